@@ -1,0 +1,1 @@
+"""Memory-based learning for language, shaped by declared biases."""

@@ -1,0 +1,1 @@
+"""Cases, one at a time and as arrays."""

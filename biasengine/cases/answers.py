@@ -1,0 +1,72 @@
+"""The answers to many problem cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from biasengine.cases.arrays import Bools, Floats, Ints
+from biasengine.cases.symbols import Symbols
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """A prediction for each case, and the votes behind it, under the cases' own names.
+
+    The votes of case `i` are `voted[starts[i]:starts[i + 1]]`, with the same stretch of `amounts`.
+    """
+
+    predictions: Symbols
+    by_default: Bools
+    """True where nothing voted, so that the task's default rule answered."""
+    starts: Ints
+    voted: Symbols
+    amounts: Floats
+
+    def __len__(self) -> int:
+        return len(self.predictions)
+
+    def votes(self, case: int) -> dict[str, float]:
+        """One case's votes by class, the largest first."""
+        within = slice(self.starts[case], self.starts[case + 1])
+        pairs = zip(self.voted[within], self.amounts[within].tolist(), strict=True)
+        return dict(sorted(pairs, key=lambda pair: (-pair[1], pair[0])))
+
+    def shares(self, classes: Sequence[str]) -> Floats:
+        """Cases × `classes`: each one's share of the vote. The default rule's answer has all of it."""
+        wanted = Symbols.of(classes)
+        column = np.full(len(wanted.vocabulary) + 1, len(classes))  # the last column takes all others
+        column[wanted.codes] = np.arange(len(classes))
+        table = np.zeros((len(self), len(classes) + 1))
+        cases = np.repeat(np.arange(len(self)), np.diff(self.starts))
+        np.add.at(table, (cases, column[self.voted.codes_in(wanted.vocabulary)]), self.amounts)
+        silent = np.flatnonzero(table.sum(axis=1) == 0)
+        table[silent, column[self.predictions[silent].codes_in(wanted.vocabulary)]] = 1
+        shares: Floats = table[:, :-1] / table.sum(axis=1, keepdims=True)
+        return shares
+
+    def take(self, cases: Ints) -> "Answers":
+        counts = np.diff(self.starts)[cases]
+        starts = np.concatenate([[0], np.cumsum(counts)])
+        votes = np.repeat(self.starts[cases] - starts[:-1], counts) + np.arange(starts[-1])
+        return Answers(
+            self.predictions[cases], self.by_default[cases], starts, self.voted[votes], self.amounts[votes]
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Answers"]) -> "Answers":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            Symbols.concatenate([part.predictions for part in parts]),
+            np.concatenate([part.by_default for part in parts]),
+            np.cumsum(np.concatenate([[0], *(np.diff(part.starts) for part in parts)])),
+            Symbols.concatenate([part.voted for part in parts]),
+            np.concatenate([part.amounts for part in parts]),
+        )
+
+    @classmethod
+    def gather(cls, parts: Sequence[tuple[Ints, "Answers"]]) -> "Answers":
+        """Answers that were given in parts, each with its cases' numbers, back in the cases' order."""
+        numbers = np.concatenate([cases for cases, _ in parts])
+        return cls.concatenate([answers for _, answers in parts]).take(np.argsort(numbers))

@@ -1,0 +1,86 @@
+"""Cases with their classes, and with what is only carried along."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from biasengine.cases import encoding
+from biasengine.cases.arrays import Bools, Ints
+from biasengine.cases.batch import Batch
+from biasengine.cases.case import Case
+from biasengine.cases.classes import Classes
+from biasengine.cases.symbols import Symbols
+from biasengine.cases.vocabulary import Vocabulary
+
+_CARRIED_BY_A_CASE = ("id", "text", "document")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CaseBase:
+    """A sequence of cases, held as arrays.
+
+    No bias or learner sees `carried`. Four of its keys have a meaning: `id`, `text`, and `document` and
+    `sentence`, which name the groups that cross-validation keeps together.
+    """
+
+    batch: Batch
+    classes: Classes
+    carried: Mapping[str, Symbols] = field(default_factory=dict)
+    class_name: str = "class"
+    """The heading of the class column, for cases from a table."""
+
+    @classmethod
+    def of(cls, cases: "CaseBase | Iterable[Case]") -> "CaseBase":
+        if isinstance(cases, CaseBase):
+            return cases
+        listed = list(cases)
+        columns = {key: [getattr(case, key) for case in listed] for key in _CARRIED_BY_A_CASE}
+        carried = {key: Symbols.of(texts) for key, texts in columns.items() if any(texts)}
+        return cls(encoding.encode(listed), Classes.of(case.options for case in listed), carried)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["CaseBase"]) -> "CaseBase":
+        parts = [part for part in parts if len(part)] or parts[:1]
+        if len(parts) < 2:
+            return parts[0] if parts else cls.of([])
+        keys = dict.fromkeys(key for part in parts for key in part.carried)
+        return cls(
+            encoding.concatenate([part.batch for part in parts]),
+            Classes.concatenate([part.classes for part in parts]),
+            {key: Symbols.concatenate([part.carry(key) for part in parts]) for key in keys},
+            parts[0].class_name,
+        )
+
+    def __len__(self) -> int:
+        return len(self.batch)
+
+    def __repr__(self) -> str:
+        return f"<CaseBase of {len(self)} cases × {len(self.batch.names)} features>"
+
+    def __getitem__(self, row: int) -> Case:
+        options = self.classes[row]
+        carried = {key: self.carried[key][row] for key in _CARRIED_BY_A_CASE if key in self.carried}
+        class_ = options[0] if options and len(options) == 1 else options
+        return encoding.decode(self.batch, row, class_=class_, **carried)
+
+    def __iter__(self) -> Iterator[Case]:
+        return map(self.__getitem__, range(len(self)))
+
+    def carry(self, key: str) -> Symbols:
+        """A carried column; all nil if there is none of that name."""
+        if key in self.carried:
+            return self.carried[key]
+        return Symbols(np.zeros(len(self), np.int32), Vocabulary())
+
+    def ids(self, first: int = 1) -> list[str]:
+        """Each case's id, or else its number, counted from `first`."""
+        return [given or str(number) for number, given in enumerate(self.carry("id"), first)]
+
+    def take(self, rows: Ints | Bools | slice) -> "CaseBase":
+        carried = {key: column[rows] for key, column in self.carried.items()}
+        return CaseBase(self.batch.take(rows), self.classes.take(rows), carried, self.class_name)
+
+    def unsolved(self) -> "CaseBase":
+        """The same cases without their classes."""
+        return replace(self, classes=Classes(np.full(len(self), -1, np.int32), ()))

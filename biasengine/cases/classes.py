@@ -1,0 +1,78 @@
+"""The classes of many cases."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from biasengine.cases.arrays import Bools, Ints, distinct, read_only
+from biasengine.cases.symbols import Symbols
+
+Label: TypeAlias = tuple[str, ...]
+"""A class: its options, of which any is right."""
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Each case's class, as a place in `labels`; -1 for an unsolved case.
+
+    Those that `fit` receives are all solved, with just the labels that occur, in sorted order.
+    """
+
+    codes: Ints
+    labels: tuple[Label, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "codes", read_only(self.codes))
+
+    @classmethod
+    def of(cls, labels: Iterable[Label | None]) -> "Classes":
+        seen: dict[Label, int] = {}
+        codes = [-1 if label is None else seen.setdefault(label, len(seen)) for label in labels]
+        return cls(np.array(codes, np.int32), tuple(seen))
+
+    @classmethod
+    def plain(cls, values: Symbols) -> "Classes":
+        """Classes of one option each. Nil is unsolved."""
+        texts, places = values.distinct()
+        nil = int(texts[:1] == [""])
+        return cls(places - nil, tuple((text,) for text in texts[nil:]))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Classes"]) -> "Classes":
+        seen: dict[Label, int] = {}
+        tables = [[*(seen.setdefault(label, len(seen)) for label in part.labels), -1] for part in parts]
+        codes = [np.array(table, np.int32)[part.codes] for table, part in zip(tables, parts, strict=True)]
+        return cls(np.concatenate(codes), tuple(seen))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, case: int) -> Label | None:
+        code = int(self.codes[case])
+        return None if code < 0 else self.labels[code]
+
+    @property
+    def names(self) -> list[str]:
+        """Each label as text."""
+        return [" or ".join(label) for label in self.labels]
+
+    @property
+    def answerable(self) -> Bools:
+        """True for the cases that have a right answer."""
+        return np.array([*map(bool, self.labels), False])[self.codes]
+
+    def counts(self) -> Ints:
+        """How many cases have each label."""
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.labels))
+
+    def take(self, cases: Ints | Bools | slice) -> "Classes":
+        return Classes(self.codes[cases], self.labels)
+
+    def tidied(self) -> "Classes":
+        """The same solved classes with only the labels that occur, sorted, each once."""
+        found, places = distinct(self.codes, len(self.labels))
+        used = [self.labels[code] for code in found.tolist()]
+        rank = {label: place for place, label in enumerate(sorted(set(used)))}
+        return Classes(np.array([rank[label] for label in used], np.int32)[places], tuple(rank))

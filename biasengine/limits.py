@@ -1,0 +1,24 @@
+"""The stated limits on input. Each lies above anything real, and is refused quickly."""
+
+from biasengine.errors import InputError
+
+EXPRESSION_LENGTH = 100_000
+EXPRESSION_DEPTH = 50
+STAGES = 10_000
+PLANS_IN_A_SPACE = 100_000
+FEATURES = 20_000
+CELLS = 500_000_000
+
+
+def check_size(cases: int, features: int) -> None:
+    """Refuse a batch that is too large to hold as cases × features."""
+    if features > FEATURES:
+        raise InputError(
+            f"{features:,} features are more than the limit of {FEATURES:,}",
+            "Check the separator and the header, or keep fewer columns.",
+        )
+    if cases * features > CELLS:
+        raise InputError(
+            f"{cases:,} cases of {features:,} features are more than the limit of {CELLS:,} values",
+            "Use fewer cases or fewer feature names.",
+        )

@@ -1,0 +1,1 @@
+"""Fitted plans: classifying, explaining and storing."""

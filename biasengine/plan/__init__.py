@@ -1,0 +1,1 @@
+"""Expressions bound to plugins, and run on cases."""

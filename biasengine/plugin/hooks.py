@@ -1,0 +1,74 @@
+"""The hooks. Each returns a list of what the plugin offers; an offer is known by its name."""
+
+from collections.abc import Sequence
+
+import pluggy
+
+HOOK_VERSION = 1
+"""Hooks only gain. A plugin module may set `biasengine_hook_version` to the least that it needs."""
+
+hookimpl = pluggy.HookimplMarker("biasengine")
+_hookspec = pluggy.HookspecMarker("biasengine")
+
+
+class Hooks:
+    """A bias is a function `(cases, **parameters)`, or a class whose constructor takes the parameters,
+    with `fit(cases, classes) -> State` and `apply(state, cases)`.
+    """
+
+    @_hookspec
+    def biasengine_relabel_biases(self) -> Sequence[object]:
+        """Biases that rename and add features. They return a `Batch` or a `Relabelled`.
+
+        One that learns may have `apply_stored(state, cases, classes)`, which is used in place of `apply`
+        for the cases that it was fitted on, to take statistics out of fold.
+        """
+        return []
+
+    @_hookspec
+    def biasengine_weight_biases(self) -> Sequence[object]:
+        """Biases that propose weights. They return a `Proposal`."""
+        return []
+
+    @_hookspec
+    def biasengine_discard_biases(self) -> Sequence[object]:
+        """Biases that take `weights` after `cases`, and return lower weights, or True for those to keep."""
+        return []
+
+    @_hookspec
+    def biasengine_metrics(self) -> Sequence[object]:
+        """Subclasses of `Metric`."""
+        return []
+
+    @_hookspec
+    def biasengine_learners(self) -> Sequence[object]:
+        """Subclasses of `Learner`."""
+        return []
+
+    @_hookspec
+    def biasengine_tasks(self) -> Sequence[object]:
+        """Subclasses of `Task`."""
+        return []
+
+    @_hookspec
+    def biasengine_formats(self) -> Sequence[object]:
+        """Subclasses of `Format`."""
+        return []
+
+    @_hookspec
+    def biasengine_commands(self) -> Sequence[object]:
+        """Click commands."""
+        return []
+
+
+HOOK_OF = {
+    "relabel": "biasengine_relabel_biases",
+    "weight": "biasengine_weight_biases",
+    "discard": "biasengine_discard_biases",
+    "metric": "biasengine_metrics",
+    "learner": "biasengine_learners",
+    "task": "biasengine_tasks",
+    "format": "biasengine_formats",
+    "command": "biasengine_commands",
+}
+PHASES = ("relabel", "weight", "discard")

@@ -1,0 +1,80 @@
+"""What a task is."""
+
+import abc
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+from biasengine.cases.answers import Answers
+from biasengine.cases.batch import Batch
+from biasengine.cases.case import NONE, parts
+from biasengine.cases.casebase import CaseBase
+from biasengine.cases.classes import Label
+from biasengine.cases.symbols import Symbols
+from biasengine.plugin.biases import State
+
+
+class Predictor(Protocol):
+    """What a task may use of a fitted model."""
+
+    @property
+    def task_state(self) -> State: ...
+
+    @property
+    def classes(self) -> Sequence[str]:
+        """The answers of the stored cases, sorted."""
+
+    def predict(self, cases: CaseBase) -> Answers: ...
+
+
+class Task(abc.ABC):
+    """Finds the cases in an input and writes the answers back.
+
+    The constructor's parameters are options of the commands, as a `Format`'s are. A model records them.
+    """
+
+    name: ClassVar[str]
+    reads: ClassVar[str] = "cases"
+    """What a format must hold for this task: `cases` or `sentences`."""
+
+    @property
+    def recommended(self) -> str:
+        """The expression to use where none is given."""
+        return "base"
+
+    @abc.abstractmethod
+    def extract(self, part: Any, solved: bool) -> CaseBase:
+        """The cases in one part of a file. If `solved`, just those that can be scored, with their classes."""
+
+    @abc.abstractmethod
+    def write(self, part: Any, model: Predictor, proba: bool) -> str:
+        """One part of a file as text, with the model's answers in it."""
+
+    def learn(self, parts: Iterable[Any], state: State) -> State:
+        """What `write` needs of the training files besides their cases. `state` is that of earlier files."""
+        return state
+
+    def solve(self, cases: CaseBase, classify: Callable[[Batch], Answers]) -> Answers:
+        """Answer unsolved cases. A tagger calls `classify` word by word, and feeds in its own answers."""
+        return classify(cases.batch)
+
+    def default(self, cases: Batch, commonest: str) -> Symbols:
+        """The default rule: the most recent phrase, or else the commonest class of the training cases."""
+        if not cases.refers:
+            return Symbols.of([commonest] * len(cases))
+        if not cases.names:
+            return Symbols.of([NONE] * len(cases))
+        order = np.where(cases.type.isin(("np", "pp")), cases.order, -1)
+        nearest = cases.origin.where(order >= 0)[np.arange(len(cases)), order.argmax(axis=1)]
+        return Symbols.of([name or NONE for name in nearest])
+
+    def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
+        """The answers of other yardsticks than the default rule, by name. `problems` are unsolved."""
+        return {}
+
+    def correct(self, label: Label, prediction: str, refers: bool) -> bool:
+        """Whether `prediction` is right for a case with this class."""
+        if refers:
+            return any(set(parts(option)) == set(parts(prediction)) for option in label)
+        return prediction in label

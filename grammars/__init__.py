@@ -1,0 +1,1 @@
+"""The Lark grammars of bias expressions and scripts."""

@@ -1,0 +1,58 @@
+"""The built-in plugins.
+
+Each module of a folder here is written as a stranger's plugin would be. This one gathers them, a
+folder at a time and only when asked, so that a command imports no more than it needs. A module whose
+name starts with an underscore offers nothing and is left to those that import it.
+"""
+
+import importlib
+import pkgutil
+
+from biasengine.plugin import hookimpl
+
+
+def _gather(folder: str, hook: str) -> list[object]:
+    package = importlib.import_module(f"{__name__}.{folder}")
+    names = [found.name for found in pkgutil.iter_modules(package.__path__) if found.name[0] != "_"]
+    modules = [importlib.import_module(f"{package.__name__}.{name}") for name in names]
+    return [offer for module in modules if hasattr(module, hook) for offer in getattr(module, hook)()]
+
+
+@hookimpl
+def biasengine_relabel_biases() -> list[object]:
+    return _gather("biases", "biasengine_relabel_biases")
+
+
+@hookimpl
+def biasengine_weight_biases() -> list[object]:
+    return _gather("biases", "biasengine_weight_biases")
+
+
+@hookimpl
+def biasengine_discard_biases() -> list[object]:
+    return _gather("biases", "biasengine_discard_biases")
+
+
+@hookimpl
+def biasengine_metrics() -> list[object]:
+    return _gather("metrics", "biasengine_metrics")
+
+
+@hookimpl
+def biasengine_learners() -> list[object]:
+    return _gather("learners", "biasengine_learners")
+
+
+@hookimpl
+def biasengine_tasks() -> list[object]:
+    return _gather("tasks", "biasengine_tasks")
+
+
+@hookimpl
+def biasengine_formats() -> list[object]:
+    return _gather("formats", "biasengine_formats")
+
+
+@hookimpl
+def biasengine_commands() -> list[object]:
+    return _gather("timbl", "biasengine_commands")

@@ -1,0 +1,1 @@
+"""Relabel, weight and discard biases, one to a module."""

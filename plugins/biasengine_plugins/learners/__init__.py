@@ -1,0 +1,1 @@
+"""Learners, which turn weighted cases into votes."""

@@ -1,0 +1,1 @@
+"""Tasks, which turn input into cases and write the answers back."""

@@ -1,0 +1,1 @@
+"""The `timbl` command: TiMBL's flags and files over this engine."""
