@@ -1,0 +1,165 @@
+"""CoNLL-U, the format of Universal Dependencies (universaldependencies.org/format.html).
+
+The `conllu` library is not used: it splits a word at two spaces, writes a file back otherwise than it
+was read, and gives no line numbers.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from biasengine.plugin import Expected, Format, InputError, Source, hookimpl, notice
+from biasengine_plugins.treebank import Sentence, Treebank, Word, blinded
+
+WORDS_IN_A_PART = 20_000
+WORDS_IN_A_DOCUMENT = 200_000
+"""A longer document is cut between two sentences."""
+SENTENCES_CARRIED_OVER = 200
+WORDS_IN_A_SENTENCE = 10_000
+
+_NO_WORD = re.compile(r"[0-9]+[-.][0-9]+")
+_COMMENT = re.compile(r"#\s*(newdoc|sent_id|speaker)(?:\s+id)?\s*(?:=(.*))?")
+_IDS = [str(number) for number in range(1, WORDS_IN_A_SENTENCE + 2)]
+_HEADS = {"_": -1, "": -1, "0": 0} | {text: int(text) for text in _IDS}
+
+
+class Conllu(Format):
+    """Sentences in CoNLL-U, which are written back as they were read but for the answers."""
+
+    name = "conllu"
+    suffixes = (".conllu", "*")
+    holds = "sentences"
+
+    def read(self, source: Source, expected: Expected) -> Iterator[Treebank]:
+        part, size = Treebank([], source.name), 0
+        for sentence in _Reader(source).sentences():
+            between_documents = sentence.starts_document or (not sentence.document and not expected.solved)
+            if size >= (WORDS_IN_A_PART if between_documents else WORDS_IN_A_DOCUMENT):
+                yield part
+                before = [] if sentence.starts_document else [*part.before, *part.sentences]
+                part, size = Treebank([], source.name, before[-SENTENCES_CARRIED_OVER:]), 0
+            part.sentences.append(sentence)
+            size += len(sentence.words) or 1
+        yield part
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _fault_in(feats: str) -> str:
+    names = set()
+    for item in feats.split("|") if feats not in ("_", "") else ():
+        name, _, value = item.partition("=")
+        if not (name and value):
+            return f"FEATS has `{item}`, which is not of the form Name=Value"
+        if name in names:
+            return f"FEATS gives `{name}` twice"
+        names.add(name)
+    return ""
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.document, self.count = "", 0
+        self.ids: set[str] = set()
+        self.told_of_ids = False
+
+    def fail(self, line: int, message: str, hint: str) -> InputError:
+        return InputError(message, hint, file=self.source.name, line=line)
+
+    def sentences(self) -> Iterator[Sentence]:
+        words: list[Word] = []
+        others: dict[int, list[str]] = {}
+        first = 0
+        for number, raw in enumerate(self.source.lines(), 1):
+            line = raw.rstrip("\n")
+            cells = line.split("\t")
+            if cells[0] != _IDS[len(words)] or len(cells) != 10:
+                # Files that were joined keep their byte-order marks.
+                line = line.lstrip("\ufeff")
+                if not line.strip():
+                    if words:
+                        yield self.sentence(words, others, first)
+                        words, others, first = [], {}, 0
+                    continue
+                if line.lstrip().startswith("#") or not (cells := self.cells(line, number, len(words))):
+                    others.setdefault(len(words), []).append(line)
+                    first = first or number
+                    continue
+                line = "\t".join(cells)
+            first = first or number
+            _, form, lemma, upos, _, feats, head, rel, _, _ = cells
+            if _fault_in(feats) or head not in _HEADS or not form or len(words) == WORDS_IN_A_SENTENCE:
+                raise self.fault(cells, number)
+            lemma, upos = "" if lemma == "_" else lemma, "" if upos == "_" else upos
+            words.append(
+                Word(len(words) + 1, form, lemma, upos, blinded(form, feats), _HEADS[head], rel, line)
+            )
+        if words or others:
+            yield self.sentence(words, others, first)
+
+    def cells(self, line: str, number: int, words_so_far: int) -> list[str]:
+        """The ten cells of a word's line that is not quite regular; none for a range or an empty node."""
+        cells = line.lstrip(" ").split("\t")
+        if not "".join(cells[10:]).strip():
+            del cells[10:]
+        if len(cells) != 10:
+            raise self.fail(
+                number,
+                f"a line of CoNLL-U has 10 columns with tabs between them, and this has {len(cells)}",
+                "Spaces do not separate columns, and an empty one is `_`."
+                " If the file is not CoNLL-U, name its --format.",
+            )
+        if _NO_WORD.fullmatch(cells[0]):
+            return []
+        if cells[0] != _IDS[words_so_far]:
+            raise self.fail(
+                number,
+                f"the ID is `{cells[0][:40]}` where {_IDS[words_so_far]} should come",
+                "Number each sentence's words from 1, and put a blank line between sentences.",
+            )
+        return cells
+
+    def fault(self, cells: list[str], number: int) -> InputError:
+        if fault := _fault_in(cells[5]):
+            return self.fail(number, fault, "Write features as in `Number=Sing|Person=3`, or `_` for none.")
+        if cells[6] not in _HEADS:
+            return self.fail(
+                number, f"HEAD is `{cells[6][:40]}`", "Give a word's ID, 0 for the root, or `_`."
+            )
+        if not cells[1]:
+            return self.fail(number, "FORM is empty", "Put the word in the second column.")
+        return self.fail(
+            number,
+            f"the sentence has more than the limit of {WORDS_IN_A_SENTENCE:,} words",
+            "Split the text into sentences.",
+        )
+
+    def sentence(self, words: list[Word], others: dict[int, list[str]], first: int) -> Sentence:
+        found = (_COMMENT.fullmatch(line.strip()) for line in others.get(0, ()))
+        said = {match[1]: (match[2] or "").strip() for match in found if match}
+        self.count += 1
+        if "newdoc" in said:
+            self.document = said["newdoc"] or f"{self.source.name}:{first}"
+            self.ids.clear()
+        name = said.get("sent_id") or str(self.count)
+        if name in self.ids and not self.told_of_ids:
+            self.told_of_ids = True
+            notice(f"{self.source.name}, line {first}: the sent_id `{name}` is given twice in one document")
+        if len(self.ids) < WORDS_IN_A_DOCUMENT:
+            self.ids.add(name)
+        for word in words:
+            if word.head > len(words):
+                raise self.fail(
+                    first
+                    + word.id
+                    - 1
+                    + sum(len(lines) for place, lines in others.items() if place < word.id),
+                    f"HEAD is {word.head}, but the sentence has {len(words)} words",
+                    "Correct it, or check whether the sentence was cut short.",
+                )
+        return Sentence(words, name, self.document, "newdoc" in said, said.get("speaker", ""), first, others)
+
+
+@hookimpl
+def biasengine_formats() -> list[object]:
+    return [Conllu]

@@ -1,0 +1,116 @@
+"""What is particular to a language, from a small YAML file."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from biasengine.plugin import InputError, Source, choices
+from biasengine_plugins.treebank import lowered
+
+_SHIPPED = resources.files("biasengine_plugins.parser") / "languages"
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """Word lists, all in lower case. A mapping gives each word the name of the list that it stands in."""
+
+    wh_words: frozenset[str] = frozenset()
+    """The words that `relpron` resolves."""
+    relatives: frozenset[str] = frozenset()
+    """Other words that may open a relative clause."""
+    pronouns: Mapping[str, str] = field(default_factory=dict)
+    """The words that `pronoun` resolves, by the kind of thing that they stand for, such as `masc-sing`."""
+    possessives: frozenset[str] = frozenset()
+    """Determiners and pronouns that are the possessor of the noun after them."""
+    genitives: frozenset[str] = frozenset()
+    """Words that make the noun before them the possessor of the noun after."""
+    determiners: Mapping[str, str] = field(default_factory=dict)
+    copulas: frozenset[str] = frozenset()
+    partitives: frozenset[str] = frozenset()
+    """Prepositions that mostly belong to the noun just before them."""
+    classes: Mapping[str, str] = field(default_factory=dict)
+    """Lemmas by semantic class. `-ist` stands for an ending."""
+    genders: Mapping[str, str] = field(default_factory=dict)
+    """Nouns, titles and given names by natural gender: `masc` or `fem`."""
+    verbs: Mapping[str, str] = field(default_factory=dict)
+    """Lemmas of verbs, by class."""
+    wants: Mapping[str, str] = field(default_factory=dict)
+    """Wh-words by the antecedent that they take: `human` or `thing`."""
+    head: str = "last"
+    """Which of several nouns in a row is the head: `first` or `last`."""
+    adjectives: str = "before"
+    """Where most adjectives stand: `before` or `after` their noun."""
+
+
+_SETTINGS = {"head": ("first", "last"), "adjectives": ("before", "after")}
+
+
+def load_language(name: str) -> Language:
+    """A shipped language by its code, or a language file by its path."""
+    shipped = sorted(file.name.removesuffix(".yaml") for file in _SHIPPED.iterdir())
+    if name in shipped:
+        return _parse(name, (_SHIPPED / f"{name}.yaml").read_text("utf-8"))
+    if not Path(name).is_file():
+        raise InputError(
+            f"`{name}` is neither a language nor a file",
+            f"{choices(name, shipped, 'languages')} For another, give the path of a language file.",
+        )
+    return _parse(name, "".join(Source(name).lines()))
+
+
+@functools.lru_cache(maxsize=8)
+def _parse(file: str, text: str) -> Language:
+    import yaml
+
+    def fail(node: Any, message: str, hint: str) -> InputError:
+        return InputError(message, hint, file=file, line=node.start_mark.line + 1)
+
+    def entries(node: Any, what: str) -> dict[str, Any]:
+        if not isinstance(node, yaml.MappingNode):
+            raise fail(node, f"{what} must be a mapping", "Write one `name: words` on each line.")
+        found = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode) or key.value in found:
+                raise fail(key, "this key is given twice, or is no word", "Give each key once.")
+            found[key.value] = value
+        return found
+
+    def words(node: Any) -> list[str]:
+        if isinstance(node, yaml.ScalarNode):
+            return [lowered(word) for word in node.value.replace(",", " ").split()]
+        if not all(isinstance(item, yaml.ScalarNode) for item in node.value):
+            raise fail(node, "a list of words should come here", "Write `who which` or `[who, which]`.")
+        return [lowered(item.value) for item in node.value]
+
+    try:
+        # Nodes rather than values: they know their lines, and `no` and `on` stay words.
+        root = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or "it holds a character that YAML forbids"
+        raise InputError(
+            f"this is not YAML: {problem}", "Correct it.", file=file, line=mark and mark.line + 1
+        ) from error
+    if root is None:
+        raise InputError("the language file is empty", "Give it at least `wh_words: …`.", file=file)
+    defaults, given = Language(), dict[str, Any]()
+    for key, node in entries(root, "a language file").items():
+        known = [one.name for one in fields(Language)]
+        if key not in known:
+            raise fail(node, f"a language file has no key `{key}`", choices(key, known, "keys"))
+        if key in _SETTINGS:
+            if node.value not in _SETTINGS[key]:
+                raise fail(node, f"`{key}` cannot have this value", choices("", _SETTINGS[key], "values"))
+            given[key] = node.value
+        elif isinstance(getattr(defaults, key), frozenset):
+            given[key] = frozenset(words(node))
+        else:
+            given[key] = {}
+            for kind, listed in entries(node, f"`{key}`").items():
+                for word in words(listed):
+                    if given[key].setdefault(word, kind) != kind:
+                        raise fail(listed, f"`{word}` is also under `{given[key][word]}`", "List it once.")
+    return Language(**given)

@@ -1,0 +1,144 @@
+"""Sentences and their words: what a format that holds `sentences` yields, and a treebank task reads."""
+
+import functools
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+__all__ = ["Sentence", "Treebank", "Word"]
+
+COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_PLACE = {name: place for place, name in enumerate(COLUMNS)}
+_TEXT_MARGIN = 40
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def lowered(text: str) -> str:
+    """`text` in lower case and composed form, as word lists hold it."""
+    return unicodedata.normalize("NFC", text.lower())
+
+
+def _pairs(cell: str) -> dict[str, str]:
+    return {} if cell in ("", "_") else dict(item.partition("=")[::2] for item in cell.split("|"))
+
+
+_features = functools.lru_cache(maxsize=1 << 14)(_pairs)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _without_pron_type(feats: str) -> str:
+    return "|".join(item for item in feats.split("|") if item != "_" and not item.startswith("PronType"))
+
+
+def blinded(form: str, feats: str) -> str:
+    """FEATS less what gives an answer away: PronType, and all for "que", which copies its antecedent's."""
+    return "" if len(form) == 3 and form.lower() == "que" else _without_pron_type(feats)
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """One word. Features may read `form`, `lemma`, `upos`, `feats` and `space_after`, and nothing else.
+
+    The middle three are empty where the file has `_`, and a tagger may set them. `line` is the word's line
+    of CoNLL-U: the annotation, which only classes are read from, and what is written back.
+    """
+
+    id: int
+    form: str
+    lemma: str
+    upos: str
+    feats: str
+    """As `blinded` leaves them."""
+    head: int
+    """The head's id; 0 for the root, and -1 where there is no tree."""
+    rel: str
+    line: str
+
+    @classmethod
+    def bare(cls, id: int, form: str, space_after: bool = True) -> "Word":
+        """A word of plain text."""
+        line = "\t".join([str(id), form, *"_______", "_" if space_after else "SpaceAfter=No"])
+        return cls(id, form, "", "", "", -1, "", line)
+
+    @property
+    def lower(self) -> str:
+        return lowered(self.form)
+
+    @property
+    def space_after(self) -> bool:
+        return "SpaceAfter=No" not in self.line
+
+    def feature(self, name: str) -> str:
+        """One of `feats`, such as `Number`; empty if the word lacks it."""
+        return _features(self.feats).get(name, "")
+
+    def column(self, name: str) -> str:
+        """A column of `line`, by its name in lower case; empty for `_`."""
+        cell = self.line.split("\t")[_PLACE[name]].strip()
+        return "" if cell == "_" else cell
+
+    def misc(self, key: str) -> str:
+        """An entry of the MISC column; empty if there is none."""
+        return _pairs(self.column("misc")).get(key, "") if key in self.line else ""
+
+    def write(self, name: str, value: str) -> None:
+        """Put an answer in a column of `line`."""
+        cells = self.line.split("\t")
+        cells[_PLACE[name]] = value or "_"
+        self.line = "\t".join(cells)
+
+    def write_misc(self, key: str, value: str) -> None:
+        """Put an answer in the MISC column, in place of any earlier one."""
+        kept = [item for item in self.column("misc").split("|") if item and item.partition("=")[0] != key]
+        self.write("misc", "|".join([*kept, f"{key}={value}"]))
+
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    """`words[i]` has the id `i + 1`. Ranges such as `3-4` and empty nodes such as `5.1` are no words."""
+
+    words: list[Word]
+    id: str = ""
+    """Its `sent_id`, or else its number in the file."""
+    document: str = ""
+    """Its document's name; empty in a file that marks none."""
+    starts_document: bool = False
+    speaker: str = ""
+    line: int = 0
+    """The number of its first line in the file."""
+    others: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """The lines that are no words, such as comments, by the number of words that come before them."""
+
+    def text(self, start: int = 1, end: int | None = None) -> str:
+        """The words with the ids `start` to `end`, both included, as running text."""
+        words = self.words[max(start, 1) - 1 : end]
+        return "".join(word.form + " " * word.space_after for word in words).rstrip()
+
+    def around(self, word: Word) -> str:
+        """The text about one word, which stands in brackets."""
+        before = self.text(word.id - _TEXT_MARGIN, word.id - 1)
+        return f"{before} [{word.form}] {self.text(word.id + 1, word.id + _TEXT_MARGIN // 4)}".strip()
+
+    def conllu(self) -> str:
+        """The sentence as it was read, with any answers, and the blank line after it."""
+        lines: list[str] = []
+        for place, word in enumerate(self.words):
+            if place in self.others:
+                lines += self.others[place]
+            lines.append(word.line)
+        return "\n".join([*lines, *self.others.get(len(self.words), ()), "", ""])
+
+
+@dataclass(eq=False)
+class Treebank:
+    """A part of a file: whole documents, unless one is very long."""
+
+    sentences: list[Sentence]
+    file: str = ""
+    before: Sequence[Sentence] = ()
+    """Where a document was cut: its last sentences in the part before."""
+    tagged: bool = False
+    """Whether a tagger has been over it."""
+
+    def conllu(self) -> str:
+        return "".join(sentence.conllu() for sentence in self.sentences)
