@@ -15,6 +15,7 @@ __all__ = [
     "Case",
     "CaseBase",
     "Classes",
+    "Coordinates",
     "Count",
     "Expected",
     "Feature",
@@ -66,7 +67,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.formats import Expected, Format, Rows
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
-    from biasengine.plugin.metrics import Metric, MetricChoice
+    from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice
     from biasengine.plugin.tasks import Predictor, Task
 else:
     __getattr__ = exporter(
@@ -86,7 +87,7 @@ else:
             "plugin.formats": "Expected Format Rows",
             "plugin.hooks": "HOOK_VERSION hookimpl",
             "plugin.learners": "Learner Neighbours Problems Training Votes",
-            "plugin.metrics": "Metric MetricChoice",
+            "plugin.metrics": "Coordinates Metric MetricChoice",
             "plugin.tasks": "Predictor Task",
         },
     )

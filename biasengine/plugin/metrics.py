@@ -1,28 +1,64 @@
 """What a metric is."""
 
-import abc
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from biasengine.cases.arrays import Floats
+from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
 from biasengine.plugin.biases import State
 
 
-class Metric(abc.ABC):
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    """Where values lie. Two different values cost `offset + Σ |a - b| / span`."""
+
+    points: Floats
+    """Values × dimensions. A value with a NaN has no place, and costs 1 against any other."""
+    offset: float = 0.0
+    span: float | Floats = 1.0
+    """One number for the feature; only `Metric.left_out` may give one for each value."""
+
+
+class Metric:
     """The cost of a mismatch, which the feature's weight then scales. Equal values cost nothing.
 
-    The constructor's parameters are the metric's keyword arguments in an expression.
+    A metric defines `costs` or `coordinates`; the second needs no table of all pairs of values, and
+    is much the faster. Nil is the empty text. The constructor's parameters are the metric's keyword
+    arguments in an expression.
     """
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         """Learn from the stored rows. `features` are those that this metric is to measure."""
         return None
 
-    @abc.abstractmethod
     def costs(self, state: State, feature: str, problem: Sequence[str], stored: Sequence[str]) -> Floats:
-        """Problem values × stored values: costs that are finite and not negative. Nil is the empty text."""
+        """Problem values × stored values: costs that are finite and not negative."""
+        raise NotImplementedError("a metric defines `costs` or `coordinates`")
+
+    def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates | None:
+        """The places of `values`, which `fit` may not have seen; or None, to be asked for `costs`."""
+        return None
+
+    def between(self, problem: Floats, stored: Floats) -> Floats | None:
+        """Problem points × stored points: another gap than Σ |a - b|. Equal points must have none."""
+        return None
+
+    def row_coordinates(self, state: State, rows: Batch, stored: bool) -> Floats | None:
+        """Rows × dimensions: finite coordinates of whole rows, such as a model's log-odds.
+
+        Σ |a - b| over them, times the problem row's greatest weight, adds to the distance. `stored` says
+        that `rows` are just those that `fit` saw, whose coordinates may be taken out of fold.
+        """
+        return None
+
+    def left_out(self, state: State, feature: str, values: Sequence[str], labels: Ints) -> Coordinates | None:
+        """The place that each value would have, had `fit` not seen one row with that value and label.
+
+        Define it only if no other value would move. Without it, leave-one-out fits a metric that
+        learns once for every case.
+        """
+        return None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,72 @@
+"""The plain search: every problem row against every stored row. It defines the right answer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from biasengine.cases.arrays import Floats, Ints
+from biasengine.retrieval.search import Found, Line, Search
+
+_PAIRS_AT_ONCE = 1 << 16
+
+
+def scan(codes: Ints, labels: Ints, search: Search) -> Found:
+    """The neighbours among the stored rows `codes`, by NumPy alone."""
+    step = max(1, _PAIRS_AT_ONCE // max(1, len(codes)))
+    columns = np.ascontiguousarray(codes.T)
+    if len(search) <= step:
+        return _scan(columns, labels, search)
+    parts = []
+    for start in range(0, len(search), step):
+        found = _scan(columns, labels, search.take(slice(start, start + step)))
+        parts.append(replace(found, row=found.row + start))
+    return Found.concatenate(parts)
+
+
+def _distances(columns: Ints, search: Search) -> Floats:
+    distances = np.zeros((len(search), columns.shape[1]))
+    for column in search.order[search.weights.any(axis=0)[search.order]].tolist():
+        stored, measure = columns[column], search.measures.get(column)
+        costs = search.codes[:, column, None] != stored
+        if isinstance(measure, Line):
+            gaps = np.abs(measure.problem[:, None] - measure.stored[stored])
+            gaps = measure.offset + gaps / np.reshape(measure.span, (-1, 1))
+            costs = np.where(costs, np.where(np.isnan(gaps), 1.0, gaps), 0.0)
+        elif measure is not None:
+            values, places = np.unique(measure.problem, return_inverse=True)
+            costs = measure.costs(values)[places[:, None], stored]
+        distances += costs * search.weights[:, column, None]
+    return distances
+
+
+def _scan(columns: Ints, labels: Ints, search: Search) -> Found:
+    distances = _distances(columns, search)
+    if search.leave_out is not None:
+        leaving = np.flatnonzero(search.leave_out >= 0)
+        distances[leaving, search.leave_out[leaving]] = np.inf
+    reach = _kth(distances, search) + search.tolerance
+    row, stored = np.nonzero(distances <= np.minimum(reach, np.finfo(float).max)[:, None])
+    distance, key = distances[row, stored], stored if search.by_row else labels[stored]
+    preferred = np.full(len(row), len(search.prefer) > 0)
+    for column in search.prefer.tolist():
+        preferred &= search.codes[row, column] == columns[column, stored]
+    order = np.lexsort((preferred, key, distance, row))
+    found = Found(row, distance, key, np.ones(len(row), np.int64), preferred).take(order)
+    new = found.firsts()
+    for same in (found.distance, found.key, found.preferred):
+        new[1:] |= same[1:] != same[:-1]
+    return replace(found.take(new), count=np.bincount(new.cumsum() - 1))
+
+
+def _kth(distances: Floats, search: Search) -> Floats:
+    """For each problem row, the distance of its k-th stored row or ring; infinite if it has fewer."""
+    if search.k > distances.shape[1]:
+        return np.full(len(distances), np.inf)
+    if search.k > 1 and not search.rings:
+        return np.partition(distances, search.k - 1, axis=1)[:, search.k - 1]
+    kth: Floats = distances.min(axis=1)
+    for _ in range(search.k - 1):
+        if np.isinf(kth).all():
+            break
+        kth = np.where(distances > (kth + search.tolerance)[:, None], distances, np.inf).min(axis=1)
+    return kth

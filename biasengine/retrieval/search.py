@@ -1,0 +1,128 @@
+"""What a search is asked, and what it finds."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from biasengine.cases.arrays import Bools, Floats, Ints
+
+TIE = 1e-9
+"""Distances tie if they differ by no more than this share of the problem row's total weight."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A column whose values are numbers: a mismatch costs `offset + |a - b| / span`, or 1 beside a NaN."""
+
+    stored: Floats
+    """The number of each stored code."""
+    problem: Floats
+    """The number of each problem row."""
+    offset: float = 0.0
+    span: float | Floats = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A column whose costs are looked up."""
+
+    problem: Ints
+    """Each problem row's value. A value keeps its number from one search of an index to the next."""
+    costs: Callable[[Ints], Floats]
+    """For some of those values, the cost of each stored code."""
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """Problem rows, and how far to look.
+
+    A distance is the sum of weight × cost over the columns, added in float64 in the given `order`. A
+    column without a measure costs 0 where the codes are equal, and else 1.
+    """
+
+    codes: Ints
+    """Rows × columns; -1 matches nothing."""
+    weights: Floats
+    tolerance: Floats
+    order: Ints
+    k: int = 1
+    rings: bool = False
+    """Whether `k` counts different distances, not stored rows."""
+    measures: Mapping[int, Line | Table] = field(default_factory=dict)
+    prefer: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+    """The columns on which a stored row must match to be marked as preferred."""
+    leave_out: Ints | None = None
+    """For each problem row, a stored row to pass over, or -1."""
+    by_row: bool = False
+    """Whether to find stored rows one by one, rather than count them by label."""
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Ints | slice) -> "Search":
+        measures: dict[int, Line | Table] = {}
+        for column, measure in self.measures.items():
+            measure = replace(measure, problem=measure.problem[rows])  # type: ignore[arg-type]
+            if isinstance(measure, Line) and isinstance(measure.span, np.ndarray):
+                measure = replace(measure, span=measure.span[rows])
+            measures[column] = measure
+        codes, same = self.codes[rows], len(self) and not self.weights.strides[0]
+        return replace(
+            self,
+            codes=codes,
+            weights=np.broadcast_to(self.weights[0], codes.shape) if same else self.weights[rows],
+            tolerance=self.tolerance[rows],
+            measures=measures,
+            leave_out=None if self.leave_out is None else self.leave_out[rows],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """Entries by rising problem `row` and `distance`: `count` stored rows that are alike in all else."""
+
+    row: Ints
+    distance: Floats
+    key: Ints
+    """Their label; or, from a search `by_row`, the stored row."""
+    count: Ints
+    preferred: Bools
+
+    def take(self, entries: Ints | Bools) -> "Found":
+        return Found(*(column[entries] for column in vars(self).values()))
+
+    @classmethod
+    def concatenate(cls, parts: "list[Found]") -> "Found":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def firsts(self) -> Bools:
+        """True for each problem row's first entry."""
+        first = np.ones(len(self.row), bool)
+        first[1:] = self.row[1:] != self.row[:-1]
+        return first
+
+    def ring_starts(self, tolerance: Floats) -> Bools:
+        """True for the entries that open a ring: those beyond the tolerance of the last one that did."""
+        distance, reach = self.distance, self.distance + tolerance[self.row]
+        opens = self.firsts()
+        opens[1:] |= distance[1:] > reach[:-1]
+        while True:  # only a chain of near ties takes a second turn
+            beyond = distance > reach[opens][opens.cumsum() - 1]
+            if not beyond.any():
+                return opens
+            opens[1:] |= beyond[1:] & ~beyond[:-1]
+
+    def nearest(self, search: Search) -> "Found":
+        """Of entries in any order, those that `search` asks for, in order."""
+        found = self.take(np.lexsort((self.distance, self.row)))
+        steps = found.ring_starts(search.tolerance) if search.rings else found.count
+        passed = steps.cumsum() - steps
+        first = found.firsts()
+        passed -= passed[first][first.cumsum() - 1]
+        last = (passed < search.k) & (passed + steps >= search.k)
+        reach = np.full(len(search), np.inf)
+        reach[found.row[last]] = found.distance[last]
+        return found.take(found.distance <= (reach + search.tolerance)[found.row])
