@@ -8,6 +8,8 @@ STAGES = 10_000
 PLANS_IN_A_SPACE = 100_000
 FEATURES = 20_000
 CELLS = 500_000_000
+LINE_LENGTH = 1_000_000
+UNPACKED_SIZE = 1 << 30
 
 
 def check_size(cases: int, features: int) -> None:
@@ -21,4 +23,14 @@ def check_size(cases: int, features: int) -> None:
         raise InputError(
             f"{cases:,} cases of {features:,} features are more than the limit of {CELLS:,} values",
             "Use fewer cases or fewer feature names.",
+        )
+
+
+def check_unpacked(size: int, file: str) -> None:
+    """Refuse a compressed file that holds `size` bytes or more."""
+    if size > UNPACKED_SIZE:
+        raise InputError(
+            f"unpacks to more than the limit of {UNPACKED_SIZE >> 20:,} MiB",
+            "If it really is that large, unpack it or split it.",
+            file=file,
         )

@@ -1,0 +1,136 @@
+"""Public treebanks by name: `ewt:train` stands for a file in the user's cache."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from biasengine.errors import InputError, choices
+
+_UPSTREAM = "https://raw.githubusercontent.com/UniversalDependencies"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A treebank at one commit. `parts` gives each part's file name and SHA-256."""
+
+    name: str
+    title: str
+    licence: str
+    address: str
+    parts: dict[str, tuple[str, str]]
+
+    def path(self, part: str) -> Path:
+        return folder() / self.name / self.parts[part][0]
+
+
+DATASETS = {
+    dataset.name: dataset
+    for dataset in (
+        Dataset(
+            "ewt",
+            "English Web Treebank (Silveira et al. 2014)",
+            "CC BY-SA 4.0",
+            f"{_UPSTREAM}/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb",
+            {
+                "train": (
+                    "en_ewt-ud-train.conllu",
+                    "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b",
+                ),
+                "dev": (
+                    "en_ewt-ud-dev.conllu",
+                    "531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6",
+                ),
+                "test": (
+                    "en_ewt-ud-test.conllu",
+                    "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd",
+                ),
+            },
+        ),
+        Dataset(
+            "es-pud",
+            "Spanish Parallel Universal Dependencies treebank",
+            "CC BY-SA 3.0",
+            f"{_UPSTREAM}/UD_Spanish-PUD/818a82b8628c9cbec78750c7e83ccba34b9ce22b",
+            {
+                "test": (
+                    "es_pud-ud-test.conllu",
+                    "48a7b5c7f409100b24eba90c7397e01f6fecaaf3207315a9a1bda029f77e98d3",
+                )
+            },
+        ),
+    )
+}
+
+
+def folder() -> Path:
+    """Where downloads are kept."""
+    return Path(os.environ.get("BIASENGINE_DATA") or platformdirs.user_cache_path("biasengine") / "data")
+
+
+def _find(name: str) -> tuple[Dataset, list[str]]:
+    key, colon, part = name.partition(":")
+    if key not in DATASETS:
+        raise InputError(f"there is no data set `{key}`", choices(key, DATASETS, "data sets"))
+    dataset = DATASETS[key]
+    if colon and part not in dataset.parts:
+        raise InputError(f"`{key}` has no part `{part}`", choices(part, dataset.parts, "parts"))
+    return dataset, [part] if colon else list(dataset.parts)
+
+
+def resolve(name: str) -> list[str]:
+    """The files that `ewt` or `ewt:train` stands for. Any other name, or a file's, comes back as it is."""
+    if name.partition(":")[0] not in DATASETS or Path(name).is_file():
+        return [name]
+    dataset, parts = _find(name)
+    if not all(dataset.path(part).is_file() for part in parts):
+        raise InputError(f"`{name}` has not been downloaded", f"Run: biasengine data get {dataset.name}")
+    return [str(dataset.path(part)) for part in parts]
+
+
+def fetch(name: str, mirror: str | None = None) -> list[str]:
+    """Download what the cache lacks of `name`, or holds altered. A mirror serves the files by their names."""
+    import pooch
+
+    dataset, parts = _find(name)
+    base = (mirror or dataset.address).rstrip("/")
+    if not base.startswith(("http://", "https://")):
+        raise InputError(f"`{base}` is no web address", "Give one that starts with https:// or http://.")
+    pooch.get_logger().setLevel("WARNING")
+    for part in parts:
+        file, digest = dataset.parts[part]
+        with _explained(f"{base}/{file}"):
+            pooch.retrieve(f"{base}/{file}", f"sha256:{digest}", file, dataset.path(part).parent)
+    return [str(dataset.path(part)) for part in parts]
+
+
+@contextlib.contextmanager
+def _explained(address: str) -> Iterator[None]:
+    import requests
+
+    try:
+        yield
+    except requests.HTTPError as error:
+        raise InputError(
+            f"cannot download {address}: the server answered {error.response.status_code}",
+            "Try again later, or name another server with --mirror.",
+        ) from error
+    except requests.RequestException as error:
+        raise InputError(
+            f"cannot download {address}: this machine is offline, or the server cannot be reached",
+            "Check the connection, or name another server with --mirror. Nothing was changed.",
+        ) from error
+    except OSError as error:
+        raise InputError(
+            f"cannot be written: {error.strerror or error}",
+            "Set BIASENGINE_DATA to a folder that may be written to and has room.",
+            file=str(folder()),
+        ) from error
+    except ValueError as error:
+        raise InputError(
+            f"{address} does not have the expected SHA-256 hash, and was not kept",
+            "Try again, or name another server with --mirror.",
+        ) from error

@@ -1,0 +1,145 @@
+"""Which column of a table is the class, which are features, and which are only carried along."""
+
+import collections
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from biasengine.plugin import Expected, InputError, choices, notice
+
+CLASS = "class"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    class_: Annotated[str | None, "The class column, by name. Default: the last."] = None
+    names: Annotated[tuple[str, ...], "Names for the columns of a table without a header."] = ()
+    id: Annotated[str | None, "A column that identifies each case, and is no feature."] = None
+    ignore: Annotated[tuple[str, ...], "Columns that are carried along, and are no features."] = ()
+    missing: Annotated[tuple[str, ...], "Cells that mean a missing value, besides the empty one."] = ()
+    positions: Annotated[tuple[int, ...], "Each feature's distance from the focus, such as 2,1,0,1,2."] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The role of each column, by its number."""
+
+    features: dict[str, int]
+    carried: dict[str, int]
+    class_name: str
+    class_column: int | None
+    positions: tuple[int, ...] | None
+
+
+def tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) -> Layout:
+    """Give each named column its role. One without a name has none."""
+    free = {name: column for column, name in enumerate(header) if name}
+    if len(free) < sum(map(bool, header)):
+        twice = next(name for name, count in collections.Counter(header).items() if name and count > 1)
+        raise InputError(
+            f"the column name `{twice}` is given twice",
+            "Rename one of them. If this line is no header, add --no-header.",
+        )
+    folded = collections.defaultdict(list)
+    for name in free:
+        folded[name.casefold()].append(name)
+    exact = set(expected.features or ())
+
+    def claim(wanted: str, needed_as: str | None) -> int | None:
+        alike = [name for name in folded[tidy(wanted).casefold()] if name in free and name not in exact]
+        if tidy(wanted) in free or len(alike) == 1:
+            return free.pop(tidy(wanted) if tidy(wanted) in free else alike[0])
+        if needed_as:
+            raise InputError(
+                f"there is no column `{wanted}` {needed_as}", choices(wanted, free or header, "columns left")
+            )
+        return None
+
+    # The columns that were only carried along in training need not come with the problem cases.
+    training = expected.features is None
+    carried = {
+        key: column
+        for key, wanted, flag in _carried(options)
+        if (column := claim(wanted, f"for {flag}" if training else None)) is not None
+    }
+    class_name = options.class_ or expected.class_name
+    class_column = None
+    if class_name:
+        class_column = claim(class_name, "for the class" if expected.solved else None)
+    elif free and (training or list(free)[-1] not in exact):
+        class_name, class_column = free.popitem()
+    if expected.features is None:
+        features = free
+    else:
+        found = {name: claim(name, "of the training table") for name in expected.features}
+        features = {name: column for name, column in found.items() if column is not None}
+        if free:
+            notice(f"columns that the training table lacks are not used: {', '.join(list(free)[:10])}")
+    if not features or (expected.solved and class_column is None):
+        raise InputError(
+            "a table needs a feature column and a class column",
+            "Check the separator and the header, or name the format with --format.",
+        )
+    if training and class_column is not None:
+        class_name = header[class_column]
+    return Layout(features, carried, class_name or CLASS, class_column, _positions(options, list(features)))
+
+
+def _carried(options: TableOptions) -> list[tuple[str, str, str]]:
+    ignored = [name for name in dict.fromkeys(options.ignore) if name != options.id]
+    return [("id", options.id, "--id")] * bool(options.id) + [  # type: ignore[return-value]
+        ("id_" if name == "id" and options.id else name, name, "--ignore") for name in ignored
+    ]
+
+
+def _positions(options: TableOptions, features: list[str]) -> tuple[int, ...] | None:
+    if not options.positions:
+        return None
+    if len(options.positions) != len(features):
+        raise InputError(
+            f"--positions gives {len(options.positions)} distances for {len(features)} features",
+            f"Give one for each of: {', '.join(features[:40])}.",
+        )
+    if not all(-1 <= position < 2**31 for position in options.positions):
+        raise InputError("--positions holds a number that is no distance", "Use 0 and up, or -1 for none.")
+    return options.positions
+
+
+def invent_header(width: int, options: TableOptions, expected: Expected) -> list[str]:
+    """Names for `width` columns without a header. Problem cases may lack the class column."""
+    names, known = [tidy(name) for name in options.names], expected.features
+    class_name = tidy(options.class_ or expected.class_name or CLASS)
+    if names:
+        # `--names` may leave out the class, if that is the last column.
+        if len(names) == width - 1 if known is None else not _holds(names, class_name):
+            names.append(class_name)
+    else:
+        full = width if known is None else len(known) + len(_carried(options)) + 1
+        names = [f"f{number}" for number in range(1, full + 1)]
+        if known is not None and not set(known) <= set(names):
+            names = [*known, class_name]  # the training table had names: take its order
+        elif not options.class_ and class_name not in names:
+            last = max((n for n in range(full) if names[n] not in (options.id, *options.ignore)), default=0)
+            names[last] = class_name
+    if not expected.solved and width == len(names) - 1:
+        names = [name for name in names if name.casefold() != class_name.casefold()]
+    if len(names) != width:
+        if known is None:
+            raise InputError(
+                f"--names gives {len(names)} names for {width} columns",
+                "Name every column, or all but the class.",
+            )
+        raise InputError(
+            f"this line has {width} values, but the training table has {len(names)} columns with its class",
+            "Without a header, columns are matched by their order, so give them all.",
+        )
+    return names
+
+
+def _holds(names: Sequence[str], name: str) -> bool:
+    return name.casefold() in map(str.casefold, names)

@@ -1,0 +1,185 @@
+"""Case files through libyaml's events: every scalar stays text, no tag is obeyed, and cases come one by one."""
+
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import yaml
+from yaml.events import (
+    AliasEvent,
+    DocumentEndEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+    StreamEndEvent,
+)
+
+from biasengine.plugin import InputError, choices
+from biasengine_plugins.formats._entries import Entry
+
+VERSION = "1"
+NESTING = 20
+ALIASED_VALUES = 1_000_000
+
+_SHAPE = "A case file has `format: 1`, and then a list under `cases:`."
+_PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq"))}
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+class _Stream:
+    """Lines, as the file that libyaml wants."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self.lines, self.number = lines, 0
+
+    def read(self, size: int) -> str:
+        # One line at a time, so that a character that YAML forbids is found on the line just handed out.
+        self.number += 1
+        return next(self.lines, "")
+
+
+def _error(event: Any, message: str, hint: str) -> InputError:
+    return InputError(message, hint, line=event.start_mark.line + 1)
+
+
+class _Reader:
+    def __init__(self, stream: _Stream) -> None:
+        self.next = _Loader(stream).get_event
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.values = self.aliased = 0
+
+    def entries(self) -> Iterator[tuple[int, object]]:
+        self.next()
+        if isinstance(self.next(), StreamEndEvent):
+            return
+        if not isinstance(event := self.next(), MappingStartEvent):
+            raise _error(event, "is no case file", _SHAPE)
+        seen = set()
+        while not isinstance(event := self.next(), MappingEndEvent):
+            key = self.key(event, seen, 1)
+            seen.add(key)
+            if key == "cases":
+                yield from self.cases()
+            elif key != "format":
+                raise _error(
+                    event, f"a case file has no key `{key}`", choices(key, ("format", "cases"), "keys")
+                )
+            elif (version := self.node(self.next(), 1)) != VERSION:
+                raise _error(
+                    event,
+                    f"has format `{str(version)[:20]}`, but this version of biasengine reads format {VERSION}",
+                    "Upgrade biasengine, or correct this line.",
+                )
+        if not isinstance(self.next(), DocumentEndEvent) or not isinstance(
+            event := self.next(), StreamEndEvent
+        ):
+            raise _error(
+                event, "a second YAML document starts here", "Put all cases in one list, or in two files."
+            )
+
+    def cases(self) -> Iterator[tuple[int, object]]:
+        if not isinstance(event := self.next(), SequenceStartEvent):
+            raise _error(event, "`cases` must be a list", "Start each case on a new line, with a hyphen.")
+        while not isinstance(event := self.next(), SequenceEndEvent):
+            yield event.start_mark.line + 1, self.node(event, 2)
+
+    def key(self, event: Any, seen: Any, depth: int) -> str:
+        key = self.node(event, depth)
+        if not isinstance(key, str):
+            raise _error(event, "a key must be a word", "Put it in quotes if it is one.")
+        if key in seen:
+            raise _error(
+                event, f"the key `{key}` is given twice", "Delete one, or start a new case with `- `."
+            )
+        if key == "<<" and not event.style:
+            raise _error(event, "a case file cannot merge mappings with `<<`", "Write the keys out.")
+        return key
+
+    def node(self, event: Any, depth: int) -> Any:
+        kind, before = type(event), self.values
+        if kind is AliasEvent:
+            return self.alias(event)
+        if event.tag not in _PLAIN_TAGS:
+            raise _error(event, f"a case file has no tags such as `{event.tag}`", "Put the value in quotes.")
+        self.values += 1
+        value: Any
+        if kind is ScalarEvent:
+            value = event.value
+        elif depth >= NESTING:
+            raise _error(event, f"is nested deeper than the limit of {NESTING}", _SHAPE)
+        elif kind is SequenceStartEvent:
+            value = []
+            while type(item := self.next()) is not SequenceEndEvent:
+                value.append(self.node(item, depth + 1))
+        else:
+            value = self.mapping(event, depth + 1)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.values - before
+        return value
+
+    def mapping(self, start: Any, depth: int) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        while type(event := self.next()) is not MappingEndEvent:
+            key, item = self.key(event, found, depth), self.next()
+            found[key] = self.node(item, depth)
+            # `{s:human}` and `{word: 1,000}` are valid YAML, with the keys `s:human` and `000`.
+            if start.flow_style and found[key] == "" and self.lacks_colon(event, item):
+                raise _error(
+                    event,
+                    f"`{key}` has no value",
+                    'Put a space after the colon, and quotes around a value with a comma. A missing value is "".',
+                )
+        return found
+
+    @staticmethod
+    def lacks_colon(key: Any, value: Any) -> bool:
+        return not getattr(value, "style", True) and value.start_mark.index == key.end_mark.index
+
+    def alias(self, event: Any) -> Any:
+        if event.anchor not in self.anchors:
+            raise _error(event, f"`*{event.anchor}` refers to no anchor", "Put it in quotes if it is a word.")
+        value, size = self.anchors[event.anchor]
+        self.values += size
+        self.aliased += size
+        if self.aliased > ALIASED_VALUES:
+            raise _error(
+                event,
+                f"its aliases stand for more than the limit of {ALIASED_VALUES:,} values",
+                "Write the values out.",
+            )
+        return value
+
+
+def load(lines: Iterator[str]) -> Iterator[tuple[int, object]]:
+    """Each entry under `cases`, with its line."""
+    stream = _Stream(lines)
+    try:
+        yield from _Reader(stream).entries()
+    except yaml.MarkedYAMLError as error:
+        mark, opened = error.problem_mark, error.context_mark
+        since = f" ({error.context} from line {opened.line + 1})" if opened and error.context else ""
+        raise InputError(
+            f"is not valid YAML: {error.problem}{since}",
+            "Indent with spaces, close each bracket, and put quotes around text that holds `: ` or starts with a mark.",
+            line=mark.line + 1 if mark else None,
+        ) from error
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise InputError(
+            "holds a character that YAML does not allow",
+            'Delete it, or write it in double quotes as an escape such as "\\x1b".',
+            line=stream.number,
+        ) from error
+
+
+def dump(entries: Iterable[Entry], first: bool) -> str:
+    """Entries as items under `cases`, one line to a key."""
+    text = io.StringIO()
+    listed = list(entries)
+    if listed:
+        yaml.dump(
+            listed, text, _Dumper, default_flow_style=None, allow_unicode=True, sort_keys=False, width=1 << 30
+        )
+    return (f"format: {VERSION}\ncases:{'' if listed else ' []'}\n" if first else "") + text.getvalue()
