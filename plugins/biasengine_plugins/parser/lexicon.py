@@ -40,13 +40,15 @@ class Lexicon:
         lemma = lowered(word.lemma) or word.lower
         if word.upos in ("VERB", "AUX"):
             return "exists"
-        if word.upos == "NUM":
-            return "number"
+        if word.upos in ("NUM", "ADV"):
+            return "number" if word.upos == "NUM" else "manner"
         listed = self.language.classes.get(word.lower) or self.language.classes.get(lemma)
         if word.upos == "PROPN":
             return listed or "name"
         if word.upos in ("PRON", "DET"):
             return listed or "pronoun"
+        if word.upos == "ADJ":
+            return listed or "attribute"
         sense = self.sense(word)
         return listed or (HUMAN if sense == "person" else sense) or self._by_ending(lemma) or "entity"
 

@@ -1,7 +1,6 @@
 """What all tasks on treebanks have in common."""
 
 import functools
-import importlib
 from pathlib import Path
 from typing import Annotated
 
@@ -36,7 +35,9 @@ class TreebankTask(Task):
     def prepare(self, part: Treebank) -> None:
         """See that the words have tags: the tagger's if there is one, and else the file's."""
         if self.tagger is not None and not part.tagged:
-            importlib.import_module("biasengine_plugins.tasks.pos").tag(part, self.tagger)
+            from biasengine_plugins.tasks._tagging import tag
+
+            tag(part, self.tagger)
             part.tagged = True
         sentences = [sentence for sentence in part.sentences if sentence.words]
         if sentences and not any(word.upos for sentence in sentences for word in sentence.words):

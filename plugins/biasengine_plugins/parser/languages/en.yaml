@@ -4,8 +4,8 @@ relatives: that where when
 head: last
 adjectives: before
 wants:
-  human: who whom
-  thing: which
+  human: who whom he him his she her
+  thing: which it its
 pronouns:
   masc-sing: he him his
   fem-sing: she her
