@@ -1,1 +1,53 @@
-"""Memory-based learning for language, shaped by declared biases."""
+"""Memory-based learning for language, shaped by declared linguistic and cognitive biases."""
+
+from typing import TYPE_CHECKING
+
+from biasengine.lazy import exporter
+
+__all__ = [
+    "Answer",
+    "Answers",
+    "BiasEngineError",
+    "Case",
+    "CaseBase",
+    "Evaluation",
+    "Explanation",
+    "ExpressionError",
+    "InputError",
+    "Model",
+    "ModelError",
+    "Neighbour",
+    "PluginError",
+    "Registry",
+    "Result",
+    "evaluate",
+    "read_cases",
+]
+
+if TYPE_CHECKING:
+    from biasengine.cases.answers import Answers
+    from biasengine.cases.case import Case
+    from biasengine.cases.casebase import CaseBase
+    from biasengine.errors import BiasEngineError, ExpressionError, InputError, ModelError, PluginError
+    from biasengine.evaluation.experiment import evaluate
+    from biasengine.evaluation.results import Evaluation, Result
+    from biasengine.model.explain import Answer, Explanation, Neighbour
+    from biasengine.model.model import Model
+    from biasengine.plugin.registry import Registry
+    from biasengine.reading import read_cases
+else:
+    __getattr__ = exporter(
+        __name__,
+        {
+            "cases.answers": "Answers",
+            "cases.case": "Case",
+            "cases.casebase": "CaseBase",
+            "errors": "BiasEngineError ExpressionError InputError ModelError PluginError",
+            "evaluation.experiment": "evaluate",
+            "evaluation.results": "Evaluation Result",
+            "model.explain": "Answer Explanation Neighbour",
+            "model.model": "Model",
+            "plugin.registry": "Registry",
+            "reading": "read_cases",
+        },
+    )

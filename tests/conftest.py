@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from biasengine.cli.main import run
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -41,8 +43,6 @@ class Outcome:
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
     """Runs a command in this process and in an empty folder. It must exit with `code`."""
-    from biasengine.cli.main import run
-
     monkeypatch.chdir(tmp_path)
 
     def invoke(*arguments, code=0, stdin=""):

@@ -150,7 +150,7 @@ class Batch:
 
     def select(self, *patterns: str) -> Bools:
         """For each column, whether its name is one of `patterns` or matches one as a glob."""
-        return _select(self.names, patterns)
+        return select(self.names, patterns)
 
     @functools.cached_property
     def fingerprint(self) -> Hashes:
@@ -270,7 +270,7 @@ def _unique_names(names: Iterable[str]) -> tuple[str, ...]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _select(names: tuple[str, ...], patterns: tuple[str, ...]) -> Bools:
+def select(names: tuple[str, ...], patterns: tuple[str, ...]) -> Bools:
     chosen = set()
     for pattern in map(composed, patterns):
         if pattern in names:

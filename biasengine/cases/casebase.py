@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,15 @@ from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
 
 _CARRIED_BY_A_CASE = ("id", "text", "document")
+
+
+@dataclass(frozen=True, eq=False)
+class Provenance:
+    """How cases were read, so that a model of them can read more in the same way."""
+
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The task and the other options of the commands."""
+    task_state: Any = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +39,7 @@ class CaseBase:
     carried: Mapping[str, Symbols] = field(default_factory=dict)
     class_name: str = "class"
     """The heading of the class column, for cases from a table."""
+    provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
     def of(cls, cases: "CaseBase | Iterable[Case]") -> "CaseBase":
@@ -50,6 +61,7 @@ class CaseBase:
             Classes.concatenate([part.classes for part in parts]),
             {key: Symbols.concatenate([part.carry(key) for part in parts]) for key in keys},
             parts[0].class_name,
+            parts[0].provenance,
         )
 
     def __len__(self) -> int:
@@ -79,7 +91,7 @@ class CaseBase:
 
     def take(self, rows: Ints | Bools | slice) -> "CaseBase":
         carried = {key: column[rows] for key, column in self.carried.items()}
-        return CaseBase(self.batch.take(rows), self.classes.take(rows), carried, self.class_name)
+        return replace(self, batch=self.batch.take(rows), classes=self.classes.take(rows), carried=carried)
 
     def unsolved(self) -> "CaseBase":
         """The same cases without their classes."""

@@ -48,7 +48,8 @@ class Symbols:
     @property
     def present(self) -> Bools:
         """True where the value is not nil."""
-        return self.codes.astype(np.bool_)
+        present: Bools = self.codes != 0
+        return present
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -76,7 +77,8 @@ class Symbols:
         return same
 
     def __ne__(self, other: object) -> Bools:  # type: ignore[override]
-        return np.logical_not(self == other)
+        different: Bools = ~(self == other)
+        return different
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         texts, places = self.distinct()

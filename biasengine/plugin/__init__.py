@@ -42,12 +42,15 @@ __all__ = [
     "Vocabulary",
     "Votes",
     "Weight",
+    "check_size",
     "choices",
+    "guard_cell",
     "hookimpl",
     "import_extra",
     "needs",
     "notice",
     "refuse_overwrite",
+    "unguard_cell",
     "visible",
     "write_whole",
 ]
@@ -63,6 +66,8 @@ if TYPE_CHECKING:
     from biasengine.cases.vocabulary import Vocabulary
     from biasengine.errors import BiasEngineError, InputError, choices, import_extra, notice, visible
     from biasengine.files import Source, refuse_overwrite, write_whole
+    from biasengine.formulas import guard_cell, unguard_cell
+    from biasengine.limits import check_size
     from biasengine.plugin.biases import Between, Count, Feature, Proposal, Relabelled, State, Weight, needs
     from biasengine.plugin.formats import Expected, Format, Rows
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
@@ -83,6 +88,8 @@ else:
             "cases.vocabulary": "Vocabulary",
             "errors": "BiasEngineError InputError choices import_extra notice visible",
             "files": "Source refuse_overwrite write_whole",
+            "formulas": "guard_cell unguard_cell",
+            "limits": "check_size",
             "plugin.biases": "Between Count Feature Proposal Relabelled State Weight needs",
             "plugin.formats": "Expected Format Rows",
             "plugin.hooks": "HOOK_VERSION hookimpl",

@@ -32,7 +32,10 @@ class Hooks:
 
     @_hookspec
     def biasengine_discard_biases(self) -> Sequence[object]:
-        """Biases that take `weights` after `cases`, and return lower weights, or True for those to keep."""
+        """Biases that take `weights` after `cases`, and return lower weights, or True for those to keep.
+
+        If the `fit` of one that learns has a parameter `weights`, it gets the training cases' weights so far.
+        """
         return []
 
     @_hookspec

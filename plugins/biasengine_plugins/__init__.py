@@ -55,4 +55,4 @@ def biasengine_formats() -> list[object]:
 
 @hookimpl
 def biasengine_commands() -> list[object]:
-    return _gather("timbl", "biasengine_commands")
+    return _gather("commands", "biasengine_commands") + _gather("timbl", "biasengine_commands")

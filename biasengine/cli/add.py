@@ -1,0 +1,26 @@
+"""`biasengine add`."""
+
+from dataclasses import replace
+
+import click
+
+from biasengine.cases.casebase import CaseBase, Provenance
+from biasengine.cli import options
+from biasengine.reading import expected_by
+from biasengine.report.models import report_saved
+from biasengine.session import Session
+
+
+@options.engine_command("add")
+@click.argument("model_file", metavar="MODEL")
+@options.data
+def command(session: Session, model_file: str, data: tuple[str, ...]) -> None:
+    """Add the cases of DATA to MODEL and fit it again, as if all had been fitted together."""
+    model = session.open_model(model_file, mapped=False)
+    old = model.cases
+    new = session.reader_like(old).read(
+        data, expected_by(old, solved=True), learn=True, task_state=model.task_state
+    )
+    provenance = Provenance(old.provenance.options, new.provenance.task_state)
+    model.fit(replace(CaseBase.concatenate([old, new]), provenance=provenance)).save(model_file)
+    report_saved(model, model_file, session.as_json)

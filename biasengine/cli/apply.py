@@ -1,0 +1,21 @@
+"""`biasengine apply`."""
+
+from biasengine.cli import options
+from biasengine.model.applied import applied
+from biasengine.report.plans import applied_view
+from biasengine.report.terminal import show, show_json
+from biasengine.session import Session
+
+
+@options.engine_command("apply")
+@options.data
+@options.expression
+def command(session: Session, data: tuple[str, ...], expression: str | None) -> None:
+    """Show each case of DATA as the plan leaves it: its features, their weights and its class."""
+    reader = session.reader(data)
+    plan = session.plan(reader.task.recommended if expression is None else expression)
+    records = applied(plan, reader.read(data), session.seed)
+    if session.as_json:
+        show_json(list(records))
+    else:
+        show(applied_view(records))

@@ -1,0 +1,82 @@
+"""`biasengine eval`."""
+
+from pathlib import Path
+
+import click
+
+from biasengine.cli import options
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.results import Evaluation
+from biasengine.files import refuse_overwrite, write_whole
+from biasengine.report import scores
+from biasengine.report.blocks import Heading
+from biasengine.report.histogram import draw_histogram, histogram_lines
+from biasengine.report.terminal import json_text, show, show_json
+from biasengine.session import Session
+
+
+@options.engine_command("eval")
+@options.data
+@click.option(
+    "-e", "--expression", "expressions", metavar="EXPR", multiple=True, help="A plan to score; repeat it."
+)
+@click.option(
+    "--test", "tests", metavar="FILE", multiple=True, help="Fit on DATA and score this file; may be repeated."
+)
+@click.option("--loo", is_flag=True, help="Leave one case out at a time.")
+@options.folds
+@click.option("--predictions", metavar="FILE", help="Keep each case's answer, as .csv, .jsonl, or else TSV.")
+@click.option("--histogram", is_flag=True, help="Show in how many folds each feature was kept.")
+@click.option("--histogram-image", metavar="FILE", help="Draw that histogram, for the last plan.")
+def command(
+    session: Session,
+    data: tuple[str, ...],
+    expressions: tuple[str, ...],
+    tests: tuple[str, ...],
+    loo: bool,
+    predictions: str | None,
+    histogram: bool,
+    histogram_image: str | None,
+) -> None:
+    """Score expressions on DATA, all on the same folds, each with a paired test against the first."""
+    reader = session.reader(data)
+    plans = [(text, session.plan(text)) for text in expressions or [reader.task.recommended]]
+    for output in filter(None, [predictions, histogram_image]):
+        refuse_overwrite(output, reader.inputs([*data, *tests]))
+    cases = reader.read(data)
+    test = session.read_like(cases, tests, solved=True) if tests else None
+    experiment = Experiment(
+        cases,
+        reader.task,
+        test=test,
+        folds=session.folds,
+        leave_one_out=loo,
+        seed=session.seed,
+        jobs=session.jobs,
+    )
+    evaluation = experiment.run(plans, count_features=histogram or bool(histogram_image))
+    if session.as_json:
+        found = evaluation.to_json()
+        for record, result in zip(found["results"], evaluation.results, strict=True):
+            record.update({"kept": dict(result.kept)} if histogram else {})
+        show_json(found)
+    else:
+        show(scores.scores_view(evaluation))
+        for result in evaluation.results if histogram else ():
+            show(["", Heading(result.expression), *histogram_lines(result.kept, evaluation.folds)])
+    if predictions:
+        _write_predictions(evaluation, predictions)
+    if histogram_image:
+        draw_histogram(evaluation.results[-1].kept, evaluation.folds, histogram_image)
+
+
+def _write_predictions(evaluation: Evaluation, path: str) -> None:
+    suffix = Path(path.lower().removesuffix(".gz")).suffix
+    if suffix == ".jsonl":
+        text = "".join(json_text(record) + "\n" for record in scores.prediction_records(evaluation))
+    elif suffix == ".json":
+        text = json_text(list(scores.prediction_records(evaluation))) + "\n"
+    else:
+        text = scores.delimited(scores.predictions_table(evaluation), "," if suffix == ".csv" else "\t")
+    with write_whole(path) as file:
+        file.write(text.encode())

@@ -1,0 +1,23 @@
+"""`biasengine fit`."""
+
+import click
+
+from biasengine.cli import options
+from biasengine.files import refuse_overwrite
+from biasengine.model.model import Model
+from biasengine.report.models import report_saved
+from biasengine.session import Session
+
+
+@options.engine_command("fit")
+@options.data
+@options.expression
+@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+def command(session: Session, data: tuple[str, ...], expression: str | None, output: str) -> None:
+    """Store the cases of DATA and the fitted plan as one file, with all that `predict` needs."""
+    reader = session.reader(data)
+    plan = session.plan(reader.task.recommended if expression is None else expression)
+    refuse_overwrite(output, reader.inputs(data))
+    model = Model(plan, seed=session.seed, jobs=session.jobs).fit(reader.read(data, learn=True))
+    model.save(output)
+    report_saved(model, output, session.as_json)

@@ -1,0 +1,133 @@
+"""The entry point: finds the command, and turns errors into messages and exit codes."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import cast
+
+import click
+
+from biasengine import messages, progress
+from biasengine.errors import BiasEngineError, choices
+from biasengine.plugin.registry import Registry
+
+# The summaries stand here so that `--help` need not import the commands.
+COMMANDS = {
+    "demo": "Show the paper's ladder of biases, and one explained decision.",
+    "plan": "Show an expression's plan, phase by phase.",
+    "apply": "Show each case as a plan leaves it.",
+    "eval": "Score expressions by cross-validation or on a test file.",
+    "fit": "Store a model.",
+    "add": "Add cases to a model, and fit it again.",
+    "predict": "Answer new input with a model.",
+    "explain": "Show why a case gets its answer.",
+    "cases": "Extract cases, or convert them to another format.",
+    "data": "Download public treebanks.",
+}
+_VALUED_FLAGS = ("--seed", "--jobs", "--format", "--encoding")
+BAD_INPUT = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS, *(o.name for o in ctx.obj.offers("command") if o.name not in COMMANDS)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name in COMMANDS:
+            command = importlib.import_module(f"biasengine.cli.{cmd_name}").command
+        elif ctx.obj.lookup(cmd_name, "command"):
+            command = ctx.obj.find(cmd_name, "command").target
+        else:
+            hint = choices(cmd_name, self.list_commands(ctx), "commands")
+            raise BiasEngineError(f"there is no command `{cmd_name}`", hint)
+        return cast(click.Command, command)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, OSError, MemoryError):
+            raise
+        except Exception as error:
+            name = ctx.invoked_subcommand
+            offers = ctx.obj.lookup(name, "command") if name and name not in COMMANDS else []
+            raise offers[0].blame(error) if offers else error  # noqa: B904 (`blame` sets the cause)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        offered = {offer.name: offer.target.get_short_help_str(70) for offer in ctx.obj.offers("command")}
+        with formatter.section("Commands"):
+            formatter.write_dl(list({**COMMANDS, **offered, **COMMANDS}.items()))
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="biasengine", message="biasengine %(version)s")
+def biasengine() -> None:
+    """Memory-based learning for language, shaped by declared biases. Start with `biasengine demo`.
+
+    Every command takes --plugin FILE, to load a plugin, and --debug, to show tracebacks.
+    """
+
+
+def _sort_out(arguments: Sequence[str]) -> tuple[list[str], list[str], bool]:
+    """The arguments for click, the plugin files, and whether to debug.
+
+    Plugins bring options and commands, so they must be loaded before click reads the rest.
+    """
+    rest: list[str] = []
+    early: list[str] = []
+    files, debug, waiting = [], False, iter(arguments)
+    for argument in waiting:
+        name, equals, value = argument.partition("=")
+        if argument == "--":
+            rest += [argument, *waiting]
+        elif name == "--plugin":
+            files.append(value if equals else next(waiting, ""))
+        elif argument == "--debug":
+            debug = True
+        elif not rest and (name in _VALUED_FLAGS or name == "--json"):  # written before the command
+            early += [argument] if equals or name == "--json" else [argument, next(waiting, "")]
+        else:
+            rest.append(argument)
+    if not all(files):
+        raise BiasEngineError("--plugin needs a file", "Write it as: --plugin my_bias.py")
+    return rest[:1] + early + rest[1:], files, debug
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line, and give its exit code."""
+    with messages.to_standard_error(debug="--debug" in arguments) as messenger, progress.shown():
+        try:
+            rest, files, messenger.debug = _sort_out(arguments)
+            code = biasengine.main(
+                rest or ["--help"], "biasengine", standalone_mode=False, obj=Registry(files)
+            )
+            sys.stdout.flush()
+        except click.ClickException as error:
+            error.show()
+            return error.exit_code
+        except (click.Abort, KeyboardInterrupt):
+            return 130
+        except BrokenPipeError:
+            return 141
+        except Exception as error:
+            messenger.report(error)
+            return BAD_INPUT if isinstance(error, messages.USERS_FAULTS) else 1
+    return code if isinstance(code, int) else 0
+
+
+def main() -> None:
+    # Results must not depend on how many threads BLAS has, and starting them slows every command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    code = run(sys.argv[1:])
+    if code:
+        try:
+            sys.stdout.flush()
+        except OSError:  # or Python would complain again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(code)

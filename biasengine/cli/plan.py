@@ -1,0 +1,22 @@
+"""`biasengine plan`."""
+
+import click
+
+from biasengine.cli import options
+from biasengine.report.plans import plan_json, plan_view
+from biasengine.report.terminal import show, show_json
+from biasengine.session import Session
+
+
+@options.engine_command("plan", reads_files=False)
+@click.argument("expression")
+def command(session: Session, expression: str) -> None:
+    """Show the plan that EXPRESSION stands for, phase by phase."""
+    plan = session.plan(expression)
+    if session.as_json:
+        show_json(plan_json(plan))
+    else:
+        show(plan_view(plan))
+
+
+command.ignore_unknown_options = True  # an expression may start with `->`

@@ -1,0 +1,195 @@
+"""Running plans on the same folds."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from biasengine.cases.answers import Answers
+from biasengine.cases.arrays import Bools, Ints
+from biasengine.cases.batch import Batch
+from biasengine.cases.case import Case
+from biasengine.cases.casebase import CaseBase
+from biasengine.cases.symbols import Symbols
+from biasengine.errors import InputError
+from biasengine.evaluation import loo
+from biasengine.evaluation.folds import deal, groups_of
+from biasengine.evaluation.results import Evaluation, Result
+from biasengine.model.explain import Explanation, explain
+from biasengine.model.fitted import Fitted
+from biasengine.model.memory import class_counts, commonest
+from biasengine.model.model import all_cores
+from biasengine.plan.compile import compile_plan
+from biasengine.plan.diagnose import diagnose
+from biasengine.plan.naming import pairs
+from biasengine.plan.plan import Plan
+from biasengine.plan.workbench import Workbench, answerable
+from biasengine.plugin.registry import Registry
+from biasengine.plugin.tasks import Task
+from biasengine.progress import working
+from biasengine.reading import Reader
+
+FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """A training set, and the cases that are answered from it, without their classes."""
+
+    bench: Workbench
+    problems: CaseBase
+    numbers: Ints
+    """Where the problems stand among the scored cases."""
+
+
+def judge(task: Task, cases: CaseBase, predictions: Symbols) -> Bools:
+    """Which predictions are right."""
+    labels, texts = cases.classes.labels, predictions.vocabulary.texts
+    found, which = pairs(cases.classes.codes, predictions.codes, len(labels), len(texts))
+    refers = cases.batch.refers
+    return np.array([task.correct(labels[label], texts[said], refers) for label, said in found], bool)[which]
+
+
+class Experiment:
+    """Cross-validation of `cases`; or their use on a `test` set; or leave-one-out.
+
+    If it is to `remember`, it keeps its folds and all that is fitted on them, for the next plan.
+    """
+
+    def __init__(
+        self,
+        cases: CaseBase,
+        task: Task,
+        *,
+        test: CaseBase | None = None,
+        folds: int = FOLDS,
+        leave_one_out: bool = False,
+        seed: int = 0,
+        jobs: int = 1,
+        remember: bool = False,
+    ) -> None:
+        if test is not None and leave_one_out:
+            raise InputError("--test and --loo are two ways to evaluate", "Give one of them.")
+        self.training, self.task, self.seed, self.jobs = cases, task, seed, jobs
+        self.cases = cases if test is None else test
+        """The cases that are scored."""
+        answerable(self.cases)
+        self.whole = Workbench(cases, seed)
+        self._tested, self._leave_one_out = test is not None, leave_one_out
+        self._splits: dict[int, Split] | None = {} if remember and not leave_one_out else None
+        unit, self.groups = groups_of(self.cases, FOLDS if self._tested or leave_one_out else folds)
+        if self._tested:
+            self.fold_of: Ints = np.zeros(len(self.cases), np.int64)
+            self.method = f"fitted on {len(cases):,} other cases"
+        elif leave_one_out:
+            # A task that answers in sequence needs its sentences whole.
+            in_sequence = type(task).solve is not Task.solve and "sentence" in cases.carried
+            self.fold_of = cases.carried["sentence"].distinct()[1] if in_sequence else np.arange(len(cases))
+            self.method = "leave one sentence out" if in_sequence else "leave-one-out"
+        else:
+            self.fold_of = deal(cases, self.groups, folds, seed)
+            self.method = f"{self.fold_of.max() + 1} folds by {unit}, seed {seed}"
+        self.folds = int(self.fold_of.max()) + 1
+
+    def split(self, fold: int) -> Split:
+        if self._splits and fold in self._splits:
+            return self._splits[fold]
+        held_out = self.fold_of == fold
+        bench = self.whole if self._tested else Workbench(self.training.take(~held_out), self.seed)
+        problems = (self.cases if self._tested else self.cases.take(held_out)).unsolved()
+        split = Split(
+            bench, replace(problems, batch=problems.batch.replace(seed=self.seed)), np.flatnonzero(held_out)
+        )
+        if self._splits is not None:
+            self._splits[fold] = split
+        return split
+
+    def splits(self) -> Iterator[Split]:
+        return map(self.split, range(self.folds))
+
+    def run(self, plans: Sequence[tuple[str, Plan]], *, count_features: bool = False) -> Evaluation:
+        """Score each plan, under the name that comes with it."""
+        with working("Evaluating", len(plans) * self.folds) as advance:
+            for _, plan in plans:
+                diagnose(plan, self.whole)
+            parts: dict[Plan, list[tuple[Ints, Answers]]] = {plan: [] for _, plan in plans}
+            kept: dict[Plan, Counter[str]] = {plan: Counter() for plan in parts}
+            for plan in parts if self._leave_one_out and not count_features else ():
+                if (answers := loo.left_out(plan, self.cases, self.whole, self.task, self.jobs)) is not None:
+                    parts[plan].append((np.arange(len(self.cases)), answers))
+                    advance(self.folds)
+            waiting = [plan for plan in parts if not parts[plan]]
+            for split in self.splits() if waiting else ():
+                for plan in waiting:
+                    fitted = Fitted.on(split.bench, plan, self.task, self.jobs)
+                    parts[plan].append((split.numbers, fitted.predict(split.problems)))
+                    if count_features:
+                        kept[plan].update(_weighted_features(fitted, split.problems.batch))
+                    advance(1)
+        gathered = {plan: Answers.gather(found) for plan, found in parts.items()}
+        results = [
+            Result(name, gathered[plan], judge(self.task, self.cases, gathered[plan].predictions), kept[plan])
+            for name, plan in plans
+        ]
+        return Evaluation(self.cases, results, self.yardsticks, self.groups, self.method, self.folds)
+
+    @functools.cached_property
+    def yardsticks(self) -> dict[str, Bools]:
+        """Which cases the default rule gets right, and each of the task's other rules."""
+        right: dict[str, Bools] = {"default": np.zeros(len(self.cases), bool)}
+        has_rules = type(self.task).baselines is not Task.baselines
+        if self._leave_one_out and not has_rules:
+            return {
+                "default": judge(
+                    self.task, self.cases, loo.default_left_out(self.cases, self.task, self.seed)
+                )
+            }
+        for split in self.splits():
+            training, problems = split.bench.cases, split.problems
+            default = self.task.default(problems.batch, commonest(class_counts(training.classes), self.seed))
+            for name, answers in {"default": default, **self.task.baselines(training, problems)}.items():
+                verdicts = judge(self.task, self.cases.take(split.numbers), answers)
+                right.setdefault(name, np.zeros(len(self.cases), bool))[split.numbers] = verdicts
+        return right
+
+    def explain(self, plan: Plan, number: int, most_neighbours: int | None = 10) -> Explanation:
+        """Explain a scored case as it was answered: from the training set that lacks it."""
+        fitted = Fitted.on(self.split(int(self.fold_of[number])).bench, plan, self.task, self.jobs)
+        return explain(fitted, self.cases, number, most_neighbours)
+
+
+def _weighted_features(fitted: Fitted, problems: Batch) -> dict[str, int]:
+    rows = fitted.relabeller.apply(problems)
+    return dict(zip(rows.names, fitted.weigher(rows).any(axis=0).astype(int).tolist(), strict=True))
+
+
+def evaluate(
+    cases: CaseBase | Iterable[Case],
+    *expressions: str,
+    test: CaseBase | Iterable[Case] | None = None,
+    folds: int = FOLDS,
+    leave_one_out: bool = False,
+    count_features: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    registry: Registry | None = None,
+) -> Evaluation:
+    """Score expressions on the same folds, as `biasengine eval` does; by default, the task's own.
+
+    With `count_features`, each result also says in how many folds each feature kept some weight.
+    """
+    cases, registry = CaseBase.of(cases), registry or Registry.installed()
+    task = Reader(registry, {}, cases.provenance.options).task
+    plans = [(text, compile_plan(text, registry)) for text in expressions or [task.recommended]]
+    experiment = Experiment(
+        cases,
+        task,
+        test=None if test is None else CaseBase.of(test),
+        folds=folds,
+        leave_one_out=leave_one_out,
+        seed=seed,
+        jobs=jobs or all_cores(),
+    )
+    return experiment.run(plans, count_features=count_features)

@@ -1,0 +1,36 @@
+"""Dealing cases into folds."""
+
+import numpy as np
+
+from biasengine.cases.arrays import Ints, distinct
+from biasengine.cases.casebase import CaseBase
+from biasengine.cases.hashing import hash_names, hash_texts, mix
+from biasengine.errors import InputError
+
+
+def groups_of(cases: CaseBase, least: int) -> tuple[str, Ints]:
+    """What is kept together, and each case's group: documents, or sentences, where there are enough."""
+    for key, enough in (("document", least), ("sentence", 2)):
+        if key in cases.carried:
+            names = cases.carried[key]
+            size = len(names.vocabulary)
+            # A case that belongs to none is a group by itself.
+            codes = np.where(names.present, names.codes, size + np.arange(len(cases)))
+            found, groups = distinct(codes, size + len(cases))
+            if len(found) >= enough:
+                return key, groups
+    return "case", np.arange(len(cases))
+
+
+def deal(cases: CaseBase, groups: Ints, folds: int, seed: int) -> Ints:
+    """Each case's fold. Groups are dealt in the order of a seeded hash of their content, never their place."""
+    count = int(groups.max(initial=-1)) + 1
+    if min(count, folds) < 2:
+        raise InputError("cross-validation needs two cases at least", "Give more, or use --test.")
+    labels = hash_texts("\0".join(label) for label in cases.classes.labels)
+    content, names = np.zeros((2, count), np.uint64)
+    np.add.at(content, groups, mix(cases.batch.fingerprint ^ labels[cases.classes.codes]))
+    np.add.at(names, groups, cases.carry("id").hashes())
+    fold = np.empty(count, np.int64)
+    fold[np.lexsort((names, mix(content ^ hash_names(("folds",), seed))))] = np.arange(count) % folds
+    return fold[groups]

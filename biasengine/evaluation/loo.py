@@ -1,0 +1,45 @@
+"""Leave-one-out without fitting once for every case, where that gives the same answers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from biasengine.cases.answers import Answers
+from biasengine.cases.casebase import CaseBase
+from biasengine.cases.symbols import Symbols
+from biasengine.model.fitted import Fitted
+from biasengine.model.memory import class_counts, commonest
+from biasengine.plan.plan import Plan
+from biasengine.plan.workbench import Workbench
+from biasengine.plugin.tasks import Task
+
+
+def default_left_out(cases: CaseBase, task: Task, seed: int) -> Symbols:
+    """The default rule's answers, each given without the case's own class."""
+    counts, classes = class_counts(cases.classes), cases.classes
+    usual = commonest(counts, seed)
+    answers = task.default(cases.batch, usual)
+    codes = answers.codes.copy()
+    own = np.array([label[:1] == (usual,) for label in classes.labels])[classes.codes]
+    counts[usual] -= 1
+    codes[own] = task.default(cases.batch.take(own), commonest(counts, seed)).codes_in(
+        answers.vocabulary, add=True
+    )
+    return Symbols(codes, answers.vocabulary)
+
+
+def left_out(plan: Plan, cases: CaseBase, bench: Workbench, task: Task, jobs: int) -> Answers | None:
+    """Each case's answer from all the others; None if this plan must be fitted again for each."""
+    biases = [*plan.relabel, *(term.stage for term in plan.weight), *plan.discard]
+    if any(stage.offer.learns for stage in biases) or not plan.learner.instance.leaves_out:
+        return None
+    if type(task).solve is not Task.solve or bench.stored(plan).rows.source is not None:
+        return None
+    stored = cases.classes.answerable
+    answers = Fitted.on(bench, plan, task, jobs).classify(
+        cases.batch, np.where(stored, stored.cumsum() - 1, -1)
+    )
+    vocabulary = answers.predictions.vocabulary
+    default = default_left_out(cases, task, bench.seed).codes_in(vocabulary, add=True)
+    codes = np.where(answers.by_default, default, answers.predictions.codes)
+    return replace(answers, predictions=Symbols(codes, vocabulary))

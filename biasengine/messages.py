@@ -1,0 +1,63 @@
+"""Notices and errors on standard error."""
+
+import contextlib
+import logging
+import sys
+import traceback
+from collections.abc import Iterator
+
+from biasengine.errors import BiasEngineError, log, visible
+
+USERS_FAULTS = (BiasEngineError, OSError, MemoryError)
+
+
+class Messenger(logging.Handler):
+    """Says each notice once, however many folds give it."""
+
+    def __init__(self, debug: bool) -> None:
+        super().__init__()
+        self.debug = debug
+        self.said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if message not in self.said:
+            self.said.add(message)
+            if record.exc_info and record.exc_info[1]:
+                self._say(f"warning: {message}", record.exc_info[1])
+            else:
+                self._say(f"note: {message}", None)
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, BiasEngineError):
+            text = str(error)
+        elif isinstance(error, OSError):
+            text = visible(f"{error.filename or 'input or output failed'}: {error.strerror or error}")
+        elif isinstance(error, MemoryError):
+            text = "out of memory\nUse fewer cases or features."
+        else:
+            text = visible(f"biasengine failed: {type(error).__name__}: {error}")
+            text += "\nThis is a bug. Run again with --debug, and report the traceback."
+        self._say(f"error: {text}", error)
+
+    def _say(self, text: str, error: BaseException | None) -> None:
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+        if self.debug and error:
+            traceback.print_exception(error)
+        print(text, file=sys.stderr, flush=True)
+
+
+@contextlib.contextmanager
+def to_standard_error(*, debug: bool) -> Iterator[Messenger]:
+    messenger = Messenger(debug)
+    log.addHandler(messenger)
+    try:
+        yield messenger
+    finally:
+        log.removeHandler(messenger)
+
+
+def current() -> Messenger:
+    """The messenger of the running command."""
+    return next(handler for handler in reversed(log.handlers) if isinstance(handler, Messenger))

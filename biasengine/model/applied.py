@@ -1,0 +1,44 @@
+"""Cases as a plan leaves them, for `apply`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from biasengine.cases.casebase import CaseBase
+from biasengine.cases.classes import Classes
+from biasengine.model.explain import display_order
+from biasengine.plan.diagnose import diagnose
+from biasengine.plan.naming import classes_of_rows
+from biasengine.plan.plan import Plan
+from biasengine.plan.weigh import Weigher
+from biasengine.plan.workbench import Workbench
+
+_CASES_AT_ONCE = 2000
+
+
+def applied(plan: Plan, cases: CaseBase, seed: int) -> Iterator[dict[str, Any]]:
+    """Each row with its features, weights and class, normalised and fitted over all of `cases`."""
+    bench = Workbench(cases, seed)
+    diagnose(plan, bench)
+    stored = bench.stored(plan)
+    weigher, ids = Weigher.fit(plan, stored), cases.ids()
+    for start in range(0, len(cases), _CASES_AT_ONCE):
+        piece = cases.take(slice(start, start + _CASES_AT_ONCE))
+        rows = stored.relabeller.apply(piece.batch.replace(seed=seed))
+        weights = weigher(rows).tolist()
+        if rows.refers or rows.answers is not None:
+            classes = classes_of_rows(rows, piece.classes)
+        else:
+            classes = (
+                piece.classes
+                if rows.source is None
+                else Classes(piece.classes.codes[rows.source], piece.classes.labels)
+            )
+        for row in range(len(rows)):
+            columns, values = display_order(rows, row), rows.values[row].tolist()
+            yield {
+                "id": ids[start + (row if rows.source is None else int(rows.source[row]))],
+                **({} if rows.answers is None else {"candidate": rows.answers[row]}),
+                "features": {rows.names[column]: values[column] or None for column in columns},
+                "weights": {rows.names[column]: weights[row][column] for column in columns},
+                "class": list(classes[row] or ()),
+            }

@@ -1,0 +1,95 @@
+"""The model file: a JSON header, raw arrays that can be mapped, and a checksum.
+
+    MAGIC | header length (8 bytes, little-endian) | header | arrays, each at a multiple of 64 | SHA-256
+
+The checksum covers all before it. Nothing is compressed, so a model is never larger than its file.
+"""
+
+import hashlib
+import json
+import math
+import mmap
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biasengine.errors import ModelError
+from biasengine.files import write_whole
+
+MAGIC = b"biasengine model\n"
+_ALIGNMENT = 64
+_DIGEST = 32
+_HEADER_START = len(MAGIC) + 8
+
+
+def is_model(path: str) -> bool:
+    if not Path(path).is_file() or not os.access(path, os.R_OK):
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def _padding(size: int) -> int:
+    return -size % _ALIGNMENT
+
+
+def write(path: str | os.PathLike[str], header: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> None:
+    if os.fspath(path).lower().endswith(".gz"):
+        raise ModelError("a model is not compressed", "Choose a name without .gz.", file=os.fspath(path))
+    shapes = [[array.dtype.newbyteorder("<").str, array.shape] for array in arrays]
+    text = json.dumps({**header, "arrays": shapes}, separators=(",", ":")).encode()
+    digest = hashlib.sha256()
+    with write_whole(path) as file:
+
+        def put(data: Any, size: int) -> None:
+            for piece in (data, bytes(_padding(size))):
+                file.write(piece)
+                digest.update(piece)
+
+        put(MAGIC + len(text).to_bytes(8, "little") + text, _HEADER_START + len(text))
+        for array in arrays:
+            put(
+                np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).view(np.uint8).data,
+                array.nbytes,
+            )
+        file.write(digest.digest())
+
+
+def damaged(path: str | os.PathLike[str]) -> ModelError:
+    hint = "Fetch it again, or make it again with `biasengine fit`."
+    return ModelError("this model is cut short or was altered", hint, file=os.fspath(path))
+
+
+def read(path: str | os.PathLike[str], *, mapped: bool = True) -> tuple[dict[str, Any], list[NDArray[Any]]]:
+    name = os.fspath(path)
+    try:
+        with Path(path).open("rb") as file:
+            if file.read(len(MAGIC)) != MAGIC:
+                raise ModelError(
+                    "this is not a biasengine model", "Make one with `biasengine fit`.", file=name
+                )
+            file.seek(0)
+            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped else file.read())
+    except OSError as error:
+        raise ModelError(
+            f"cannot be read: {error.strerror or error}", "Check the path.", file=name
+        ) from error
+    if hashlib.sha256(data[:-_DIGEST]).digest() != data[-_DIGEST:]:
+        raise damaged(path)
+    try:
+        end = _HEADER_START + int.from_bytes(data[len(MAGIC) : _HEADER_START], "little")
+        header = json.loads(bytes(data[_HEADER_START:end]))
+        arrays = []
+        for kind, shape in header.pop("arrays"):
+            dtype = np.dtype(str(kind))
+            if dtype.kind not in "biuf" or min(shape, default=0) < 0:
+                raise ValueError(kind)
+            arrays.append(np.frombuffer(data, dtype, math.prod(shape), end + _padding(end)).reshape(shape))
+            end += _padding(end) + arrays[-1].nbytes
+    except Exception as error:
+        raise damaged(path) from error
+    return header, arrays

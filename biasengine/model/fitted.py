@@ -1,0 +1,163 @@
+"""A plan fitted to cases: relabel, weigh, discard, retrieve, vote."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from biasengine.cases.answers import Answers
+from biasengine.cases.arrays import Floats, Ints
+from biasengine.cases.batch import Batch
+from biasengine.cases.casebase import CaseBase
+from biasengine.cases.classes import Classes
+from biasengine.cases.symbols import Symbols
+from biasengine.errors import InputError
+from biasengine.model.memory import Memory, commonest
+from biasengine.model.vote import ballots, tally
+from biasengine.plan.naming import CANDIDATE_LABELS, classes_of_rows
+from biasengine.plan.needs import require
+from biasengine.plan.plan import Plan
+from biasengine.plan.relabel import Relabeller, Stored
+from biasengine.plan.weigh import Weigher
+from biasengine.plan.workbench import Workbench
+from biasengine.plugin.biases import State
+from biasengine.plugin.learners import Problems, Training, Votes
+from biasengine.plugin.tasks import Task
+
+_CELLS_AT_ONCE = 1 << 21
+_NO_ROWS = np.zeros(0, np.int64)
+_STALE: Any = object()
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """Answers, with all that led to them."""
+
+    rows: Batch
+    weights: Floats
+    votes: Votes
+    answers: Answers
+    memory: Memory
+    weigher: Weigher
+
+
+@dataclass(eq=False)
+class Fitted:
+    plan: Plan
+    task: Task
+    relabeller: Relabeller
+    weigher: Weigher
+    memory: Memory
+    learner_state: State
+    seed: int
+    jobs: int
+
+    @classmethod
+    def on(cls, bench: Workbench, plan: Plan, task: Task, jobs: int = 1) -> "Fitted":
+        if not len(bench.cases):
+            raise InputError("no case has a right answer to learn from", "Give more cases.")
+        stored = bench.stored(plan)
+        memory = Memory(bench.cases, stored.rows, stored.classes)
+        fitted = cls(
+            plan, task, stored.relabeller, Weigher.fit(plan, stored), memory, _STALE, bench.seed, jobs
+        )
+        require(plan.learner, stored.rows, plan.registry)
+        fitted._fit_learner(stored, stored.classes)
+        return fitted
+
+    def _fit_learner(self, stored: Stored, classes: Classes) -> None:
+        training = Training(stored.rows, classes, self.weigher, stored.shared, self.jobs)
+        self.learner_state = self.plan.learner.call("fit", training)
+
+    def settle(self) -> None:
+        """Fit the learner again, if cases were added that it could not take one by one."""
+        if self.learner_state is _STALE:
+            whole = self.memory.whole()
+            classes = Classes(whole.codes, self.memory.labels)
+            classes = classes if classes.labels == CANDIDATE_LABELS else classes.tidied()
+            self.memory = Memory(whole.cases, whole.rows, classes)
+            self._fit_learner(Stored(self.relabeller, whole.rows, whole.cases.classes), classes)
+
+    def add(self, cases: CaseBase) -> None:
+        """Store answerable cases. What the biases learned stays as it is."""
+        rows, relabeller = self.relabeller.extend(self._seeded(cases.batch))
+        classes = self.memory.append(cases, rows, classes_of_rows(rows, cases.classes))
+        self.relabeller, state, self.learner_state = relabeller, self.learner_state, _STALE
+        if state is not _STALE and (state := self.plan.learner.call("add", state, rows, classes)) is not None:
+            self.learner_state = state
+
+    def _seeded(self, cases: Batch) -> Batch:
+        refers = self.memory.parts[0].rows.refers
+        if cases.refers and not refers:
+            raise InputError(
+                "these cases have constituents or context, and the stored ones only plain features",
+                "Give the same kind of case that the model was fitted on.",
+            )
+        if (cases.seed, cases.refers) == (self.seed, refers) and cases.source is None:
+            return cases
+        return cases.replace(seed=self.seed, refers=refers, source=None)
+
+    def default(self, cases: Batch) -> Symbols:
+        return self.task.default(cases, commonest(self.memory.counts, self.seed))
+
+    def predict(self, cases: CaseBase) -> Answers:
+        """Answers as the task gives them: a tagger, say, goes word by word."""
+        return self.task.solve(cases.unsolved(), self.classify)
+
+    def classify(self, cases: Batch, leave_out: Ints | None = None) -> Answers:
+        step = max(1, _CELLS_AT_ONCE // max(1, len(cases.names), *map(len, self.relabeller.attributes)))
+        if len(cases) <= step:
+            return self.decide(cases, leave_out=leave_out).answers
+        pieces = (slice(start, start + step) for start in range(0, len(cases), step))
+        return Answers.concatenate(
+            [
+                self.classify(cases.take(piece), None if leave_out is None else leave_out[piece])
+                for piece in pieces
+            ]
+        )
+
+    def decide(
+        self, cases: Batch, *, want_neighbours: bool = False, leave_out: Ints | None = None
+    ) -> Decision:
+        self.settle()
+        cases = self._seeded(cases)
+        rows = self.relabeller.apply(cases) if len(cases) else cases
+        weights = self.weigher(rows) if len(rows) else np.zeros(rows.shape)
+        votes = self.votes(Problems(rows, weights, self.jobs, want_neighbours, leave_out))
+        return Decision(
+            rows, weights, votes, self.answers(cases, rows, weights, votes), self.memory, self.weigher
+        )
+
+    def votes(self, problems: Problems) -> Votes:
+        if not problems.weights.size:
+            return Votes(_NO_ROWS, _NO_ROWS, np.zeros(0))
+        learner = self.plan.learner
+        votes = learner.call("apply", self.learner_state, problems)
+        with learner.offer.guard(learner.span):
+            if not isinstance(votes, Votes) or not len(votes.row) == len(votes.label) == len(votes.amount):
+                raise learner.offer.fault("did not return Votes of three equally long arrays", learner.span)
+            if len(votes.row) and (
+                votes.row[-1] >= len(problems.rows) or votes.label.max() >= len(self.memory.labels)
+            ):
+                raise learner.offer.fault("gave a vote to a row or a class that does not exist", learner.span)
+        return votes
+
+    def answers(self, cases: Batch, rows: Batch, weights: Floats, votes: Votes) -> Answers:
+        """The answers to `cases`, given the votes for their relabelled `rows`."""
+        row, voted, amounts = ballots(rows, votes, self.memory, self.plan.learner.instance.adapt)
+        weighty: Any = weights.any(axis=1) if weights.strides[0] else np.full(len(rows), weights[:1].any())
+        case = row if rows.source is None else rows.source[row]
+        answers = tally(cases, case, voted, amounts * weighty[row], self.default)
+        if votes.winner is None or rows.source is not None or rows.answers is not None:
+            return answers
+        # A learner with a tie rule of its own has the last word.
+        ruled = ((votes.winner >= 0) & ~answers.by_default).nonzero()[0]
+        _, winners, _ = ballots(
+            rows,
+            Votes(ruled, votes.winner[ruled], np.ones(len(ruled))),
+            self.memory,
+            self.plan.learner.instance.adapt,
+        )
+        codes = answers.predictions.codes.copy()
+        codes[ruled[winners.present]] = winners[winners.present].codes_in(voted.vocabulary, add=True)
+        return replace(answers, predictions=Symbols(codes, voted.vocabulary))

@@ -1,0 +1,178 @@
+"""The model that users hold."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from biasengine.cases.answers import Answers
+from biasengine.cases.batch import Batch
+from biasengine.cases.case import Case
+from biasengine.cases.casebase import CaseBase, Provenance
+from biasengine.cases.symbols import Symbols
+from biasengine.errors import ModelError
+from biasengine.model import store
+from biasengine.model.explain import Answer, Explanation, explain
+from biasengine.model.fitted import Fitted
+from biasengine.model.vote import tally
+from biasengine.plan.compile import compile_plan
+from biasengine.plan.diagnose import diagnose
+from biasengine.plan.plan import Plan
+from biasengine.plan.workbench import Workbench, answerable
+from biasengine.plugin.biases import State
+from biasengine.plugin.registry import Registry
+from biasengine.progress import working
+from biasengine.reading import Reader
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Model:
+    """A plan and the cases that it remembers.
+
+    Without an `expression`, it uses the one that its task recommends. The task and its `options` are
+    those that the cases were read with, unless they are given here. `jobs` is the number of threads,
+    by default one for each core; it changes no answer.
+    """
+
+    def __init__(
+        self,
+        expression: str | Plan | None = None,
+        *,
+        seed: int = 0,
+        task: str | None = None,
+        options: Mapping[str, Any] | None = None,
+        jobs: int | None = None,
+        registry: Registry | None = None,
+    ) -> None:
+        self._registry = registry or (
+            expression.registry if isinstance(expression, Plan) else Registry.installed()
+        )
+        self._given = {**(options or {}), "task": task}
+        self._chosen = None if expression is None else compile_plan(expression, self._registry)
+        self._seed, self._jobs = int(seed), jobs or all_cores()
+        self._fitted: Fitted | None = None
+        self._adopt(Provenance())
+
+    def _adopt(self, provenance: Provenance) -> None:
+        self._reader = Reader(self._registry, self._given, provenance.options)
+        task = self._reader.task
+        self._plan = self._chosen or compile_plan(task.recommended, self._registry)
+        self._provenance = Provenance(
+            {**provenance.options, **self._reader.recorded()}, provenance.task_state
+        )
+
+    def __len__(self) -> int:
+        return self._fitted.memory.size if self._fitted else 0
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<Model {self.expression!r} of {len(self)} cases>"
+
+    @property
+    def expression(self) -> str:
+        return str(self._plan)
+
+    @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The task and the options for reading files."""
+        return dict(self._provenance.options)
+
+    @property
+    def task_state(self) -> State:
+        return self._provenance.task_state
+
+    @property
+    def cases(self) -> CaseBase:
+        """The stored cases."""
+        cases = self._fitted.memory.whole().cases if self._fitted else CaseBase.of([])
+        return replace(cases, provenance=self._provenance)
+
+    @property
+    def classes(self) -> list[str]:
+        """The answers of the stored cases, sorted."""
+        return sorted(self._fitted.memory.counts) if self._fitted else []
+
+    def fit(self, cases: CaseBase | Iterable[Case]) -> Self:
+        """Store these cases in place of any others, and fit the plan to them."""
+        cases = CaseBase.of(cases)
+        if cases.provenance.options:
+            self._adopt(cases.provenance)
+        bench = Workbench(replace(cases, provenance=Provenance()), self._seed)
+        with working("Fitting"):
+            diagnose(self._plan, bench)
+            self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs) if len(cases) else None
+        return self
+
+    def add(self, cases: Case | CaseBase | Iterable[Case]) -> Self:
+        """Store solved cases, retrievable at once. What the biases learned stays until `refit`."""
+        cases = answerable(CaseBase.of([cases] if isinstance(cases, Case) else cases))
+        if len(cases) and self._fitted:
+            self._fitted.add(cases)
+        elif len(cases):
+            if cases.provenance.options:
+                self._adopt(cases.provenance)
+            # One case is too few to tell an idle stage by, so this fit is not diagnosed.
+            self._fitted = Fitted.on(Workbench(cases, self._seed), self._plan, self._reader.task, self._jobs)
+        return self
+
+    def refit(self) -> Self:
+        """Fit the plan again, to all the stored cases."""
+        return self.fit(self.cases)
+
+    def classify(self, case: Case) -> Answer:
+        """The answer to one case. An empty model answers by the task's default rule."""
+        batch = CaseBase.of([case]).batch
+        if self._fitted:
+            return Answer.of(self._fitted.decide(batch, want_neighbours=True))
+        return Answer(self._by_default(batch).predictions[0], {}, True)
+
+    def predict(self, cases: CaseBase | Iterable[Case]) -> Answers:
+        """The answers to many cases at once, which is far quicker. Their classes are not looked at."""
+        cases = CaseBase.of(cases)
+        return self._fitted.predict(cases) if self._fitted else self._by_default(cases.batch)
+
+    def _by_default(self, cases: Batch) -> Answers:
+        silence = np.zeros(0, np.int64), Symbols.of([]), np.zeros(0)
+        return tally(cases, *silence, lambda rest: self._reader.task.default(rest, ""))
+
+    def explain(self, cases: Case | CaseBase, number: int = 0, *, neighbours: int | None = 10) -> Explanation:
+        """Why a case, or `cases[number]`, gets its answer, with at most so many `neighbours` listed."""
+        if not self._fitted:
+            raise ModelError(
+                "this model holds no cases, so the default rule answers", "Fit it, or add cases."
+            )
+        return explain(
+            self._fitted, CaseBase.of([cases]) if isinstance(cases, Case) else cases, number, neighbours
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file, whole or not at all."""
+        contents = store.Contents(self._plan, self._seed, self._provenance, self._fitted)
+        store.save(path, contents, self._reader.task_offer)
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        jobs: int | None = None,
+        registry: Registry | None = None,
+        mapped: bool = True,
+    ) -> Self:
+        """Open a model. Unless `mapped`, it is read into memory and its file is let go."""
+        contents = store.load(path, registry or Registry.installed(), jobs or all_cores(), mapped=mapped)
+        model = cls(contents.plan, seed=contents.seed, jobs=jobs)
+        model._adopt(contents.provenance)
+        model._fitted = contents.fitted
+        return model

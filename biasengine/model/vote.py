@@ -1,0 +1,63 @@
+"""From a learner's votes for stored labels to each case's answer."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from biasengine.cases.answers import Answers
+from biasengine.cases.arrays import Floats, Ints, distinct
+from biasengine.cases.batch import Batch
+from biasengine.cases.classes import Label
+from biasengine.cases.hashing import hash_names, mix
+from biasengine.cases.symbols import Symbols
+from biasengine.model.memory import Memory
+from biasengine.plan.naming import Layout, layouts_of, pairs
+from biasengine.plugin.learners import Votes
+
+_TIE = 1e-9
+
+
+def ballot(layout: Layout, label: Label, adapt: bool) -> str:
+    """What a stored class votes for in a problem case, under that case's own names; empty for nothing."""
+    option = layout.adapt(label) if adapt else label[0]
+    return "" if option is None else layout.restore(option)
+
+
+def ballots(rows: Batch, votes: Votes, memory: Memory, adapt: bool) -> tuple[Ints, Symbols, Floats]:
+    """For each vote: its problem row, the answer that it goes to, and its amount."""
+    if rows.answers is not None:
+        total = np.bincount(votes.row, votes.amount, len(rows))
+        yes = np.bincount(votes.row, votes.amount * (memory.answers == "yes")[votes.label], len(rows))
+        return np.arange(len(rows)), rows.answers, yes / np.where(total > 0, total, 1)
+    if not rows.refers:
+        return votes.row, memory.answers[votes.label], votes.amount
+    layouts, places = layouts_of(rows)
+    found, which = pairs(places[votes.row], votes.label, len(layouts), len(memory.labels))
+    voted = Symbols.of([ballot(layouts[layout], memory.labels[label], adapt) for layout, label in found])
+    return votes.row, voted[which], votes.amount
+
+
+def tally(
+    cases: Batch, case: Ints, voted: Symbols, amounts: Floats, default: Callable[[Batch], Symbols]
+) -> Answers:
+    """Add up each case's votes. The largest wins, a tie goes by hash, and silence to the `default` rule."""
+    vocabulary, size = voted.vocabulary, len(voted.vocabulary)
+    counted = (amounts > 0) & voted.present
+    keys, places = distinct(case[counted].astype(np.int64) * size + voted.codes[counted], len(cases) * size)
+    case, codes = np.divmod(keys, size)
+    amounts = np.asarray(np.bincount(places, amounts[counted], len(keys)), np.float64)
+    starts = case.searchsorted(np.arange(len(cases) + 1))
+    heard = starts[1:] > starts[:-1]
+    best = np.zeros(len(cases))
+    best[heard] = np.maximum.reduceat(amounts, starts[:-1][heard])
+    leading = (amounts >= best[case] * (1 - _TIE)).nonzero()[0]
+    if len(leading) > np.count_nonzero(heard):
+        names, which = Symbols(codes[leading], vocabulary).distinct()
+        lots = mix(cases.fingerprint[case[leading]] ^ hash_names(tuple(names), cases.seed)[which])
+        leading = leading[np.lexsort((lots, case[leading]))]
+        leading = leading[np.diff(case[leading], prepend=-1) > 0]
+    predictions = np.zeros(len(cases), np.int32)
+    predictions[case[leading]] = codes[leading]
+    if not heard.all():
+        predictions[~heard] = default(cases.take(~heard)).codes_in(vocabulary, add=True)
+    return Answers(Symbols(predictions, vocabulary), ~heard, starts, Symbols(codes, vocabulary), amounts)

@@ -1,0 +1,137 @@
+"""A call's arguments, checked against the parameters of what it calls."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from biasengine.errors import ExpressionError, choices
+from biasengine.language import nodes
+from biasengine.language.nodes import Node
+from biasengine.language.print import show, show_value
+from biasengine.plan.plan import Stage
+from biasengine.plugin.metrics import MetricChoice
+from biasengine.plugin.offers import Offer
+from biasengine.plugin.parameters import REQUIRED, Parameter
+from biasengine.plugin.registry import Registry
+
+_MEASURED = Parameter("features", types=[str], variadic=True, names_features=True)
+
+
+def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
+    """The stage that `call` asks for. A metric's bare arguments are the features that it measures."""
+    parameters = [_MEASURED, *offer.parameters] if offer.kind == "metric" else offer.parameters
+    given = _assign(call, offer, parameters)
+    reader = _Reader(offer, registry)
+    arguments: list[Any] = []
+    keywords: dict[str, Any] = {}
+    shown: list[tuple[str, str]] = []
+    features: list[str] = []
+    rest = next((place for place, parameter in enumerate(parameters) if parameter.variadic), -1)
+    for place, parameter in enumerate(parameters):
+        if parameter.name not in given:
+            if place < rest:
+                arguments.append(parameter.default)
+            continue
+        values, texts, keys = zip(
+            *(reader.read(node, parameter) for node in given[parameter.name]), strict=True
+        )
+        if parameter.names_features:
+            features += (name for value in values for name in (value if parameter.many else [value]) if name)
+        if parameter is _MEASURED:
+            shown += zip(texts, keys, strict=True)
+        elif place <= rest:
+            arguments += values
+            shown += zip(texts, keys, strict=True)
+        else:
+            keywords[parameter.name] = values[0]
+            if values[0] != parameter.default:
+                bare = parameter.default is REQUIRED and rest < 0 and not parameter.keyword_only
+                prefix = "" if bare else f"{parameter.written}="
+                shown.append((prefix + texts[0], prefix + keys[0]))
+    text, key = (f"({', '.join(side)})" for side in zip(*shown, strict=True)) if shown else ("", "")
+    stage = Stage(
+        offer.qualified + key,
+        registry.short_name(offer) + text,
+        offer,
+        tuple(arguments),
+        keywords,
+        call.span,
+        tuple(features),
+        tuple(reader.metrics),
+    )
+    if offer.learns:
+        _ = stage.instance  # so that the constructor's own checks speak now
+    return stage
+
+
+def _assign(call: nodes.Call, offer: Offer, parameters: Sequence[Parameter]) -> dict[str, list[Node]]:
+    usage = f"Write it as: {offer.signature}"
+    by_name = {parameter.written: parameter for parameter in parameters if not parameter.variadic}
+    in_order = [parameter for parameter in parameters if not parameter.keyword_only]
+    given: dict[str, list[Node]] = {}
+    for argument in call.parts:
+        if isinstance(argument, nodes.Keyword):
+            if argument.name not in by_name:
+                hint = f"{choices(argument.name, by_name, 'parameters')}\n{usage}"
+                raise ExpressionError(
+                    f"`{offer.name}` has no parameter `{argument.name}`", hint, span=argument.span
+                )
+            parameter, value = by_name[argument.name], argument.parts[0]
+        elif in_order:
+            parameter, value = in_order[0] if in_order[0].variadic else in_order.pop(0), argument
+        else:
+            raise ExpressionError(
+                f"this is one argument too many for `{offer.name}`", usage, span=argument.span
+            )
+        if parameter.name in given and not parameter.variadic:
+            raise ExpressionError(f"`{parameter.written}` is given twice", usage, span=argument.span)
+        given.setdefault(parameter.name, []).append(value)
+    for parameter in parameters:
+        optional = parameter is _MEASURED or (parameter.variadic and not parameter.names_features)
+        if parameter.name not in given and parameter.default is REQUIRED and not optional:
+            message = f"`{offer.name}` needs `{parameter.written}`: {parameter.describe()}"
+            raise ExpressionError(message, usage, span=call.span)
+    return given
+
+
+class _Reader:
+    """Reads the arguments of one call: each as a value, as text, and as text with qualified names."""
+
+    def __init__(self, offer: Offer, registry: Registry) -> None:
+        self.offer, self.registry = offer, registry
+        self.metrics: list[Stage] = []
+
+    def read(self, node: Node, parameter: Parameter) -> tuple[Any, str, str]:
+        if not parameter.many:
+            return self._one(node, parameter)
+        items = [
+            self._one(item, parameter) for item in (node.parts if isinstance(node, nodes.Listing) else [node])
+        ]
+        texts, keys = (", ".join(item[side] for item in items) for side in (1, 2))
+        values = tuple(item[0] for item in items)
+        return (values, texts, keys) if len(items) == 1 else (values, f"[{texts}]", f"[{keys}]")
+
+    def _one(self, node: Node, parameter: Parameter) -> tuple[Any, str, str]:
+        if MetricChoice in parameter.types and isinstance(node, nodes.Call):
+            stage = bind(node, self.registry.find(node.name, "metric", span=node.span), self.registry)
+            self.metrics.append(stage)
+            return MetricChoice(stage.key, stage.instance, stage.features), stage.text, stage.key
+        text = literal_text(node)
+        try:
+            if text is None:
+                raise ValueError
+            value = parameter.read(unicodedata.normalize("NFC", text), quoted=isinstance(node, nodes.Text))
+        except ValueError:
+            message = f"`{parameter.written}` of `{self.offer.name}` cannot be `{show(node)[:60]}`"
+            hint = f"It must be {parameter.describe()}. Write it as: {self.offer.signature}"
+            raise ExpressionError(message, hint, span=node.span) from None
+        return value, show_value(value), show_value(value)
+
+
+def literal_text(node: Node) -> str | None:
+    """The text of a number, a string or a bare name; None for anything else."""
+    if isinstance(node, nodes.Number):
+        return node.written
+    if isinstance(node, nodes.Text):
+        return node.value
+    return node.name if isinstance(node, nodes.Call) and not node.parts else None

@@ -1,0 +1,128 @@
+"""A syntax tree to a plan."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+
+from biasengine import limits
+from biasengine.errors import ExpressionError, choices, notice
+from biasengine.language import nodes, spaces
+from biasengine.language.nodes import Node
+from biasengine.language.parse import parse
+from biasengine.language.print import show
+from biasengine.plan.binding import bind
+from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, Plan, Stage, Term
+from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.registry import Registry
+
+_WHERE_IT_GOES = {
+    "learner": "Name it last, after an arrow: `… -> {}`.",
+    "metric": "Give it to the learner: `… -> knn(metric={})`.",
+}
+
+
+def compile_plan(
+    expression: str | Node | Plan,
+    registry: Registry | None = None,
+    named: Mapping[str, Node] | None = None,
+    *,
+    quiet: bool = False,
+) -> Plan:
+    """The plan that an expression stands for. Unless `quiet`, stages out of order get a notice."""
+    if isinstance(expression, Plan):
+        return expression
+    registry = registry or Registry.installed()
+    tree = parse(expression, named) if isinstance(expression, str) else expression
+    if choice := spaces.first_choice(tree):
+        raise ExpressionError(
+            "this is a choice among plans, and one plan is needed here",
+            "Settle the choice, or give the whole space to `search`.",
+            span=choice.span,
+        )
+    compiler = _Compiler(registry, named or ())
+    terms = []
+    for term in compiler.terms(tree):
+        terms.append(term)
+        if len(terms) > limits.STAGES:
+            raise ExpressionError(
+                f"a plan has at most {limits.STAGES:,} stages", "Use globs.", span=tree.span
+            )
+    terms = terms or [Term(compiler.stage(nodes.Call(name=DEFAULT_WEIGHTS), *PHASES))]
+    relabel, weight, discard = (
+        [term for term in terms if term.stage.offer.kind == phase] for phase in PHASES
+    )
+    plan = Plan(
+        tuple(term.stage for term in relabel),
+        tuple(weight),
+        tuple(term.stage for term in discard),
+        compiler.learner or compiler.stage(nodes.Call(name=DEFAULT_LEARNER), "learner"),
+        registry,
+    )
+    if not quiet and terms != relabel + weight + discard:
+        notice(f"the phases always run as relabel, weight, discard, so this plan is: {plan}")
+    return plan
+
+
+class _Compiler:
+    def __init__(self, registry: Registry, named: Iterable[str]) -> None:
+        self.registry, self.named = registry, named
+        self.learner: Stage | None = None
+
+    def terms(self, node: Node, operator: str = "") -> Iterator[Term]:
+        """The stages under `node`, in written order. Under an `operator`, only weight biases may stand."""
+        match node:
+            case nodes.Call():
+                stage = self.stage(node, *PHASES)
+                if operator and stage.offer.kind != "weight":
+                    raise self._no_arithmetic(f"`{node.name}` is a {stage.offer.title}", operator, node)
+                yield Term(stage)
+            case nodes.Stages() | nodes.Sum():
+                for part in node.parts:
+                    yield from self.terms(part, "+" if isinstance(node, nodes.Sum) else operator)
+            case nodes.Product():
+                yield from self._scaled(node)
+            case nodes.Arrow():
+                if operator:
+                    raise self._no_arithmetic("this plan names a learner", operator, node)
+                yield from self.terms(node.parts[0])
+                for part in node.parts[1:]:
+                    if not isinstance(part, nodes.Call):
+                        hint = "Put the biases before the arrow: `r2l | recency -> knn(k=3)`."
+                        raise ExpressionError("only a learner may follow `->`", hint, span=part.span)
+                    self.learner = self.stage(part, "learner")
+            case _:
+                hint = "A number scales a weight bias, as in `subject*2`."
+                raise ExpressionError(f"`{show(node)[:40]}` is not a bias", hint, span=node.span)
+
+    def _scaled(self, product: nodes.Product) -> Iterator[Term]:
+        numbers = [part for part in product.parts if isinstance(part, nodes.Number)]
+        others = [part for part in product.parts if not isinstance(part, nodes.Number)]
+        if len(others) != 1:
+            hint = "Write `subject*2` or `2*subject`; join biases with `+`."
+            raise ExpressionError("`*` takes one bias and a number", hint, span=product.span)
+        for term in self.terms(others[0], "*"):
+            factor = term.factor
+            for number in numbers:
+                factor = abs(factor * number.value)
+                if number.value < 0 or not math.isfinite(factor):
+                    hint = "Scale by a number from 0 up; `drop(name)` takes a feature out."
+                    raise ExpressionError("weights are finite and not negative", hint, span=number.span)
+            yield Term(term.stage, factor)
+
+    def stage(self, call: nodes.Call, *kinds: str) -> Stage:
+        if kinds == PHASES and not self.registry.lookup(call.name, *kinds):
+            for other in self.registry.lookup(call.name, *_WHERE_IT_GOES):
+                hint = _WHERE_IT_GOES[other.kind].format(call.name)
+                raise ExpressionError(f"`{call.name}` is a {other.kind}, not a bias", hint, span=call.span)
+            if self.named:
+                known = [*self.named, *(offer.name for offer in self.registry.offers(*kinds))]
+                hint = choices(call.name, known, "biases and named plans")
+                raise ExpressionError(f"there is no bias or plan called `{call.name}`", hint, span=call.span)
+        return bind(call, self.registry.find(call.name, *kinds, span=call.span), self.registry)
+
+    def _no_arithmetic(self, cause: str, operator: str, node: Node) -> ExpressionError:
+        names = ", ".join(offer.name for offer in self.registry.offers("weight"))
+        return ExpressionError(
+            f"{cause}, and only weight biases take `{operator}`",
+            f"Join it to the rest with `|`, as in `r2l | recency*2`. The weight biases are: {names}.",
+            span=node.span,
+        )

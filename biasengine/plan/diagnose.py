@@ -1,0 +1,87 @@
+"""What a user should hear about a plan on the data at hand: typos, idle stages, no weight left."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from biasengine.cases.batch import Batch, select
+from biasengine.errors import ExpressionError, choices, notice
+from biasengine.plan.plan import DEFAULT_WEIGHTS, Plan, Stage
+from biasengine.plan.weigh import Weigher, baseline
+from biasengine.plan.workbench import Workbench
+
+_CELLS_AT_ONCE = 1 << 16
+
+
+def diagnose(plan: Plan, bench: Workbench) -> None:
+    """Give a notice for each stage that changes nothing, and refuse a plan that leaves no weight."""
+    if not len(bench.cases):
+        return
+    misspelt: set[Stage] = set()
+    idle: list[Stage] = []
+    rows = bench.stored(plan, 0).rows
+    for count, stage in enumerate(plan.relabel, 1):
+        before, rows = rows, bench.stored(plan, count).rows
+        if _names_nothing(stage, (*before.names, *before.attribute_names, *rows.names)):
+            misspelt.add(stage)
+        if _same(before, rows):
+            idle.append(stage)
+    for stage in (*(term.stage for term in plan.weight), *plan.discard, plan.learner, *plan.learner.inner):
+        if _names_nothing(stage, rows.names):
+            misspelt.add(stage)
+    idle += _idle_weights(Weigher.fit(plan, bench.stored(plan)), rows)
+    for stage in idle:
+        if stage not in misspelt:
+            notice(f"`{stage.text}` changes nothing on these cases")
+
+
+def _names_nothing(stage: Stage, names: tuple[str, ...]) -> bool:
+    unknown = [pattern for pattern in stage.features if not select(names, (pattern,)).any()]
+    for pattern in unknown:
+        notice(f"`{stage.text}`: no feature is called `{pattern}`. {choices(pattern, names, 'features')}")
+    return bool(unknown)
+
+
+def _same(before: Batch, after: Batch) -> bool:
+    return (
+        before.shape == after.shape
+        and sorted(before.names) == sorted(after.names)
+        and before.attribute_names == after.attribute_names
+        and (before.answers is None) == (after.answers is None)
+        and bool((before.values == after.with_columns(before.names).values).all())
+        and np.array_equal(before.distance, after.with_columns(before.names).distance)
+    )
+
+
+def _pieces(rows: Batch) -> Iterator[Batch]:
+    step = max(1, _CELLS_AT_ONCE // max(1, len(rows.names)))
+    return (rows.take(slice(start, start + step)) for start in range(0, len(rows), step))
+
+
+def _idle_weights(weigher: Weigher, rows: Batch) -> list[Stage]:
+    plan = weigher.plan
+    stages = [*(term.stage for term in plan.weight), *plan.discard]
+    waiting = dict.fromkeys(stage for stage in stages if stage.key != DEFAULT_WEIGHTS)
+    weighty = False
+    for piece in _pieces(rows):
+        proposers = sum(where.astype(np.int32) for _, _, where in weigher.proposals(piece))
+        for term, part, where in weigher.proposals(piece):
+            without = np.where(proposers == 1, baseline(piece), 0.0)
+            if (where & (part != without)).any():
+                waiting.pop(term.stage, None)
+        last = None
+        for stage, weights in weigher.steps(piece, weigher.added(piece)):
+            if stage and (weights != last).any():
+                waiting.pop(stage, None)
+            last = weights
+        weighty |= bool(weights.any())
+        if weighty and not waiting:
+            break
+    if not weighty and rows.names:
+        culprit = plan.discard[-1] if plan.discard else plan.weight[-1].stage
+        raise ExpressionError(
+            "this plan leaves no case any weight, so no neighbour could be found",
+            f"Keep at least one feature. {choices('', rows.names, 'features')}",
+            span=culprit.span,
+        )
+    return list(waiting)

@@ -1,0 +1,49 @@
+"""Whether cases have what a stage says that it needs."""
+
+from biasengine.cases.batch import Batch
+from biasengine.errors import ExpressionError
+from biasengine.plan.plan import Stage
+from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.offers import Offer
+from biasengine.plugin.registry import Registry
+
+_REMEDIES = {
+    "constituents": "Constituents come from a YAML case file, or from a treebank with --task.",
+    "positions": "Give each column its distance from the focus, as in --positions 2,1,1,2.",
+    "candidates": "Put `candidates` before it.",
+}
+
+
+class UnmetNeedError(ExpressionError):
+    """A plan does not suit these cases. A search passes over such a plan."""
+
+
+def unmet(offer: Offer, rows: Batch) -> str | None:
+    """The first need of `offer` that `rows` do not meet."""
+    for need in offer.needs:
+        if need == "constituents":
+            met = (rows.refers and rows.answers is None) or bool(rows.slots.any())
+        elif need == "positions":
+            met = rows.refers or bool((rows.distance >= 0).any())
+        elif need == "candidates":
+            met = rows.answers is not None
+        else:
+            met = need in rows.constituents.attributes
+        if not met:
+            return need
+    return None
+
+
+def require(stage: Stage, rows: Batch, registry: Registry) -> None:
+    for part in (stage, *stage.inner):
+        if need := unmet(part.offer, rows):
+            usable = sorted(offer.name for offer in registry.offers(*PHASES) if not unmet(offer, rows))
+            what = need if need in _REMEDIES else f"constituents with the attribute `{need}`"
+            remedy = _REMEDIES.get(need, f"Give it in their long form: {{value: human, {need}: …}}.")
+            if need == "constituents" and rows.answers is not None:
+                remedy = "Put it before the bias that makes the candidates."
+            raise UnmetNeedError(
+                f"`{part.offer.name}` needs {what}, and these cases have none",
+                f"{remedy}\nThe biases that suit these cases are: {', '.join(usable)}.",
+                span=part.span,
+            )

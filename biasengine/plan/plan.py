@@ -1,0 +1,109 @@
+"""A plan: biases bound to their arguments, phase by phase."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from biasengine.errors import Span
+from biasengine.language.print import show_value
+from biasengine.plugin.offers import Offer
+from biasengine.plugin.registry import Registry
+
+DEFAULT_WEIGHTS = "biasengine.base"
+DEFAULT_LEARNER = "biasengine.knn"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One bias, metric or learner with its arguments."""
+
+    key: str
+    """As text, with qualified names: equal for equal stages."""
+    text: str = field(compare=False)
+    offer: Offer = field(compare=False)
+    arguments: tuple[Any, ...] = field(compare=False)
+    keywords: Mapping[str, Any] = field(compare=False)
+    span: Span | None = field(compare=False)
+    features: tuple[str, ...] = field(compare=False)
+    """The feature names and globs among its arguments."""
+    inner: tuple["Stage", ...] = field(compare=False)
+    """The metrics among its arguments."""
+
+    @functools.cached_property
+    def instance(self) -> Any:
+        """The object of an offer that is a class."""
+        with self.offer.guard(self.span):
+            return self.offer.target(*self.arguments, **self.keywords)
+
+    def call(self, method: str, *given: Any) -> Any:
+        """Call a method of the instance, naming the plugin if it fails."""
+        try:
+            return getattr(self.instance, method)(*given)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise self.offer.blame(error, self.span)  # noqa: B904 (`blame` sets the cause)
+
+    def fit(self, *given: Any) -> Any:
+        return self.call("fit", *given) if self.offer.learns else None
+
+    def apply(self, state: Any, *given: Any) -> Any:
+        if self.offer.learns:
+            return self.call("apply", state, *given)
+        with self.offer.guard(self.span):
+            return self.offer.target(*given, *self.arguments, **self.keywords)
+
+
+@dataclass(frozen=True)
+class Term:
+    stage: Stage
+    factor: float = 1.0
+
+    def show(self, qualified: bool = False) -> str:
+        name = self.stage.key if qualified else self.stage.text
+        return name if self.factor == 1 else f"{name}*{show_value(self.factor)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Plans are equal whatever their spans and the order of their weight terms."""
+
+    relabel: tuple[Stage, ...]
+    weight: tuple[Term, ...]
+    discard: tuple[Stage, ...]
+    learner: Stage
+    registry: Registry = field(repr=False)
+
+    def __str__(self) -> str:
+        weights = " + ".join(term.show() for term in self.weight)
+        phases = [*(stage.text for stage in self.relabel), weights, *(stage.text for stage in self.discard)]
+        learner = "" if self.learner.key == DEFAULT_LEARNER else f" -> {self.learner.text}"
+        return " | ".join(filter(None, phases)) + learner
+
+    def __repr__(self) -> str:
+        return f"<Plan {self}>"
+
+    @functools.cached_property
+    def key(self) -> str:
+        """The plan as an expression that means the same whatever else is installed."""
+        weights = " + ".join(term.show(qualified=True) for term in self.terms)
+        phases = [*(stage.key for stage in self.relabel), weights, *(stage.key for stage in self.discard)]
+        return f"{' | '.join(filter(None, phases))} -> {self.learner.key}"
+
+    @functools.cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """The weight terms in one order however they were written, so that sums agree to the last bit."""
+        return tuple(sorted(self.weight, key=lambda term: (term.stage.key, term.factor)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Plan) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def stages(self) -> Iterator[Stage]:
+        """Every bias, the learner and its metrics."""
+        for stage in (*self.relabel, *(term.stage for term in self.weight), *self.discard, self.learner):
+            yield stage
+            yield from stage.inner

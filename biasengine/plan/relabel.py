@@ -1,0 +1,148 @@
+"""The relabel phase, for stored cases and for problem cases."""
+
+import functools
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from biasengine.cases.batch import Batch
+from biasengine.cases.classes import Classes
+from biasengine.cases.symbols import Symbols
+from biasengine.plan.naming import classes_of_rows
+from biasengine.plan.needs import require
+from biasengine.plan.plan import Plan, Stage
+from biasengine.plugin.biases import Relabelled, State
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Relabeller:
+    """Fitted relabel stages. `attributes` are the training set's: before the first stage, and after each."""
+
+    stages: tuple[Stage, ...]
+    states: tuple[State, ...]
+    attributes: tuple[tuple[str, ...], ...]
+    _last: dict[Batch, Batch] = field(default_factory=dict, compare=False)
+
+    def apply(self, cases: Batch) -> Batch:
+        """Problem cases as the stages leave them, normalised."""
+        if (rows := self._last.get(cases)) is not None:  # plans that share these stages ask in turn
+            return rows
+        rows = _normalised(cases, self.attributes[0])
+        for stage, state, attributes in zip(self.stages, self.states, self.attributes[1:], strict=True):
+            rows = _normalised(_rows_of(stage, stage.apply(state, rows), rows), attributes)
+        self._last.clear()
+        self._last[cases] = rows
+        return rows
+
+    def extend(self, cases: Batch) -> tuple[Batch, "Relabeller"]:
+        """More cases to store, relabelled; and this relabeller with their attributes."""
+        rows = _widened(cases, self.attributes[0])
+        grown = [rows.names]
+        for stage, state, attributes in zip(self.stages, self.states, self.attributes[1:], strict=True):
+            rows = _widened(_rows_of(stage, stage.apply(state, rows), rows), attributes)
+            grown.append(rows.names)
+        return rows, Relabeller(self.stages, self.states, tuple(grown))
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """Training cases after some relabel stages, and all that was learned from them in that form."""
+
+    relabeller: Relabeller
+    rows: Batch
+    case_classes: Classes
+    _learned: dict[Hashable, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, cases: Batch, classes: Classes) -> "Stored":
+        rows = _widened(cases, ())
+        return cls(Relabeller((), (), (rows.names,)), rows, classes)
+
+    @functools.cached_property
+    def classes(self) -> Classes:
+        return classes_of_rows(self.rows, self.case_classes)
+
+    def shared(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
+        if key not in self._learned:
+            self._learned[key] = compute()
+        result: _Result = self._learned[key]
+        return result
+
+    def fit(self, stage: Stage, plan: Plan) -> State:
+        """What a bias learns from these rows."""
+
+        def learn() -> State:
+            require(stage, self.rows, plan.registry)
+            return stage.fit(self.rows, self.classes) if stage.offer.learns else None
+
+        return self.shared(("bias", stage.key), learn)
+
+    def then(self, stage: Stage, plan: Plan) -> "Stored":
+        """These cases after one more relabel stage."""
+        state, old = self.fit(stage, plan), self.relabeller
+        if hasattr(stage.offer.target, "apply_stored"):
+            result = stage.call("apply_stored", state, self.rows, self.classes)
+        else:
+            result = stage.apply(state, self.rows)
+        rows = _widened(_rows_of(stage, result, self.rows), ())
+        relabeller = Relabeller((*old.stages, stage), (*old.states, state), (*old.attributes, rows.names))
+        return Stored(relabeller, rows, self.case_classes)
+
+
+def _extras(rows: Batch, attributes: Sequence[str]) -> list[str]:
+    """The features that some row has and that are no attribute of the training set."""
+    if rows.names == attributes:
+        return []
+    known = set(attributes)
+    if known.issuperset(rows.names):
+        return []
+    used = np.logical_or.reduce(rows.codes, axis=0).tolist()
+    return [name for name, present in zip(rows.names, used, strict=True) if present and name not in known]
+
+
+def _normalised(rows: Batch, attributes: tuple[str, ...]) -> Batch:
+    extras = _extras(rows, attributes)
+    return rows.with_columns((*attributes, *extras), trained=len(attributes) if extras else None)
+
+
+def _widened(rows: Batch, attributes: tuple[str, ...]) -> Batch:
+    return rows.with_columns((*attributes, *_extras(rows, attributes)))
+
+
+def _rows_of(stage: Stage, result: object, before: Batch) -> Batch:
+    """The rows that a relabel bias returned, renamed, each knowing its case."""
+    if isinstance(result, Batch):
+        result = Relabelled(result)
+    if not isinstance(result, Relabelled) or not isinstance(result.rows, Batch):
+        raise stage.offer.fault(f"returned {type(result).__name__}, not a Batch or a Relabelled", stage.span)
+    with stage.offer.guard(stage.span):
+        rows = result.rows if result.names is None else result.rows.renamed(result.names)
+        source, answers = before.source, before.answers
+        if result.source is not None:
+            parents = np.asarray(result.source)
+            in_range = parents.shape == (len(rows),) and ((parents >= 0) & (parents < len(before))).all()
+            if not in_range or (np.diff(parents) < 0).any():
+                raise stage.offer.fault(
+                    "gave a `source` that is not each row's input row, never falling", stage.span
+                )
+            source = parents if source is None else source[parents]
+            answers = None if answers is None else answers[parents]
+        elif len(rows) != len(before):
+            raise stage.offer.fault(
+                f"made {len(rows)} rows of {len(before)}, and gave no `source`", stage.span
+            )
+        if result.answers is not None:
+            answers = Symbols.of(result.answers)
+            if answers.shape != (len(rows),) or not answers.present.all():
+                raise stage.offer.fault("gave `answers` that are not one answer for each row", stage.span)
+    if (
+        rows.source is source
+        and rows.answers is answers
+        and (rows.seed, rows.refers) == (before.seed, before.refers)
+    ):
+        return rows
+    return rows.replace(source=source, answers=answers, seed=before.seed, refers=before.refers)

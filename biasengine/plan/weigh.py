@@ -1,0 +1,152 @@
+"""The weight and discard phases."""
+
+import inspect
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from biasengine.cases.arrays import Bools, Floats, read_only
+from biasengine.cases.batch import Batch
+from biasengine.errors import ExpressionError
+from biasengine.plan.needs import require
+from biasengine.plan.plan import Plan, Stage, Term
+from biasengine.plan.relabel import Stored
+from biasengine.plugin.biases import Proposal, State
+
+MISSING_WEIGHT = 0.2
+
+
+def baseline(rows: Batch) -> Floats:
+    """The weights of features for which no bias proposes one."""
+    return np.ones(()) if rows.present.all() else np.where(rows.present, 1.0, MISSING_WEIGHT)
+
+
+@dataclass(frozen=True)
+class Weigher:
+    """A plan's weight and discard biases, with what they learned.
+
+    Arrays stay in the smallest shape that broadcasts, so weights that all cases share cost one row.
+    """
+
+    plan: Plan
+    states: Mapping[str, State]
+    """Of the weight biases, by each stage's key."""
+    discard_states: Sequence[State]
+
+    @classmethod
+    def fit(cls, plan: Plan, stored: Stored) -> "Weigher":
+        weigher = cls(plan, {term.stage.key: stored.fit(term.stage, plan) for term in plan.weight}, ())
+        for stage in plan.discard:
+            weigher = cls(
+                plan, weigher.states, (*weigher.discard_states, weigher._fit_discard(stage, stored))
+            )
+        return weigher
+
+    def _fit_discard(self, stage: Stage, stored: Stored) -> State:
+        if not stage.offer.learns or "weights" not in inspect.signature(stage.instance.fit).parameters:
+            return stored.fit(stage, self.plan)
+
+        def learn() -> State:
+            require(stage, stored.rows, self.plan.registry)
+            with stage.offer.guard(stage.span):
+                return stage.instance.fit(stored.rows, stored.classes, weights=self(stored.rows))
+
+        return stored.shared((stage, self.plan.terms, self.plan.discard[: len(self.discard_states)]), learn)
+
+    def __call__(self, rows: Batch) -> Floats:
+        """The final weights: rows × features."""
+        *_, (_, weights) = self.steps(rows, self.added(rows))
+        if (
+            len(rows) > 1
+            and weights.strides[0]
+            and (weights[-1] == weights[0]).all()
+            and (weights == weights[0]).all()
+        ):
+            return np.broadcast_to(weights[0].copy(), rows.shape)
+        return weights
+
+    def proposals(self, rows: Batch) -> Iterator[tuple[Term, Floats, Bools]]:
+        """Each term with its scaled weights, zero where it proposes none, and where it does."""
+        for term in self.plan.terms:
+            stage = term.stage
+            yield term, *checked_proposal(term, stage.apply(self.states[stage.key], rows), rows)
+
+    def added(self, rows: Batch) -> Floats:
+        """The weights before any discard."""
+        return add_up(((part, where) for _, part, where in self.proposals(rows)), rows, self.plan)
+
+    def steps(self, rows: Batch, added: Floats) -> Iterator[tuple[Stage | None, Floats]]:
+        """The weights after the adding, and then after each discard."""
+        weights = _full(added, rows)
+        yield None, weights
+        for stage, state in zip(self.plan.discard, self.discard_states, strict=False):
+            weights = _full(_checked_discard(stage, stage.apply(state, rows, weights), weights), rows)
+            yield stage, weights
+
+
+def add_up(proposals: Iterator[tuple[Floats, Bools]], rows: Batch, plan: Plan) -> Floats:
+    total: Any = np.zeros(())
+    proposed: Any = np.zeros((), bool)
+    with np.errstate(over="ignore"):
+        for part, where in proposals:
+            total, proposed = total + part, proposed | where
+    if not proposed.all():
+        total = np.where(proposed, total, baseline(rows))
+    if rows.trained is not None:
+        total = np.where(rows.applies, total, 0.0)
+    if not math.isfinite(float(total.max(initial=0)) * len(rows.names)):
+        span = max(plan.weight, key=lambda term: term.factor).stage.span
+        raise ExpressionError("the weights are too large to add up", "Scale them down.", span=span)
+    return np.asarray(total)
+
+
+def _full(weights: Floats, rows: Batch) -> Floats:
+    return read_only(weights) if weights.shape == rows.shape else np.broadcast_to(weights, rows.shape)
+
+
+def _array(stage: Stage, given: object, what: str, shape: tuple[int, ...]) -> Any:
+    """What a bias returned, as a numeric array that broadcasts to `shape`."""
+    try:
+        array = np.asarray(given)
+    except ValueError:
+        array = np.array(None)
+    if array.dtype.kind not in "biuf":
+        raise stage.offer.fault(f"returned {what} that are not numbers", stage.span)
+    sizes = zip(reversed(array.shape), reversed(shape), strict=False)
+    if array.ndim > 2 or any(size not in (1, wanted) for size, wanted in sizes):
+        raise stage.offer.fault(
+            f"returned {what} of the shape {array.shape} for cases × features {shape}", stage.span
+        )
+    return array[:1] if array.ndim == 2 and not array.strides[0] else array
+
+
+def checked_proposal(term: Term, proposal: object, rows: Batch) -> tuple[Floats, Bools]:
+    stage = term.stage
+    if not isinstance(proposal, Proposal):
+        raise stage.offer.fault(f"returned {type(proposal).__name__}, not a Proposal", stage.span)
+    where = _array(stage, proposal.where, "places (`where`)", rows.shape).astype(bool, copy=False)
+    part = _array(stage, proposal.weights, "weights", rows.shape).astype(np.float64, copy=False)
+    if proposal.where is not True:
+        part = np.where(where, part, 0.0)
+    if not 0 <= part.min(initial=0) <= part.max(initial=0) < math.inf:
+        raise stage.offer.fault("proposed weights that are negative or not finite", stage.span)
+    if term.factor != 1:
+        with np.errstate(over="ignore"):
+            part = part * term.factor
+    return part, where
+
+
+def _checked_discard(stage: Stage, result: object, before: Floats) -> Floats:
+    after = _array(stage, result, "weights", before.shape)
+    if len(before) > 1 and not before.strides[0]:
+        before = before[:1]
+    if after.dtype == bool:
+        return np.where(after, before, 0.0)
+    if not ((after >= 0) & (after <= before)).all():
+        raise stage.offer.fault(
+            "raised a weight, or gave one that is negative; a discard only lowers", stage.span
+        )
+    return np.asarray(after, np.float64)

@@ -1,0 +1,126 @@
+"""A bias, metric, learner, task, format or command, and the plugin that offers it."""
+
+import contextlib
+import functools
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from biasengine.errors import BiasEngineError, PluginError, Span
+from biasengine.plugin.hooks import PHASES
+
+if TYPE_CHECKING:
+    from biasengine.plugin.parameters import Parameter
+
+DEBUG_HINT = "Run again with --debug to see its traceback."
+
+
+@dataclass(eq=False)
+class Plugin:
+    package: str
+    """The distribution's name, or the stem of the file."""
+    version: str
+    module: ModuleType | object
+    file: Path | None = None
+    """The file that the user named, if any; `reload` reads it again."""
+
+    def is_called(self, name: str) -> bool:
+        names = [self.package, *([self.file.stem] if self.file else [])]
+        return canonical(name) in map(canonical, names)
+
+
+def canonical(package: str) -> str:
+    """A package's name as it stands before the dot in an expression."""
+    name = re.sub(r"\W+", "_", package).lower()
+    return f"_{name}" if name[:1].isdigit() else name
+
+
+def name_of(target: Any) -> str:
+    name = getattr(target, "name", None)
+    if isinstance(name, str):
+        return name
+    if isinstance(target, type):
+        return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", target.__name__).lower()
+    return str(target.__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    kind: str
+    name: str
+    target: Any
+    plugin: Plugin
+
+    @functools.cached_property
+    def qualified(self) -> str:
+        return f"{canonical(self.plugin.package)}.{self.name}"
+
+    @property
+    def title(self) -> str:
+        """What it is, for messages: `weight bias`, `learner`."""
+        return f"{self.kind} bias" if self.kind in PHASES else self.kind
+
+    @property
+    def doc(self) -> str:
+        return inspect.cleandoc(getattr(self.target, "help", None) or self.target.__doc__ or "")
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.doc.partition("\n\n")[0].split())
+
+    @functools.cached_property
+    def learns(self) -> bool:
+        return isinstance(self.target, type)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        declared = getattr(self.target, "needs", ())
+        return (declared,) if isinstance(declared, str) else tuple(declared)
+
+    @functools.cached_property
+    def parameters(self) -> list["Parameter"]:
+        from biasengine.plugin.parameters import parameters_of
+
+        if self.kind == "command":
+            return []
+        return parameters_of(self.target, 0 if self.learns else 2 if self.kind == "discard" else 1)
+
+    @property
+    def signature(self) -> str:
+        """How to call it in an expression, with the defaults."""
+        from biasengine.language.print import show_value
+        from biasengine.plugin.parameters import REQUIRED
+
+        shown = ["features…"] if self.kind == "metric" else []
+        for parameter in self.parameters:
+            default = "" if parameter.default is REQUIRED else f"={show_value(parameter.default)}"
+            shown.append(parameter.written + ("…" if parameter.variadic else default))
+        return f"{self.name}({', '.join(shown)})" if shown else self.name
+
+    def fault(self, what: str, span: Span | None = None, hint: str = "") -> PluginError:
+        message = f"the {self.title} `{self.name}` of {self.plugin.package} {what}"
+        return PluginError(message, hint or "Correct the plugin, or tell its author.", span=span)
+
+    def blame(self, error: BaseException, span: Span | None = None) -> BiasEngineError:
+        """What to raise when this offer's code has raised `error`."""
+        if isinstance(error, BiasEngineError):
+            if error.span is None and error.file is None:
+                error.span = span
+            return error
+        fault = self.fault(f"failed: {type(error).__name__}: {error}", span, DEBUG_HINT)
+        fault.__cause__ = error
+        return fault
+
+    @contextlib.contextmanager
+    def guard(self, span: Span | None = None) -> Iterator[None]:
+        """Turns whatever this offer's code raises into an error that names it."""
+        try:
+            yield
+        except (BrokenPipeError, MemoryError):
+            raise
+        except (Exception, SystemExit) as error:
+            raise self.blame(error, span)  # noqa: B904 (`blame` sets the cause)

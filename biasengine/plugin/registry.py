@@ -1,0 +1,207 @@
+"""Finding plugins, and looking up what they offer."""
+
+import functools
+import importlib.metadata
+import itertools
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pluggy
+
+from biasengine.errors import ExpressionError, InputError, PluginError, Span, choices, log, visible
+from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, PHASES, Hooks
+from biasengine.plugin.offers import Offer, Plugin, canonical, name_of
+
+_serial = itertools.count()
+
+
+class Registry:
+    """The installed plugins, and those in `files`. A plugin that fails is left out, with one warning."""
+
+    def __init__(self, files: Iterable[str | os.PathLike[str]] = ()) -> None:
+        self._manager = pluggy.PluginManager("biasengine")
+        self._manager.add_hookspecs(Hooks)
+        self._offers: dict[str, list[Offer]] = {}
+        self.plugins: list[Plugin] = []
+        self.failures: dict[str, str] = {}
+        points = importlib.metadata.entry_points(group="biasengine")
+        # By package, since two packages may give their entry points one name.
+        found = {(point.dist.name, point.value): point for point in points if point.dist}
+        for (package, _), point in sorted(found.items()):
+            try:
+                self.register(point.load(), package, point.dist.version if point.dist else "")
+            except (Exception, SystemExit) as error:
+                self._leave_out(package, error)
+        for file in files:
+            try:
+                self.load(file)
+            except PluginError as error:
+                self._leave_out(str(file), error.__cause__ or error)
+
+    @staticmethod
+    @functools.cache
+    def installed() -> "Registry":
+        """The registry that is used where none is passed."""
+        return Registry()
+
+    @property
+    def files(self) -> list[str]:
+        """The plugin files, from which a worker can build the same registry."""
+        return [str(plugin.file) for plugin in self.plugins if plugin.file]
+
+    def register(self, module: object, package: str, version: str = "") -> Plugin:
+        """Add a module, or any object, that implements hooks."""
+        for plugin in self.plugins:
+            if plugin.module is module:
+                return plugin
+        if (needed := getattr(module, "biasengine_hook_version", 1)) > HOOK_VERSION:
+            raise PluginError(
+                f"it needs version {needed} of the hooks, not {HOOK_VERSION}; upgrade biasengine"
+            )
+        try:
+            self._manager.register(module, name=f"{package}#{next(_serial)}")
+            self._manager.check_pending()
+            if not self._manager.get_hookcallers(module):
+                raise PluginError("it implements no hook; mark one with @hookimpl")
+        except Exception:
+            if self._manager.is_registered(module):
+                self._manager.unregister(module)
+            raise
+        self.plugins.append(Plugin(package, version, module))
+        self._offers.clear()
+        return self.plugins[-1]
+
+    def load(self, file: str | os.PathLike[str]) -> Plugin:
+        """Load a plugin from a Python file, unless the same code is loaded already."""
+        path = Path(file).expanduser().resolve()
+        source = _source_of(path, str(file))
+        for plugin in self.plugins:
+            if plugin.file == path:
+                return plugin
+            own = getattr(plugin.module, "__file__", None)
+            if not plugin.file and own and Path(own).is_file() and Path(own).read_bytes() == source:
+                plugin.file = path
+                return plugin
+        return self._execute(path, source, path.parent.name if path.stem == "__init__" else path.stem, "")
+
+    def reload(self, plugin: Plugin) -> None:
+        """Read a plugin's file again. If the new code fails, the old stays."""
+        if plugin.file:
+            self._execute(
+                plugin.file, _source_of(plugin.file, str(plugin.file)), plugin.package, plugin.version
+            )
+            self._manager.unregister(plugin.module)
+            self.plugins.remove(plugin)
+
+    def _execute(self, path: Path, source: bytes, package: str, version: str) -> Plugin:
+        module = ModuleType(f"_biasengine_file_{next(_serial)}_{canonical(path.stem)}")
+        module.__file__ = str(path)
+        sys.modules[module.__name__] = module
+        try:
+            # Compiled afresh, since cached bytecode can miss an edit made within a second.
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+            plugin = self.register(module, package, version)
+        except (Exception, SystemExit) as error:
+            del sys.modules[module.__name__]
+            message = f"the plugin failed to load: {_describe(error)}"
+            raise PluginError(message, "Correct it, and load it again.", file=str(path)) from error
+        plugin.file = path
+        return plugin
+
+    def _leave_out(self, what: str, error: BaseException) -> None:
+        if what not in self.failures:
+            self.failures[what] = _describe(error)
+            log.warning("%s", visible(f"the plugin {what} is left out: {_describe(error)}"), exc_info=error)
+
+    def offers(self, *kinds: str) -> list[Offer]:
+        """All that is offered of some kinds, each kind in order of name."""
+        for kind in kinds:
+            if kind not in self._offers:
+                self._offers[kind] = sorted(
+                    self._gather(kind), key=lambda offer: (offer.name, offer.qualified)
+                )
+        return [offer for kind in kinds for offer in self._offers[kind]]
+
+    def _gather(self, kind: str) -> list[Offer]:
+        found = []
+        # Each implementation is called by itself, so that one that raises takes no other with it.
+        for implementation in getattr(self._manager.hook, HOOK_OF[kind]).get_hookimpls():
+            plugin = next(plugin for plugin in self.plugins if plugin.module is implementation.plugin)
+            try:
+                targets = implementation.function()
+                if not isinstance(targets, list | tuple):
+                    raise TypeError(f"{HOOK_OF[kind]} must return a list, not {type(targets).__name__}")
+            except (Exception, SystemExit) as error:
+                self._leave_out(plugin.package, error)
+                continue
+            for target in dict(zip(map(id, targets), targets, strict=True)).values():
+                try:
+                    found.append(_checked(kind, target, plugin))
+                except Exception as error:
+                    self._leave_out(f"{plugin.package}.{getattr(target, '__name__', repr(target))}", error)
+        return found
+
+    def lookup(self, name: str, *kinds: str) -> list[Offer]:
+        """The offers that `name` or `package.name` could mean."""
+        package, _, own = name.rpartition(".")
+        return [
+            o for o in self.offers(*kinds) if o.name == own and (not package or o.plugin.is_called(package))
+        ]
+
+    def find(self, name: str, *kinds: str, span: Span | None = None) -> Offer:
+        """The one offer that `name` means."""
+        found = self.lookup(name, *kinds)
+        what, plural = ("bias", "biases") if kinds[0] in PHASES else (kinds[0], f"{kinds[0]}s")
+        if len(found) > 1:
+            raise ExpressionError(
+                f"`{name}` is offered by {' and by '.join(offer.plugin.package for offer in found)}",
+                f"Choose one: {' or '.join(f'`{offer.qualified}`' for offer in found)}.",
+                span=span,
+            )
+        if not found:
+            hint = choices(name.rpartition(".")[2], (offer.name for offer in self.offers(*kinds)), plural)
+            failed = f"\nThese plugins failed to load: {', '.join(self.failures)}." if self.failures else ""
+            raise ExpressionError(f"there is no {what} called `{name}`", hint + failed, span=span)
+        return found[0]
+
+    def short_name(self, offer: Offer) -> str:
+        """The offer's own name, or its qualified one where that would be ambiguous."""
+        kinds = PHASES if offer.kind in PHASES else (offer.kind,)
+        return offer.name if len(self.lookup(offer.name, *kinds)) == 1 else offer.qualified
+
+
+def _source_of(path: Path, shown: str) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"cannot be read: {error.strerror}", "Name a plugin's .py file.", file=shown
+        ) from error
+
+
+def _describe(error: BaseException) -> str:
+    return error.message if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
+
+
+def _checked(kind: str, target: Any, plugin: Plugin) -> Offer:
+    if kind == "command":
+        import click
+
+        if not isinstance(target, click.Command):
+            raise TypeError("a command must be a click.Command")
+        return Offer(kind, name_of(target), target, plugin)
+    if kind not in PHASES:
+        base = getattr(sys.modules["biasengine.plugin"], kind.title())
+        if not (isinstance(target, type) and issubclass(target, base)):
+            raise TypeError(f"a {kind} must be a subclass of {base.__name__}")
+    elif not callable(target) or (isinstance(target, type) and not {"fit", "apply"} <= set(dir(target))):
+        raise TypeError("a bias must be a function, or a class with `fit` and `apply`")
+    offer = Offer(kind, name_of(target), target, plugin)
+    if not offer.name.replace("-", "_").replace(".", "_" if kind == "format" else ".").isidentifier():
+        raise TypeError(f"`{offer.name}` is no name that a user could write")
+    _ = offer.parameters
+    return offer

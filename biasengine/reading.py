@@ -1,0 +1,254 @@
+"""From file names and options to cases, through the formats and tasks that plugins offer."""
+
+import functools
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from biasengine import datasets
+from biasengine.cases.casebase import CaseBase, Provenance
+from biasengine.errors import InputError, choices
+from biasengine.files import Source
+from biasengine.plugin.formats import Expected, Format, Rows
+from biasengine.plugin.offers import Offer
+from biasengine.plugin.parameters import REQUIRED, Parameter
+from biasengine.plugin.registry import Registry
+from biasengine.plugin.tasks import Task
+from biasengine.progress import working
+
+DEFAULT_TASK = "biasengine.table"
+OWN_OPTIONS = (
+    Parameter("task", None, [str], help="The task: what to find in a treebank."),
+    Parameter("format", None, [str], help="The files' format, if their names do not tell."),
+    Parameter("encoding", None, [str], help="The files' encoding, if it is not UTF-8."),
+)
+
+
+def option_name(written: str) -> str:
+    return written.replace("-", "_").removesuffix("_")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def declared_options(registry: Registry) -> dict[str, Parameter]:
+    """Every option that says how to read files: the engine's own, then those of the tasks and formats."""
+    found: dict[str, Parameter] = {}
+    for parameter in (
+        *OWN_OPTIONS,
+        *(p for offer in registry.offers("task", "format") for p in offer.parameters),
+    ):
+        found.setdefault(parameter.written, parameter)
+    return found
+
+
+def option_value(parameter: Parameter, given: object) -> Any:
+    """An option as its plugin wants it, from text as on the command line or from a Python value."""
+    items = given if isinstance(given, list | tuple) else [given]
+    if parameter.many and isinstance(given, str):
+        items = [item.strip() for item in given.split(",")]
+    try:
+        if len(items) != 1 and not parameter.many:
+            raise ValueError
+        values = [parameter.read(str(item)) for item in items]
+    except ValueError:
+        hint = f"It must be {parameter.describe()}" + (
+            ", or several with commas between." if parameter.many else "."
+        )
+        raise InputError(f"{flag(parameter.written)} cannot be `{given}`", hint) from None
+    values = [value.expanduser().absolute() if isinstance(value, Path) else value for value in values]
+    return tuple(values) if parameter.many else values[0]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, os.PathLike) else value
+
+
+class Reader:
+    """Reads files as `options` say. `defaults`, from a model or a settings file, may go unused."""
+
+    def __init__(
+        self, registry: Registry, options: Mapping[str, Any], defaults: Mapping[str, Any] | None = None
+    ) -> None:
+        self.registry = registry
+        self._given = {option_name(name): value for name, value in options.items() if value is not None}
+        self.options = {**(defaults or {}), **self._given}
+        self._used = {parameter.name for parameter in OWN_OPTIONS}
+
+    @functools.cached_property
+    def task_offer(self) -> Offer:
+        return self.registry.find(self.options.get("task", DEFAULT_TASK), "task")
+
+    @functools.cached_property
+    def task(self) -> Task:
+        task: Task = self._build(self.task_offer)
+        return task
+
+    def _build(self, offer: Offer) -> Any:
+        keywords = {}
+        for parameter in offer.parameters:
+            name = parameter.written
+            self._used.add(name)
+            if name in self.options:
+                keywords[parameter.name] = value = option_value(parameter, self.options[name])
+                if isinstance(value, Path):  # so that a model finds the file from any folder
+                    self.options[name] = value
+            elif parameter.default is REQUIRED:
+                raise InputError(f"the {offer.kind} `{offer.name}` needs {flag(name)}", parameter.help)
+        with offer.guard():
+            return offer.target(**keywords)
+
+    def format_for(self, source: Source, *, writing: bool = False) -> tuple[Offer, Format]:
+        wanted = "cases" if writing else self.task.reads
+        offers = sorted(self.registry.offers("format"), key=lambda offer: offer.target.holds != wanted)
+        claiming = [offer for offer in offers if source.suffix in offer.target.suffixes]
+        claiming = [offer for offer in claiming if offer.target.holds == claiming[0].target.holds]
+        if "format" in self._given or ("format" in self.options and not claiming):
+            claiming = [self.registry.find(self.options["format"], "format")]
+        claiming = claiming or [o for o in offers if "*" in o.target.suffixes and o.target.holds == wanted]
+        if len(claiming) != 1:
+            names = [offer.name if not claiming else offer.qualified for offer in claiming or offers]
+            hint = f"Name it with --format. {choices(source.suffix[1:], names, 'formats')}"
+            raise InputError("the name does not settle the format", hint, file=source.name)
+        offer = claiming[0]
+        if offer.target.holds not in (wanted, "cases") and not writing:
+            tasks = [o.name for o in self.registry.offers("task") if o.target.reads == offer.target.holds]
+            raise InputError(
+                f"holds {offer.target.holds}, and a task must say which cases to find in them",
+                f"Give --task, when fitting or evaluating. {choices('', tasks, 'tasks')}",
+                file=source.name,
+            )
+        return offer, self._build(offer)
+
+    def sources(self, paths: Iterable[str | os.PathLike[str] | Source]) -> list[Source]:
+        encoding = self.options.get("encoding", "utf-8-sig")
+        return [
+            source
+            for path in paths
+            for source in (
+                [path]
+                if isinstance(path, Source)
+                else (Source(n, encoding) for n in datasets.resolve(os.fspath(path)))
+            )
+        ]
+
+    def inputs(self, paths: Iterable[str]) -> list[str]:
+        """Every file that reading `paths` opens, a lexicon too: no output may take their place."""
+        others = [str(value) for value in self.options.values() if isinstance(value, Path)]
+        return [source.name for source in self.sources(paths)] + others
+
+    def parts(self, sources: Sequence[Source], expected: Expected) -> Iterator[Any]:
+        """The parts of each file in turn. Later tables are matched to the columns of the first."""
+        formats = [self.format_for(source) for source in sources]
+        self._refuse_unused([offer for offer, _ in formats])
+        for source, (offer, format_) in zip(sources, formats, strict=True):
+            with offer.guard():
+                for part in format_.read(source, expected):
+                    if (
+                        expected.features is None
+                        and isinstance(part, Rows)
+                        and part.render
+                        and len(part.cases)
+                    ):
+                        expected = replace(
+                            expected, features=part.cases.batch.names, class_name=part.cases.class_name
+                        )
+                    yield part
+
+    def _refuse_unused(self, formats: Sequence[Offer]) -> None:
+        for name in self._given.keys() - self._used:
+            takers = [
+                o for o in self.registry.offers("task", "format") if name in (p.written for p in o.parameters)
+            ]
+            if not takers:
+                raise InputError(
+                    f"there is no option `{name}`", choices(name, declared_options(self.registry), "options")
+                )
+            here = ", ".join(dict.fromkeys(offer.name for offer in formats))
+            raise InputError(
+                f"{flag(name)} means nothing to the task {self.task_offer.name} or the format {here}",
+                f"Leave it out. It belongs to: {', '.join(f'the {o.kind} {o.name}' for o in takers)}.",
+            )
+
+    def task_for(self, part: object) -> tuple[Offer, Task]:
+        """Cases that were extracted before pass through any task as they are."""
+        if isinstance(part, Rows) and self.task.reads != "cases":
+            offer = self.registry.find(DEFAULT_TASK, "task")
+            return offer, self._build(offer)
+        return self.task_offer, self.task
+
+    def extract(self, part: object, solved: bool) -> CaseBase:
+        offer, task = self.task_for(part)
+        with offer.guard():
+            cases = task.extract(part, solved)
+        if not isinstance(cases, CaseBase):
+            raise offer.fault(f"extracted {type(cases).__name__}, not a CaseBase")
+        return cases
+
+    def read(
+        self,
+        paths: Iterable[str | os.PathLike[str] | Source],
+        expected: Expected = Expected(),  # noqa: B008 (it is immutable)
+        *,
+        learn: bool = False,
+        task_state: Any = None,
+    ) -> CaseBase:
+        """All cases in some files. If `learn`, the task also learns what it needs for writing answers."""
+        sources, found = self.sources(paths), []
+
+        def extracted() -> Iterator[Any]:
+            for part in self.parts(sources, expected):
+                found.append(self.extract(part, expected.solved))
+                if self.task_for(part)[1] is self.task:
+                    yield part
+
+        with working("Reading"):
+            parts = extracted()
+            if learn:
+                with self.task_offer.guard():
+                    task_state = self.task.learn(parts, task_state)
+            for _ in parts:
+                pass
+        cases = CaseBase.concatenate(found)
+        if not len(cases):
+            task = "" if self.task.reads == "cases" else f" for the task {self.task_offer.name}"
+            names = ", ".join(source.name for source in sources)
+            raise InputError(
+                f"no cases{task} were found", "Check the file and the options.", file=names or None
+            )
+        return replace(cases, provenance=Provenance(self.recorded(), task_state))
+
+    def recorded(self) -> dict[str, Any]:
+        """The options that a model keeps. An encoding belongs to one file, and would misread the next."""
+        kept = {name: _plain(value) for name, value in self.options.items() if name in self._used}
+        kept.pop("encoding", None)
+        return dict(sorted({**kept, "task": self.task_offer.qualified}.items()))
+
+
+def expected_by(training: CaseBase, *, solved: bool) -> Expected:
+    """What a reader should expect of cases that will meet these."""
+    if training.batch.refers or not training.batch.names:
+        return Expected(solved)
+    return Expected(solved, training.batch.names, training.class_name)
+
+
+def read_cases(
+    *paths: str | os.PathLike[str],
+    like: CaseBase | None = None,
+    solved: bool = True,
+    registry: Registry | None = None,
+    **options: Any,
+) -> CaseBase:
+    """The cases in some files. `options` are those of the commands: `task="relpron", words="who"`.
+
+    `like` reads them as those cases were read, matching columns by name. Unless `solved`, the class
+    may be absent.
+    """
+    reader = Reader(registry or Registry.installed(), options, like.provenance.options if like else None)
+    expected = expected_by(like, solved=solved) if like else Expected(solved)
+    return reader.read(paths, expected, learn=solved and like is None)

@@ -1,0 +1,85 @@
+"""The view of one explained decision."""
+
+from collections.abc import Iterator
+
+from biasengine.cases.case import Case, parts
+from biasengine.model.explain import ExplainedRow, Explanation, WeightedFeature
+from biasengine.report.blocks import Block, Heading, Table, counted, number
+
+_CANDIDATES_IN_FULL = 3
+
+
+def answer_text(case: Case, answer: str) -> str:
+    """An answer, with the words that it stands for where the case knows them."""
+    named = [(case.constituents or {}).get(part, "") for part in parts(answer)]
+    words = [
+        str(c.get("text") or c.get("form") or c.get("lemma") or "") for c in named if not isinstance(c, str)
+    ]
+    return f"{answer} ({' + '.join(words)})" if any(words) else answer
+
+
+def class_text(case: Case) -> str:
+    return " or ".join(answer_text(case, option) for option in case.options or ()) or "out of reach"
+
+
+def explanation_view(explanation: Explanation) -> Iterator[Block]:
+    case = explanation.case
+    yield Heading(f"{case.id}: {case.text}" if case.text else f"case {case.id}")
+    votes = ", ".join(f"{answer} {number(vote)}" for answer, vote in explanation.votes.items())
+    summary = [("plan", explanation.expression), ("answer", answer_text(case, explanation.prediction))]
+    if case.options is not None:
+        summary.append(("class", class_text(case)))
+    summary.append(("votes", "none, so the default rule answered" if explanation.by_default else votes))
+    yield Table(("", ""), summary)
+    for row in explanation.rows[:_CANDIDATES_IN_FULL]:
+        yield ""
+        if row.candidate:
+            share = explanation.votes.get(row.candidate, 0)
+            yield Heading(
+                f"candidate {answer_text(case, row.candidate)}: {share:.0%} of its neighbours' vote is yes"
+            )
+        yield _features(row.features)
+        yield from _neighbours(row)
+    for row in explanation.rows[_CANDIDATES_IN_FULL:]:
+        yield ""
+        share = explanation.votes.get(row.candidate or "", 0)
+        yield Heading(f"candidate {answer_text(case, row.candidate or '')}: {share:.0%}")
+        yield from _neighbours(
+            ExplainedRow(row.candidate, row.features, row.neighbours[:1], row.neighbour_count)
+        )
+
+
+def _source(feature: WeightedFeature) -> str:
+    shares = " + ".join(f"{bias} {number(share)}" for bias, share in feature.shares.items())
+    return f"{shares}; discarded by {feature.discarded_by}" if feature.discarded_by else shares
+
+
+def _features(features: list[WeightedFeature]) -> Table:
+    rows = [(f.name, f.value, number(f.weight), _source(f)) for f in features if f.value]
+    missing: dict[tuple[str, str], list[str]] = {}
+    for feature in (feature for feature in features if not feature.value):
+        missing.setdefault((number(feature.weight), _source(feature)), []).append(feature.name)
+    for (weight, source), names in missing.items():
+        rows.append(
+            (", ".join(names) if len(names) <= 3 else f"{len(names)} others", "(nil)", weight, source)
+        )
+    return Table(("feature", "value", "weight", "from"), rows, [2])
+
+
+def _neighbours(row: ExplainedRow) -> Iterator[Block]:
+    if not row.neighbours:
+        return
+    weighted = [feature.name for feature in row.features if feature.weight]
+    rows = []
+    for found in row.neighbours:
+        differs = [name for name in weighted if name not in found.matches]
+        shown = ", ".join(differs[:4]) + (f" and {len(differs) - 4} more" if len(differs) > 4 else "")
+        text = found.case.text or " ".join(found.features.values())
+        if found.stands_for:
+            text = f"{answer_text(found.case, found.stands_for)} in: {text}"
+        vote = found.votes_for or "nothing"
+        rows.append((found.case.id, number(found.distance), number(found.vote), vote, shown, text))
+    yield ""
+    yield Table(("neighbour", "distance", "vote", "for", "differs in", "text"), rows, [1, 2])
+    if row.neighbour_count > len(rows):
+        yield f"and {counted(row.neighbour_count - len(rows), 'more neighbour')}"

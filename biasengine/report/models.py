@@ -1,0 +1,33 @@
+"""Showing what a model is, and what it answers."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+
+from biasengine.errors import notice
+from biasengine.model.model import Model
+from biasengine.model.predictions import answer_records, answered_text
+from biasengine.progress import working
+from biasengine.reading import Reader
+from biasengine.report.blocks import counted
+from biasengine.report.terminal import show_data, show_json
+
+
+def report_saved(model: Model, path: str, as_json: bool) -> None:
+    if as_json:
+        show_json({"model": path, "expression": model.expression, "cases": len(model)})
+    else:
+        notice(f"stored {counted(len(model), 'case')} in {path}, under: {model.expression}")
+
+
+def show_predictions(
+    model: Model, reader: Reader, paths: Sequence[str], *, proba: bool, as_json: bool
+) -> None:
+    # A bar would be drawn among the answers if both went to the terminal.
+    with contextlib.nullcontext() if sys.stdout.isatty() else working("Predicting"):
+        if as_json:
+            for record in answer_records(model, reader, paths, proba):
+                show_json(record)
+        else:
+            for text in answered_text(model, reader, paths, proba):
+                show_data(text)

@@ -1,0 +1,42 @@
+"""Views of a plan, and of cases as a plan leaves them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from biasengine.plan.plan import Plan
+from biasengine.report.blocks import Block, Heading, Table, number
+
+
+def plan_view(plan: Plan) -> list[Block]:
+    rows = [("relabel", stage.text, stage.offer.summary) for stage in plan.relabel]
+    rows += [("weight", term.show(), term.stage.offer.summary) for term in plan.weight]
+    if not plan.weight:
+        rows.append(("weight", "", "The baseline: 1, or 0.2 where a feature is missing."))
+    rows += [("discard", stage.text, stage.offer.summary) for stage in plan.discard]
+    rows.append(("learner", plan.learner.text, plan.learner.offer.summary))
+    return [Heading(str(plan)), Table(("", "", ""), rows)]
+
+
+def plan_json(plan: Plan) -> dict[str, Any]:
+    return {
+        "expression": str(plan),
+        "relabel": [stage.text for stage in plan.relabel],
+        "weight": [{"bias": term.stage.text, "factor": term.factor} for term in plan.weight],
+        "discard": [stage.text for stage in plan.discard],
+        "learner": plan.learner.text,
+    }
+
+
+def applied_view(records: Iterable[dict[str, Any]]) -> Iterator[Block]:
+    for record in records:
+        features, weights = record["features"], record["weights"]
+        candidate = f" ({record['candidate']})" if "candidate" in record else ""
+        yield f"{record['id']}{candidate}: class {' or '.join(record['class']) or 'out of reach'}"
+        yield "  " + ", ".join(
+            f"{name}={value} {number(weights[name])}" for name, value in features.items() if value
+        )
+        missing: dict[float, list[str]] = {}
+        for name in (name for name, value in features.items() if not value):
+            missing.setdefault(weights[name], []).append(name)
+        for weight, names in sorted(missing.items(), reverse=True):
+            yield f"  missing, {number(weight)} each: {', '.join(names)}"

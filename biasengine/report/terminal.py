@@ -1,0 +1,66 @@
+"""Writing to standard output, where users' text is shown and never obeyed."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+
+from biasengine.errors import visible
+from biasengine.report.blocks import Block, Heading, Table
+
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_NEVER_WRAPS = 100_000
+
+
+def show(blocks: Iterable[Block]) -> None:
+    for block in blocks:
+        if isinstance(block, str):
+            sys.stdout.write(visible(block) + "\n")
+        else:
+            _show_styled(block)
+    sys.stdout.flush()
+
+
+def _show_styled(block: Heading | Table) -> None:
+    import rich.table
+    from rich.console import Console
+    from rich.text import Text
+
+    terminal = sys.stdout.isatty()
+    console = Console(force_terminal=terminal, width=None if terminal else _NEVER_WRAPS, highlight=False)
+    with console.capture() as captured:
+        if isinstance(block, Heading):
+            console.print(Text(visible(block.text), style="bold"))
+        else:
+            table = rich.table.Table(
+                box=None, pad_edge=False, show_header=any(block.headings), header_style="bold"
+            )
+            for place, heading in enumerate(block.headings):
+                numeric = place in block.numeric
+                table.add_column(
+                    Text(visible(heading)),
+                    justify="right" if numeric else "left",
+                    no_wrap=numeric,
+                    overflow="fold",
+                )
+            for row in block.rows:
+                table.add_row(*(Text(visible(cell)) for cell in row))
+            console.print(table)
+    sys.stdout.writelines(line.rstrip() + "\n" for line in captured.get().split("\n")[:-1])
+
+
+def json_text(value: object) -> str:
+    """One line of JSON, readable in any script, with nothing in it that a terminal would obey."""
+    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def show_json(value: object) -> None:
+    sys.stdout.write(json_text(value) + "\n")
+
+
+def show_data(text: str) -> None:
+    """A file's text: exactly as it is into a pipe, and with control characters spelt out on a terminal."""
+    if sys.stdout.isatty():
+        text = re.sub(r"[^\t\n]+", lambda found: visible(found[0]), text.replace("\r\n", "\n"))
+    sys.stdout.write(text)
+    sys.stdout.flush()

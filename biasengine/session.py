@@ -1,0 +1,79 @@
+"""What a command or a script works within: plugins, settings, named plans."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from biasengine.cases.casebase import CaseBase
+from biasengine.errors import notice
+from biasengine.language.nodes import Node
+from biasengine.model.model import Model, all_cores
+from biasengine.plan.compile import compile_plan
+from biasengine.plan.plan import Plan
+from biasengine.plugin.registry import Registry
+from biasengine.plugin.tasks import Task
+from biasengine.reading import Reader, expected_by
+from biasengine.settings import RUN_OPTIONS, load_settings
+
+
+class Session:
+    """`options` are those given outright, by name; they override the folder's settings file."""
+
+    def __init__(self, registry: Registry, options: Mapping[str, Any], *, as_json: bool = False) -> None:
+        settings = load_settings(registry)
+        given = {name: value for name, value in options.items() if value is not None}
+        self.registry, self.as_json, self._seed_given = registry, as_json, "seed" in given
+        self.named: dict[str, Node] = settings.plans
+        self.run = {
+            name: given.pop(name, settings.run.get(name, p.default)) for name, p in RUN_OPTIONS.items()
+        }
+        self.options, self.defaults = given, settings.reading
+
+    @property
+    def seed(self) -> int:
+        return int(self.run["seed"])
+
+    @property
+    def jobs(self) -> int:
+        return int(self.run["jobs"] or all_cores())
+
+    @property
+    def folds(self) -> int:
+        return int(self.run["folds"])
+
+    def plan(self, expression: str | Node) -> Plan:
+        return compile_plan(expression, self.registry, self.named)
+
+    def reader(self, paths: Sequence[str], options: Mapping[str, Any] | None = None) -> Reader:
+        """A reader for new training data. `options` override the session's."""
+        given, defaults = (
+            (self.options, self.defaults) if options is None else (options, self.defaults | self.options)
+        )
+        reader = Reader(self.registry, given, defaults)
+        if "task" in defaults and "task" not in given:
+            # A folder's default task is meant for its treebanks, not for a table beside them.
+            holds = {reader.format_for(source)[0].target.holds for source in reader.sources(paths)}
+            if reader.task.reads not in holds:
+                return Reader(self.registry, given, {k: v for k, v in defaults.items() if k != "task"})
+        return reader
+
+    def reader_like(self, training: CaseBase, options: Mapping[str, Any] | None = None) -> Reader:
+        """A reader for cases that will meet `training`."""
+        encoding = {
+            name: value for name, value in (self.defaults | self.options).items() if name == "encoding"
+        }
+        given = self.options if options is None else options
+        return Reader(self.registry, given, {**encoding, **training.provenance.options})
+
+    def read_like(self, training: CaseBase, paths: Sequence[str], *, solved: bool) -> CaseBase:
+        """More cases, read as `training` was. The options that it used are not asked of these files."""
+        own = {name: value for name, value in self.options.items() if name not in training.provenance.options}
+        return self.reader_like(training, own).read(paths, expected_by(training, solved=solved))
+
+    def open_model(self, path: str, *, mapped: bool = True) -> Model:
+        model = Model.load(path, jobs=self.jobs, registry=self.registry, mapped=mapped)
+        if self._seed_given and self.seed != model.seed:
+            notice(f"the model keeps the seed {model.seed} that it was fitted with; --seed is not used")
+        return model
+
+    def task_of(self, cases: CaseBase) -> Task:
+        return Reader(self.registry, {}, cases.provenance.options).task
