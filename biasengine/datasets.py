@@ -115,7 +115,7 @@ def _explained(address: str) -> Iterator[None]:
         yield
     except requests.HTTPError as error:
         raise InputError(
-            f"cannot download {address}: the server answered {error.response.status_code}",
+            f"cannot download {address}: {str(error).partition(' for url')[0]}",
             "Try again later, or name another server with --mirror.",
         ) from error
     except requests.RequestException as error:

@@ -44,6 +44,6 @@ class DecimalCommas:
         elif commas:
             self.verdicts[name] = False
             notice(
-                f"{self.file}: `{commas[0]}` in `{name}` may have a decimal or a thousands comma, so the column "
-                "is kept as typed; if they are decimal commas, add --decimal comma"
+                f"{self.file}: `{commas[0]}` in `{name}` may have a decimal or a thousands comma, so the "
+                "column is kept as typed; if they are decimal commas, add --decimal comma"
             )

@@ -87,7 +87,7 @@ def entries_of(cases: CaseBase, form: str) -> Iterator[Entry]:
 def parts_of(
     entries: Iterable[tuple[int, object]], expected: Expected, show: Callable[[Iterable[Entry], bool], str]
 ) -> Iterator[Rows]:
-    """Entries, each with its line, as parts of a file. `show` writes some back, and is told if they open it."""
+    """Entries, each with its line, as parts of a file. `show` writes some back; first, or not."""
     ids, names, count, refers = Ids(), set[str](), 0, None
     cases: list[Case] = []
 

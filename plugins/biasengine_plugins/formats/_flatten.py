@@ -1,5 +1,6 @@
 """Cases as the rows of a table, and what is lost on the way."""
 
+import functools
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -63,7 +64,8 @@ class Flat:
                 f"{self.form} loses {what}: `{text[:40]}` becomes `{spelt[:40]}` ({len(changed):,} in all)"
             )
 
-    def blocks(self) -> Iterator[list[tuple[str, ...]]]:
+    def blocks(self, spell: Callable[[str], str] | None = None) -> Iterator[list[tuple[str, ...]]]:
+        once = functools.cache(spell or str)
         for start in range(0, self.length, _ROWS_AT_ONCE):
             columns = (column[start : start + _ROWS_AT_ONCE].tolist() for column in self.columns.values())
-            yield list(zip(*columns, strict=True))
+            yield list(zip(*(map(once, column) if spell else column for column in columns), strict=True))

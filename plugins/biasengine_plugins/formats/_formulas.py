@@ -1,4 +1,4 @@
-"""Keeping a spreadsheet from running a cell of a CSV file: an apostrophe goes before it, and comes off again."""
+"""So that no spreadsheet runs a cell of a CSV file, an apostrophe goes before it, and comes off again."""
 
 import re
 

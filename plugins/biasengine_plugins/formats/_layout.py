@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from biasengine.plugin import Expected, InputError, choices, notice
+from biasengine.plugin import Expected, InputError, choices
 
 CLASS = "class"
 
@@ -30,6 +30,7 @@ class Layout:
     class_name: str
     class_column: int | None
     positions: tuple[int, ...] | None
+    unused: list[str]
 
 
 def tidy(name: str) -> str:
@@ -78,8 +79,6 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
     else:
         found = {name: claim(name, "of the training table") for name in expected.features}
         features = {name: column for name, column in found.items() if column is not None}
-        if free:
-            notice(f"columns that the training table lacks are not used: {', '.join(list(free)[:10])}")
     if not features or (expected.solved and class_column is None):
         raise InputError(
             "a table needs a feature column and a class column",
@@ -87,14 +86,17 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         )
     if training and class_column is not None:
         class_name = header[class_column]
-    return Layout(features, carried, class_name or CLASS, class_column, _positions(options, list(features)))
+    positions, unused = _positions(options, list(features)), [] if training else list(free)
+    return Layout(features, carried, class_name or CLASS, class_column, positions, unused)
 
 
 def _carried(options: TableOptions) -> list[tuple[str, str, str]]:
-    ignored = [name for name in dict.fromkeys(options.ignore) if name != options.id]
-    return [("id", options.id, "--id")] * bool(options.id) + [  # type: ignore[return-value]
-        ("id_" if name == "id" and options.id else name, name, "--ignore") for name in ignored
-    ]
+    """The key, the column and the flag of each column that is carried along."""
+    carried = [("id", options.id, "--id")] if options.id else []
+    for name in dict.fromkeys(options.ignore):
+        if name != options.id:
+            carried.append(("id_" if name == "id" and options.id else name, name, "--ignore"))
+    return carried
 
 
 def _positions(options: TableOptions, features: list[str]) -> tuple[int, ...] | None:

@@ -9,12 +9,10 @@ from biasengine.limits import check_size
 from biasengine.plugin import Expected, InputError, Source, notice
 from biasengine_plugins.formats._decimals import DecimalCommas
 from biasengine_plugins.formats._layout import tidy
-from biasengine_plugins.formats._table import Record, Sheet, Show, TableFormat, headless, located
+from biasengine_plugins.formats._table import PADDING, Record, Sheet, Show, TableFormat, headless, located
 
 SAMPLE = 30
 """How many rows show the shape of a table."""
-PADDING = " \t"
-"""What may stand around a cell. A no-break space is part of its word."""
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -55,7 +53,8 @@ class SavedTable(TableFormat):
         if not sample:
             return []
         if self.no_header:
-            [sheet] = headless(_without_last_separator(sample, rest), show, self, expected)
+            least = len(expected.features or ()) + bool(self.id) + len(self.ignore)
+            [sheet] = headless(_without_last_separator(sample, rest, least), show, self, expected)
         else:
             start = _header_row([_filled(cells) for _, cells in sample], after_gap)
             line, cells = sample[start]
@@ -75,7 +74,7 @@ class SavedTable(TableFormat):
         absent = [name for name in self.names if tidy(name).casefold() not in named]
         if len(absent) > (len(self.names) > 1):  # the class may be absent
             raise InputError(
-                f"--names is for a table without a header, but this line is read as one, and lacks `{absent[0]}`",
+                f"--names is given, but this line is read as the header, and lacks `{absent[0]}`",
                 "If it is a case, add --no-header. Otherwise leave out --names.",
                 line=line,
             )
@@ -93,10 +92,10 @@ def _header_row(filled: list[list[int]], after_gap: set[int]) -> int:
     return start
 
 
-def _without_last_separator(sample: list[Record], rest: Iterator[Record]) -> Iterator[Record]:
-    """Some programs end every line with a separator."""
+def _without_last_separator(sample: list[Record], rest: Iterator[Record], least: int) -> Iterator[Record]:
+    """Some programs end every line with a separator. Within the `least` width, it marks a missing value."""
     records = itertools.chain(sample, rest)
-    if any(cells[-1].strip(PADDING) for _, cells in sample):
+    if any(cells[-1].strip(PADDING) or len(cells) <= least for _, cells in sample):
         return records
     return ((line, cells if cells[-1].strip(PADDING) else cells[:-1]) for line, cells in records)
 

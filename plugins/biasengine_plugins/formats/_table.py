@@ -1,6 +1,5 @@
 """What all table formats share: from rows of cells to cases."""
 
-import abc
 import contextlib
 import functools
 import itertools
@@ -30,8 +29,11 @@ from biasengine_plugins.formats._layout import Layout, TableOptions, invent_head
 
 Record: TypeAlias = tuple[int, list[str]]
 """A line number, and that line's cells."""
-Show: TypeAlias = Callable[[Sequence[str] | None, Iterable[Sequence[str]]], str]
-"""Rows as text, under a header if one is given."""
+Show: TypeAlias = Callable[[Sequence[str], Iterable[Sequence[str]], bool], str]
+"""Rows as text, given their header and whether they open the output."""
+
+PADDING = " \t"
+"""What may stand around a cell. A no-break space is part of its word."""
 
 _CELLS_IN_A_PART = 1 << 18
 _ROWS_IN_A_PART = 1 << 14
@@ -47,6 +49,8 @@ class Sheet:
     records: Iterable[Record]
     show: Show
     headed: bool = True
+    spell: Callable[[str], str] = str
+    """How a value that is added becomes a cell."""
     decimals: DecimalCommas | None = None
 
 
@@ -61,7 +65,13 @@ def located(source: Source, line: int | None = None) -> Iterator[None]:
         raise
 
 
-def headless(records: Iterator[Record], show: Show, options: TableOptions, expected: Expected) -> list[Sheet]:
+def headless(
+    records: Iterator[Record],
+    show: Show,
+    options: TableOptions,
+    expected: Expected,
+    spell: Callable[[str], str] = str,
+) -> list[Sheet]:
     """The sheet of a table without a header; none, if it has no rows."""
     for line, cells in records:
         try:
@@ -70,7 +80,7 @@ def headless(records: Iterator[Record], show: Show, options: TableOptions, expec
         except InputError as error:
             error.line = line
             raise
-        return [Sheet(header, line, itertools.chain([(line, cells)], records), show, headed=False)]
+        return [Sheet(header, line, itertools.chain([(line, cells)], records), show, False, spell)]
     return []
 
 
@@ -102,20 +112,23 @@ class TableFormat(TableOptions, Format):
 
     ragged_hint: ClassVar[str] = "Give every line one value for each column."
 
-    @abc.abstractmethod
     def sheets(self, source: Source, expected: Expected) -> Iterable[Sheet]:
-        """The file's rows. There is a new sheet wherever the columns change."""
+        """The file's rows. There is a new sheet wherever the columns may change."""
+        raise NotImplementedError
 
     def value(self, cell: str) -> str:
         """What a cell means; the empty text for a missing value."""
         return cell
 
     def read(self, source: Source, expected: Expected) -> Iterator[Rows]:
-        reading = _Reading(self, source, expected)
         with located(source):
-            for sheet in self.sheets(source, expected):
-                yield from reading.parts(sheet)
-            reading.report()
+            yield from self.parts(self.sheets(source, expected), source, expected)
+
+    def parts(self, sheets: Iterable[Sheet], source: Source, expected: Expected) -> Iterator[Rows]:
+        reading = _Reading(self, source, expected)
+        for sheet in sheets:
+            yield from reading.parts(sheet)
+        reading.report()
 
 
 class _Reading:
@@ -132,7 +145,7 @@ class _Reading:
 
     def parts(self, sheet: Sheet) -> Iterator[Rows]:
         with located(self.source, sheet.line):
-            check_size(1, len(sheet.header) - 1)
+            check_size(1, sum(map(bool, sheet.header)) - 1)
             self.layout = layout = lay_out(sheet.header, self.form, self.expected)
         records, size = iter(sheet.records), min(_ROWS_IN_A_PART, _CELLS_IN_A_PART // len(sheet.header))
         while True:
@@ -156,10 +169,9 @@ class _Reading:
     def even(self, records: Iterable[Record], width: int, lines: list[int]) -> Iterator[list[str]]:
         for line, cells in records:
             if len(cells) != width:
+                values, columns = counted(len(cells), "value"), counted(width, "column")
                 raise InputError(
-                    f"this line has {counted(len(cells), 'value')}, but the table has {counted(width, 'column')}",
-                    self.form.ragged_hint,
-                    line=line,
+                    f"this line has {values}, but the table has {columns}", self.form.ragged_hint, line=line
                 )
             lines.append(line)
             yield cells
@@ -197,17 +209,21 @@ class _Reading:
         if layout.class_column is None:
             return
         classes, place = cells[:, layout.class_column], f"{self.source.name}, line {sheet.line}"
+        classes_recur = len(classes.distinct()[0]) < len(classes)
         if sheet.headed and hasattr(self.form, "no_header"):
             if (classes == sheet.header[layout.class_column]).any():
                 notice(f"{place} is read as the header, but looks like a case; if it is one, add --no-header")
-        elif not sheet.headed and len(classes.distinct()[0]) * 2 <= len(classes):
-            if not (cells.codes[1:] == cells.codes[0]).any():
-                notice(f"{place} is read as a case, but looks like a header; if it is one, use --format csv")
+        elif not (sheet.headed or (cells.codes[1:] == cells.codes[0]).any()) and classes_recur:
+            cure = "leave out --no-header" if hasattr(self.form, "no_header") else "add --format csv"
+            notice(f"{place} is read as a case, but looks like a header; if it is one, {cure}")
 
     def report(self) -> None:
         if self.layout is None or not self.rows:
             raise InputError("holds no cases", "Check that it was saved whole, with rows below any header.")
         layout = self.layout
+        if layout.unused:
+            unused = ", ".join(layout.unused[:10])
+            notice(f"{self.source.name}: columns that the training table lacks are not used: {unused}")
         class_ = "no class column" if layout.class_column is None else f"class column `{layout.class_name}`"
         rows, features = counted(self.rows, "row"), counted(len(layout.features), "feature")
         notice(f"{self.source.name}: {rows}, {features}, {class_}")
@@ -223,5 +239,5 @@ def _render(sheet: Sheet, cells: Symbols, first: bool, columns: Mapping[str, Seq
     header = [*sheet.header, *(fresh(name, sheet.header) for name in columns)]
     rows = np.array(cells.vocabulary.texts, object)[cells.codes].tolist()
     for row, *more in zip(rows, *columns.values(), strict=True):
-        row += more
-    return sheet.show(header if first and sheet.headed else None, rows)
+        row += map(sheet.spell, more)
+    return sheet.show(header, rows, first and sheet.headed)

@@ -1,4 +1,4 @@
-"""Case files through libyaml's events: every scalar stays text, no tag is obeyed, and cases come one by one."""
+"""Case files through libyaml's events: scalars stay text, no tag is obeyed, and cases come one by one."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ ALIASED_VALUES = 1_000_000
 
 _SHAPE = "A case file has `format: 1`, and then a list under `cases:`."
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq"))}
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
@@ -57,7 +57,7 @@ class _Reader:
             return
         if not isinstance(event := self.next(), MappingStartEvent):
             raise _error(event, "is no case file", _SHAPE)
-        seen = set()
+        seen: set[str] = set()
         while not isinstance(event := self.next(), MappingEndEvent):
             key = self.key(event, seen, 1)
             seen.add(key)
@@ -70,7 +70,7 @@ class _Reader:
             elif (version := self.node(self.next(), 1)) != VERSION:
                 raise _error(
                     event,
-                    f"has format `{str(version)[:20]}`, but this version of biasengine reads format {VERSION}",
+                    f"has format `{str(version)[:20]}`, but this biasengine reads format {VERSION}",
                     "Upgrade biasengine, or correct this line.",
                 )
         if not isinstance(self.next(), DocumentEndEvent) or not isinstance(
@@ -130,7 +130,7 @@ class _Reader:
                 raise _error(
                     event,
                     f"`{key}` has no value",
-                    'Put a space after the colon, and quotes around a value with a comma. A missing value is "".',
+                    'Put a space after a colon, and quotes around a value with a comma. Nil is "".',
                 )
         return found
 
@@ -163,7 +163,7 @@ def load(lines: Iterator[str]) -> Iterator[tuple[int, object]]:
         since = f" ({error.context} from line {opened.line + 1})" if opened and error.context else ""
         raise InputError(
             f"is not valid YAML: {error.problem}{since}",
-            "Indent with spaces, close each bracket, and put quotes around text that holds `: ` or starts with a mark.",
+            "Indent with spaces, close each bracket, and quote text that holds `: ` or starts with a mark.",
             line=mark.line + 1 if mark else None,
         ) from error
     except (yaml.YAMLError, UnicodeError) as error:

@@ -12,7 +12,7 @@ from biasengine_plugins.formats._table import Record, Sheet, TableFormat, fresh,
 
 _VALUE = re.compile(r"[^ \t\n\r\f\v]+")
 _SPACE = re.compile(r"[ \t\n\r\f\v\x1c-\x1f]")
-_LISTED = re.compile(r"[^\s,;]*([,;] ?[^\s,;]+)+\s*")
+_LISTED = re.compile(r"[^\s,;]++([,;]++ ?[^\s,;]++)+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,12 +27,13 @@ class Columns(TableFormat):
     )
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
-        return headless(_records(source.lines(), expected), _show, self, expected)
+        return headless(_records(source.lines(), expected), _show, self, expected, _spell)
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         flat = Flat(cases, self.name, headed=False)
-        flat.respell(lambda text: _SPACE.sub("_", text), "spaces in a value")
-        nil = self.missing[0] if self.missing else fresh("_", set(cases.batch.vocabulary.texts))
+        flat.respell(_spell, "spaces in a value")
+        taken = {text for column in flat.columns.values() for text in column.distinct()[0]}
+        nil = self.missing[0] if self.missing else fresh("_", taken)
         if not all(column.present.all() for column in flat.columns.values()):
             notice(f"a missing value is written as `{nil}`; to read it back, add --missing {nil}")
         for rows in flat.blocks():
@@ -44,17 +45,21 @@ def _records(lines: Iterator[str], expected: Expected) -> Iterator[Record]:
     cut = ((n, line.split() if line.isascii() else _VALUE.findall(line)) for n, line in enumerate(lines, 1))
     records = (record for record in cut if record[1])
     head = list(itertools.islice(records, 5))
-    if head and all(_LISTED.fullmatch(" ".join(cells)) for _, cells in head) and len(head[0][1][0]) > 1:
-        if len(expected.features or "..") > 1:
-            raise InputError(
-                "is read as columns separated by spaces, but seems to have commas or semicolons",
-                "Add --format csv if it has a header, or --format c4.5 if it has none.",
-                line=head[0][0],
-            )
+    has_one_feature = expected.features is not None and len(expected.features) == 1
+    if head and not has_one_feature and all(_LISTED.fullmatch(" ".join(cells)) for _, cells in head):
+        raise InputError(
+            "is read as columns separated by spaces, but seems to have commas or semicolons",
+            "Add --format csv if it has a header, or --format c4.5 if it has none.",
+            line=head[0][0],
+        )
     return itertools.chain(head, records)
 
 
-def _show(header: Sequence[str] | None, rows: Iterable[Sequence[str]]) -> str:
+def _spell(value: str) -> str:
+    return _SPACE.sub("_", value)
+
+
+def _show(header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
     return "".join(" ".join(row) + "\n" for row in rows)
 
 

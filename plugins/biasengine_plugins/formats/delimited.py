@@ -13,8 +13,8 @@ from typing import Annotated, BinaryIO, ClassVar
 from biasengine.plugin import CaseBase, Expected, InputError, Source, hookimpl
 from biasengine_plugins.formats._flatten import Flat
 from biasengine_plugins.formats._formulas import guarded, unguarded
-from biasengine_plugins.formats._saved import PADDING, SAMPLE, SavedTable
-from biasengine_plugins.formats._table import Record, Sheet
+from biasengine_plugins.formats._saved import SAMPLE, SavedTable
+from biasengine_plugins.formats._table import PADDING, Record, Sheet
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 _DECLARED = re.compile(r'"?sep=([^"\n])"?\s*')
@@ -29,7 +29,7 @@ class Csv(SavedTable):
     suffixes = (".csv",)
     usual: ClassVar[str] = ","
     ragged_hint = (
-        'Put quotes around a value that holds the separator: "a,b". If the separator is another, give --delimiter.\n'
+        'Put quotes around a value that holds the separator ("a,b"), or name another with --delimiter.\n'
         "Delete any notes above the header, or leave an empty row below them."
     )
 
@@ -43,17 +43,17 @@ class Csv(SavedTable):
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
         lines, head, filled = source.lines(), [], 0
         for line in lines:
-            head.append(line if line.strip() else "\n")
+            head.append(line)
             if (filled := filled + bool(line.strip())) == SAMPLE:
                 break
         delimiter = {"tab": "\t", "\\t": "\t"}.get(self.delimiter or "", self.delimiter)
         if head and (declared := _DECLARED.fullmatch(head[0])):  # Excel's own way to name it
             head[0], delimiter = "\n", delimiter or declared[1]
-        delimiter = delimiter or self._find_delimiter([line for line in head if line != "\n"])
+        delimiter = delimiter or self._find_delimiter([line for line in head if line.strip(" \t\n")])
         if len(delimiter) != 1 or delimiter in '"\r\n\0':
             raise InputError(f"`{delimiter}` cannot be the --delimiter", "Give one character, or `tab`.")
         records = _records(itertools.chain(head, lines), delimiter)
-        return self.find_table(records, functools.partial(_show_again, delimiter), source, expected)
+        return self.find_table(records, functools.partial(show_again, delimiter), source, expected)
 
     def _find_delimiter(self, lines: list[str]) -> str:
         """The one that cuts the most lines into the same number of cells."""
@@ -77,8 +77,9 @@ class Csv(SavedTable):
         flat.respell(lambda text: re.sub("\r\n?", "\n", text).strip(PADDING), "spaces around a value")
         if self.usual == "\t":
             flat.respell(lambda text: re.sub("[\t\n]", " ", text).strip(PADDING), "tabs and line breaks")
-        for rows in itertools.chain([[list(flat.columns)]], flat.blocks()):
-            file.write(_show(self.usual, (map(guarded, row) for row in rows)).encode())
+        file.write(_show(self.usual, [map(guarded, flat.columns)]).encode())
+        for rows in flat.blocks(guarded):
+            file.write(_show(self.usual, rows).encode())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +87,7 @@ class Tsv(Csv):
     """Values separated by tabs, under a header. A lone quotation mark is a word."""
 
     name = "tsv"
-    suffixes = (".tsv", ".tab")
+    suffixes = (".tsv",)
     usual = "\t"
     ragged_hint = (
         "Give every line one value for each column. A value cannot hold a line break here; in CSV it can.\n"
@@ -153,9 +154,9 @@ def _show(delimiter: str, rows: Iterable[Iterable[str]]) -> str:
     return text.getvalue()
 
 
-def _show_again(delimiter: str, header: Sequence[str] | None, rows: Iterable[Sequence[str]]) -> str:
+def show_again(delimiter: str, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
     once = functools.cache(lambda cell: guarded(unguarded(cell)))
-    return _show(delimiter, (map(once, row) for row in itertools.chain([header] if header else [], rows)))
+    return _show(delimiter, (map(once, row) for row in itertools.chain([header] if first else [], rows)))
 
 
 @hookimpl

@@ -1,0 +1,41 @@
+"""Excel workbooks."""
+
+import functools
+from dataclasses import dataclass
+from typing import Annotated, BinaryIO
+
+from biasengine.plugin import CaseBase, Expected, Source, hookimpl
+from biasengine_plugins.formats._flatten import Flat
+from biasengine_plugins.formats._saved import SavedTable
+from biasengine_plugins.formats._table import PADDING, Sheet
+from biasengine_plugins.formats.delimited import show_again
+
+
+@dataclass(frozen=True, kw_only=True)
+class Xlsx(SavedTable):
+    """A sheet of an Excel workbook, with a header. `predict` gives it back as CSV."""
+
+    name = "xlsx"
+    suffixes = (".xlsx",)
+
+    sheet: Annotated[str | None, "The sheet of a workbook, by name. Default: the only one with a table."] = (
+        None
+    )
+
+    def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
+        from biasengine_plugins.formats import _workbook
+
+        records = _workbook.read(source, self.sheet, insist=expected.features is None)
+        return self.find_table(records, functools.partial(show_again, ","), source, expected)
+
+    def write(self, cases: CaseBase, file: BinaryIO) -> None:
+        from biasengine_plugins.formats import _workbook
+
+        flat = Flat(cases, self.name)
+        flat.respell(lambda text: text.strip(PADDING), "spaces around a value")
+        _workbook.write(flat, file)
+
+
+@hookimpl
+def biasengine_formats() -> list[object]:
+    return [Xlsx]

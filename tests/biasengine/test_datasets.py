@@ -1,0 +1,109 @@
+"""Named data sets. Every download here goes to a server of the test's own, on the loopback address."""
+
+import dataclasses
+import functools
+import hashlib
+import http.server
+import socket
+import threading
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from biasengine import datasets
+from biasengine.cli.data import command
+from biasengine.errors import InputError
+
+
+class Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BIASENGINE_DATA", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(folder):
+        servers.append(http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=folder)))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture
+def upstream(tmp_path, monkeypatch, serve):
+    """Makes `ewt` two small files."""
+    parts = {}
+    for part in ("train", "test"):
+        (tmp_path / f"{part}.conllu").write_text(part)
+        parts[part] = (f"{part}.conllu", hashlib.sha256(part.encode()).hexdigest())
+    small = dataclasses.replace(datasets.DATASETS["ewt"], address=serve(tmp_path), parts=parts)
+    monkeypatch.setitem(datasets.DATASETS, "ewt", small)
+    return tmp_path
+
+
+def test_get_then_use_by_name(upstream):
+    with pytest.raises(InputError, match="biasengine data get ewt"):
+        datasets.resolve("ewt:train")
+    result = CliRunner().invoke(command, ["get", "ewt"])
+    assert result.stdout.splitlines() == datasets.resolve("ewt")
+    assert "CC BY-SA 4.0" in result.stderr
+    assert [Path(path).read_text() for path in datasets.resolve("ewt:test")] == ["test"]
+    assert "ewt:train, ewt:test" in CliRunner().invoke(command, ["list"]).stdout
+
+
+def test_the_cache_is_used_and_mended(upstream):
+    train, test = map(Path, datasets.fetch("ewt"))
+    (upstream / "train.conllu").unlink()
+    test.write_text("altered")
+    datasets.fetch("ewt")
+    assert (train.read_text(), test.read_text()) == ("train", "test")
+
+
+def test_a_wrong_or_absent_file_is_not_kept(upstream, cache):
+    (upstream / "train.conllu").write_text("other")
+    (upstream / "test.conllu").unlink()
+    with pytest.raises(InputError, match="SHA-256"):
+        datasets.fetch("ewt:train")
+    with pytest.raises(InputError, match="404"):
+        datasets.fetch("ewt:test")
+    assert list((cache / "ewt").iterdir()) == []
+
+
+def test_offline_is_said_plainly():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="offline"):
+            datasets.fetch("ewt", f"http://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_names(tmp_path):
+    assert datasets.resolve("C:data.csv") == ["C:data.csv"]
+    with pytest.raises(InputError, match="Did you mean `train`"):
+        datasets.resolve("ewt:trian")
+    with pytest.raises(InputError, match="Did you mean `ewt`"):
+        datasets.fetch("etw")
+    (tmp_path / "ewt").touch()
+    assert datasets.resolve("ewt") == ["ewt"]
+
+
+@pytest.mark.parametrize("name", datasets.DATASETS)
+def test_the_pinned_hashes_are_those_of_the_corpora(name, shared, serve):
+    paths = datasets.fetch(name, serve(shared / "corpora" / name))
+    assert {Path(path).name for path in paths} == {
+        path.name for path in shared.glob(f"corpora/{name}/*.conllu")
+    }
