@@ -1,0 +1,141 @@
+"""Describe a case by what a linear model makes of it."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import numpy as np
+
+from biasengine.plugin import (
+    Batch,
+    Between,
+    Classes,
+    Feature,
+    Hashes,
+    InputError,
+    Ints,
+    State,
+    Symbols,
+    choices,
+    hookimpl,
+)
+from biasengine_plugins.biases._folds import FOLDS, folds
+
+_UNIT = 1024
+"""Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
+_LEADS = (0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6)
+_MOST_COEFFICIENTS = 200_000_000
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_CELLS_AT_ONCE = 1 << 22
+
+
+class Guess:
+    """Add a linear model's guess at the class, for the neighbours to confirm or overrule (Wolpert 1992).
+
+    The model is a logistic regression on the values of `features`, by default all, and of `pairs` such as
+    `"word&next1"`, fitted in `passes` over the cases. The new features are `guess`, the likeliest class;
+    `guess-rival`, the second; and `guess-lead`, the log-odds between the two, rounded down. Five models
+    each leave out a fifth of the stored cases and describe that fifth; their mean describes new cases.
+    """
+
+    def __init__(
+        self,
+        features: tuple[Feature, ...] = ("*",),
+        pairs: tuple[str, ...] = (),
+        passes: Annotated[int, Between(1, 1000)] = 5,
+    ) -> None:
+        self.features, self.pairs, self.passes = features, pairs, passes
+
+    def fit(self, cases: Batch, classes: Classes) -> State:
+        from biasengine_plugins.biases._descent import descend
+
+        single = [[name] for name in itertools.compress(cases.names, cases.select(*self.features))]
+        terms = [[], *sorted(single), *sorted(_members(pair, cases.names) for pair in self.pairs)]
+        keys, values = _numbered(terms, cases)
+        if len(keys) * len(classes.labels) > _MOST_COEFFICIENTS:
+            raise InputError(
+                f"`guess` would need {len(keys):,} values × {len(classes.labels):,} classes, which is more"
+                f" than the limit of {_MOST_COEFFICIENTS:,} coefficients",
+                "Name fewer features, or check that the class is the right column.",
+            )
+        fold, labels = folds(cases), classes.codes.astype(np.int32)
+        total = np.zeros((len(keys), len(classes.labels)), np.int32)
+        stored = np.zeros((len(cases), 3), np.int32)
+        for number in range(FOLDS):
+            order = np.lexsort([labels, cases.tiebreak([f"order{number}"])[:, 0]])
+            fitted = np.zeros(total.shape, np.float32)
+            descend(
+                values, labels, order[((fold != number) & classes.answerable)[order]], self.passes, fitted
+            )
+            coefficients = np.clip(np.rint(fitted * _UNIT), -(2**15), 2**15 - 1).astype(np.int16)
+            stored[fold == number] = _ranked(coefficients, values[fold == number])
+            total += coefficients
+        mean = np.rint(total / FOLDS).astype(np.int16)
+        return {"terms": terms, "keys": keys, "coefficients": mean, "names": classes.names, "stored": stored}
+
+    def apply(self, state: State, cases: Batch) -> Batch:
+        keys, wanted = state["keys"], np.stack(list(_keys(state["terms"], cases)), axis=1)
+        places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        return _described(state, cases, _ranked(state["coefficients"], places * (keys[places] == wanted)))
+
+    def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Batch:
+        return _described(state, cases, state["stored"])
+
+
+def _members(pair: str, names: Sequence[str]) -> list[str]:
+    members = [name.strip() for name in pair.split("&")]
+    for name in members:
+        if name not in names:
+            raise InputError(
+                f"the pair `{pair}` names `{name}`, which is no feature", choices(name, names, "features")
+            )
+    return members
+
+
+def _keys(terms: Sequence[Sequence[str]], cases: Batch) -> Iterator[Hashes]:
+    """For each term, a hash of its name and each case's values. The empty term is the intercept."""
+    hashes = cases.vocabulary.hashes()
+    for term, name in zip(
+        terms, Symbols.of(["\t".join(["", *term]) for term in terms]).hashes(), strict=True
+    ):
+        key = np.full(len(cases), name)
+        for member in term:
+            key = key * _ODD + hashes[cases.column(member).codes]
+        yield key
+
+
+def _numbered(terms: Sequence[Sequence[str]], cases: Batch) -> tuple[Hashes, Ints]:
+    """The sorted keys that get coefficients, after a 0 for all others; and each cell's place there."""
+    found, values = [np.zeros(1, np.uint64)], np.empty((len(terms), len(cases)), np.int32)
+    for column, (term, key) in enumerate(zip(terms, _keys(terms, cases), strict=True)):
+        distinct, places, counts = np.unique(key, return_inverse=True, return_counts=True)
+        kept = counts >= min(len(term), 2)  # a pair that occurs once is not worth its room
+        values[column] = ((kept.cumsum() - 1 + sum(map(len, found))) * kept)[places]
+        found.append(distinct[kept])
+    keys, places = np.unique(np.concatenate(found), return_inverse=True)
+    return keys, np.ascontiguousarray(places.astype(np.int32)[values].T)
+
+
+def _ranked(coefficients: Ints, values: Ints) -> Ints:
+    """For each row: its likeliest class, the second, and the place of its lead among `_LEADS`."""
+    ranked = np.zeros((len(values), 3), np.int32)
+    step = max(1, _CELLS_AT_ONCE // (values.shape[1] * coefficients.shape[1]))
+    for start in range(0, len(values), step):
+        scores = coefficients.take(values[start : start + step].T, axis=0).sum(axis=0, dtype=np.int32)
+        rows, best, most = np.arange(len(scores)), scores.argmax(axis=1), scores.max(axis=1)
+        scores[rows, best] = -(2**30)
+        lead = np.searchsorted(_LEADS, (most - scores.max(axis=1)) / _UNIT, side="right") - 1
+        ranked[start : start + step] = np.stack([best, scores.argmax(axis=1), lead], axis=1)
+    return ranked
+
+
+def _described(state: State, cases: Batch, ranked: Ints) -> Batch:
+    names, leads = Symbols.of(state["names"]), Symbols.of(_LEADS)
+    return cases.with_features(
+        {"guess": names[ranked[:, 0]], "guess-rival": names[ranked[:, 1]], "guess-lead": leads[ranked[:, 2]]}
+    )
+
+
+@hookimpl
+def biasengine_relabel_biases() -> list[object]:
+    return [Guess]

@@ -1,0 +1,28 @@
+"""Keep the heaviest features."""
+
+import numpy as np
+
+from biasengine.plugin import Batch, Bools, Count, Floats, hookimpl
+
+
+def top(cases: Batch, weights: Floats, n: Count) -> Bools:
+    """Keep each case's `n` heaviest features; among equals, those whose names come first.
+
+    After a learned weight, as in `gain_ratio | top(10)`, this is feature selection by ranking (Guyon and
+    Elisseeff 2003). `memory(n)` differs only in breaking ties at random, case by case.
+    """
+    if n >= len(cases.names):
+        return np.ones(cases.shape, bool)
+    by_name = np.array(sorted(range(len(cases.names)), key=cases.names.__getitem__))
+    same_for_all = weights.strides[0] == 0
+    ranked = (weights[:1] if same_for_all else weights)[:, by_name]
+    excess = ranked - np.sort(ranked, axis=1)[:, [-n]]
+    slack = 1e-9 * ranked.sum(axis=1, keepdims=True)
+    heavier, tied = excess > slack, np.abs(excess) <= slack
+    kept = heavier | (tied & (tied.cumsum(axis=1) <= n - heavier.sum(axis=1, keepdims=True)))
+    return np.broadcast_to(kept[:, by_name.argsort()], cases.shape)
+
+
+@hookimpl
+def biasengine_discard_biases() -> list[object]:
+    return [top]

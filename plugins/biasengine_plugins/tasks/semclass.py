@@ -1,0 +1,167 @@
+"""Semantic-class tagging."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from biasengine.plugin import Bools, CaseBase, Ints, Predictor, State, Symbols, hookimpl
+from biasengine_plugins.parser.gold import mentions
+from biasengine_plugins.parser.task import TreebankTask
+from biasengine_plugins.tasks import _wordnet
+from biasengine_plugins.tasks._tagging import require_classes, usual_classes, write_share
+from biasengine_plugins.tasks._window import Window, spelling
+from biasengine_plugins.treebank import Sentence, Treebank
+
+_NOUNS = ("NOUN", "PROPN")
+_VERBS = ("VERB", "AUX")
+_VERB_REACH = 4
+
+
+class Semclass(TreebankTask):
+    """Give the head of each phrase its semantic class, as `SemClass=` in the MISC column.
+
+    It learns general classes from the types in `Entity=`, for the noun that heads each mention, or specific
+    ones from `Supersense=`, for verbs too. A case is that of `pos`, with the tags, lemmas and FEATS known.
+    """
+
+    name = "semclass"
+
+    @property
+    def recommended(self) -> str:
+        return (
+            "ambiguity(lemma, [phrase-first, phrase-last, left-noun, right-noun])"
+            ' | guess(pairs=["lemma&tag", "lemma-classes&tag", "phrase-last-usual&tag", "phrase-before&tag"])'
+            ' | uniform + 2*focus("guess*") | keep("guess*", lemma, tag) -> knn(k=15)'
+        )
+
+    def extract(self, part: Treebank, solved: bool) -> CaseBase:
+        self.prepare(part)
+        window = Window(part.sentences)
+        if not solved:
+            return window.cases(self._features(window), None, _tagged(window, _NOUNS))
+        classes = Symbols.of([kind for sentence in part.sentences for kind in _classes(sentence)])
+        require_classes(part, classes, "`Entity=` or `Supersense=` in its MISC column")
+        return window.cases(self._features(window), classes, classes.present)
+
+    def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
+        return {"usual": usual_classes(training, problems, "lemma")}
+
+    def learn(self, parts: Iterable[Treebank], state: State) -> State:
+        """Whether verbs have classes too."""
+        sentences = (sentence for part in parts for sentence in part.sentences)
+        words = (word for sentence in sentences for word in sentence.words if word.misc("Supersense"))
+        tags = {word.column("upos") for word in words}
+        return {"verbs": not tags.isdisjoint(_VERBS) or bool(state and state["verbs"])}
+
+    def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
+        self.prepare(part)
+        window = Window(part.sentences)
+        wanted = _tagged(
+            window, _NOUNS + _VERBS if model.task_state and model.task_state["verbs"] else _NOUNS
+        )
+        if words := list(itertools.compress(window.words, wanted)):
+            answers = model.predict(window.cases(self._features(window), None, wanted))
+            for word, kind in zip(words, answers.predictions, strict=True):
+                word.write_misc("SemClass", kind)
+            if proba:
+                write_share(words, answers, "SemClassShare")
+        return part.conllu()
+
+    def _features(self, window: Window) -> dict[str, Symbols]:
+        words = window.words
+        tags = Symbols.of([word.upos for word in words])
+        lemmas = Symbols.of([word.lemma or word.form for word in words]).map(spelling)
+        classes = Symbols.of([self.lexicon.semantic_class(word) for word in words]).where(
+            tags.isin([*_NOUNS, "PRON"])
+        )
+        return {
+            **window.features(),
+            "lemma": lemmas,
+            "tag": tags,
+            "feats": Symbols.of([word.feats for word in words]),
+            "category": classes,
+            **window.around(tags, "-tag"),
+            **window.around(classes, "-category", 1),
+            **window.history(lemmas, tags),
+            **_phrase(window, tags, lemmas),
+            **self._senses(window, tags, lemmas),
+        }
+
+    @property
+    def _wordnet(self) -> Path | None:
+        return Path(self._lexicon) if self._lexicon and Path(self._lexicon).is_dir() else None
+
+    def _senses(self, window: Window, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
+        """What the lexicon says of the focus and of the nouns near it."""
+        if self._lexicon is None:
+            return {}
+        is_noun = tags.isin(_NOUNS)
+        senses = Symbols.of([self.lexicon.sense(word) for word in window.words]).where(
+            is_noun | tags.isin(_VERBS)
+        )
+        found = {"sense": senses}
+        if self._wordnet:
+            asked, places = lemmas.where(is_noun).join(tags, "\t").distinct()
+            nouns = _wordnet.nouns(self._wordnet)
+            table = [nouns.describe(text.partition("\t")[0], text.endswith("PROPN")) for text in asked]
+            found = {
+                name: Symbols.of([row[i] for row in table])[places]
+                for i, name in enumerate(_wordnet.FEATURES)
+            }
+            found["sense"] = Symbols.of(np.where(is_noun, found["sense"], senses))
+        near = _landmarks(window, tags)
+        return found | {
+            f"{name}-sense": window.at(found["sense"], near[name])
+            for name in ("phrase-last", "left-noun", "right-noun")
+        }
+
+
+def _tagged(window: Window, tags: tuple[str, ...]) -> Bools:
+    return np.array([word.upos in tags for word in window.words], bool)
+
+
+def _classes(sentence: Sentence) -> Iterator[str]:
+    """Each word's class, if it has one. A word that heads several mentions stands for the innermost."""
+    types = {head: kind for head, _, kind in reversed(list(mentions(sentence)))}
+    for word in sentence.words:
+        is_head = word.id in types and word.column("upos") in _NOUNS
+        yield types[word.id] if is_head else word.misc("Supersense")
+
+
+def _landmarks(window: Window, tags: Symbols) -> dict[str, Ints]:
+    """For each word, the places of the ends of its simple noun phrase and of the words that go with it."""
+    is_noun = tags.isin(_NOUNS)
+    inside = is_noun | tags.isin(("ADJ", "NUM")) | (window.word == "-")
+    first = np.maximum(window.before(~inside) + 1, window.start)
+    last = np.minimum(window.after(~is_noun), window.end) - 1
+    possessive = np.array([bool(word.feature("Poss")) for word in window.words], bool)
+    determined = (tags.isin(("DET", "PART")) | possessive)[first - 1] & (first > window.start)
+    verb = window.after(tags == "VERB")[last]
+    return {
+        "phrase-first": first,
+        "phrase-last": last,
+        "phrase-determiner": np.where(determined, first - 1, -1),
+        "phrase-before": first - 1 - determined,
+        "phrase-after": last + 1,
+        "left-noun": window.before(is_noun)[first],
+        "right-noun": window.after(is_noun)[last],
+        "right-verb": np.where(verb - last <= _VERB_REACH, verb, -1),
+    }
+
+
+def _phrase(window: Window, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
+    """The focus word's phrase and its surroundings, which the paper's window is often too short for."""
+    near = _landmarks(window, tags)
+    left, right = (np.minimum(abs(near[end] - window.place), 2) for end in ("phrase-first", "phrase-last"))
+    return {
+        **{name: window.at(lemmas, places) for name, places in near.items()},
+        **{f"{name}-tag": window.at(tags, near[name]) for name in ("phrase-before", "phrase-after")},
+        "phrase-size": Symbols.of(left).join(Symbols.of(right), "+"),
+    }
+
+
+@hookimpl
+def biasengine_tasks() -> list[object]:
+    return [Semclass]
