@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from biasengine.limits import check_size
-from biasengine.plugin import Case, CaseBase, Expected, InputError, Rows, choices, notice
+from biasengine.plugin import Case, CaseBase, Expected, InputError, Rows, check_size, choices, notice
 from biasengine_plugins.formats._layout import tidy
 from biasengine_plugins.formats._table import Ids
 

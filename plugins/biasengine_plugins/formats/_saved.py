@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from biasengine.limits import check_size
-from biasengine.plugin import Expected, InputError, Source, notice
+from biasengine.plugin import Expected, InputError, Source, check_size, notice
 from biasengine_plugins.formats._decimals import DecimalCommas
 from biasengine_plugins.formats._layout import tidy
 from biasengine_plugins.formats._table import PADDING, Record, Sheet, Show, TableFormat, headless, located

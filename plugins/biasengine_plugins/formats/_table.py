@@ -9,7 +9,6 @@ from typing import ClassVar, TypeAlias
 
 import numpy as np
 
-from biasengine.limits import check_size
 from biasengine.plugin import (
     Batch,
     CaseBase,
@@ -22,6 +21,7 @@ from biasengine.plugin import (
     Source,
     Symbols,
     Vocabulary,
+    check_size,
     notice,
 )
 from biasengine_plugins.formats._decimals import DecimalCommas

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from biasengine.limits import check_size
-from biasengine.plugin import CaseBase, Expected, InputError, Source, hookimpl, import_extra
+from biasengine.plugin import CaseBase, Expected, InputError, Source, check_size, hookimpl, import_extra
 from biasengine_plugins.formats._flatten import Flat
 from biasengine_plugins.formats._layout import tidy
 from biasengine_plugins.formats._table import Record, Sheet, TableFormat

@@ -10,9 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, BinaryIO, ClassVar
 
-from biasengine.plugin import CaseBase, Expected, InputError, Source, hookimpl
+from biasengine.plugin import CaseBase, Expected, InputError, Source, guard_cell, hookimpl, unguard_cell
 from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._formulas import guarded, unguarded
 from biasengine_plugins.formats._saved import SAMPLE, SavedTable
 from biasengine_plugins.formats._table import PADDING, Record, Sheet
 
@@ -38,7 +37,7 @@ class Csv(SavedTable):
     ] = None
 
     def value(self, cell: str) -> str:
-        return unguarded(cell.strip(PADDING))
+        return unguard_cell(cell.strip(PADDING))
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
         lines, head, filled = source.lines(), [], 0
@@ -77,8 +76,8 @@ class Csv(SavedTable):
         flat.respell(lambda text: re.sub("\r\n?", "\n", text).strip(PADDING), "spaces around a value")
         if self.usual == "\t":
             flat.respell(lambda text: re.sub("[\t\n]", " ", text).strip(PADDING), "tabs and line breaks")
-        file.write(_show(self.usual, [map(guarded, flat.columns)]).encode())
-        for rows in flat.blocks(guarded):
+        file.write(_show(self.usual, [map(guard_cell, flat.columns)]).encode())
+        for rows in flat.blocks(guard_cell):
             file.write(_show(self.usual, rows).encode())
 
 
@@ -155,7 +154,7 @@ def _show(delimiter: str, rows: Iterable[Iterable[str]]) -> str:
 
 
 def show_again(delimiter: str, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
-    once = functools.cache(lambda cell: guarded(unguarded(cell)))
+    once = functools.cache(lambda cell: guard_cell(unguard_cell(cell)))
     return _show(delimiter, (map(once, row) for row in itertools.chain([header] if first else [], rows)))
 
 

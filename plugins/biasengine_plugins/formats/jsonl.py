@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from biasengine.limits import check_size
-from biasengine.plugin import CaseBase, Expected, InputError, Rows, Source, hookimpl
+from biasengine.plugin import CaseBase, Expected, InputError, Rows, Source, check_size, hookimpl
 from biasengine_plugins.formats._entries import Entry, entries_of, parts_of
 from biasengine_plugins.formats._layout import CLASS, tidy
 from biasengine_plugins.formats._table import Record, Sheet, TableFormat, located

@@ -91,7 +91,7 @@ PARSED = Case(constituents={"s": "human", "do": "name"}, class_=["do", "s"], id=
         (
             Columns(),
             Case(features={"a": "x y", "b": None}, class_="_"),
-            ["`x y` becomes `x_y`", "--missing _2"],
+            ["`x y` becomes `x_y`", "--missing __2"],
         ),
         (Tsv(), Case(features={"w": "x\ty"}, class_="z"), ["tabs and line breaks"]),
         (Xlsx(), Case(features={"w": " x"}, class_="z"), ["spaces around"]),
