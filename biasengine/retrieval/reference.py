@@ -24,8 +24,13 @@ def scan(codes: Ints, labels: Ints, search: Search) -> Found:
 
 
 def _distances(columns: Ints, search: Search) -> Floats:
+    order = search.order[search.weights.any(axis=0)[search.order]]
+    if not search.measures and len(search) == 1 and len(order) and columns.shape[1] > 1:
+        # The same sum in a few calls, for a parser that asks about one case at a time.
+        terms = (columns[order] != search.codes[0, order, None]) * search.weights[0, order, None]
+        return np.add.reduce(terms, axis=0, keepdims=True)  # type: ignore[no-any-return]
     distances = np.zeros((len(search), columns.shape[1]))
-    for column in search.order[search.weights.any(axis=0)[search.order]].tolist():
+    for column in order.tolist():
         stored, measure = columns[column], search.measures.get(column)
         costs = search.codes[:, column, None] != stored
         if isinstance(measure, Line):

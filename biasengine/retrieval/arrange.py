@@ -1,0 +1,124 @@
+"""The compiled loops that build an index, and those that fill its tables of costs."""
+
+import numpy as np
+
+from biasengine.retrieval.compiler import compiled
+from biasengine.retrieval.layout import BUCKETS, LANES, Array
+
+SAMPLE = 32
+_LEAF = 24
+
+
+@compiled
+def find_twins(codes: Array, labels: Array, table: Array, twin: Array) -> None:
+    """For each row, the first with the same codes and label. `table` is a power of two of -1s."""
+    mask = len(table) - 1
+    for row in range(len(codes)):
+        mixed = np.int64(labels[row])
+        for code in codes[row]:
+            mixed = (mixed + code) * 0x2545F4914F6CDD1D
+            mixed ^= mixed >> 29
+        at = mixed & mask
+        while table[at] >= 0:
+            other = table[at]
+            same = labels[other] == labels[row]
+            for column in range(codes.shape[1]):
+                same &= codes[other, column] == codes[row, column]
+            if same:
+                break
+            at = (at + 1) & mask
+        if table[at] < 0:
+            table[at] = row
+        twin[row] = table[at]
+
+
+@compiled
+def split(
+    ranks: Array, axes: Array, gains: Array, places: Array, order: Array, stack: Array, sample: Array
+) -> None:
+    """Order the rows as the leaves of a k-d tree, so that neighbours in `order` are alike.
+
+    `ranks` is columns × rows. An axis (column, start) places a rank at `places[start + rank]`, and has two
+    `gains`: the distance that a unit along it makes, and the distance that any difference makes.
+    """
+    stack[0, 0], stack[0, 1], depth = 0, len(order), 1
+    while depth:
+        depth -= 1
+        low, high = stack[depth, 0], stack[depth, 1]
+        size = min(SAMPLE, high - low)
+        for draw in range(size):
+            sample[0, draw] = order[low + (2 * draw + 1) * (high - low) // (2 * size)]
+        best, chosen, cut = 0.0, -1, 0.0
+        for axis in range(len(axes)):
+            if gains[axis, 2] <= best:
+                break
+            column, start = axes[axis, 0], axes[axis, 1]
+            if not axis or column != axes[axis - 1, 0]:
+                for draw in range(size):
+                    sample[1, draw] = ranks[column, sample[0, draw]]
+            mean, spread, above = 0.0, 0.0, 0
+            for draw in range(size):
+                mean += places[start + sample[1, draw]]
+            mean /= size
+            for draw in range(size):
+                spread += abs(places[start + sample[1, draw]] - mean)
+                above += places[start + sample[1, draw]] > mean
+            if 0 < above < size:
+                gain = (
+                    gains[axis, 0] * spread / size
+                    + gains[axis, 1] * 0.5 * (4 * above * (size - above) / size**2) ** gains[axis, 3]
+                )
+                if gain > best:
+                    best, chosen, cut = gain, axis, mean
+        if chosen < 0:
+            continue
+        column, start, middle = axes[chosen, 0], axes[chosen, 1], low
+        for at in range(low, high):
+            row = order[at]
+            order[at], order[middle] = order[middle], row
+            middle += places[start + ranks[column, row]] <= cut
+        if middle - low > _LEAF:
+            stack[depth, 0], stack[depth, 1] = low, middle
+            depth += 1
+        if high - middle > _LEAF:
+            stack[depth, 0], stack[depth, 1] = middle, high
+            depth += 1
+
+
+@compiled
+def fill(ranks: Array, order: Array, bucket_start: Array, groups: int, cells: Array, holds: Array) -> None:
+    """Write the blocks' cells, and mark the values that each block and group holds."""
+    for column in range(len(ranks)):
+        for slot in range(len(order)):
+            rank, block = ranks[column, order[slot]], slot // LANES
+            bucket, group = bucket_start[column] + (rank & (BUCKETS - 1)), block // LANES
+            cells[block, column, slot % LANES] = rank & 255
+            holds[bucket, group] |= np.uint64(1) << np.uint64(block % LANES)
+            holds[bucket, groups + group // LANES] |= np.uint64(1) << np.uint64(group % LANES)
+
+
+@compiled
+def find_floors(halves: Array, held: Array, held_start: Array, groups: int, floors: Array) -> None:
+    """The least costs of some problem values in each block and group.
+
+    `halves` is stored values × problem values, and `floors` is (pages × lanes) × problem values, so that
+    the inner loops run along both. Floats that are not negative have the order of their bits.
+    """
+    for block in range(len(held_start) - 1):
+        floor, above = floors[block], floors[groups * LANES + block // LANES]
+        for at in range(held_start[block], held_start[block + 1]):
+            costs = halves[held[at]]
+            for value in range(len(floor)):
+                floor[value] = min(floor[value], costs[value])
+        for value in range(len(floor)):
+            above[value] = min(above[value], floor[value])
+
+
+@compiled
+def add_gaps(problem: Array, by_axis: Array, total: Array) -> None:
+    for row in range(len(problem)):
+        sums = total[row]
+        for axis in range(len(by_axis)):
+            point, values = problem[row, axis], by_axis[axis]
+            for value in range(len(sums)):
+                sums[value] += abs(point - values[value])

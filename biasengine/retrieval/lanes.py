@@ -1,0 +1,183 @@
+"""Sixty-four float32 values that compiled code treats as one.
+
+They are LLVM vectors, so each machine gets its own SIMD instructions and a running sum stays in
+registers. A loop that is left to the vectoriser stores and reloads that sum for every feature.
+An array argument is C-contiguous, and `at` counts its elements as if it were flat.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+from biasengine.retrieval.layout import LANES
+
+_FLOAT, _INT, _MASK = ir.FloatType(), ir.IntType(32), ir.IntType(LANES)
+_VECTOR = ir.VectorType(_FLOAT, LANES)
+_ZERO = ir.Constant(_VECTOR, None)
+
+
+class _Lanes(types.Type):  # type: ignore[misc]
+    pass
+
+
+@register_model(_Lanes)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_lanes, _array = _Lanes("Lanes"), object()
+_at, _number, _bits = types.int64, types.float32, types.uint64
+
+
+def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make `emit(builder, *arguments)` callable from compiled code. An array arrives as its address."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            values = [
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else value
+                for kind, value in zip(signature.args, arguments, strict=True)
+            ]
+            return emit(builder, *values) or context.get_dummy_value()
+
+        def typed(*given: Any) -> Any:
+            wanted = (g if p is _array else p for p, g in zip(parameters, given, strict=True))
+            return result(*wanted), generate
+
+        by_arity: list[Any] = [
+            lambda _, a: typed(a),
+            lambda _, a, b: typed(a, b),
+            lambda _, a, b, c: typed(a, b, c),
+            lambda _, a, b, c, d: typed(a, b, c, d),
+        ]  # Numba reads the number of parameters from the function itself
+        definition = by_arity[len(parameters) - 1]
+        definition.__name__ = definition.__qualname__ = emit.__name__
+        return intrinsic(definition)
+
+    return define
+
+
+def _address(b: Any, array: Any, at: Any) -> Any:
+    return b.bitcast(b.gep(array, [at]), ir.VectorType(array.type.pointee, LANES).as_pointer())
+
+
+def _load(b: Any, array: Any, at: Any) -> Any:
+    return b.load(_address(b, array, at), align=1)
+
+
+def _splat(b: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined)
+    first = ir.Constant(ir.VectorType(_INT, LANES), None)
+    return b.shuffle_vector(b.insert_element(empty, value, _INT(0)), empty, first)
+
+
+def _lesser(b: Any, left: Any, right: Any) -> Any:
+    return b.select(b.fcmp_ordered("<", left, right), left, right)
+
+
+def _greater(b: Any, left: Any, right: Any) -> Any:
+    return b.select(b.fcmp_ordered(">", left, right), left, right)
+
+
+@_operation(_lanes, _number)
+def filled(b: Any, value: Any) -> Any:
+    return _splat(b, value)
+
+
+@_operation(_bits, _array, _at)
+def load_bits(b: Any, array: Any, at: Any) -> Any:
+    return b.load(b.gep(array, [at]))
+
+
+@_operation(_lanes, _array, _at)
+def load(b: Any, array: Any, at: Any) -> Any:
+    return _load(b, array, at)
+
+
+@_operation(types.none, _array, _at, _lanes)
+def store(b: Any, array: Any, at: Any, lanes: Any) -> None:
+    b.store(lanes, _address(b, array, at), align=1)
+
+
+@_operation(_lanes, _array, _at)
+def load_halves(b: Any, array: Any, at: Any) -> Any:
+    """Floats of which `array` holds the upper sixteen bits."""
+    wide = b.zext(_load(b, array, at), ir.VectorType(_INT, LANES))
+    return b.bitcast(b.shl(wide, _splat(b, _INT(16))), _VECTOR)
+
+
+@_operation(_lanes, _array, _at, _array, _at)
+def gather(b: Any, table: Any, start: Any, places: Any, at: Any) -> Any:
+    """`table[start + places[at + lane]]`, from float64."""
+    row, indices = b.gep(table, [start]), b.gep(places, [at])
+    lanes = ir.Constant(ir.VectorType(ir.DoubleType(), LANES), ir.Undefined)
+    for lane in map(_INT, range(LANES)):
+        lanes = b.insert_element(lanes, b.load(b.gep(row, [b.load(b.gep(indices, [lane]))])), lane)
+    return b.fptrunc(lanes, _VECTOR)
+
+
+@_operation(_lanes, _lanes, _number, _bits)
+def add_unless(b: Any, total: Any, amount: Any, bits: Any) -> Any:
+    """Add `amount` in the lanes whose bit is clear."""
+    chosen = b.bitcast(bits, ir.VectorType(ir.IntType(1), LANES))
+    return b.fadd(total, b.select(chosen, _ZERO, _splat(b, amount)))
+
+
+@_operation(_bits, _array, _at, types.uint8)
+def equal(b: Any, array: Any, at: Any, byte: Any) -> Any:
+    """A bit for each lane of `array` that holds `byte`."""
+    return b.bitcast(b.icmp_unsigned("==", _load(b, array, at), _splat(b, byte)), _MASK)
+
+
+@_operation(_lanes, _lanes, _number, _lanes, _number)
+def add_scaled(b: Any, total: Any, factor: Any, lanes: Any, most: Any) -> Any:
+    """Add `factor * lanes`, or `most` where that is less or the product is NaN."""
+    return b.fadd(total, _lesser(b, b.fmul(_splat(b, factor), lanes), _splat(b, most)))
+
+
+@_operation(_lanes, _number, _lanes, _lanes)
+def outside(b: Any, point: Any, low: Any, high: Any) -> Any:
+    """How far `point` lies outside each interval; NaN for an interval of NaNs."""
+    points = _splat(b, point)
+    return _greater(b, _ZERO, _greater(b, b.fsub(low, points), b.fsub(points, high)))
+
+
+@_operation(_lanes, _number, _lanes)
+def apart(b: Any, point: Any, lanes: Any) -> Any:
+    absolute = cgutils.get_or_insert_function(
+        b.module, ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.fabs.v{LANES}f32"
+    )
+    return b.call(absolute, [b.fsub(lanes, _splat(b, point))])
+
+
+@_operation(_bits, _lanes, _number)
+def within(b: Any, lanes: Any, limit: Any) -> Any:
+    """A bit for each lane that is at most `limit`."""
+    return b.bitcast(b.fcmp_ordered("<=", lanes, _splat(b, limit)), _MASK)
+
+
+@_operation(_number, _lanes)
+def least(b: Any, lanes: Any) -> Any:
+    width = LANES
+    while width := width // 2:
+        pick = ir.VectorType(_INT, width)
+        low, high = (b.shuffle_vector(lanes, lanes, pick(list(range(s, s + width)))) for s in (0, width))
+        lanes = _lesser(b, low, high)
+    return b.extract_element(lanes, _INT(0))
+
+
+@_operation(_at, _bits)
+def first_bit(b: Any, bits: Any) -> Any:
+    return b.cttz(bits, ir.IntType(1)(0))
+
+
+@_operation(_at, _bits)
+def count_bits(b: Any, bits: Any) -> Any:
+    return b.ctpop(bits)

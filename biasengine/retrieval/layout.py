@@ -1,0 +1,96 @@
+"""The arrays that the compiled search reads.
+
+Each distinct stored row has a *slot*. Sixty-four slots make a *block*, and 64 blocks a *group*. A
+*page* describes 64 blocks or 64 groups, one to a lane: first comes a page for each group, with its
+blocks, and then the pages that describe the groups themselves.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+LANES = 64
+BUCKETS = 4096
+"""A column with more values than this has several to a bucket, which only loosens the bounds."""
+OVERLAP, LINE, TABLE = range(3)
+
+
+class Blocks(NamedTuple):
+    """The stored rows."""
+
+    codes: Array
+    """Stored rows × columns, as given."""
+    row: Array
+    """For each slot, one of its rows."""
+    count: Array
+    kind: Array
+    """For each column: OVERLAP, LINE or TABLE."""
+    place: Array
+    """For each column, its place among those of its kind."""
+    heaviest: Array
+    """The columns, those first that are likely to rule a row out."""
+    values: Array
+    """Each column's codes in rising order, from `value_start`. A value's place there is its *rank*."""
+    value_start: Array
+    cells: Array
+    """Blocks × columns × lanes: the lowest byte of each rank."""
+    holds: Array
+    """Buckets (a column's from `bucket_start`) × pages: a bit for each lane that holds such a value."""
+    bucket_start: Array
+    numbers: Array
+    """For the columns that are lines, the number of each code; in step with `values`."""
+    frames: Array
+    """Lines × (centre, extent, whether any value is NaN). `points` and `ranges` are in this frame."""
+    points: Array
+    """Blocks × lines × lanes."""
+    ranges: Array
+    """Pages × lines × (low, high) × lanes."""
+    ranks: Array
+    """Blocks × tables × lanes."""
+    start: Array
+    """(Pages, and then the last block) × lanes: 0, or infinity in a lane that is not in use."""
+
+
+class Probes(NamedTuple):
+    """The problem rows. An array with one row serves them all."""
+
+    codes: Array
+    weights: Array
+    tolerance: Array
+    order: Array
+    prefer: Array
+    leave_out: Array
+    """A slot that counts one row less, or -1."""
+    points: Array
+    """Rows × lines."""
+    spans: Array
+    offsets: Array
+    table_at: Array
+    """Rows × tables × (start in `costs`, start in `floors`)."""
+    costs: Array
+    floors: Array
+    """For each problem value, pages × lanes: its least cost there, as the upper half of a float32."""
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory."""
+
+    terms: Array
+    """Kinds × columns × 3: where to look, for each column that has weight."""
+    factors: Array
+    """Kinds × columns × (weight, point, most), in float32."""
+    active: Array
+    """The columns that have weight, in the order of the exact sum."""
+    bounds: Array
+    """(Pages, and then the open block) × lanes."""
+    opened: Array
+    best: Array
+    latest: Array
+    """For each key, where its last hit may be."""
+    row: Array
+    distance: Array
+    key: Array
+    """Twice the key, plus one if preferred."""
+    count: Array

@@ -1,0 +1,106 @@
+"""The costs of the problem values met so far, within a bound on memory."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from biasengine.cases.arrays import Ints
+from biasengine.retrieval.layout import LANES, TABLE, Array, Blocks
+from biasengine.retrieval.search import Search, Table
+
+BUDGET = 160 << 20
+"""Bytes, for each index. Only what is used is taken from the system."""
+_COSTS_AT_ONCE = 1 << 18
+_INFINITY = 0x7F80
+
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+class Tables:
+    """For each problem value of each table, a row of `costs` and a row of `floors`."""
+
+    def __init__(self, blocks: Blocks) -> None:
+        self._blocks = blocks
+        self._columns: list[int] = np.flatnonzero(blocks.kind == TABLE).tolist()
+        self._widths = np.diff(blocks.value_start)[self._columns]
+        self._lanes = blocks.holds.shape[1] * LANES
+        self._bytes = 8 * self._widths + 2 * self._lanes
+        self._budget = max(BUDGET, int(self._bytes.sum())) if self._columns else 0
+        self.costs, self.floors = np.empty(self._budget // 8), np.empty(self._budget // 2, np.uint16)
+        self._held = [self._values_by_block(table) for table in range(len(self._columns))]
+        self._forget()
+
+    def _forget(self) -> None:
+        self._at = [np.empty((0, 2), np.int64) for _ in self._columns]
+        self._costs_used = self._floors_used = 0
+
+    def _values_by_block(self, table: int) -> tuple[Array, Array]:
+        ranks = np.sort(self._blocks.ranks[:, table], axis=1)
+        new = np.diff(ranks, axis=1, prepend=-1) > 0
+        return ranks[new].astype(np.uint32), np.concatenate([[0], new.sum(axis=1).cumsum()])
+
+    def _measures(self, search: Search) -> list[Table]:
+        return [measure for c in self._columns if isinstance(measure := search.measures[c], Table)]
+
+    def portions(self, search: Search) -> Iterator[Ints | None]:
+        """The problem rows, in portions whose values fit the budget; None for all at once."""
+        problems = [measure.problem for measure in self._measures(search)]
+        if len(search) * self._bytes.sum() <= self._budget:
+            yield None
+            return
+        needs = self._bytes * [len(np.unique(values)) for values in problems]
+        if needs.sum() <= self._budget:
+            yield None
+            return
+        # Rows with the same value in the dearest table stay together, so that it is worked out once.
+        pending = [np.argsort(problems[needs.argmax()], kind="stable")]
+        while pending:
+            rows = pending.pop()
+            if self._bytes @ [len(np.unique(values[rows])) for values in problems] <= self._budget:
+                yield rows
+            else:
+                pending += np.array_split(rows, 2)
+
+    def locate(self, search: Search, spread: Mapper) -> Array:
+        """Rows × tables × (start in `costs`, start in `floors`), for a portion. `spread` is a `map`."""
+        measures = self._measures(search)
+        missing = [self._missing(table, measure.problem) for table, measure in enumerate(measures)]
+        used = 8 * self._costs_used + 2 * self._floors_used
+        if used and used + self._bytes @ [len(values) for values in missing] > self._budget:
+            self._forget()
+            return self.locate(search, spread)
+        work = []
+        for table, values in enumerate(missing):
+            step = max(16, _COSTS_AT_ONCE // max(int(self._widths[table]), self._lanes))
+            for start in range(0, len(values), step):
+                some = values[start : start + step]
+                work.append((table, measures[table], some, self._costs_used, self._floors_used))
+                self._costs_used += len(some) * int(self._widths[table])
+                self._floors_used += len(some) * self._lanes
+        list(spread(lambda piece: self._work_out(*piece), work))
+        located = np.empty((len(search), len(measures), 2), np.int64)
+        for table, measure in enumerate(measures):
+            located[:, table] = self._at[table][measure.problem]
+        return located
+
+    def _missing(self, table: int, values: Ints) -> Ints:
+        at = self._at[table]
+        if (size := int(values.max()) + 1) > len(at):
+            at = self._at[table] = np.concatenate([at, np.full((size, 2), -1)])
+        missing = values[at[values, 0] < 0]
+        return np.unique(missing) if len(missing) else missing
+
+    def _work_out(self, table: int, measure: Table, values: Ints, costs_at: int, floors_at: int) -> None:
+        from biasengine.retrieval.arrange import find_floors
+
+        costs = measure.costs(values)
+        self.costs[costs_at : costs_at + costs.size] = costs.ravel()
+        # Dropping the lower half of a float32 rounds it down, as a bound must be.
+        halves = (np.minimum(costs, 1e15).astype(np.float32).view(np.uint32) >> 16).astype(np.uint16) & 0x7FFF
+        floors = np.full((self._lanes, len(values)), _INFINITY, np.uint16)
+        groups = -(-len(self._blocks.cells) // LANES)
+        find_floors(np.ascontiguousarray(halves.T), *self._held[table], groups, floors)
+        self.floors[floors_at : floors_at + floors.size].reshape(len(values), -1)[:] = floors.T
+        steps = np.arange(len(values))[:, None] * [costs.shape[1], self._lanes]
+        self._at[table][values] = steps + [costs_at, floors_at]  # noqa: RUF005

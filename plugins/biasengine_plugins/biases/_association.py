@@ -1,0 +1,224 @@
+"""How much a feature says about the class: four statistics of their table of counts."""
+
+import functools
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from biasengine.plugin import Batch, Between, Classes, Feature, Floats, Ints, Proposal, State, Symbols
+
+_EPSILON = 2.0**-52
+_RECOUNTED_CELLS = 20_000_000
+
+
+def first_seen(codes: Ints) -> Ints:
+    """For each code up to the greatest, its place in the order of first appearance."""
+    first = np.full(int(codes.max(initial=0)) + 1, len(codes), np.int64)
+    for start in range(0, len(codes), 1 << 16):
+        some = codes[start : start + (1 << 16)]
+        new = np.flatnonzero(first[some] == len(codes))
+        np.minimum.at(first, some[new], new + start)
+    places = np.empty(len(first), np.int32)
+    places[first.argsort(kind="stable")] = np.arange(len(first))
+    return places
+
+
+def _sum(terms: Floats) -> float:
+    return float(terms.cumsum()[-1]) if len(terms) else 0.0
+
+
+def _plogp(shares: Floats) -> Floats:
+    return shares * np.log2(np.where(shares > 0, shares, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """The cells of a values × classes table that occur, by rising value and class. Sums follow that order."""
+
+    value: Ints
+    label: Ints
+    count: Ints
+
+    @classmethod
+    def of(cls, values: Ints, labels: Ints, counts: Ints | None = None) -> "Counts":
+        size = int(labels.max(initial=0)) + 1
+        keys = values.astype(np.int64) * size + labels
+        if keys.max(initial=0) < 4096 + 8 * len(keys):
+            totals = np.bincount(keys, counts)
+            cells = np.flatnonzero(totals)
+            return cls(cells // size, cells % size, totals[cells].astype(np.int64))
+        cells, places = np.unique(keys, return_inverse=True)
+        return cls(cells // size, cells % size, np.bincount(places, counts).astype(np.int64))
+
+    @functools.cached_property
+    def by_value(self) -> Floats:
+        return np.bincount(self.value, self.count).astype(float)
+
+    @functools.cached_property
+    def by_label(self) -> Floats:
+        return np.bincount(self.label, self.count).astype(float)
+
+    @property
+    def total(self) -> float:
+        return max(1.0, float(self.by_label.sum()))
+
+    def without(self, cell: int) -> "Counts":
+        count = self.count.copy()
+        count[cell] -= 1
+        return Counts(self.value[count > 0], self.label[count > 0], count[count > 0])
+
+    def binned(self, bins: int) -> "Counts":
+        """Values in `bins` runs of equally many, the first runs taking the remainder."""
+        rank = (np.diff(self.value, prepend=-1) > 0).cumsum() - 1
+        size, longer = divmod(int(rank.max(initial=-1)) + 1, bins)
+        runs = np.maximum(rank // (size + 1), (rank - longer) // size) if size else rank
+        return Counts.of(runs, self.label, self.count)
+
+    def entropy(self) -> float:
+        return -_sum(_plogp(self.by_label / self.total))
+
+    def info_gain(self) -> float:
+        within = np.bincount(self.value, _plogp(self.count / self.by_value[self.value]))
+        return max(0.0, self.entropy() - _sum(-within * self.by_value) / self.total)
+
+    def gain_ratio(self) -> float:
+        split = -_sum(_plogp(self.by_value / self.total))
+        return self.info_gain() / split if split >= _EPSILON else 0.0
+
+    def chi_square(self) -> float:
+        values, labels = np.flatnonzero(self.by_value), np.flatnonzero(self.by_label)
+        if len(values) < 2 or len(labels) < 2:
+            return 0.0
+        if len(values) * len(labels) > _RECOUNTED_CELLS // 10:  # the empty cells need not be visited
+            shares = self.count / self.by_value[self.value] * self.count / self.by_label[self.label]
+            return max(0.0, self.total * (_sum(shares) - 1))
+        expected = np.outer(self.by_value[values], self.by_label[labels]) / self.total
+        excess = expected.copy()
+        excess[values.searchsorted(self.value), labels.searchsorted(self.label)] -= self.count
+        return _sum((excess * excess / expected).ravel())
+
+    def shared_variance(self) -> float:
+        freedom = min(np.count_nonzero(self.by_value), np.count_nonzero(self.by_label)) - 1
+        return self.chi_square() / (self.total * freedom) if freedom > 0 else 0.0
+
+    def each_left_out(self, statistic: str) -> Floats:
+        """For each cell, a statistic without one of its rows, from running sums."""
+        cell, value, label = self.count.astype(float), self.by_value[self.value], self.by_label[self.label]
+        total, rest = self.total, self.total - 1
+        if statistic in ("info_gain", "gain_ratio"):
+
+            def entropy(counts: Floats, own: Floats) -> Floats:
+                return np.log2(rest) - (_plogp(counts).sum() - _plogp(own) + _plogp(own - 1)) / rest  # type: ignore[no-any-return]
+
+            split = entropy(self.by_value, value)
+            gain = entropy(self.by_label, label) + split - entropy(cell, cell)
+            gain = np.where(gain > 1e-13, gain, 0)
+            return gain if statistic == "info_gain" else gain / np.maximum(split, 1e-13)
+        # χ² is N (Σ O² / (row × column) - 1), and the row and column of the cell are all that change.
+        share = cell * cell / (value * label)
+        row = np.bincount(self.value, share)[self.value] - share
+        column = np.bincount(self.label, share)[self.label] - share
+        fewer_values, fewer_labels = np.maximum(value - 1, 1), np.maximum(label - 1, 1)
+        shares = share.sum() - share + row / fewer_values + column / fewer_labels
+        shares += (cell - 1) ** 2 / (fewer_values * fewer_labels)
+        values, labels = (
+            np.count_nonzero(self.by_value) - (value == 1),
+            np.count_nonzero(self.by_label) - (label == 1),
+        )
+        freedom = np.minimum(values, labels) - 1
+        variance = np.where((shares > 1 + 1e-13) & (freedom > 0), shares - 1, 0)
+        return variance * rest if statistic == "chi_square" else variance / np.maximum(freedom, 1)
+
+
+def ranks(column: Symbols, numeric: bool, as_seen: bool) -> Ints:
+    """Each value's place among the column's: by number, by first appearance, or else by text."""
+    if as_seen and not numeric:
+        codes = np.ascontiguousarray(column.codes)
+        return first_seen(codes)[codes]
+    texts, places = column.distinct()
+    if not numeric:
+        return places
+    ties = first_seen(places) if as_seen else np.arange(len(texts))
+    return np.lexsort((ties, Symbols.of(texts).numbers())).argsort()[places]
+
+
+def tree_order(rows: Batch, classes: Classes, columns: Ints, numeric: Container[int], bins: int) -> Ints:
+    """TiMBL's order of the features: by falling gain ratio per value."""
+    labels, merits = first_seen(classes.codes)[classes.codes], []
+    for column in columns.tolist():
+        counts = Counts.of(ranks(rows.values[:, column], column in numeric, as_seen=True), labels)
+        merits.append(
+            (counts.binned(bins) if column in numeric else counts).gain_ratio() / len(counts.by_value)
+        )
+    return columns[np.argsort(-np.array(merits), kind="stable")]
+
+
+class Association:
+    """A weight bias that gives each feature one of the statistics of `Counts`."""
+
+    name: ClassVar[str]
+
+    def __init__(
+        self, numeric: tuple[Feature, ...] = (), bins: Annotated[int, Between(2)] = 20, timbl: bool = False
+    ) -> None:
+        self.numeric, self.bins, self.timbl = numeric, bins, timbl
+
+    def _ranked(self, cases: Batch, column: int) -> tuple[Ints, bool]:
+        numeric = bool(cases.select(*self.numeric)[column])
+        return ranks(cases.values[:, column], numeric, self.timbl), numeric
+
+    def _labels(self, classes: Classes) -> Ints:
+        return first_seen(classes.codes)[classes.codes] if self.timbl else classes.codes
+
+    def _weight(self, counts: Counts, numeric: bool) -> float:
+        weight: float = getattr(counts.binned(self.bins) if numeric else counts, self.name)()
+        # Rounding must not give a weight to a feature that says nothing.
+        return weight if self.timbl or weight > 1e-13 else 0.0
+
+    def fit(self, cases: Batch, classes: Classes) -> State:
+        labels, weights = self._labels(classes), {}
+        for column, name in enumerate(cases.names):
+            values, numeric = self._ranked(cases, column)
+            weights[name] = self._weight(Counts.of(values, labels), numeric)
+        return {"weights": weights}
+
+    def apply(self, state: State, cases: Batch) -> Proposal:
+        return Proposal([state["weights"].get(name, 0.0) for name in cases.names])
+
+    def apply_left_out(self, cases: Batch, classes: Classes) -> Proposal:
+        """For each training case, the weights that all the others give."""
+        labels, weights = self._labels(classes), np.empty(cases.shape)
+        size = int(labels.max()) + 1
+        for column in range(len(cases.names)):
+            values, numeric = self._ranked(cases, column)
+            counts = Counts.of(values, labels)
+            cells = (counts.value * size + counts.label).searchsorted(values.astype(np.int64) * size + labels)
+            weights[:, column] = self._each_left_out(counts, numeric)[cells]
+        return Proposal(weights)
+
+    def _each_left_out(self, counts: Counts, numeric: bool) -> Floats:
+        cells = len(counts.count)
+        numeric = numeric and len(counts.by_value) > self.bins
+        if counts.total < 3 or (self.timbl and cells**2 <= _RECOUNTED_CELLS):  # the same to the last bit
+            return np.array([self._weight(counts.without(cell), numeric) for cell in range(cells)])
+        if not numeric:
+            return counts.each_left_out(self.name)
+        # A value that goes moves the edges of the bins; but alike for all values between two edges.
+        size, longer = divmod(len(counts.by_value) - 1, self.bins)
+        edges = np.arange(1, self.bins) * size + np.minimum(np.arange(1, self.bins), longer)
+        alone = counts.by_value[counts.value] == 1
+        layouts = np.where(alone, edges.searchsorted(counts.value), -1)
+        weights, labels = np.empty(cells), len(counts.by_label)
+        for layout in np.unique(layouts).tolist():
+            if layout < 0:
+                size, longer = divmod(len(counts.by_value), self.bins)
+                cuts = np.arange(1, self.bins) * size + np.minimum(np.arange(1, self.bins), longer)
+            else:
+                cuts = edges + (np.arange(len(edges)) >= layout)
+            runs, mine = cuts.searchsorted(counts.value, "right"), layouts == layout
+            binned = Counts.of(runs, counts.label, counts.count)
+            at = (binned.value * labels + binned.label).searchsorted((runs * labels + counts.label)[mine])
+            weights[mine] = binned.each_left_out(self.name)[at]
+        return weights

@@ -1,0 +1,131 @@
+"""Some stored rows of `knn`, ready to be searched."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from biasengine.plugin import Floats, Ints, Symbols, Vocabulary
+from biasengine.retrieval import Found, Index, Line, Search, Spread, Table, build, scan, worth_indexing
+from biasengine_plugins.learners._measured import Measured, Ruler, group_values
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """A search in the stored rows' own columns and codes, and what their metrics need besides."""
+
+    search: Search
+    values: Symbols
+    coordinates: Floats
+    """Of whole rows."""
+    left_out: Ints | None
+    """The label of each row that is left out, as the metrics number it; else -1."""
+    jobs: int
+
+    def take(self, rows: Ints) -> "Query":
+        left_out = None if self.left_out is None else self.left_out[rows]
+        return Query(self.search.take(rows), self.values[rows], self.coordinates[rows], left_out, self.jobs)
+
+    def asking(self, **changes: Any) -> "Query":
+        return replace(self, search=replace(self.search, **changes))
+
+
+class Shelf:
+    """`stored` holds only what a model file can. The columns that are searched are, in this order:
+
+    the features, those with a metric by group; the coordinates of whole rows; and, without weight,
+    the features whose values are `preferred` and whose groups hide them.
+    """
+
+    def __init__(self, stored: dict[str, Any], rulers: Mapping[int, Ruler], vocabulary: Vocabulary) -> None:
+        self.stored = stored
+        self._measured = {
+            int(column): Measured(rulers[int(column)], values, vocabulary)
+            for column, values in stored["measured"].items()
+        }
+        self._index = stored["index"] and Index(stored["index"])
+        self._scanned = 0
+
+    @classmethod
+    def of(
+        cls,
+        values: Symbols,
+        labels: Ints,
+        coordinates: Floats,
+        rulers: Mapping[int, Ruler],
+        preferred: Ints,
+        merge: bool = True,
+    ) -> "Shelf":
+        codes, width = values.codes, values.shape[1]
+        measured, numbers, hidden = {}, [], []
+        if rulers or coordinates.size:
+            hidden = [column for column in preferred.tolist() if merge and column in rulers]
+            codes = np.empty((len(values), width + coordinates.shape[1] + len(hidden)), np.int32)
+            codes[:, :width], codes[:, codes.shape[1] - len(hidden) :] = values.codes, values.codes[:, hidden]
+            for column, ruler in rulers.items():
+                grouped, codes[:, column] = group_values(ruler, values[:, column], merge)
+                if grouped:
+                    measured[str(column)] = grouped
+            for column, axis in enumerate(coordinates.T, width):
+                found, codes[:, column] = np.unique(axis, return_inverse=True)
+                numbers.append(found)
+        stored = {
+            "codes": codes,
+            "labels": labels,
+            "measured": measured,
+            "numbers": numbers,
+            "hidden": hidden,
+        }
+        return cls({**stored, "index": None}, rulers, values.vocabulary)
+
+    def __len__(self) -> int:
+        return len(self.stored["labels"])
+
+    def built_index(self, weights: Floats) -> dict[str, Any]:
+        """The arrays of an index that suits problem rows with about these `weights` for the features."""
+        codes, spreads = (
+            self.stored["codes"],
+            {c: measured.spread() for c, measured in self._measured.items()},
+        )
+        padded = np.zeros(codes.shape[1])
+        padded[: len(weights)] = weights
+        for column, numbers in enumerate(self.stored["numbers"], len(weights)):
+            padded[column], spreads[column] = weights.max(), Spread(numbers[:, None], line=True)
+        return build(codes, self.stored["labels"], padded, spreads)
+
+    def search(self, query: Query) -> Found:
+        codes, weights = self.stored["codes"], query.search.weights
+        search = self._encoded(query) if self._measured or codes.shape[1] > weights.shape[1] else query.search
+        if not self._index:
+            self._scanned += len(search)
+            if not worth_indexing(codes.size, len(search), self._scanned):
+                return scan(codes, self.stored["labels"], search)
+            self._index = Index(self.built_index(weights.mean(axis=0)))
+        found: Found = self._index.search(search, query.jobs)
+        return found
+
+    def _encoded(self, query: Query) -> Search:
+        search, numbers, hidden = query.search, self.stored["numbers"], self.stored["hidden"]
+        width, whole = search.codes.shape[1], self.stored["codes"].shape[1]
+        codes = np.full((len(search), whole), -1, np.int32)
+        codes[:, :width], codes[:, width + len(numbers) :] = search.codes, search.codes[:, hidden]
+        given = search.weights if search.weights.strides[0] else search.weights[:1]
+        weights = np.zeros((len(given), whole))
+        weights[:, :width], weights[:, width : width + len(numbers)] = given, given.max(axis=1, keepdims=True)
+        measures: dict[int, Line | Table] = {}
+        for column, measured in self._measured.items():
+            codes[:, column], measures[column] = measured.measure(
+                query.values[:, column], search.codes[:, column], query.left_out
+            )
+        for axis, stored in enumerate(numbers):
+            measures[width + axis] = Line(stored, query.coordinates[:, axis])
+        moved = {column: place for place, column in enumerate(hidden, width + len(numbers))}
+        return replace(
+            search,
+            codes=codes,
+            weights=np.broadcast_to(weights, codes.shape),
+            order=np.concatenate([search.order, np.arange(width, width + len(numbers))]),
+            measures=measures,
+            prefer=np.array([moved.get(column, column) for column in search.prefer.tolist()], np.intp),
+        )

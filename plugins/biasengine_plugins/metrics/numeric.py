@@ -1,0 +1,53 @@
+"""Values that are numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from biasengine.plugin import Batch, Classes, Coordinates, Floats, Ints, Metric, State, Symbols, hookimpl
+
+_GREATEST = 1e100
+
+
+class Numeric(Metric):
+    """The difference of two numbers, over the range of the stored ones (Aha, Kibler and Albert 1991).
+
+    A problem value outside that range may cost more than 1. Nil, and a value that is no number or is
+    beyond ±1e100, costs 1 against any other.
+    """
+
+    def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
+        return {"ends": {feature: _ends(_numbers(rows.column(feature))) for feature in features}}
+
+    def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
+        low, _, _, high = state["ends"][feature]
+        return Coordinates(_numbers(Symbols.of(values))[:, None], span=float(_span(high - low)))
+
+    def left_out(self, state: State, feature: str, values: Sequence[str], labels: Ints) -> Coordinates:
+        (low, next_low, next_high, high), numbers = state["ends"][feature], _numbers(Symbols.of(values))
+        spans = np.where(numbers == high, next_high, high) - np.where(numbers == low, next_low, low)
+        return Coordinates(numbers[:, None], span=_span(spans))
+
+
+def _numbers(values: Symbols) -> Floats:
+    numbers = values.numbers()
+    return np.where(np.abs(numbers) <= _GREATEST, numbers, np.nan)
+
+
+def _ends(numbers: Floats) -> list[float]:
+    """The two least and the two greatest."""
+    known = np.sort(numbers[~np.isnan(numbers)])
+    return (
+        [float(end) for end in known.take([0, 1, len(known) - 2, len(known) - 1], mode="clip")]
+        if len(known)
+        else [0.0] * 4
+    )
+
+
+def _span(width: float | Floats) -> Floats:
+    return np.where(np.greater(width, 1 / _GREATEST), width, 1.0)
+
+
+@hookimpl
+def biasengine_metrics() -> list[object]:
+    return [Numeric]
