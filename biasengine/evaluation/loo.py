@@ -7,6 +7,7 @@ import numpy as np
 from biasengine.cases.answers import Answers
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
+from biasengine.model import consult
 from biasengine.model.fitted import Fitted
 from biasengine.model.memory import class_counts, commonest
 from biasengine.plan.plan import Plan
@@ -30,15 +31,16 @@ def default_left_out(cases: CaseBase, task: Task, seed: int) -> Symbols:
 
 def left_out(plan: Plan, cases: CaseBase, bench: Workbench, task: Task, jobs: int) -> Answers | None:
     """Each case's answer from all the others; None if this plan must be fitted again for each."""
-    biases = [*plan.relabel, *(term.stage for term in plan.weight), *plan.discard]
-    if any(stage.offer.learns for stage in biases) or not plan.learner.instance.leaves_out:
+    if not consult.leaves_out(plan) or type(task).solve is not Task.solve or len(bench.cases) < 2:
         return None
-    if type(task).solve is not Task.solve or bench.stored(plan).rows.source is not None:
+    if bench.stored(plan).rows.source is not None:
         return None
-    stored = cases.classes.answerable
-    answers = Fitted.on(bench, plan, task, jobs).classify(
-        cases.batch, np.where(stored, stored.cumsum() - 1, -1)
-    )
+    fitted, stored = Fitted.on(bench, plan, task, jobs), cases.classes.answerable
+    problems, batch = consult.left_out(fitted), bench.cases.batch.replace(seed=bench.seed)
+    answers = fitted.answers(batch, problems.rows, problems.weights, fitted.votes(problems))
+    if not stored.all():  # a case with no right answer was never stored
+        rest = fitted.classify(cases.batch.take(~stored))
+        answers = Answers.gather([(np.flatnonzero(stored), answers), (np.flatnonzero(~stored), rest)])
     vocabulary = answers.predictions.vocabulary
     default = default_left_out(cases, task, bench.seed).codes_in(vocabulary, add=True)
     codes = np.where(answers.by_default, default, answers.predictions.codes)

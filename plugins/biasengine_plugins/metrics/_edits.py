@@ -14,8 +14,10 @@ _WORDS_AT_ONCE = 512
 
 def _letters(texts: Sequence[str], as_bytes: bool) -> tuple[Any, Any, Any]:
     """All letters in a row, and each text's start and length."""
-    encoding, width = ("utf-8", 1) if as_bytes else ("utf-32-le", 4)
-    words = [text.encode(encoding, "surrogatepass")[: _LONGEST * width] for text in texts]
+    encoding, errors, width = (
+        ("utf-8", "surrogateescape", 1) if as_bytes else ("utf-32-le", "surrogatepass", 4)
+    )
+    words = [text.encode(encoding, errors)[: _LONGEST * width] for text in texts]
     lengths = np.fromiter(map(len, words), np.int64, len(words)) // width
     return np.frombuffer(b"".join(words), f"<u{width}").astype(np.int32), lengths.cumsum() - lengths, lengths
 
