@@ -1,6 +1,7 @@
 """How much a feature says about the class: four statistics of their table of counts."""
 
 import functools
+import math
 from collections.abc import Container
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
@@ -10,7 +11,7 @@ import numpy as np
 from biasengine.plugin import Batch, Between, Classes, Feature, Floats, Ints, Proposal, State, Symbols
 
 _EPSILON = 2.0**-52
-_RECOUNTED_CELLS = 20_000_000
+_RECOUNTED_CELLS = 10_000_000
 
 
 def first_seen(codes: Ints) -> Ints:
@@ -30,7 +31,9 @@ def _sum(terms: Floats) -> float:
 
 
 def _plogp(shares: Floats) -> Floats:
-    return shares * np.log2(np.where(shares > 0, shares, 1))
+    # NumPy's own log2 rounds otherwise on some processors.
+    logs = map(math.log2, np.where(shares > 0, shares, 1).tolist())
+    return shares * np.fromiter(logs, float, len(shares))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +84,7 @@ class Counts:
 
     def info_gain(self) -> float:
         within = np.bincount(self.value, _plogp(self.count / self.by_value[self.value]))
-        return max(0.0, self.entropy() - _sum(-within * self.by_value) / self.total)
+        return max(0.0, self.entropy() - _sum(-within * self.by_value / self.total))
 
     def gain_ratio(self) -> float:
         split = -_sum(_plogp(self.by_value / self.total))
@@ -91,7 +94,7 @@ class Counts:
         values, labels = np.flatnonzero(self.by_value), np.flatnonzero(self.by_label)
         if len(values) < 2 or len(labels) < 2:
             return 0.0
-        if len(values) * len(labels) > _RECOUNTED_CELLS // 10:  # the empty cells need not be visited
+        if len(values) * len(labels) > _RECOUNTED_CELLS // 5:  # the empty cells need not be visited
             shares = self.count / self.by_value[self.value] * self.count / self.by_label[self.label]
             return max(0.0, self.total * (_sum(shares) - 1))
         expected = np.outer(self.by_value[values], self.by_label[labels]) / self.total
