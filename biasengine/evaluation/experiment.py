@@ -130,7 +130,13 @@ class Experiment:
                     advance(1)
         gathered = {plan: Answers.gather(found) for plan, found in parts.items()}
         results = [
-            Result(name, gathered[plan], judge(self.task, self.cases, gathered[plan].predictions), kept[plan])
+            Result(
+                name,
+                plan,
+                gathered[plan],
+                judge(self.task, self.cases, gathered[plan].predictions),
+                kept[plan],
+            )
             for name, plan in plans
         ]
         return Evaluation(self.cases, results, self.yardsticks, self.groups, self.method, self.folds)

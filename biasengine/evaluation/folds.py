@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from biasengine.cases.arrays import Ints, distinct
+from biasengine.cases.arrays import Hashes, Ints, distinct
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import hash_names, hash_texts, mix
 from biasengine.errors import InputError
@@ -22,15 +22,30 @@ def groups_of(cases: CaseBase, least: int) -> tuple[str, Ints]:
     return "case", np.arange(len(cases))
 
 
+def contents(cases: CaseBase) -> Hashes:
+    """A hash of each case's features and class."""
+    labels = hash_texts("\0".join(label) for label in cases.classes.labels)
+    return mix(cases.batch.fingerprint ^ labels[cases.classes.codes])
+
+
 def deal(cases: CaseBase, groups: Ints, folds: int, seed: int) -> Ints:
     """Each case's fold. Groups are dealt in the order of a seeded hash of their content, never their place."""
     count = int(groups.max(initial=-1)) + 1
     if min(count, folds) < 2:
         raise InputError("cross-validation needs two cases at least", "Give more, or use --test.")
-    labels = hash_texts("\0".join(label) for label in cases.classes.labels)
     content, names = np.zeros((2, count), np.uint64)
-    np.add.at(content, groups, mix(cases.batch.fingerprint ^ labels[cases.classes.codes]))
+    np.add.at(content, groups, contents(cases))
     np.add.at(names, groups, cases.carry("id").hashes())
     fold = np.empty(count, np.int64)
     fold[np.lexsort((names, mix(content ^ hash_names(("folds",), seed))))] = np.arange(count) % folds
     return fold[groups]
+
+
+def sample(cases: CaseBase, size: int, salt: object) -> CaseBase:
+    """`size` cases drawn by their content, never their place. A larger sample holds every smaller one."""
+    content = contents(cases)
+    order = np.lexsort((cases.carry("id").hashes(), content))
+    # Equal cases are numbered, or they would all be drawn together.
+    copy = np.arange(len(cases)) - content[order].searchsorted(content[order])
+    lots = mix(mix(content[order] ^ hash_names(("sample",), salt)) + copy.astype(np.uint64))
+    return cases.take(np.sort(order[np.argsort(lots)[:size]]))

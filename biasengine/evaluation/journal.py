@@ -1,0 +1,99 @@
+"""A file of the scores so far, from which a stopped search resumes.
+
+It is JSON Lines: a header that identifies the cases and folds, then a line for each plan and trial.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from biasengine.cases.casebase import CaseBase
+from biasengine.errors import InputError, notice
+from biasengine.evaluation.folds import contents
+from biasengine.evaluation.scoring import Partition, Trial
+from biasengine.evaluation.workers import edition
+from biasengine.files import write_whole
+from biasengine.plan.plan import Plan
+from biasengine.plugin.offers import Plugin
+
+_MARK = "biasengine journal"
+_FORMAT = 1
+
+
+def identity(cases: CaseBase, partition: Partition, seed: int, task: Plugin) -> str:
+    """A digest of all that a score depends on besides its plan."""
+    batch = cases.batch.with_columns(sorted(cases.batch.names))
+    arrays = [contents(cases), batch.distance, batch.order, partition.part_of]
+    arrays += (batch.attribute(name).hashes() for name in batch.attribute_names)
+    described = [seed, edition(task), cases.provenance.options.get("task"), batch.attribute_names]
+    digest = hashlib.sha256(json.dumps(described).encode())
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array, "<i8").data)
+    return digest.hexdigest()
+
+
+class Journal:
+    def __init__(self, path: str | os.PathLike[str], search: str) -> None:
+        self.path, self._editions = Path(path), dict[Plugin, str]()
+        self._scores: dict[tuple[str, str, Trial], int] = {}
+        header = {_MARK: _FORMAT, "search": search}
+        if self.path.suffix.lower() == ".gz" or os.fspath(path) == "-" or self._is_stream():
+            raise self._error("a journal must be a plain file", "Give a name such as search.jsonl.")
+        if self.path.is_file() and self.path.stat().st_size:
+            self._read(header)
+        else:
+            with write_whole(path) as file:
+                file.write(json.dumps(header).encode() + b"\n")
+
+    def _is_stream(self) -> bool:
+        return self.path.exists() and not self.path.is_file()
+
+    def _error(self, message: str, hint: str, line: int | None = None) -> InputError:
+        return InputError(message, hint, file=str(self.path), line=line)
+
+    def _read(self, header: dict[str, object]) -> None:
+        with self.path.open("r+b") as file:
+            first = file.readline(1000)
+            if not first.startswith(f'{{"{_MARK}"'.encode()):
+                raise self._error("this is not the journal of a search", "It is unchanged. Name a new file.")
+            if first.rstrip() != json.dumps(header).encode() or not first.endswith(b"\n"):
+                raise self._error(
+                    "this is the journal of other cases, folds or seed, or of another release",
+                    "It is unchanged. Give what you gave before, or name a new file.",
+                )
+            end = len(first)
+            for number, line in enumerate(file, 2):
+                if not line.endswith(b"\n"):  # the search was stopped while it wrote this
+                    file.truncate(end)
+                    break
+                end += len(line)
+                try:
+                    entry = json.loads(line)
+                    trial = Trial(tuple(entry["without"]), tuple(entry["on"]))
+                    self._scores[entry["plan"], entry["plugins"], trial] = int(entry["right"], 16)
+                except (ValueError, KeyError, TypeError, RecursionError):
+                    raise self._error("this line is damaged", "Delete it, and run again.", number) from None
+        if self._scores:
+            notice(f"resuming from {self.path}, which holds {len(self._scores):,} scores")
+
+    def _plugins(self, plan: Plan) -> str:
+        """The editions of a plan's code. Once a plugin is edited or upgraded, its old scores go unused."""
+        plugins = {stage.offer.plugin for stage in plan.stages()}
+        for plugin in plugins - self._editions.keys():
+            self._editions[plugin] = edition(plugin)
+        return " ".join(sorted(self._editions[plugin] for plugin in plugins))
+
+    def find(self, plan: Plan, trial: Trial) -> int | None:
+        return self._scores.get((plan.key, self._plugins(plan), trial))
+
+    def add(self, scores: Iterable[tuple[Plan, Trial, int]]) -> None:
+        entries = (
+            {"plan": plan.key, "plugins": self._plugins(plan), **trial._asdict(), "right": f"{score:x}"}
+            for plan, trial, score in scores
+        )
+        with self.path.open("ab") as file:
+            file.write("".join(json.dumps(entry) + "\n" for entry in entries).encode())

@@ -1,0 +1,65 @@
+"""The scores of a search: each is asked for once, and those on one training set together."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from biasengine.evaluation.journal import Journal
+from biasengine.evaluation.scoring import Order, Parts, Score, Scorer, Trial
+from biasengine.evaluation.workers import Workers
+from biasengine.plan.plan import Plan
+
+_PLANS_IN_AN_ORDER = 24
+
+
+class Ledger:
+    def __init__(self, workers: Workers[Scorer], journal: Journal | None) -> None:
+        self.workers, self.journal = workers, journal
+        self.scores: defaultdict[Plan, dict[Trial, Score]] = defaultdict(dict)
+
+    def fill(
+        self,
+        wanted: Iterable[tuple[Plan, Trial]],
+        deadline: float | None = None,
+        advance: Callable[[float], None] | None = None,
+    ) -> bool:
+        """Get the scores that are missing; False if time ran out. `advance` is told each share done."""
+        batches = list(self._batches(wanted))
+        orders = [Order(without, on, [plan.key for plan in plans]) for without, on, plans in batches]
+        results = self.workers.map(Scorer.score, orders)
+        for without, on, plans in batches:
+            if deadline is not None and time.monotonic() >= deadline:
+                return False
+            found = [
+                (plan, Trial(without, parts), score)
+                for plan, scores in zip(plans, next(results), strict=True)
+                for parts, score in zip(on, scores, strict=True)
+            ]
+            for plan, trial, score in found:
+                self.scores[plan][trial] = score
+            if self.journal:
+                self.journal.add(
+                    (plan, trial, score) for plan, trial, score in found if isinstance(score, int)
+                )
+            if advance:
+                advance(1 / len(batches))
+        return True
+
+    def _batches(
+        self, wanted: Iterable[tuple[Plan, Trial]]
+    ) -> Iterator[tuple[Parts, tuple[Parts, ...], list[Plan]]]:
+        # The training set without folds 2 and 5 serves the inner searches of both, so it is fitted once.
+        fits: defaultdict[tuple[Parts, Plan], set[Parts]] = defaultdict(set)
+        for plan, trial in wanted:
+            if trial not in self.scores[plan]:
+                if self.journal and (score := self.journal.find(plan, trial)) is not None:
+                    self.scores[plan][trial] = score
+                else:
+                    fits[trial.without, plan].add(trial.on)
+        alike: defaultdict[tuple[Parts, tuple[Parts, ...]], list[Plan]] = defaultdict(list)
+        for (without, plan), on in fits.items():
+            alike[without, tuple(sorted(on))].append(plan)
+        for (without, parts), plans in sorted(alike.items()):
+            plans.sort(key=lambda plan: ([stage.key for stage in plan.relabel], plan.key))
+            for first in range(0, len(plans), _PLANS_IN_AN_ORDER):
+                yield without, parts, plans[first : first + _PLANS_IN_AN_ORDER]

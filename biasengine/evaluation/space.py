@@ -1,0 +1,70 @@
+"""The plans of a search space."""
+
+import itertools
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from biasengine import limits
+from biasengine.language.nodes import Node
+from biasengine.language.spaces import Grid, refuse_outsize
+from biasengine.plan.compile import compile_plan
+from biasengine.plan.plan import Plan
+from biasengine.plugin.registry import Registry
+
+
+class Space:
+    """Plans are compiled when they are asked for, and known by their keys."""
+
+    def __init__(self, tree: Node, registry: Registry) -> None:
+        self.tree, self.registry, self.grid = tree, registry, Grid(tree)
+        refuse_outsize(tree, self.grid.breadth)
+        self.by_key: dict[str, Plan] = {}
+        self._by_point: dict[int, Plan] = {}
+        self.covering = [self.plan(point) for point in self.grid.covering()]
+        """Plans that between them use every option, so that a mistake in any is found at once."""
+
+    def plan(self, point: int) -> Plan:
+        if point not in self._by_point:
+            self._by_point[point] = self.admit(compile_plan(self.grid.tree(point), self.registry, quiet=True))
+        return self._by_point[point]
+
+    def admit(self, plan: Plan) -> Plan:
+        return self.by_key.setdefault(plan.key, plan)
+
+    def drawn(self, seed: int) -> Iterator[int]:
+        """The points in a random order; of a space past the limit, as many as the limit."""
+        dice, size = random.Random(f"plans {seed}"), self.grid.size
+        if size <= limits.PLANS_IN_A_SPACE:
+            return iter(dice.sample(range(size), size))
+        return (dice.randrange(size) for _ in range(limits.PLANS_IN_A_SPACE))
+
+    def nearest(self, plan: Plan) -> int:
+        """The point of `plan`; or, if the space lacks it, a point whose plan is written much like it."""
+        wanted = _words(plan)
+
+        def gap(point: int) -> int:
+            words = _words(self.plan(point))
+            return (words - wanted).total() + (wanted - words).total()
+
+        point = min([0, *self.grid.covering()], key=gap)
+        while (nearer := min([point, *itertools.chain(*self.grid.lines(point))], key=gap)) != point:
+            point = nearer
+        if self.plan(point) != plan and self.grid.size <= _LOOKED_THROUGH:
+            return next((other for other in range(self.grid.size) if self.plan(other) == plan), point)
+        return point
+
+
+_LOOKED_THROUGH = 5000
+
+
+def _words(plan: Plan) -> Counter[str]:
+    """A plan's stages, and each of their arguments and factors under the stage's name."""
+    written = [*(stage.key for stage in (*plan.relabel, *plan.discard, plan.learner))]
+    written += (term.show(qualified=True) for term in plan.weight)
+    words: Counter[str] = Counter()
+    for text in written:
+        name, *rest = re.split(r"[(),*\s]+", text)
+        words.update([name, name, *(f"{name} {word}" for word in rest if word)])
+    return words

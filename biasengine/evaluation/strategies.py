@@ -1,0 +1,175 @@
+"""Which plans to try. A strategy yields rounds, and finds their scores in its contest when it resumes."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from biasengine.errors import InputError
+from biasengine.evaluation.scoring import Score, Trial
+from biasengine.evaluation.space import Space
+from biasengine.plan.plan import Plan
+
+_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
+_FINALISTS = 4
+_PEAKS = 3
+
+
+@dataclass(frozen=True)
+class Budget:
+    plans: float = math.inf
+    seconds: float | None = None
+
+    @classmethod
+    def of(cls, given: int | str | None) -> "Budget":
+        if given is None:
+            return cls()
+        found = re.fullmatch(
+            r"(\d{1,15})\s*(?:plans?)?|(\d*\.?\d+)\s*(s|m|min|h)", str(given).strip().lower()
+        )
+        if not found or not float(found[1] or found[2]):
+            hint = "Give a number of plans, such as 200, or a time: 30s, 5m, 2h."
+            raise InputError(f"the budget cannot be `{given}`", hint)
+        return cls(int(found[1])) if found[1] else cls(seconds=float(found[2]) * _SECONDS[found[3]])
+
+
+class Round(NamedTuple):
+    """Plans to score on the first so many folds."""
+
+    plans: Sequence[Plan]
+    folds: int
+
+
+@dataclass(eq=False)
+class Contest:
+    """One search: that of all cases, or that of an outer fold. It sees the scores of its own trials only."""
+
+    space: Space
+    trials: Sequence[Trial]
+    scores: Mapping[Plan, Mapping[Trial, Score]]
+    start: Plan
+    budget: Budget
+    seed: int
+    reached: dict[Plan, int] = field(default_factory=dict)
+    """On how many folds each plan that suits was scored."""
+    unsuited: set[Plan] = field(default_factory=set)
+
+    @property
+    def folds(self) -> int:
+        return len(self.trials)
+
+    @property
+    def room(self) -> float:
+        """How many more plans the budget allows."""
+        return self.budget.plans - len(self.reached)
+
+    def record(self, scored: Round) -> None:
+        for plan in scored.plans:
+            if all(isinstance(self.scores[plan][trial], int) for trial in self.trials[: scored.folds]):
+                self.reached[plan] = max(scored.folds, self.reached.get(plan, 0))
+            else:
+                self.reached.pop(plan, None)
+                self.unsuited.add(plan)
+
+    def verdicts(self, plan: Plan, folds: int | None = None) -> tuple[int, ...]:
+        scores = (self.scores[plan][trial] for trial in self.trials[:folds])
+        return tuple(score for score in scores if isinstance(score, int))
+
+    def standing(self, plan: Plan, folds: int | None = None) -> tuple[int, int, int, str]:
+        """Lowest for the best plan; of equally good ones, for the simplest."""
+        correct = sum(score.bit_count() for score in self.verdicts(plan, folds))
+        return -correct, sum(1 for _ in plan.stages()), len(plan.key), plan.key
+
+    def ranking(self) -> list[Plan]:
+        """The plans that were scored on every fold, the best first."""
+        return sorted(
+            (plan for plan, folds in self.reached.items() if folds == self.folds), key=self.standing
+        )
+
+    def untried(self, plans: Iterable[Plan], most: float) -> list[Plan]:
+        """The first few of `plans` that are new, as far as the budget allows."""
+        fresh: dict[Plan, None] = {}
+        waiting = iter(plans)
+        while len(fresh) < min(most, self.room) and (plan := next(waiting, None)):
+            if plan not in self.reached and plan not in self.unsuited:
+                fresh[plan] = None
+        return list(fresh)
+
+
+def _samples(contest: Contest, growth: float) -> Iterator[list[Plan]]:
+    """All plans, or a random sample. Against the clock they come in growing lots, each worth finishing."""
+    plans = map(contest.space.plan, contest.space.drawn(contest.seed))
+    while True:
+        most = math.inf if contest.budget.seconds is None else math.ceil(growth * len(contest.reached) + 1)
+        if not (lot := contest.untried(plans, most)):
+            return
+        yield lot
+
+
+def exhaustive(contest: Contest) -> Iterator[Round]:
+    """Every plan on every fold."""
+    for lot in _samples(contest, 0.2):
+        yield Round(lot, contest.folds)
+
+
+def halving(contest: Contest) -> Iterator[Round]:
+    """Successive halving (Karnin et al. 2013): after each fold, the worse half of the plans is dropped."""
+    for lot in _samples(contest, 1):
+        yield Round(lot, 1)
+        if contest.budget.seconds is not None:  # there may be no time for another lot
+            yield from _halve(contest)
+    yield from _halve(contest)
+
+
+def _halve(contest: Contest) -> Iterator[Round]:
+    field = list(contest.reached)
+    for folds in range(1, contest.folds):
+        field = sorted((p for p in field if p in contest.reached), key=lambda p: contest.standing(p, folds))
+        field = field[: max(_FINALISTS, math.ceil(len(field) / 2))]
+        yield Round(field, folds + 1)
+
+
+def greedy(contest: Contest) -> Iterator[Round]:
+    """Best-first climbing: change one choice at a time in the best plan that has a change left to try.
+
+    Without a budget it stops when no single change to any of the best few plans is left.
+    """
+    space = contest.space
+    first = space.nearest(contest.start)
+    points = {contest.start: first, space.plan(first): first}
+    yield Round(contest.untried(points, 1), contest.folds)
+    lines: dict[Plan, dict[int, list[int]]] = {}
+    turn = -1
+    while contest.room > 0:
+        peaks = _distinct(contest, [plan for plan in contest.ranking() if plan in points] or [contest.start])
+        for plan in itertools.islice(peaks, _PEAKS if contest.budget == Budget() else None):
+            if plan not in lines:
+                lines[plan] = dict(enumerate(space.grid.lines(points[plan])))
+            if lines[plan]:
+                break
+        else:
+            return
+        # The choices take turns, also when the best plan changes.
+        turn = min(lines[plan], key=lambda line: (line <= turn, line))
+        line = lines[plan].pop(turn)
+        points.update({space.plan(point): point for point in line if space.plan(point) not in points})
+        if fresh := contest.untried(map(space.plan, line), math.inf):
+            yield Round(fresh, contest.folds)
+
+
+def _distinct(contest: Contest, plans: Iterable[Plan]) -> Iterator[Plan]:
+    """Of plans that get just the same cases right, the first: the others mostly add an idle stage."""
+    seen = set()
+    for plan in plans:
+        if (verdicts := contest.verdicts(plan)) not in seen:
+            seen.add(verdicts)
+            yield plan
+
+
+STRATEGIES: Mapping[str, Callable[[Contest], Iterator[Round]]] = {
+    "exhaustive": exhaustive,
+    "greedy": greedy,
+    "halving": halving,
+}
