@@ -58,6 +58,13 @@ def to_standard_error(*, debug: bool) -> Iterator[Messenger]:
         log.removeHandler(messenger)
 
 
+def forget_notices() -> None:
+    """Let notices that were given before be given again."""
+    for handler in log.handlers:
+        if isinstance(handler, Messenger):
+            handler.said.clear()
+
+
 def current() -> Messenger:
     """The messenger of the running command."""
     return next(handler for handler in reversed(log.handlers) if isinstance(handler, Messenger))

@@ -67,18 +67,14 @@ class Symbols:
         return iter(self.tolist()) if self.codes.ndim == 1 else map(self.__getitem__, range(len(self)))
 
     def __eq__(self, other: object) -> Bools:  # type: ignore[override]
-        same: Bools
         if isinstance(other, str):
-            same = self.codes == self.vocabulary.find(other)
-        elif isinstance(other, Symbols):
-            same = self.codes == other.codes_in(self.vocabulary)
-        else:
-            same = np.asarray(self) == other
-        return same
+            return np.asarray(self.codes == self.vocabulary.find(other))
+        if isinstance(other, Symbols):
+            return np.asarray(self.codes == other.codes_in(self.vocabulary))
+        return np.asarray(np.asarray(self) == other)
 
     def __ne__(self, other: object) -> Bools:  # type: ignore[override]
-        different: Bools = ~(self == other)
-        return different
+        return np.asarray(~(self == other))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         texts, places = self.distinct()

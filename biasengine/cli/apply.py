@@ -2,6 +2,7 @@
 
 from biasengine.cli import options
 from biasengine.model.applied import applied
+from biasengine.plan.workbench import Workbench
 from biasengine.report.plans import applied_view
 from biasengine.report.terminal import show, show_json
 from biasengine.session import Session
@@ -14,7 +15,8 @@ def command(session: Session, data: tuple[str, ...], expression: str | None) -> 
     """Show each case of DATA as the plan leaves it: its features, their weights and its class."""
     reader = session.reader(data)
     plan = session.plan(reader.task.recommended if expression is None else expression)
-    records = applied(plan, reader.read(data), session.seed)
+    cases = reader.read(data)
+    records = applied(plan, Workbench(cases, session.seed), cases, range(len(cases)))
     if session.as_json:
         show_json(list(records))
     else:

@@ -24,6 +24,9 @@ COMMANDS = {
     "predict": "Answer new input with a model.",
     "explain": "Show why a case gets its answer.",
     "cases": "Extract cases, or convert them to another format.",
+    "repl": "Try plans at a prompt.",
+    "run": "Run a script of the prompt's statements.",
+    "plugins": "List the plugins; write a new one; check one.",
     "data": "Download public treebanks.",
 }
 _VALUED_FLAGS = ("--seed", "--jobs", "--format", "--encoding")

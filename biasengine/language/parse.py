@@ -22,7 +22,8 @@ _GROUPS: dict[str, type[Node]] = {
     "listing": nodes.Listing,
 }
 _PLAIN_WORDS = {"NAME": "a name", "NUMBER": "a number", "STRING": "a quoted string", "$END": "the end"}
-_BRACKET = re.compile(r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|#.*|([(\[{])|([)\]}])""")
+STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|#.*"""
+_BRACKET = re.compile(STRING_OR_COMMENT + r"|([(\[{])|([)\]}])")
 _DEEPEST_TREE = 3 * limits.EXPRESSION_DEPTH + 10  # well within Python's limit on recursion
 
 
@@ -40,8 +41,7 @@ def own_name(symbol: str) -> str:
     return symbol.rpartition("__")[2]
 
 
-def open_brackets(whole: Span) -> int:
-    """How many brackets are open at the end. Nesting past the limit is refused."""
+def _refuse_deep_nesting(whole: Span) -> None:
     depth = 0
     for found in _BRACKET.finditer(whole.text):
         depth += bool(found[1]) - bool(found[2])
@@ -51,7 +51,6 @@ def open_brackets(whole: Span) -> int:
                 "Leave out the brackets that are not needed.",
                 span=within(whole, *found.span()),
             )
-    return depth
 
 
 def within(whole: Span, start: int, end: int) -> Span:
@@ -68,7 +67,7 @@ def parse_tree(whole: Span, grammar: str, start: str) -> "Tree[Any]":
             file=whole.file,
             line=whole.line if whole.file else None,
         )
-    open_brackets(whole)
+    _refuse_deep_nesting(whole)
     try:
         return parser(grammar, start).parse(whole.text)
     except UnexpectedInput as error:

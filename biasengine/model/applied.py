@@ -1,7 +1,9 @@
 """Cases as a plan leaves them, for `apply`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
@@ -15,15 +17,16 @@ from biasengine.plan.workbench import Workbench
 _CASES_AT_ONCE = 2000
 
 
-def applied(plan: Plan, cases: CaseBase, seed: int) -> Iterator[dict[str, Any]]:
-    """Each row with its features, weights and class, normalised and fitted over all of `cases`."""
-    bench = Workbench(cases, seed)
+def applied(
+    plan: Plan, bench: Workbench, cases: CaseBase, numbers: Sequence[int]
+) -> Iterator[dict[str, Any]]:
+    """The rows of some `cases`, with their features, weights and class, under a plan fitted on `bench`."""
     diagnose(plan, bench)
     stored = bench.stored(plan)
     weigher, ids = Weigher.fit(plan, stored), cases.ids()
-    for start in range(0, len(cases), _CASES_AT_ONCE):
-        piece = cases.take(slice(start, start + _CASES_AT_ONCE))
-        rows = stored.relabeller.apply(piece.batch.replace(seed=seed))
+    for start in range(0, len(numbers), _CASES_AT_ONCE):
+        piece = cases.take(np.array(numbers[start : start + _CASES_AT_ONCE]))
+        rows = stored.relabeller.apply(piece.batch.replace(seed=bench.seed))
         weights = weigher(rows).tolist()
         if rows.refers or rows.answers is not None:
             classes = classes_of_rows(rows, piece.classes)
@@ -36,7 +39,7 @@ def applied(plan: Plan, cases: CaseBase, seed: int) -> Iterator[dict[str, Any]]:
         for row in range(len(rows)):
             columns, values = display_order(rows, row), rows.values[row].tolist()
             yield {
-                "id": ids[start + (row if rows.source is None else int(rows.source[row]))],
+                "id": ids[numbers[start + (row if rows.source is None else int(rows.source[row]))]],
                 **({} if rows.answers is None else {"candidate": rows.answers[row]}),
                 "features": {rows.names[column]: values[column] or None for column in columns},
                 "weights": {rows.names[column]: weights[row][column] for column in columns},

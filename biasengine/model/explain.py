@@ -115,12 +115,13 @@ def _identity(case: Case) -> dict[str, Any]:
     return {"id": case.id, "text": case.text, "class": None if case.options is None else list(case.options)}
 
 
-def find_case(cases: CaseBase, name: str) -> int:
-    """The place of the case with this id, or else with this number, counted from 1."""
+def find_case(cases: CaseBase, name: str, *, number_first: bool = False) -> int:
+    """The place of the case with this id, or with this number, counted from 1."""
     ids = cases.ids()
-    if name in ids:
+    is_number = name.isdecimal() and len(name) < 20 and 1 <= int(name) <= len(cases)
+    if name in ids and not (number_first and is_number):
         return ids.index(name)
-    if name.isdecimal() and len(name) < 20 and 1 <= int(name) <= len(cases):
+    if is_number:
         return int(name) - 1
     hint = f"Give a number from 1 to {len(cases)}, or an id. "
     raise InputError(

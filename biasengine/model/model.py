@@ -14,6 +14,7 @@ from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.symbols import Symbols
 from biasengine.errors import ModelError
 from biasengine.model import store
+from biasengine.model.consult import consult
 from biasengine.model.explain import Answer, Explanation, explain
 from biasengine.model.fitted import Fitted
 from biasengine.model.vote import tally
@@ -22,6 +23,7 @@ from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
 from biasengine.plan.workbench import Workbench, answerable
 from biasengine.plugin.biases import State
+from biasengine.plugin.learners import Votes
 from biasengine.plugin.registry import Registry
 from biasengine.progress import working
 from biasengine.reading import Reader
@@ -141,6 +143,14 @@ class Model:
         """The answers to many cases at once, which is far quicker. Their classes are not looked at."""
         cases = CaseBase.of(cases)
         return self._fitted.predict(cases) if self._fitted else self._by_default(cases.batch)
+
+    def consult(self, cases: CaseBase | None = None, *, neighbours: bool = False) -> Votes:
+        """The learner's own votes, before adaptation and the default rule, with distances.
+
+        A label is a place among the stored classes, sorted; those that `add` brought come last. Without
+        `cases`, each stored case gets the votes of all the others.
+        """
+        return consult(self._fitted, None if cases is None else cases.batch, neighbours)
 
     def _by_default(self, cases: Batch) -> Answers:
         silence = np.zeros(0, np.int64), Symbols.of([]), np.zeros(0)

@@ -27,7 +27,11 @@ class Hooks:
 
     @_hookspec
     def biasengine_weight_biases(self) -> Sequence[object]:
-        """Biases that propose weights. They return a `Proposal`."""
+        """Biases that propose weights. They return a `Proposal`.
+
+        One that learns may have `apply_left_out(cases, classes)`, which proposes for each training case the
+        weights that all the others give. Leave-one-out then needs one fit, not one for each case.
+        """
         return []
 
     @_hookspec

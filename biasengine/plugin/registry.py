@@ -88,14 +88,19 @@ class Registry:
                 return plugin
         return self._execute(path, source, path.parent.name if path.stem == "__init__" else path.stem, "")
 
-    def reload(self, plugin: Plugin) -> None:
+    def reload(self, plugin: Plugin) -> Plugin:
         """Read a plugin's file again. If the new code fails, the old stays."""
-        if plugin.file:
-            self._execute(
-                plugin.file, _source_of(plugin.file, str(plugin.file)), plugin.package, plugin.version
-            )
-            self._manager.unregister(plugin.module)
-            self.plugins.remove(plugin)
+        if not plugin.file:
+            return plugin
+        fresh = self._execute(
+            plugin.file, _source_of(plugin.file, str(plugin.file)), plugin.package, plugin.version
+        )
+        self._manager.unregister(plugin.module)
+        self.plugins.remove(plugin)
+        self.failures = {
+            what: why for what, why in self.failures.items() if what.partition(".")[0] != plugin.package
+        }
+        return fresh
 
     def _execute(self, path: Path, source: bytes, package: str, version: str) -> Plugin:
         module = ModuleType(f"_biasengine_file_{next(_serial)}_{canonical(path.stem)}")

@@ -22,6 +22,33 @@ def class_text(case: Case) -> str:
     return " or ".join(answer_text(case, option) for option in case.options or ()) or "out of reach"
 
 
+def text_of(case: Case) -> str:
+    """A case's sentence, or else its values."""
+    constituents = (c if isinstance(c, str) else c["value"] for c in (case.constituents or {}).values())
+    values = (*constituents, *(case.context or {}).values(), *case.features.values())
+    return case.text or " ".join(str(value or "_") for value in values)
+
+
+def constituents_view(case: Case) -> list[Block]:
+    rows = [
+        (answer_text(case, name), str(constituent if isinstance(constituent, str) else constituent["value"]))
+        for name, constituent in (case.constituents or {}).items()
+    ]
+    return [Table(("constituent", "value"), rows), ""] if rows else []
+
+
+def case_view(case: Case) -> list[Block]:
+    others = [(name, value or "(nil)") for name, value in {**(case.context or {}), **case.features}.items()]
+    title = ": ".join(filter(None, (case.id, case.text)))
+    table = Table(("feature", "value"), others)
+    return [
+        *[Heading(title)] * bool(title),
+        *constituents_view(case),
+        *[table] * bool(others),
+        f"class: {class_text(case)}",
+    ]
+
+
 def explanation_view(explanation: Explanation) -> Iterator[Block]:
     case = explanation.case
     yield Heading(f"{case.id}: {case.text}" if case.text else f"case {case.id}")
@@ -74,7 +101,7 @@ def _neighbours(row: ExplainedRow) -> Iterator[Block]:
     for found in row.neighbours:
         differs = [name for name in weighted if name not in found.matches]
         shown = ", ".join(differs[:4]) + (f" and {len(differs) - 4} more" if len(differs) > 4 else "")
-        text = found.case.text or " ".join(found.features.values())
+        text = text_of(found.case)
         if found.stands_for:
             text = f"{answer_text(found.case, found.stands_for)} in: {text}"
         vote = found.votes_for or "nothing"

@@ -1,0 +1,21 @@
+"""`biasengine repl`."""
+
+import sys
+
+from biasengine.cli import options
+from biasengine.files import STANDARD_STREAM
+from biasengine.script.interpreter import Interpreter
+from biasengine.session import Session
+
+
+@options.engine_command("repl")
+@options.folds
+def command(session: Session) -> None:
+    """Try plans at a prompt; type `help` there. Piped input is run as a script."""
+    interpreter = Interpreter(session)
+    if sys.stdin.isatty():
+        from biasengine.script.prompt import converse
+
+        converse(interpreter)
+    else:
+        interpreter.run_file(STANDARD_STREAM)

@@ -1,0 +1,24 @@
+"""`biasengine run`."""
+
+import click
+
+from biasengine.cli import options
+from biasengine.errors import InputError
+from biasengine.script.interpreter import Interpreter
+from biasengine.session import Session
+
+
+@options.engine_command("run")
+@click.argument("script", required=False)
+@click.option("-c", "texts", metavar="TEXT", multiple=True, help="Statements to run; may be repeated.")
+@options.folds
+def command(session: Session, script: str | None, texts: tuple[str, ...]) -> None:
+    """Run the statements of SCRIPT, of standard input (-) or of -c. The first error stops the run."""
+    if (script is None) == (not texts):
+        raise InputError(
+            "`run` takes one script", "Write: run FILE, run -c TEXT, or run - for standard input."
+        )
+    if script is None:
+        Interpreter(session).run_lines("\n".join(texts).split("\n"), "-c")
+    else:
+        Interpreter(session).run_file(script)

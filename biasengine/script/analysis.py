@@ -1,0 +1,137 @@
+"""Statements that score plans on the loaded cases, and look into their answers."""
+
+import itertools
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from biasengine.cases.arrays import Bools
+from biasengine.cases.casebase import CaseBase
+from biasengine.errors import notice
+from biasengine.evaluation.results import Result
+from biasengine.model.applied import applied
+from biasengine.model.explain import find_case
+from biasengine.plan.diagnose import diagnose
+from biasengine.plugin.biases import Between
+from biasengine.plugin.parameters import Parameter
+from biasengine.report.blocks import Block, Heading, Table, counted
+from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
+from biasengine.report.plans import applied_view, plan_json, plan_view
+from biasengine.report.scores import p_text, scores_view
+from biasengine.script.catalogue import Output, statement
+from biasengine.script.syntax import Statement
+
+if TYPE_CHECKING:
+    from biasengine.script.interpreter import Interpreter
+
+
+def _limit(default: int) -> Parameter:
+    return Parameter("limit", default, [int], bounds=Between(0), help="How many to list; JSON has them all.")
+
+
+_LISTED, _APPLIED = _limit(200), _limit(10)
+_NEIGHBOURS = Parameter("neighbours", 10, [int], bounds=Between(0), help="How many neighbours to list.")
+
+
+def case_number(cases: CaseBase, said: Statement) -> int:
+    """The case that a statement names, by a number or a quoted id."""
+    word = said.words[0]
+    return find_case(cases, word.text, number_first=not word.quoted)
+
+
+@statement("compare PLAN, PLAN…")
+def compare(interpreter: "Interpreter", said: Statement) -> Output:
+    """Score plans on the same folds, each with a paired test against the first.
+
+    An expression alone on a line is scored in the same way.
+    """
+    plans = interpreter.plans(said)
+    evaluation = interpreter.workspace.evaluate(plans)
+    return Output(scores_view(evaluation), evaluation.to_json())
+
+
+@statement("errors [PLAN] [limit=N]", _LISTED)
+def errors(interpreter: "Interpreter", said: Statement) -> Output:
+    """List the cases that a plan gets wrong, with the numbers that `explain` takes."""
+    limit = interpreter.options(said)[0].get("limit", _LISTED.default)
+    plans = interpreter.plans(said)
+    evaluation = interpreter.workspace.evaluate(plans)
+    cases, (result,) = evaluation.cases, evaluation.results
+    heading = Heading(
+        f"{result.expression} gets {len(cases) - result.correct:,} of {counted(len(cases), 'case')} wrong"
+    )
+    records = _records(cases, ~result.right, {"prediction": result})
+    blocks = [heading, *_listing(cases, ~result.right, {"answer": result}, limit)]
+    return Output(blocks, {"expression": result.expression, "cases": len(cases), "errors": records})
+
+
+@statement("diff PLAN, PLAN [limit=N]", _LISTED)
+def diff(interpreter: "Interpreter", said: Statement) -> Output:
+    """List the cases that going from the first plan to the second fixed, and those that it broke."""
+    limit = interpreter.options(said)[0].get("limit", _LISTED.default)
+    plans = interpreter.plans(said)
+    evaluation = interpreter.workspace.evaluate(plans)
+    cases, (before, after) = evaluation.cases, evaluation.results
+    changes = {"fixed": after.right & ~before.right, "broke": before.right & ~after.right}
+    sides, p = {"before": before, "after": after}, evaluation.p_value(after.right)
+    counts = ", ".join(f"{name} {chosen.sum():,}" for name, chosen in changes.items())
+    blocks: list[Block] = [f"From {before.expression} to {after.expression}: {counts} (p {p_text(p)})"]
+    for name, chosen in changes.items():
+        blocks += ["", Heading(name), *_listing(cases, chosen, sides, limit)] if chosen.any() else []
+    records = {name: _records(cases, chosen, sides) for name, chosen in changes.items()}
+    return Output(blocks, {"expressions": [before.expression, after.expression], "p": p, **records})
+
+
+def _records(cases: CaseBase, chosen: Bools, results: dict[str, Result]) -> list[dict[str, Any]]:
+    ids = cases.ids()
+    return [
+        {"number": number + 1, "id": ids[number], "class": list(cases.classes[number] or ())}
+        | {key: result.answers.predictions[number] for key, result in results.items()}
+        for number in np.flatnonzero(chosen).tolist()
+    ]
+
+
+def _listing(cases: CaseBase, chosen: Bools, results: dict[str, Result], limit: int) -> list[Block]:
+    numbers, rows = np.flatnonzero(chosen).tolist(), []
+    for number in numbers[:limit]:
+        case = cases[number]
+        answers = [answer_text(case, result.answers.predictions[number]) for result in results.values()]
+        rows.append([str(number + 1), class_text(case), *answers, text_of(case)])
+    more = [f"and {len(numbers) - limit:,} more; add limit={len(numbers)} to see all"] * (
+        len(numbers) > limit
+    )
+    return [Table(("case", "class", *results, "text"), rows, [0]), *more] if rows else [*more]
+
+
+@statement("explain CASE [PLAN] [neighbours=N]", _NEIGHBOURS)
+def explain(interpreter: "Interpreter", said: Statement) -> Output:
+    """Show why a case got its answer: the weights and who gave them, the neighbours, the votes.
+
+    CASE is a number or a quoted id. The case is answered as it was when scored, without its own fold.
+    """
+    most = interpreter.options(said)[0].get("neighbours", _NEIGHBOURS.default)
+    plan, workspace = interpreter.plans(said)[0][1], interpreter.workspace
+    diagnose(plan, workspace.experiment.whole)
+    explanation = workspace.experiment.explain(plan, case_number(workspace.scored, said), most)
+    return Output(explanation_view(explanation), explanation.to_json())
+
+
+@statement("plan [PLAN]")
+def plan(interpreter: "Interpreter", said: Statement) -> Output:
+    """Show a plan, phase by phase."""
+    compiled = interpreter.plans(said)[0][1]
+    return Output(plan_view(compiled), plan_json(compiled))
+
+
+@statement("apply [CASE] [PLAN] [limit=N]", _APPLIED)
+def apply(interpreter: "Interpreter", said: Statement) -> Output:
+    """Show one case, or the first few, as a plan leaves them: features, weights and class."""
+    session = interpreter.session
+    limit = interpreter.options(said)[0].get("limit", None if session.as_json else _APPLIED.default)
+    compiled, workspace = interpreter.plans(said)[0][1], interpreter.workspace
+    cases = workspace.scored
+    numbers = [case_number(cases, said)] if said.words else [*itertools.islice(range(len(cases)), limit)]
+    records = list(applied(compiled, workspace.bench, cases, numbers))
+    if not said.words and len(numbers) < len(cases):
+        notice(f"these are the first {len(numbers)} of {len(cases):,} cases; name a case, or add limit=N")
+    return Output(applied_view(records), {"expression": str(compiled), "cases": records})

@@ -1,0 +1,106 @@
+"""The interactive prompt."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Callable
+
+import platformdirs
+from prompt_toolkit import PromptSession
+from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import is_searching
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.lexers import Lexer
+
+from biasengine import messages
+from biasengine.language.parse import STRING_OR_COMMENT
+from biasengine.plugin.hooks import PHASES
+from biasengine.script.catalogue import STATEMENTS
+from biasengine.script.completion import ScriptCompleter
+from biasengine.script.interpreter import Interpreter
+from biasengine.script.syntax import is_complete
+
+GREETING = "Type `help` for the statements, or `biases`. Tab completes; Ctrl-D quits."
+_TOKEN = re.compile(rf"{STRING_OR_COMMENT}|[^\W\d](?:[-.]?\w)*|\d[\d.]*|->|.")
+_STYLE_BY_FIRST = dict.fromkeys("\"'", "ansigreen") | dict.fromkeys("0123456789", "ansiyellow")
+_STYLE_BY_FIRST |= dict.fromkeys("|+*?-", "ansimagenta") | {"#": "ansibrightblack"}
+
+
+class Highlighter(Lexer):
+    """Only a name that exists gets a colour, so a typo shows before Enter."""
+
+    def __init__(self, interpreter: Interpreter) -> None:
+        self.session = interpreter.session
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        def line(number: int) -> StyleAndTextTuples:
+            text = document.lines[number]
+            first = len(text) - len(text.lstrip()) if number == 0 else -1
+            return [
+                (self._style(found[0], found.start() == first), found[0]) for found in _TOKEN.finditer(text)
+            ]
+
+        return line
+
+    def _style(self, token: str, first: bool) -> str:
+        if first and token in STATEMENTS:
+            return "bold ansiblue"
+        if token in self.session.named:
+            return "bold"
+        if token[0].isalpha() and self.session.registry.lookup(token, *PHASES, "metric", "learner"):
+            return "ansicyan"
+        return _STYLE_BY_FIRST.get(token[0], "")
+
+
+def _history() -> History:
+    with contextlib.suppress(OSError):  # a read-only home costs only the history of earlier runs
+        path = platformdirs.user_state_path("biasengine", ensure_exists=True) / "history"
+        path.open("a").close()
+        return FileHistory(path)
+    return InMemoryHistory()
+
+
+def _keys() -> KeyBindings:
+    keys = KeyBindings()
+
+    @keys.add("enter", filter=~is_searching)
+    def _(event: KeyPressEvent) -> None:
+        buffer = event.current_buffer
+        if is_complete(buffer.text) or not buffer.document.current_line.strip():
+            buffer.validate_and_handle()
+        else:
+            buffer.insert_text("\n")
+
+    return keys
+
+
+def converse(interpreter: Interpreter) -> None:
+    """Read and run statements until `quit` or Ctrl-D. No mistake ends it."""
+    prompt: PromptSession[str] = PromptSession(
+        [("bold", "bias> ")],
+        prompt_continuation="  ... ",
+        multiline=True,
+        key_bindings=_keys(),
+        history=_history(),
+        auto_suggest=AutoSuggestFromHistory(),
+        completer=ScriptCompleter(interpreter),
+        complete_while_typing=False,
+        lexer=Highlighter(interpreter),
+    )
+    print(GREETING, file=sys.stderr)
+    while not interpreter.finished:
+        try:
+            text = prompt.prompt()
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            break
+        try:
+            interpreter.run_lines(text.split("\n"), None)
+        except KeyboardInterrupt:
+            print("\nStopped. What was loaded is still here.", file=sys.stderr)
+        except Exception as error:
+            messages.current().report(error)

@@ -1,0 +1,121 @@
+"""From lines to statements."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from biasengine import limits
+from biasengine.errors import ExpressionError, Span
+from biasengine.language.nodes import Node
+from biasengine.language.parse import (
+    STRING_OR_COMMENT,
+    own_name,
+    parse_tree,
+    substitute,
+    to_node,
+    unquote,
+    within,
+)
+
+_CONTINUES = ("|", "+", "*", "->", ",")
+
+
+@dataclass(frozen=True)
+class Word:
+    """A name, a number or a quoted string."""
+
+    text: str
+    quoted: bool
+    span: Span
+
+    @property
+    def path(self) -> str:
+        return os.path.expanduser(self.text)  # noqa: PTH111 (a Path would tidy the name that messages show)
+
+
+@dataclass(frozen=True)
+class Written:
+    """An expression, and how the user wrote it."""
+
+    text: str
+    tree: Node
+
+
+@dataclass(frozen=True)
+class Statement:
+    word: str
+    span: Span
+    words: list[Word] = field(default_factory=list)
+    plans: list[Written] = field(default_factory=list)
+    options: dict[str, str | list[str]] = field(default_factory=dict)
+    option_spans: dict[str, Span] = field(default_factory=dict)
+
+
+def code_of(text: str) -> str:
+    """`text` without its comments, and with its strings emptied."""
+    return re.sub(STRING_OR_COMMENT, lambda found: "" if found[0][0] == "#" else '""', text).strip()
+
+
+def _depth(code: str) -> int:
+    return sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+
+
+def is_complete(text: str) -> bool:
+    code = code_of(text)
+    return _depth(code) <= 0 and not code.endswith(_CONTINUES)
+
+
+def logical_lines(lines: Iterable[str], file: str | None) -> Iterator[Span]:
+    """Each statement's text, as soon as its last line has been read."""
+    held: list[str] = []
+    first = depth = size = 0
+    for number, line in enumerate(lines, 1):
+        code = code_of(line)
+        if not held:
+            first, depth, size = number, 0, 0
+        if held or code:
+            held.append(line.rstrip("\r\n"))
+            depth, size = depth + _depth(code), size + len(held[-1]) + 1
+        if (code and depth <= 0 and not code.endswith(_CONTINUES)) or size > limits.EXPRESSION_LENGTH:
+            yield Span(text := "\n".join(held), 0, len(text), file, first)
+            held = []
+    if held:
+        yield Span(text := "\n".join(held), 0, len(text), file, first)
+
+
+def parse_statement(whole: Span, named: Mapping[str, Node]) -> Statement:
+    tree = parse_tree(whole, "script", "statement")
+    span = within(whole, tree.meta.start_pos, tree.meta.end_pos)
+    statement = Statement("plan" if tree.data == "show_plan" else str(tree.data), span)
+    for child in tree.children:
+        if isinstance(child, str):
+            statement.words.append(_word(child, whole))
+        elif tree.data == "apply" and not statement.words and _is_lone_number(child):
+            statement.words.append(_word(child.children[0].children[0], whole))
+        elif child.data == "expression":
+            written = whole.text[child.meta.start_pos : child.meta.end_pos]
+            one_line = re.sub(
+                STRING_OR_COMMENT, lambda found: "" if found[0][0] == "#" else found[0], written
+            )
+            tree_of_plan = substitute(to_node(child.children[0], whole), named)
+            statement.plans.append(Written(" ".join(map(str.strip, one_line.split("\n"))), tree_of_plan))
+        else:
+            name, *values = (_word(token, whole) for token in child.children)
+            if name.text in statement.options:
+                raise ExpressionError(f"`{name.text}` is given twice", "Keep one.", span=name.span)
+            statement.options[name.text] = (
+                values[0].text if len(values) == 1 else [value.text for value in values]
+            )
+            statement.option_spans[name.text] = within(whole, child.meta.start_pos, child.meta.end_pos)
+    return statement
+
+
+def _is_lone_number(part: Any) -> bool:
+    return bool(part.data == "expression" and own_name(part.children[0].data) == "number")
+
+
+def _word(token: Any, whole: Span) -> Word:
+    quoted, start = token[0] in "\"'", token.start_pos
+    return Word(unquote(token) if quoted else str(token), quoted, within(whole, start, start + len(token)))

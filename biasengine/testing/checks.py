@@ -1,0 +1,200 @@
+"""The rules of the phases, as checks that anyone can run on a bias."""
+
+import inspect
+import random
+import sys
+import types
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from biasengine.cases.case import NONE, Case
+from biasengine.errors import BiasEngineError, PluginError
+from biasengine.plan.compile import compile_plan
+from biasengine.plan.needs import UnmetNeedError
+from biasengine.plan.plan import Plan
+from biasengine.plugin.hooks import HOOK_OF, PHASES, hookimpl
+from biasengine.plugin.offers import Offer, name_of
+from biasengine.plugin.parameters import REQUIRED
+from biasengine.plugin.registry import Registry
+from biasengine.testing.samples import sample_call, sample_clause, sample_row, unsolved
+from biasengine.testing.trial import Trial, snapshot
+
+RUNS = "returns what its phase expects"
+DETERMINISTIC = "is deterministic"
+UNTOUCHED = "leaves its input alone"
+BLIND = "sees no problem case's class"
+FINITE = "gives finite weights from 0 up"
+LOWERS = "only lowers weights"
+INDEPENDENT = "treats a case alike in any batch and order"
+STORABLE = "learns only what a model can store"
+
+_ROUNDS = 3
+_TRAINING_CASES = 60
+_ATTRIBUTES = ("lemma", "prep", "word")
+_RULE_BY_SYMPTOM = {"read-only": UNTOUCHED, "not finite": FINITE, "only lowers": LOWERS, "'class": BLIND}
+
+
+class BiasCheckError(PluginError, AssertionError):
+    """A bias broke the `rule`."""
+
+    def __init__(self, bias: str, rule: str, evidence: str = "") -> None:
+        super().__init__(f"`{bias}` breaks the rule that a bias {rule}", evidence)
+        self.rule, self._parts = rule, (bias, rule, evidence)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._parts
+
+
+def check_bias(
+    bias: str | Callable[..., object],
+    *,
+    phase: str | None = None,
+    cases: Iterable[Case] | None = None,
+    registry: Registry | None = None,
+    seed: int = 0,
+) -> list[str]:
+    """Hold a bias to its phase's rules, and give the rules that it passed; or raise `BiasCheckError`.
+
+    `bias` is a name, a call such as `"memory(3)"`, or the function or class itself, whose `phase` is
+    told from its signature unless given. It is tried on generated clauses and tables, or on `cases`.
+    """
+    if not isinstance(bias, str):
+        registry, bias = _offered(bias, phase, registry)
+    registry = registry or Registry.installed()
+    offer, rng = registry.find(bias.partition("(")[0].strip(), *PHASES), random.Random(seed)
+    if any(p.written in ("class", "classes") and p.default is REQUIRED for p in offer.parameters):
+        raise BiasCheckError(offer.name, BLIND, "Only `fit` is given classes, and only the training cases'.")
+    given = None if cases is None else list(cases)
+    unmet: list[UnmetNeedError] = []
+    samples = [given] if given else _samples(offer, rng)
+    for sample in samples:
+        features = sorted({name for case in sample for name in (*(case.constituents or ()), *case.features)})
+        call = (
+            bias if "(" in bias else sample_call(offer, rng, features) if given else sample_call(offer, rng)
+        )
+        try:
+            _check(offer, _plan_for(call, offer, sample, registry), sample, rng)
+        except UnmetNeedError as error:
+            unmet.append(error)
+    if len(unmet) == len(samples):
+        raise unmet[0]
+    own_rules = {"weight": [FINITE], "discard": [LOWERS], "relabel": []}[offer.kind] + [
+        STORABLE
+    ] * offer.learns
+    return [RUNS, DETERMINISTIC, UNTOUCHED, BLIND, INDEPENDENT, *own_rules]
+
+
+def _offered(
+    bias: Callable[..., object], phase: str | None, registry: Registry | None
+) -> tuple[Registry, str]:
+    """A registry that offers `bias`, and its name there."""
+    module = sys.modules.get(bias.__module__)
+    hooked = (name for name in PHASES if bias in getattr(module, HOOK_OF[name], list)())
+    phase = phase or next(hooked, None) or _phase_by_signature(bias)
+    own = Registry(registry.files if registry else ())
+    own.register(types.SimpleNamespace(**{HOOK_OF[phase]: hookimpl(lambda: [bias])}), "checked")
+    if not own.lookup(name := f"checked.{name_of(bias)}", phase):
+        raise BiasCheckError(name_of(bias), RUNS, "; ".join(own.failures.values()))
+    return own, name
+
+
+def _phase_by_signature(bias: Any) -> str:
+    signature = inspect.signature(getattr(bias, "apply", bias))
+    if "weights" in signature.parameters:
+        return "discard"
+    return (
+        "relabel"
+        if any(name in str(signature.return_annotation) for name in ("Relabelled", "Batch"))
+        else "weight"
+    )
+
+
+def _samples(offer: Offer, rng: random.Random) -> list[list[Case]]:
+    attributes = [
+        *_ATTRIBUTES,
+        *(n for n in offer.needs if n not in ("constituents", "positions", "candidates")),
+    ]
+    count = range(_TRAINING_CASES + 20)
+    clauses = [[sample_clause(rng, attributes) for _ in count] for _ in range(_ROUNDS)]
+    return [*clauses, [sample_row(rng) for _ in count]]
+
+
+def _plan_for(call: str, offer: Offer, cases: Sequence[Case], registry: Registry) -> Plan:
+    """The bias alone; or, if it needs candidates, after whichever bias makes them."""
+    for maker in registry.offers("relabel") if "candidates" in offer.needs else ():
+        try:
+            if Trial(compile_plan(maker.qualified, registry), cases, 0).stored.rows.answers is not None:
+                return compile_plan(f"{maker.qualified} | {call}", registry)
+        except BiasEngineError:
+            continue
+    return compile_plan(call, registry)
+
+
+def _check(offer: Offer, plan: Plan, cases: Sequence[Case], rng: random.Random) -> None:
+    training = cases[: max(1, len(cases) * 3 // 4)]
+    try:
+        rule, evidence = _first_breach(plan, training, unsolved(cases[len(training) :] or cases), rng) or (
+            "",
+            "",
+        )
+    except PluginError as error:
+        rule = next((rule for symptom, rule in _RULE_BY_SYMPTOM.items() if symptom in error.message), RUNS)
+        raise BiasCheckError(offer.name, rule, f"{error.message[0].upper()}{error.message[1:]}.") from error
+    if rule:
+        raise BiasCheckError(offer.name, rule, evidence)
+
+
+def _first_breach(
+    plan: Plan, training: Sequence[Case], problems: Sequence[Case], rng: random.Random
+) -> tuple[str, str] | None:
+    seed = rng.randrange(1000)
+    trial = Trial(plan, training, seed)
+    batch = trial.batch(problems)
+    before = snapshot(batch)
+    effects = trial.effects(batch)
+    if snapshot(batch) != before or snapshot(trial.input) != trial.input_before:
+        return UNTOUCHED, "The batch was different after the bias had run. Work on a copy."
+    again = Trial(plan, training, seed)
+    if effects != trial.effects(trial.batch(problems)) or effects != again.effects(again.batch(problems)):
+        return DETERMINISTIC, "Two runs on the same cases differed. For chance, use `cases.tiebreak()`."
+    if _gives_class_away(plan, training, rng):
+        return (
+            BLIND,
+            "With classes assigned at random, its output for a training case told that case's class.",
+        )
+    for case, effect in zip(problems, effects, strict=True):
+        if trial.effects(trial.batch([case])) != [effect]:
+            return INDEPENDENT, f"This case came out differently alone than among others: {case}"
+    reordered = [
+        replace(case, features=dict(reversed(list(case.features.items())))) for case in training[::-1]
+    ]
+    shuffled = Trial(plan, reordered, seed)
+    if effects != shuffled.effects(shuffled.batch(problems[::-1]))[::-1]:
+        return INDEPENDENT, "The result changed with the order of the rows or columns. Find features by name."
+    try:
+        again.store_and_open()
+    except TypeError as error:
+        return STORABLE, f"Its state holds {error}."
+    if effects != again.effects(again.batch(problems)):
+        return STORABLE, "It behaved differently once its state had been stored and read back."
+    return None
+
+
+def _gives_class_away(plan: Plan, training: Sequence[Case], rng: random.Random) -> bool:
+    """Whether some feature or weight of the stored cases tells two random classes apart without fail."""
+    sides = ("s", NONE) if training[0].refers else ("x", "y")
+    usable = {
+        repr(replace(c, class_=None)): c for c in training if not c.refers or "s" in (c.constituents or ())
+    }
+    if len(usable) < _TRAINING_CASES // 2:
+        return False
+    trial = Trial(plan, [replace(case, class_=rng.choice(sides)) for case in usable.values()], 0)
+    rows, classes = trial.stored.rows, trial.stored.classes.codes.tolist()
+    if rows.source is not None:
+        return False  # a candidate's own features rightly tell whether it is `s`
+    weights = trial.weigher(rows)
+    for column in (*rows.codes.T.tolist(), *weights.T.tolist()):
+        if 1 < len(set(column)) == len(set(zip(column, classes, strict=True))) <= len(column) // 5:
+            return True
+    return False

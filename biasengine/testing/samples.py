@@ -1,0 +1,70 @@
+"""Random cases and calls, from a generator that is seeded or that Hypothesis drives."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+from biasengine.cases.case import NONE, Case, Constituent, type_of
+from biasengine.language.print import show_value
+from biasengine.plugin.offers import Offer
+from biasengine.plugin.parameters import REQUIRED, Parameter
+
+COLUMNS = {"s": 2, "v": 1, "prev1": 0, "next1": 1}
+"""A sample table's columns and their positions. Sample clauses have the first three too."""
+_CLASSES = ("human", "name", "entity")
+
+
+def sample_clause(rng: random.Random, attributes: Sequence[str] = ()) -> Case:
+    """A solved case with the paper's kind of constituents; with `attributes`, in their long form."""
+    names = []
+    for head in ("s", "v", "do"):
+        if rng.random() < 0.8:
+            kinds = [rng.choice(("pp", "np")) for _ in range(rng.choice((0, 0, 1, 1, 2)))]
+            names += [head, *(f"{head}-{kind}{kinds[: n + 1].count(kind)}" for n, kind in enumerate(kinds))]
+    constituents: dict[str, Constituent] = {}
+    for place, name in enumerate(names, 1):
+        value = "exists" if type_of(name) == "v" else rng.choice(_CLASSES)
+        long: dict[str, str | int] = {
+            key: 2 * place if key == "word" else rng.choice("abc") for key in attributes
+        }
+        constituents[name] = {**long, "value": value, "type": type_of(name)} if attributes else value
+    phrases = [name for name in names if type_of(name) != "v"]
+    several = [["+".join(phrases[-2:])], phrases[:-3:-1]] if len(phrases) > 1 else []
+    options = rng.choice([[NONE], *([name] for name in phrases), *several])
+    return Case(constituents=constituents, context={"prev1": rng.choice(("comma", "noun"))}, class_=options)
+
+
+def sample_row(rng: random.Random) -> Case:
+    """A solved table row, with positions and now and then an empty cell."""
+    values = {name: rng.choice(("a", "b", "c", "1", "2.5", None)) for name in COLUMNS}
+    return Case(
+        features={**values, "prev1": values["prev1"] or "a"}, positions=COLUMNS, class_=rng.choice("xyz")
+    )
+
+
+def unsolved(cases: Sequence[Case]) -> list[Case]:
+    return [replace(case, class_=None) for case in cases]
+
+
+def sample_call(offer: Offer, rng: random.Random, features: Sequence[str] = tuple(COLUMNS)[:3]) -> str:
+    """A call of `offer`, with a value for each parameter that has no default."""
+    arguments: list[str] = []
+    for parameter in offer.parameters:
+        if parameter.variadic:
+            arguments += map(
+                show_value, rng.sample(features, min(2, len(features))) * parameter.names_features
+            )
+        elif parameter.default is REQUIRED:
+            prefix = f"{parameter.written}=" * parameter.keyword_only
+            arguments.append(prefix + show_value(_sample_value(parameter, rng, features)))
+    return offer.qualified + (f"({', '.join(arguments)})" if arguments else "")
+
+
+def _sample_value(parameter: Parameter, rng: random.Random, features: Sequence[str]) -> object:
+    if parameter.literals:
+        return rng.choice(parameter.literals)
+    if int in parameter.types or float in parameter.types:
+        least, most = parameter.bounds.least, parameter.bounds.most
+        value = max(rng.randint(1, 5), least or 0)
+        return value if most is None else min(value, most)
+    return True if bool in parameter.types else rng.choice(features)

@@ -1,0 +1,71 @@
+"""One bias, fitted on some cases and watched while it works."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from biasengine.cases.batch import Batch
+from biasengine.cases.case import Case
+from biasengine.cases.casebase import CaseBase
+from biasengine.model.state import Packer, Unpacker
+from biasengine.plan.plan import Plan
+from biasengine.plan.relabel import Relabeller
+from biasengine.plan.weigh import Weigher
+from biasengine.plan.workbench import Workbench
+
+Effect = list[tuple[str | None, dict[str, tuple[str, float]]]]
+"""What a plan makes of one case: for each of its rows, the candidate, and each feature's value and weight."""
+
+
+def snapshot(cases: Batch) -> object:
+    """All that a bias could alter in a batch."""
+    arrays: list[Any] = [cases.values, cases.origin, cases.distance, cases.order, cases.present]
+    return cases.names, [a.tolist() for a in (*arrays, *map(cases.attribute, cases.attribute_names))]
+
+
+class Trial:
+    def __init__(self, plan: Plan, training: Sequence[Case], seed: int) -> None:
+        self.plan, self.seed = plan, seed
+        self.bench = Workbench(CaseBase.of(training), seed)
+        self.input = self.bench.stored(plan, 0).rows
+        self.input_before = snapshot(self.input)
+        self.stored = self.bench.stored(plan)
+        self.relabeller, self.weigher = self.stored.relabeller, Weigher.fit(plan, self.stored)
+
+    def batch(self, cases: Sequence[Case]) -> Batch:
+        """Problem cases, already normalised, so that the bias is handed this very batch."""
+        start = Relabeller((), (), self.relabeller.attributes[:1])
+        return start.apply(CaseBase.of(cases).batch.replace(seed=self.seed))
+
+    def effects(self, cases: Batch) -> list[Effect]:
+        rows = self.relabeller.apply(cases)
+        return self.describe(rows, len(cases))
+
+    def describe(self, rows: Batch, count: int) -> list[Effect]:
+        effects: list[Effect] = [[] for _ in range(count)]
+        weights = np.round(self.weigher(rows), 9).tolist()
+        attributes = {f".{name}": rows.attribute(name).tolist() for name in rows.attribute_names}
+        for row, values in enumerate(rows.values.tolist()):
+            features = {
+                name + suffix: (value, 0.0 if suffix else weight)
+                for suffix, table in {"": None, **attributes}.items()
+                for name, value, weight in zip(
+                    rows.names, table[row] if table else values, weights[row], strict=True
+                )
+                if value or (weight and not suffix)
+            }
+            case = row if rows.source is None else int(rows.source[row])
+            effects[case].append((None if rows.answers is None else rows.answers[row], features))
+        return effects
+
+    def store_and_open(self) -> None:
+        """Put the learned states through what a model file does to them."""
+        packer = Packer()
+        packed = packer.pack([self.relabeller.states, self.weigher.states, self.weigher.discard_states])
+        arrays: list[Any] = [array.copy() for array in packer.arrays]
+        for array in arrays:
+            array.setflags(write=False)
+        relabel, weight, discard = Unpacker(packer.objects, arrays).unpack(packed)
+        self.relabeller = Relabeller(self.plan.relabel, relabel, self.relabeller.attributes)
+        self.weigher = Weigher(self.plan, weight, discard)
