@@ -167,7 +167,7 @@ class _Chunker:
                 at += 1
             else:
                 break
-        if head is None or at > start and tags[at - 1] not in _NOMINAL and not self.hyphen(at - 2):
+        if head is None or (at > start and tags[at - 1] not in _NOMINAL and not self.hyphen(at - 2)):
             adjectives = [place for place in range(body, at) if tags[place] in ("ADJ", *_NOUNS)]
             if not adjectives and body == start:
                 return None

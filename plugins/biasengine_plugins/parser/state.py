@@ -92,6 +92,7 @@ class Parse:
         """A phrase's long form, as far as it does not depend on the focus."""
         if phrase not in self._described:
             head, lemma = phrase.head, self.lemma(phrase.head.id)
+            verb = self.clauses[phrase.clause].verb
             self._described[phrase] = {
                 "value": self.lexicon.semantic_class(head),
                 "type": phrase.type,
@@ -108,6 +109,16 @@ class Parse:
                 "gender": self.gender(phrase),
                 "left": self.token(phrase.start - 1),
                 "right": self.token(phrase.end + 1),
+                "next": self.ahead(phrase.end, 2),
+                "category": "n" if phrase.nominal else phrase.type,
+                "verb": self.lemma(verb.head.id) if verb else "",
+                "governor": verb.form if verb and verb.end < phrase.start else "",
+                "joined": "first"
+                if self.ahead(phrase.end, 2) == "&N"
+                else "last"
+                if self._outline[: self._place[phrase.start]][-2:] in ("N&", "P&") and phrase.role != "s"
+                else "",
+                "length": coarse(phrase.end - phrase.start),
             }
         return self._described[phrase]
 

@@ -61,16 +61,8 @@ def _sites(parse: Parse, focus: Word) -> dict[str, Mapping[str, str]]:
         if steps < _NEAREST or (verbs < _VERBS and (phrase.type in ("v", "ap") or phrase.role == "do")):
             phrases.insert(0, phrase)
         verbs += phrase.type == "v"
-    sites: dict[str, Mapping[str, str]] = {}
-    for label, phrase in zip(name([(parse, phrase) for phrase in phrases]), phrases, strict=True):
-        clause = parse.clauses[phrase.clause]
-        sites[label] = {
-            **parse.describe(phrase),
-            **parse.between(phrase, focus),
-            "governor": clause.verb.form if clause.verb and clause.verb.end < phrase.start else "",
-            "next": parse.ahead(phrase.end, 2),
-        }
-    return sites
+    names = name([(parse, phrase) for phrase in phrases])
+    return {n: parse.describe(p) | parse.between(p, focus) for n, p in zip(names, phrases, strict=True)}
 
 
 def _features(parse: Parse, focus: Word) -> dict[str, str]:
@@ -86,6 +78,9 @@ def _features(parse: Parse, focus: Word) -> dict[str, str]:
         "focus-after": parse.lemma(focus.id + 1),
         "focus-ahead": parse.ahead(own.end if own else focus.id, 1),
         "focus-prep": focus.lower,
+        "focus-right": described.get("right", ""),
+        "focus-ending": described.get("ending", ""),
+        "focus-number": described.get("number", ""),
     }
 
 

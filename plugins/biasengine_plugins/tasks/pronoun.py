@@ -16,8 +16,8 @@ from biasengine_plugins.treebank import Sentence, Treebank, Word
 
 _REMEMBERED = 150
 """How many mentions are remembered, and from how many sentences."""
-_NEAREST = 12
-_FURTHER = 8
+_NEAREST = 10
+_FURTHER = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +130,34 @@ class _Discourse:
             ):
                 kind = self.language.pronouns.get(word.lower, "")
                 long = parse.describe(phrase)
-                self.mentions.append(_Mention(parse, phrase, self.count, kind, kind or long["lemma"], long))
+                if kind:
+                    self.credit(kind, long)
+                self.mentions.append(
+                    _Mention(parse, phrase, self.count, kind, self.guess if kind else long["lemma"], long)
+                )
+
+    def credit(self, kind: str, long: Mapping[str, str]) -> None:
+        """Guess, by a rule of thumb, which noun a pronoun stands for."""
+        wanted = {
+            "focus-kind": kind,
+            "focus-number": long["number"],
+            "focus-gender": long["gender"],
+            "focus-wants": self.language.wants.get(self.parse.words[int(long["word"]) - 1].lower, ""),
+        }
+        best, found = -99.0, ""
+        for steps, mention in enumerate(reversed(self.mentions)):
+            if steps > 30:
+                break
+            if _may_fit(mention, wanted):
+                score = (
+                    {"s": 2, "do": 0.7, "poss": 1}.get(mention.phrase.role, 0)
+                    - 0.15 * steps
+                    - 0.5 * (self.count - mention.sentence)
+                    + (1 if mention.kind else 0)
+                )
+                if score > best:
+                    best, found = score, mention.entity
+        self.guess = found or kind
 
     def focus(self, word: Word, earlier: set[tuple[Sentence, int]] | None) -> Focus:
         parse, kind = self.parse, self.language.pronouns.get(word.lower, "")
@@ -145,7 +172,7 @@ class _Discourse:
             "focus-prep": own.prep,
             "focus-left": described["left"],
             "focus-clause": described["clause"],
-            "focus-verb": _verb(parse, own),
+            "focus-verb": described["verb"],
             "focus-place": coarse(word.id - 1),
             "focus-owns": parse.lemma(self.owned[word.id].head.id) if word.id in self.owned else "",
         }
@@ -166,10 +193,11 @@ class _Discourse:
         subjects = Counter(mention.entity for mention in self.mentions if mention.phrase.role == "s")
         passed: Counter[str] = Counter()
         chosen: list[tuple[_Mention, dict[str, str]]] = []
-        fitting = 0
+        fitting = same = 0
+        called = {m.entity: m.kind for m in self.mentions if m.kind}
         for mention in reversed(self.mentions):
             fits = _may_fit(mention, focus)
-            if len(chosen) < _NEAREST or (fits and not passed[mention.entity]):
+            if len(chosen) < _NEAREST or (fits and passed[mention.entity] < 2):
                 long = {
                     **mention.long,
                     **self.relation(mention, word, own),
@@ -178,35 +206,58 @@ class _Discourse:
                     "subjects": coarse(subjects[mention.entity]),
                     "repeated": str(min(passed[mention.entity], 2)),
                     "rivals": coarse(fitting) if fits else "unfit",
-                    "pronouns": str(min(passed[focus["focus-kind"]], 2)),
+                    "fit": _fit(mention, focus) if fits else "no",
+                    "pronouns": str(min(same, 2)),
+                    "called": ""
+                    if mention.entity not in called
+                    else "alike"
+                    if called[mention.entity] == focus["focus-kind"]
+                    else "unlike",
                 }
                 chosen.append((mention, long))
                 if len(chosen) == _NEAREST + _FURTHER:
                     break
             passed[mention.entity] += 1
             fitting += fits
+            same += mention.kind == focus["focus-kind"]
         return chosen[::-1]
 
     def relation(self, mention: _Mention, word: Word, own: Phrase) -> dict[str, str]:
         parse, phrase = mention.parse, mention.phrase
-        verb = _verb(parse, phrase)
+        verb = mention.long["verb"]
         shared = {
             "back": str(self.count - mention.sentence),
-            "verb": verb,
-            "echo": "yes" if verb and verb == _verb(self.parse, own) else "no",
+            "echo": "yes" if verb and verb == self.parse.describe(own)["verb"] else "no",
             "place": coarse(phrase.start - 1),
             "speaker": "same" if parse.sentence.speaker == self.parse.sentence.speaker else "other",
-            "next": parse.ahead(phrase.end, 2),
         }
         if parse is not self.parse:
             end = parse.between(phrase, parse.words[-1])
-            return {**shared, "word": f"{parse.sentence.id}:{phrase.head.id}", "verbs": f">{end['verbs']}"}
-        return {**shared, **parse.between(phrase, word), "clauses": coarse(abs(own.clause - phrase.clause))}
+            return {
+                **shared,
+                "word": f"{parse.sentence.id}:{phrase.head.id}",
+                "verbs": f">{end['verbs']}",
+                "local": f"back{min(self.count - mention.sentence, 3)}-{phrase.role}",
+            }
+        return {**shared, **parse.between(phrase, word), "local": _locality(parse, phrase, own)}
 
 
-def _verb(parse: Parse, phrase: Phrase) -> str:
-    verb = parse.clauses[phrase.clause].verb
-    return parse.lemma(verb.head.id) if verb else ""
+def _locality(parse: Parse, phrase: Phrase, own: Phrase) -> str:
+    """How a phrase stands to the pronoun's clause, which is what binding turns on."""
+    subject = parse.clauses[own.clause].subject
+    if subject and subject.relative and phrase in parse.before(subject.head, 1):
+        subject = phrase
+    if phrase is subject:
+        return "subject" if phrase.clause == own.clause else "shared-subject"
+    apart = min(abs(own.clause - phrase.clause), 3)
+    return f"{apart}-{'s' if phrase is parse.clauses[phrase.clause].subject else phrase.role}"
+
+
+def _fit(mention: _Mention, focus: Mapping[str, str]) -> str:
+    """In what way a mention that may fit does."""
+    if mention.kind:
+        return "pronoun"
+    return "loosely" if mention.long["number"] != focus["focus-number"] else mention.long["upos"].lower()
 
 
 def _may_fit(mention: _Mention, focus: Mapping[str, str]) -> bool:
@@ -217,6 +268,10 @@ def _may_fit(mention: _Mention, focus: Mapping[str, str]) -> bool:
         return False
     if focus["focus-wants"] == "thing" and long["value"] == HUMAN:
         return False
+    if long["value"] == HUMAN and long["upos"] != "PROPN" and not long["gender"] and not focus["focus-wants"]:
+        return True  # "someone lost their way"
+    if long["joined"] and focus["focus-number"] == "Plur":
+        return True
     clashes = [f for f in ("number", "gender") if long[f] and focus[f"focus-{f}"] not in ("", long[f])]
     return not clashes or long["value"] == "group"
 

@@ -11,7 +11,7 @@ from biasengine_plugins.tasks._linking import Focus, LinkingTask
 from biasengine_plugins.treebank import Treebank, Word
 
 _PHRASES = 24
-_NOUN_PHRASES_AT_LEAST = 3
+_NOUN_PHRASES_AT_LEAST = 5
 _NOT_PRONOUNS = ("SCONJ", "CCONJ", "ADP")
 
 
@@ -58,20 +58,31 @@ class Relpron(LinkingTask):
             return NONE
         if (case.context or {}).get("prev1") in ("v", "sconj"):
             return NONE  # an embedded question
-        wants = self.language.wants.get(case.features.get("focus") or "")
-        for phrase in phrases:
-            value = long[phrase]["value"]
-            if wants is None or (value in (HUMAN, "name", "group") if wants == HUMAN else value != HUMAN):
-                return phrase
-        return phrases[0]
+        wants = self.language.wants.get(case.features.get("focus") or "", "")
+        return next((n for n in phrases if _suits(str(long[n]["value"]), wants)), phrases[0])
 
 
-def _clause_so_far(parse: Parse, focus: Word) -> list[Phrase]:
+def _opening(parse: Parse, focus: Word) -> Word:
+    """The first word of the wh-phrase, such as "in which" or "some of whom"."""
+    own = next((p for p in parse.after(focus, 1) if p.start <= focus.id), None)
+    if own and own.prep in parse.language.partitives:
+        for part in parse.before(focus, 1):
+            if part.type == "np" and part.end + 1 == own.start and _is_break(parse.word(part.start - 1)):
+                return parse.words[part.start - 1]
+    return parse.words[own.start - 1] if own else focus
+
+
+def _is_break(word: Word | None) -> bool:
+    return word is not None and word.upos in ("CCONJ", "PUNCT")
+
+
+def _clause_so_far(parse: Parse, opening: Word) -> list[Phrase]:
     """The clause before the focus, and so much of the earlier ones that there are a few phrases to choose."""
-    phrases = [p for p in parse.before(focus, _PHRASES) if p.type == "v" or (p.nominal and not p.relative)]
+    earlier = parse.before(opening, _PHRASES)
+    phrases = [phrase for phrase in earlier if phrase.type != "advp" and not phrase.relative]
     # In "the man who left and who…", the antecedent lies before the first relative clause.
-    twin = next((p for p in reversed(parse.before(focus, _PHRASES)) if p.relative), None)
-    reach = twin.start if twin and parse.token(focus.id - 1) != "NOUN" and _joined(parse, focus) else focus.id
+    twin = next((phrase for phrase in reversed(earlier) if phrase.relative), None)
+    reach = twin.start if twin and _is_break(parse.word(opening.id - 1)) else opening.id
     kept: list[Phrase] = []
     wanted = _NOUN_PHRASES_AT_LEAST
     for phrase in reversed(phrases):
@@ -79,12 +90,6 @@ def _clause_so_far(parse: Parse, focus: Word) -> list[Phrase]:
             kept.append(phrase)
         wanted -= phrase.nominal and phrase.end < reach
     return kept[::-1]
-
-
-def _joined(parse: Parse, focus: Word) -> bool:
-    """Whether a conjunction or a mark comes just before the focus, or before its preposition."""
-    before = parse.word(parse.after(focus, 1)[0].start - 1) if parse.after(focus, 1) else None
-    return before is not None and before.upos in ("CCONJ", "PUNCT")
 
 
 def _context(parse: Parse, focus: Word) -> dict[str, str]:
@@ -103,9 +108,9 @@ def _context(parse: Parse, focus: Word) -> dict[str, str]:
 
 
 def _constituents(parse: Parse, focus: Word) -> dict[str, Mapping[str, str]]:
-    phrases = _clause_so_far(parse, focus)
+    opening = _opening(parse, focus)
+    phrases, start = _clause_so_far(parse, opening), opening.id
     own, *following = parse.after(focus, 6) or [None]
-    start = own.start if own and own.start <= focus.id else focus.id
     verb = next((p for p in [own, *following] if p and p.finite), None)
     finite = parse.words[verb.start - 1] if verb else None
     subject = finite is not None and parse.ahead(focus.id, 3).lstrip("R,").startswith("V")
@@ -122,13 +127,34 @@ def _constituents(parse: Parse, focus: Word) -> dict[str, Mapping[str, str]]:
         "focus-place": coarse(start - 1),
         "focus-number": number,
         "focus-gender": focus.feature("Gender"),
+        "focus-role": "s" if subject else "" if start < focus.id else "do",
+        "focus-form": verb.form if verb else "",
+        "focus-sense": parse.language.verbs.get(parse.lemma(verb.head.id), "") if verb else "",
+        "focus-asked": "".join(
+            parse.language.verbs.get(parse.lemma(p.head.id), "") and p.role for p in phrases[-2:]
+        ),
+        "focus-last": "/".join(parse.describe(p)[key] for p in phrases[-1:] for key in ("type", "det")),
+        "focus-complement": "/".join([verb.form, parse.ahead(verb.end, 1)]) if verb and subject else "",
         "focus-wants": parse.language.wants.get(focus.lower, ""),
     }
-    names = name([(parse, phrase) for phrase in phrases])
-    return {
-        label: parse.describe(phrase) | parse.between(phrase, focus) | shared
-        for label, phrase in zip(names, phrases, strict=True)
-    }
+    long = [parse.describe(phrase) | parse.between(phrase, opening) | shared for phrase in phrases]
+    rivals = 0
+    for phrase, described in zip(reversed(phrases), reversed(long), strict=True):
+        fits = phrase.nominal and _suits(described["value"], shared["focus-wants"])
+        fits = fits and (not number or described["number"] in ("", number))
+        described["rivals"] = coarse(rivals) if fits else "unfit"
+        described["twin"] = (
+            "yes"
+            if any(p.relative for p in parse.after(parse.words[phrase.end - 1], 2)[1:] if p.end < start)
+            else "no"
+        )
+        rivals += fits
+    return dict(zip(name([(parse, phrase) for phrase in phrases]), long, strict=True))
+
+
+def _suits(value: str, wants: str) -> bool:
+    """Whether a phrase of this semantic class is the kind of thing that a wh-word wants."""
+    return value in (HUMAN, "name", "group") if wants == HUMAN else not (wants and value == HUMAN)
 
 
 def _options(constituents: Mapping[str, Mapping[str, str]], conjuncts: list[set[int]]) -> list[str]:

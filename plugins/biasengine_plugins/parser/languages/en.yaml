@@ -25,6 +25,12 @@ verbs:
     say tell ask wonder know explain decide determine see understand remember forget guess learn
     discover choose care matter think believe argue claim report write note add suggest show find
     figure identify realize consider imagine check specify indicate state reply announce
+  causing: >
+    mean make cause lead result allow enable help give leave prompt force prevent require
+    bring create increase reduce affect save let happen surprise
+  moving: >
+    go come move travel walk run drive fly return arrive head get fall jump send take carry put place
+    throw push pull pour turn transfer deliver ship forward sit stand stay live lie
 genders:
   masc: >
     he him his himself man boy father dad daddy son brother husband uncle nephew grandfather grandpa
@@ -60,6 +66,15 @@ classes:
     employee employer worker boss manager owner founder executive assistant clerk servant maid waiter
     waitress chef cook driver pilot engineer farmer developer buyer seller customer client consumer
     participant subject respondent professional priest bishop pope monk nun god saint believer
+    survivor defender fighter killer murderer attacker hijacker bomber gunman thief slave master
+    peasant settler inhabitant ancestor descendant elder peer mate buddy pal dude kiddo toddler infant
+    traveler traveller explorer inventor philosopher observer analyst critic advisor adviser consultant
+    instructor trainer tutor learner beginner volunteer donor investor trader banker merchant dealer
+    vendor supplier contractor builder architect mechanic operator administrator supervisor coworker
+    spokesperson deputy envoy delegate cleric ruler monarch dictator commissioner prosecutor defendant
+    plaintiff applicant recipient attendee opponent competitor champion celebrity preacher prophet
+    disciple american british french german chinese japanese indian iraqi arab muslim christian jew
+    democrat republican
     follower supporter sponsor winner lover mr mr. mrs mrs. ms ms. miss sir
     -ist -ician -arian -man -woman -person -ographer -eer -maker -keeper -holder
   group: >
@@ -73,6 +88,9 @@ classes:
     street road river lake sea ocean mountain valley park garden forest beach coast building house
     home room office store shop restaurant hotel hospital museum library station airport site center
     centre location neighborhood kitchen market field capital border north south east west
+  animal: >
+    animal pet dog puppy cat kitten horse pony bird parrot chicken fish rabbit rat hamster mouse snake
+    cow sheep pig wolf bear insect creature
   time: >
     time moment second minute hour day night morning afternoon evening week weekend month year
     decade century period season summer winter spring autumn today yesterday tomorrow age era date

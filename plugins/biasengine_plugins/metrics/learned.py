@@ -1,0 +1,121 @@
+"""A metric from the coefficients of a linear ranker."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from biasengine.plugin import (
+    Batch,
+    Classes,
+    Coordinates,
+    Floats,
+    InputError,
+    Ints,
+    Metric,
+    State,
+    Symbols,
+    Weight,
+    hookimpl,
+)
+from biasengine_plugins.biases._folds import FOLDS, case_hashes, case_starts, folds
+
+_MOST_COEFFICIENTS = 30_000_000
+_GRAIN = 2.0**-16
+"""Results are rounded to this, so that sums are exact and the last bits of exp() decide nothing."""
+
+
+class Learned(Metric):
+    """Values are near each other where a linear model treats them alike.
+
+    It fits one coefficient per value, so that their sum gives a case's right candidates the largest
+    softmax share, with an L2 `penalty`. Two different values cost `floor` plus the difference of their
+    coefficients, times the feature's weight. A row's log-odds, clipped to ±`clip` and multiplied by `odds`,
+    is one more coordinate; a stored row's is taken out of fold, from five. Features without weight are not
+    fitted. Without `candidates` there is a coefficient and a coordinate for each class, and at most 30
+    million coefficients. Most of the accuracy is the linear model's; the neighbours add the stored cases
+    behind each answer. This is ours.
+    """
+
+    def __init__(
+        self, penalty: Weight = 1.0, floor: Weight = 0.5, odds: Weight = 3.0, clip: Weight = 8.0
+    ) -> None:
+        self.penalty, self.floor, self.odds, self.clip = penalty, floor, odds, clip
+
+    def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
+        from biasengine_plugins.metrics import _softmax
+
+        names, ranks = sorted(features), rows.answers is not None
+        values, known, size = np.empty((len(rows), len(names)), np.int32), {}, 0
+        for column, name in enumerate(names):
+            texts, places = rows.column(name).distinct()
+            values[:, column], known[name] = places + size, (size, Symbols.of(texts))
+            size += len(texts)
+        outcomes = [("yes",)] if ranks else classes.labels
+        if max(size, len(rows)) * len(outcomes) > _MOST_COEFFICIENTS:
+            raise InputError(
+                f"{size:,} values in {len(rows):,} rows of {len(outcomes):,} classes are more than"
+                f" `learned` takes: the limit is {_MOST_COEFFICIENTS:,} for values, or rows, times classes",
+                "Drop the features with the most values, or use `metric=mvdm`.",
+            )
+        right = np.array([[label == one for one in outcomes] for label in classes.labels])[classes.codes]
+
+        rows = rows if ranks else rows.replace(source=None)
+        starts, fold = case_starts(rows), folds(rows)
+        # In the order of their content, class included, so that the order of the rows changes nothing.
+        content = rows.tiebreak(["order"])[:, 0] * (Symbols.of(classes.names).hashes()[classes.codes] | 1)
+        cases = np.argsort(case_hashes(rows, content), kind="stable")
+        cases = cases[np.logical_or.reduceat(right.any(axis=1), starts[:-1])[cases]]
+
+        def coefficients(chosen: Ints) -> Floats:
+            return _rounded(_softmax.fit(values, starts, right, chosen, size, self.penalty))
+
+        scores = np.zeros(right.shape)
+        for out in range(FOLDS if self.odds else 0):
+            others = coefficients(cases[fold[starts[cases]] != out])
+            scores[fold == out] = sum(others[column] for column in values[fold == out].T)
+        return {"known": known, "table": coefficients(cases), "stored": self._log_odds(rows, scores)}
+
+    def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
+        points = _coefficients(state, feature, Symbols.of(values))
+        return Coordinates(np.diff(points) if points.shape[1] == 2 else points, self.floor)
+
+    def row_coordinates(self, state: State, rows: Batch, stored: bool) -> Floats | None:
+        if not self.odds:
+            return None
+        if stored:
+            return np.asarray(state["stored"])
+        scores = np.zeros((len(rows), state["table"].shape[1]))
+        for name in state["known"]:
+            scores += _coefficients(state, name, rows.column(name))
+        return self._log_odds(rows, scores)
+
+    def _log_odds(self, rows: Batch, scores: Floats) -> Floats:
+        starts = np.arange(len(rows) + 1) if rows.answers is None else case_starts(rows)
+        case = np.arange(len(starts) - 1).repeat(np.diff(starts))
+        mass = np.exp(scores - np.maximum.reduceat(scores.max(axis=1), starts[:-1])[case, None])
+        rest = np.bincount(case, mass.sum(axis=1))[case, None] - mass
+        with np.errstate(divide="ignore"):
+            odds = np.log(mass) - np.log(np.maximum(rest, 0))
+        odds = odds[:, 1:] if odds.shape[1] == 2 else odds
+        return self.odds * _rounded(odds.clip(-self.clip, self.clip))
+
+
+def _rounded(numbers: Floats) -> Floats:
+    return np.asarray(np.rint(numbers / _GRAIN) * _GRAIN)
+
+
+def _coefficients(state: State, feature: str, values: Symbols) -> Floats:
+    """Values × outputs; zero for a value or a feature that was not fitted."""
+    table = state["table"]
+    if feature not in state["known"]:
+        return np.zeros((len(values), table.shape[1]))
+    first, known = state["known"][feature]
+    place = np.full(len(known.vocabulary) + 1, -1)
+    place[known.codes] = first + np.arange(len(known))
+    places = place[values.codes_in(known.vocabulary)]
+    return np.where(places[:, None] >= 0, table[places], 0.0)
+
+
+@hookimpl
+def biasengine_metrics() -> list[object]:
+    return [Learned]
