@@ -1,6 +1,7 @@
 """Tables as spreadsheets save them: with a title above, empty rows and columns, and spaces around cells."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -12,6 +13,7 @@ from biasengine_plugins.formats._table import PADDING, Record, Sheet, Show, Tabl
 
 SAMPLE = 30
 """How many rows show the shape of a table."""
+_TOTAL = re.compile(r"\s*(grand )?(total|sum)s?:?[-+.,\s]*[0-9][-+.,\s0-9]*", re.IGNORECASE)
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -61,9 +63,12 @@ class SavedTable(TableFormat):
                 notice(f"{source.name}: line {line} is read as the header, and what is above it as a title")
             header = [tidy(self.value(cell)) for cell in cells]
             self._check_names(header, line)
-            sheet = Sheet(
-                header, line, _below(header, cells, itertools.chain(sample[start + 1 :], rest)), show
-            )
+            body = sample[start + 1 :]
+            numbered = not header[0] and _count_rows(body)
+            if numbered:
+                notice(f"{source.name}: the first column numbers the rows and has no name, so it is not used")
+            below = _below(header, cells, itertools.chain(body, rest), numbered)
+            sheet = Sheet(header, line, _doubt_total(below, source), show)
         if self.decimal != "point":
             sheet.decimals = DecimalCommas(source.name, self.decimal == "comma")
         return [sheet]
@@ -99,10 +104,28 @@ def _without_last_separator(sample: list[Record], rest: Iterator[Record], least:
     return ((line, cells if cells[-1].strip(PADDING) else cells[:-1]) for line, cells in records)
 
 
-def _below(header: list[str], typed: list[str], records: Iterator[Record]) -> Iterator[Record]:
+def _count_rows(records: list[Record]) -> bool:
+    """Whether the first cells are distinct whole numbers, as pandas and R write them."""
+    firsts = [cells[0].strip(PADDING) for _, cells in records]
+    return all(map(str.isdigit, firsts)) and 0 < len(set(firsts)) == len(firsts)
+
+
+def _doubt_total(records: Iterator[Record], source: Source) -> Iterator[Record]:
+    line, cells = 0, list[str]()
+    for line, cells in records:
+        yield line, cells
+    if _TOTAL.fullmatch("\t".join(cells)):
+        notice(
+            f"{source.name}, line {line} is read as a case, but looks like a total; if it is one, delete it"
+        )
+
+
+def _below(
+    header: list[str], typed: list[str], records: Iterator[Record], numbered: bool
+) -> Iterator[Record]:
     """The rows under a header. Where it has no name, or has ended, they must be empty."""
     width, named = len(header), _filled(header)
-    unnamed = [column for column, name in enumerate(header) if not name]
+    unnamed = [column for column, name in enumerate(header) if not name][numbered:]
     for line, cells in records:
         if len(cells) != width and len(cells) > named[-1] and is_blank(cells[width:]):
             cells = (cells + [""] * width)[:width]

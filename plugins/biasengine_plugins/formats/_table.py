@@ -5,6 +5,7 @@ import functools
 import itertools
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar, TypeAlias
 
 import numpy as np
@@ -25,7 +26,7 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.formats._decimals import DecimalCommas
-from biasengine_plugins.formats._layout import Layout, TableOptions, invent_header, lay_out
+from biasengine_plugins.formats._layout import CLASS, Layout, TableOptions, invent_header, lay_out
 
 Record: TypeAlias = tuple[int, list[str]]
 """A line number, and that line's cells."""
@@ -139,6 +140,20 @@ class _Reading:
         self.vocabulary, self.ids, self.rows = Vocabulary(), Ids(), 0
         self.layout: Layout | None = None
 
+    @functools.cached_property
+    def length(self) -> int:
+        """The file's lines, if it can be read twice: too large a table is refused before it is held."""
+        name = self.source.name
+        if (
+            self.source.text is not None
+            or name == "-"
+            or name.startswith("/dev/")
+            or not Path(name).is_file()
+        ):
+            return 0
+        with self.source.binary() as file:
+            return sum(block.count(b"\n") for block in iter(functools.partial(file.read, 1 << 20), b""))
+
     def value(self, cell: str) -> str:
         value = self.form.value(cell)
         return "" if value in self.form.missing else value
@@ -147,6 +162,8 @@ class _Reading:
         with located(self.source, sheet.line):
             check_size(1, sum(map(bool, sheet.header)) - 1)
             self.layout = layout = lay_out(sheet.header, self.form, self.expected)
+        if self.expected.solved:
+            check_size(self.rows + self.length - sheet.line, len(layout.features))
         records, size = iter(sheet.records), min(_ROWS_IN_A_PART, _CELLS_IN_A_PART // len(sheet.header))
         while True:
             lines: list[int] = []
@@ -221,6 +238,9 @@ class _Reading:
         if self.layout is None or not self.rows:
             raise InputError("holds no cases", "Check that it was saved whole, with rows below any header.")
         layout = self.layout
+        if not self.form.class_ and self.expected.features is None:
+            for name in (name for name in layout.features if name.casefold() == CLASS):
+                notice(f"{self.source.name}: `{name}` is a feature; if it is the class, add --class {name}")
         if layout.unused:
             unused = ", ".join(layout.unused[:10])
             notice(f"{self.source.name}: columns that the training table lacks are not used: {unused}")

@@ -123,7 +123,14 @@ class _Reader:
     def mapping(self, start: Any, depth: int) -> dict[str, Any]:
         found: dict[str, Any] = {}
         while type(event := self.next()) is not MappingEndEvent:
-            key, item = self.key(event, found, depth), self.next()
+            key = event.value if type(event) is ScalarEvent else None
+            if key is None or key in found or key == "<<" or event.tag or event.anchor:
+                key = self.key(event, found, depth)
+            item = self.next()
+            if type(item) is ScalarEvent and item.value and not (item.tag or item.anchor):  # nearly all
+                found[key] = item.value
+                self.values += 2
+                continue
             found[key] = self.node(item, depth)
             # `{s:human}` and `{word: 1,000}` are valid YAML, with the keys `s:human` and `000`.
             if start.flow_style and found[key] == "" and self.lacks_colon(event, item):

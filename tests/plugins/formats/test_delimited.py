@@ -34,6 +34,7 @@ ROWS = [({"word": "can", "size": "1.5"}, "AUX"), ({"word": "run", "size": "2"}, 
         CLEAN.replace("\n", "\n\n,,\n \n"),
         "sep=|\n" + CLEAN.replace(",", "|"),
         "Tags\n" + CLEAN,
+        ",word,size,tag\n0,can,1.5,AUX\n1,run,2,VERB\n",
         "Tags,,\n,,\n" + CLEAN,
         "Tags, by hand; draft\n\n" + CLEAN,
         "Tags\nExported,Monday\nBy,me\n\n" + CLEAN,
@@ -57,7 +58,7 @@ def test_a_table_as_saved_gives_the_clean_result(form, text):
         ("a,b,c\n1,2,3\n1,2,3,4\n", 3, "has 4 values"),
         ('a,b,c\n"x\ny",2,3\n1,2,\n', 4, "has no class"),
         ('a,b,c\n1,2,3\n"1,2,3\n4,5,6\n', 3, "quotation mark"),
-        (",a,c\n0,x,y\n", 2, "has no name in the header"),
+        (",a,c\nw,x,y\n", 2, "has no name in the header"),
         ("a,b,c\n1,2,3\na,b,c\n", 3, "repeats the header"),
         ("a;b,c\n1;2,3\n", None, "commas or semicolons"),
         ("Exported,Monday\na,b,c\n1,2,3\n", 2, "has 3 values"),
@@ -113,6 +114,18 @@ def test_a_case_read_as_the_header_gets_a_notice_and_so_does_the_reverse(caplog)
     assert "add --no-header" in caplog.text
     read(Csv(no_header=True), "word,tag\ncan,AUX\nmay,AUX\n")
     assert "leave out --no-header" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("a,b,c\nx,1,1\nTotal,1,1\n", "line 3 is read as a case, but looks like a total"),
+        ("Class,a\nx,y\n", "add --class Class"),
+    ],
+)
+def test_a_likely_slip_gets_a_notice(text, said, caplog):
+    read(Csv(), text)
+    assert said in caplog.text
 
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "=cmd|' /C calc'!A0", "'=1+1"]

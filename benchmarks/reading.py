@@ -1,0 +1,98 @@
+"""How the cost of reading grows with ten times the input, and whether `predict` streams.
+
+usage: reading.py [ROWS]
+Times are processor time, the least of three runs. Memory is the peak that reading adds to a process.
+"""
+
+import json
+import logging
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from biasengine import Model, read_cases
+from biasengine.cli.main import run
+
+SUFFIXES = [".txt", ".csv", ".csv.gz", ".tsv", ".data", ".arff", ".xlsx", ".jsonl", ".yaml", ".conllu"]
+
+
+def peak():
+    status = Path(
+        "/proc/self/status"
+    ).read_text()  # unlike getrusage, this does not inherit the parent's peak
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def measure(job, *paths):
+    """Runs in a process of its own."""
+    logging.disable()
+    if job == "predict":
+        assert run(["predict", *paths]) == 0
+        return print(json.dumps(peak()), file=sys.stderr)
+    options = {"task": "relpron"} if paths[0].endswith(".conllu") else {}
+    read_cases(paths[0], **options)  # so that imports do not count
+    before, times = peak(), []
+    for _ in range(3):
+        start = time.process_time()
+        read_cases(paths[1], **options)
+        times.append(time.process_time() - start)
+    return print(json.dumps([min(times), peak() - before]), file=sys.stderr)
+
+
+def measured(*arguments):
+    command = [sys.executable, __file__, "--measure", *map(str, arguments)]
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True)
+    return json.loads(done.stderr.splitlines()[-1])
+
+
+def table(folder, rows):
+    """Ten features with words as skewed as a language's, and a class."""
+    chance, path = random.Random(rows), folder / f"{rows}.txt"
+    with path.open("w") as file:
+        for _ in range(rows):
+            print(*(f"w{int(chance.paretovariate(0.5))}" for _ in range(10)), chance.choice("abc"), file=file)
+    return path
+
+
+def written(folder, rows, suffix):
+    path = folder / f"{rows}{suffix}"
+    if suffix == ".conllu":
+        words = [
+            "people\t_\tNOUN\t_\t_\t0\troot",
+            "who\t_\tPRON\t_\t_\t3\tnsubj",
+            "read\t_\tVERB\t_\t_\t1\tacl:relcl",
+        ]
+        sentence = "".join(f"{number}\t{word}\t_\t_\n" for number, word in enumerate(words, 1))
+        path.write_text(f"{sentence}\n" * (rows // 3))
+    elif suffix != ".txt":
+        assert run(["cases", str(folder / f"{rows}.txt"), "-o", str(path)]) == 0
+    return path
+
+
+def main(folder, rows):
+    logging.disable()
+    sizes = 10, rows, rows * 10
+    for size in sizes:
+        table(folder, size)
+    print(f"{'format':9}{rows:>13,} rows{rows * 10:>13,} rows    time  memory")
+    for suffix in SUFFIXES:
+        tiny, *others = (written(folder, size, suffix) for size in sizes)
+        costs = [measured("read", tiny, path) for path in others]
+        cells = "".join(f"{seconds:8.2f} s{memory:5.0f} MB" for seconds, memory in costs)
+        ratios = "".join(f"{large / small:7.1f}×" for small, large in zip(*costs, strict=True))
+        print(f"{suffix:9}{cells}{ratios}", flush=True)
+    Model("base").fit(read_cases(folder / "10.txt")).save(folder / "model")
+    for size in (rows * 10, rows * 100):
+        megabytes = measured("predict", folder / "model", table(folder, size))
+        print(f"predict, {size:,} rows: a peak of {megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--measure"]:
+        measure(*sys.argv[2:])
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            main(Path(scratch), int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)
