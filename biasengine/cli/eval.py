@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from biasengine.cli import options
-from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.results import Evaluation
-from biasengine.files import refuse_overwrite, write_whole
-from biasengine.report import scores
+from biasengine.cli import options, outputs
+from biasengine.evaluation.protocol import Setup, run_protocol
+from biasengine.evaluation.results import Evaluation, Significance
+from biasengine.files import write_whole
+from biasengine.report import export, scores, tables
 from biasengine.report.blocks import Heading
-from biasengine.report.histogram import draw_histogram, histogram_lines
+from biasengine.report.histogram import draw_histogram, histogram_lines, image_format
+from biasengine.report.summary import Summary
 from biasengine.report.terminal import json_text, show, show_json
 from biasengine.session import Session
 
@@ -25,36 +26,50 @@ from biasengine.session import Session
 )
 @click.option("--loo", is_flag=True, help="Leave one case out at a time.")
 @options.folds
+@click.option("--repeats", metavar="N", type=click.IntRange(1), default=1, help="Average over so many seeds.")
+@click.option("--sizes", metavar="A,B,…", help="Add a learning curve: numbers of training cases, or 10%,50%.")
+@outputs.significance
+@outputs.report
 @click.option("--predictions", metavar="FILE", help="Keep each case's answer, as .csv, .jsonl, or else TSV.")
 @click.option("--histogram", is_flag=True, help="Show in how many folds each feature was kept.")
 @click.option("--histogram-image", metavar="FILE", help="Draw that histogram, for the last plan.")
+@outputs.cluster_option
 def command(
     session: Session,
     data: tuple[str, ...],
     expressions: tuple[str, ...],
     tests: tuple[str, ...],
     loo: bool,
+    repeats: int,
+    sizes: str | None,
+    significance: Significance,
+    reports: tuple[str, ...],
     predictions: str | None,
     histogram: bool,
     histogram_image: str | None,
+    cluster: str | None,
 ) -> None:
     """Score expressions on DATA, all on the same folds, each with a paired test against the first."""
     reader = session.reader(data)
     plans = [(text, session.plan(text)) for text in expressions or [reader.task.recommended]]
-    for output in filter(None, [predictions, histogram_image]):
-        refuse_overwrite(output, reader.inputs([*data, *tests]))
+    if histogram_image:
+        image_format(histogram_image)
+    outputs.check(
+        reports, [predictions, histogram_image], [*reader.inputs([*data, *tests]), *session.registry.files]
+    )
     cases = reader.read(data)
     test = session.read_like(cases, tests, solved=True) if tests else None
-    experiment = Experiment(
-        cases,
-        reader.task,
-        test=test,
-        folds=session.folds,
-        leave_one_out=loo,
+    evaluation, experiment = run_protocol(
+        Setup(cases, test, session.folds, loo, count_features=histogram or bool(histogram_image)),
+        plans,
+        session.registry,
+        repeats=repeats,
+        sizes=() if sizes is None else sizes.split(","),
+        significance=significance,
         seed=session.seed,
         jobs=session.jobs,
+        cluster=cluster,
     )
-    evaluation = experiment.run(plans, count_features=histogram or bool(histogram_image))
     if session.as_json:
         found = evaluation.to_json()
         for record, result in zip(found["results"], evaluation.results, strict=True):
@@ -68,6 +83,8 @@ def command(
         _write_predictions(evaluation, predictions)
     if histogram_image:
         draw_histogram(evaluation.results[-1].kept, evaluation.folds, histogram_image)
+    for path in reports:
+        export.write_report(Summary.of_evaluation(evaluation, experiment), path)
 
 
 def _write_predictions(evaluation: Evaluation, path: str) -> None:
@@ -77,6 +94,6 @@ def _write_predictions(evaluation: Evaluation, path: str) -> None:
     elif suffix == ".json":
         text = json_text(list(scores.prediction_records(evaluation))) + "\n"
     else:
-        text = scores.delimited(scores.predictions_table(evaluation), "," if suffix == ".csv" else "\t")
+        text = tables.delimited(scores.predictions_table(evaluation), "," if suffix == ".csv" else "\t")
     with write_whole(path) as file:
         file.write(text.encode())

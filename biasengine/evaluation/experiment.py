@@ -4,6 +4,7 @@ import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,8 +16,9 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
 from biasengine.errors import InputError
 from biasengine.evaluation import loo
-from biasengine.evaluation.folds import deal, groups_of
+from biasengine.evaluation.folds import deal, groups_of, sample
 from biasengine.evaluation.results import Evaluation, Result
+from biasengine.model.consult import leaves_out
 from biasengine.model.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
 from biasengine.model.memory import class_counts, commonest
@@ -32,6 +34,15 @@ from biasengine.progress import working
 from biasengine.reading import Reader
 
 FOLDS = 10
+_MOST_SHIFTS = 100
+
+Shift: TypeAlias = tuple[range | None, Sequence[Plan]]
+
+
+class Answered(NamedTuple):
+    parts: list[tuple[Ints, Answers]]
+    """Some cases' numbers, with their answers."""
+    kept: Counter[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +67,7 @@ class Experiment:
     """Cross-validation of `cases`; or their use on a `test` set; or leave-one-out.
 
     If it is to `remember`, it keeps its folds and all that is fitted on them, for the next plan.
+    With a `size`, each training set is a sample of so many cases.
     """
 
     def __init__(
@@ -69,10 +81,11 @@ class Experiment:
         seed: int = 0,
         jobs: int = 1,
         remember: bool = False,
+        size: int | None = None,
     ) -> None:
         if test is not None and leave_one_out:
             raise InputError("--test and --loo are two ways to evaluate", "Give one of them.")
-        self.training, self.task, self.seed, self.jobs = cases, task, seed, jobs
+        self.training, self.task, self.seed, self.jobs, self.size = cases, task, seed, jobs, size
         self.cases = cases if test is None else test
         """The cases that are scored."""
         answerable(self.cases)
@@ -97,7 +110,10 @@ class Experiment:
         if self._splits and fold in self._splits:
             return self._splits[fold]
         held_out = self.fold_of == fold
-        bench = self.whole if self._tested else Workbench(self.training.take(~held_out), self.seed)
+        training = self.training if self._tested else self.training.take(~held_out)
+        if self.size is not None:
+            training = sample(training, self.size, (self.seed, fold))
+        bench = self.whole if training is self.training else Workbench(training, self.seed)
         problems = (self.cases if self._tested else self.cases.take(held_out)).unsolved()
         split = Split(
             bench, replace(problems, batch=problems.batch.replace(seed=self.seed)), np.flatnonzero(held_out)
@@ -111,35 +127,76 @@ class Experiment:
 
     def run(self, plans: Sequence[tuple[str, Plan]], *, count_features: bool = False) -> Evaluation:
         """Score each plan, under the name that comes with it."""
-        with working("Evaluating", len(plans) * self.folds) as advance:
+        self.diagnose(plans)
+        shifts = self.shifts([plan for _, plan in plans], count_features)
+        with working("Evaluating", len(shifts)) as advance:
+            done = []
+            for shift in shifts:
+                done.append(self.answer(*shift, count_features))
+                advance(1)
+        return self.evaluation(plans, shifts, done)
+
+    def diagnose(self, plans: Sequence[tuple[str, Plan]]) -> None:
+        with working("Fitting"):
             for _, plan in plans:
                 diagnose(plan, self.whole)
-            parts: dict[Plan, list[tuple[Ints, Answers]]] = {plan: [] for _, plan in plans}
-            kept: dict[Plan, Counter[str]] = {plan: Counter() for plan in parts}
-            for plan in parts if self._leave_one_out and not count_features else ():
-                if (answers := loo.left_out(plan, self.cases, self.whole, self.task, self.jobs)) is not None:
-                    parts[plan].append((np.arange(len(self.cases)), answers))
-                    advance(self.folds)
-            waiting = [plan for plan in parts if not parts[plan]]
-            for split in self.splits() if waiting else ():
-                for plan in waiting:
-                    fitted = Fitted.on(split.bench, plan, self.task, self.jobs)
-                    parts[plan].append((split.numbers, fitted.predict(split.problems)))
-                    if count_features:
-                        kept[plan].update(_weighted_features(fitted, split.problems.batch))
-                    advance(1)
-        gathered = {plan: Answers.gather(found) for plan, found in parts.items()}
-        results = [
-            Result(
-                name,
-                plan,
-                gathered[plan],
-                judge(self.task, self.cases, gathered[plan].predictions),
-                kept[plan],
-            )
-            for name, plan in plans
+
+    def shifts(self, plans: Sequence[Plan], count_features: bool) -> list[Shift]:
+        """The work of scoring `plans`, in pieces that may be done in any order and any process."""
+        plans = list(dict.fromkeys(plans))
+        if self._tested:
+            return [(range(1), [plan]) for plan in plans]
+        quick = self._leave_one_out and not count_features and type(self.task).solve is Task.solve
+        at_once = [plan for plan in plans if quick and leaves_out(plan)]
+        rest = [plan for plan in plans if plan not in at_once]
+        step = -(-self.folds // _MOST_SHIFTS)
+        return [
+            *((None, [plan]) for plan in at_once),
+            *(
+                (range(self.folds)[first : first + step], rest)
+                for first in range(0, self.folds, step)
+                if rest
+            ),
         ]
-        return Evaluation(self.cases, results, self.yardsticks, self.groups, self.method, self.folds)
+
+    def answer(self, folds: range | None, plans: Sequence[Plan], count_features: bool) -> list[Answered]:
+        """What each plan answers in some folds. None is all of leave-one-out, for one plan, in one fit."""
+        if folds is None:
+            if (answers := loo.left_out(plans[0], self.cases, self.whole, self.task, self.jobs)) is not None:
+                return [Answered([(np.arange(len(self.cases)), answers)], Counter())]
+            folds = range(self.folds)
+        found = [Answered([], Counter()) for _ in plans]
+        for split in map(self.split, folds):
+            for plan, answered in zip(plans, found, strict=True):
+                fitted = Fitted.on(split.bench, plan, self.task, self.jobs)
+                answered.parts.append((split.numbers, fitted.predict(split.problems)))
+                if count_features:
+                    answered.kept.update(_weighted_features(fitted, split.problems.batch))
+        return found
+
+    def evaluation(
+        self, plans: Sequence[tuple[str, Plan]], shifts: Sequence[Shift], done: Sequence[Sequence[Answered]]
+    ) -> Evaluation:
+        """The shifts' answers, put together and judged."""
+        whole = {plan: Answered([], Counter()) for _, plan in plans}
+        for (_, shifted), found in zip(shifts, done, strict=True):
+            for plan, answered in zip(shifted, found, strict=True):
+                whole[plan].parts.extend(answered.parts)
+                whole[plan].kept.update(answered.kept)
+        results = []
+        for name, plan in plans:
+            answers = Answers.gather(whole[plan].parts)
+            right = judge(self.task, self.cases, answers.predictions)
+            results.append(Result(name, plan, answers, right, whole[plan].kept))
+        size = round(float(self.training_sizes.mean()))
+        return Evaluation(
+            self.cases, results, self.yardsticks, self.groups, self.method, self.folds, training_size=size
+        )
+
+    @property
+    def training_sizes(self) -> Ints:
+        """How many cases each fold leaves to learn from."""
+        return len(self.training) - np.bincount(self.fold_of) * (not self._tested)
 
     @functools.cached_property
     def yardsticks(self) -> dict[str, Bools]:
@@ -162,8 +219,18 @@ class Experiment:
 
     def explain(self, plan: Plan, number: int, most_neighbours: int | None = 10) -> Explanation:
         """Explain a scored case as it was answered: from the training set that lacks it."""
-        fitted = Fitted.on(self.split(int(self.fold_of[number])).bench, plan, self.task, self.jobs)
-        return explain(fitted, self.cases, number, most_neighbours)
+        return self.explanations(plan, [number], most_neighbours)[0]
+
+    def explanations(
+        self, plan: Plan, numbers: Sequence[int], most_neighbours: int | None
+    ) -> list[Explanation]:
+        """The same for many cases, with one fit for each fold."""
+        found = {}
+        for fold in np.unique(self.fold_of[list(numbers)]).tolist():
+            fitted = Fitted.on(self.split(fold).bench, plan, self.task, self.jobs)
+            within = (number for number in numbers if self.fold_of[number] == fold)
+            found |= {number: explain(fitted, self.cases, number, most_neighbours) for number in within}
+        return [found[number] for number in numbers]
 
 
 def _weighted_features(fitted: Fitted, problems: Batch) -> dict[str, int]:

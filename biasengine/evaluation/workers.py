@@ -32,9 +32,9 @@ Reply: TypeAlias = tuple[Any, BiasEngineError | None, list[str]]
 
 def edition(plugin: Plugin) -> str:
     """What tells one state of a plugin's code from another."""
-    if plugin.file and not plugin.version and plugin.file.is_file():
-        return hashlib.sha256(plugin.file.read_bytes()).hexdigest()[:12]
-    return plugin.version
+    source = Path(getattr(plugin.module, "__file__", None) or "")
+    text = source.read_bytes().replace(b"\r", b"") if source.is_file() else b""
+    return f"{plugin.version}+{hashlib.sha256(text).hexdigest()[:8]}"
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,9 @@
 """Views of an evaluation."""
 
-import csv
-import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from biasengine.cases.arrays import Bools
-from biasengine.evaluation.results import Evaluation
-from biasengine.formulas import guard_cell
+from biasengine.evaluation.results import Evaluation, Rung, Significance
 from biasengine.report.blocks import Block, Table, counted, percent
 
 
@@ -15,24 +11,59 @@ def p_text(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def scores_table(evaluation: Evaluation) -> Table:
-    first = evaluation.results[0].right
+def _points(share: float) -> str:
+    return f"{round(100 * share, 1) + 0:+.1f}"
 
-    def row(name: str, right: Bools) -> list[str]:
-        low, high = evaluation.interval(right)
-        cells = [name, str(right.sum()), percent(right.mean()), f"{percent(low)}–{percent(high)}"]
-        if right is first:
-            return [*cells, "", ""]
-        return [*cells, f"{100 * (right.mean() - first.mean()):+.1f}", p_text(evaluation.p_value(right))]
 
-    rows = [row(result.expression, result.right) for result in evaluation.results]
-    for name, right in evaluation.yardsticks.items():
-        rows.append(row("(default rule)" if name == "default" else f"({name})", right))
-    return Table(("expression", "correct", "accuracy", "95% interval", "vs first", "p"), rows, range(1, 6))
+def interval_text(rung: Rung) -> str:
+    return "–".join(map(percent, rung.interval))
+
+
+def ladder_table(rungs: Sequence[Rung], versus: str = "vs first") -> Table:
+    def row(rung: Rung) -> list[str]:
+        correct = str(rung.correct) if isinstance(rung.correct, int) else f"{rung.correct:.1f}"
+        cells = [rung.name, correct, percent(rung.accuracy), interval_text(rung)]
+        if rung.difference is None or rung.difference_interval is None or rung.p is None:
+            return [*cells, "", "", ""]
+        span = " to ".join(map(_points, rung.difference_interval))
+        return [*cells, _points(rung.difference), span, p_text(rung.p)]
+
+    headings = ("expression", "correct", "accuracy", "95% interval", versus, "95% interval", "p")
+    return Table(headings, [row(rung) for rung in rungs], range(1, 7))
+
+
+def p_note(significance: Significance, correction: str) -> list[str]:
+    """What the column `p` holds, unless that is just the paired test."""
+    test = "a paired test" if significance == "paired" else "the chi-square test"
+    if not correction:
+        return [] if significance == "paired" else [f"p is by {test}."]
+    return [f"p is by {test}; the plans' are corrected for {correction}."]
+
+
+def scores_notes(evaluation: Evaluation) -> list[str]:
+    others = len(evaluation.results) - 1
+    return p_note(evaluation.significance, f"{others} comparisons (Holm)" if others > 1 else "")
+
+
+def curve_points(evaluation: Evaluation) -> dict[int, list[Rung]]:
+    """The ladder at each number of training cases, the full number last."""
+    points = {**evaluation.curve, evaluation.training_size: evaluation}
+    return {size: point.ladder() for size, point in points.items()}
+
+
+def curve_table(points: Mapping[int, Sequence[Rung]]) -> Table:
+    lines = zip(*points.values(), strict=True)
+    rows = [[line[0].name, *(percent(rung.accuracy) for rung in line)] for line in lines]
+    return Table(("training cases", *(f"{size:,}" for size in points)), rows, range(1, len(points) + 1))
+
+
+def setting(evaluation: Evaluation) -> str:
+    return f"{counted(len(evaluation.cases), 'case')}, {evaluation.method}"
 
 
 def scores_view(evaluation: Evaluation) -> list[Block]:
-    return [f"{counted(len(evaluation.cases), 'case')}, {evaluation.method}", scores_table(evaluation)]
+    blocks: list[Block] = [setting(evaluation), ladder_table(evaluation.ladder()), *scores_notes(evaluation)]
+    return [*blocks, "", curve_table(curve_points(evaluation))] if evaluation.curve else blocks
 
 
 def prediction_records(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
@@ -63,11 +94,3 @@ def predictions_table(evaluation: Evaluation) -> Table:
         for record in prediction_records(evaluation)
     ]
     return Table(("id", "expression", "class", "prediction", "correct"), rows)
-
-
-def delimited(table: Table, delimiter: str) -> str:
-    """A table as CSV or TSV. A cell that a spreadsheet would run gets an apostrophe before it."""
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
-    writer.writerows(map(guard_cell, row) for row in (table.headings, *table.rows))
-    return out.getvalue()

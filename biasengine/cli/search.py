@@ -1,0 +1,88 @@
+"""`biasengine search`."""
+
+import click
+
+from biasengine.cli import options, outputs
+from biasengine.errors import notice
+from biasengine.evaluation.results import Significance
+from biasengine.evaluation.search import search
+from biasengine.evaluation.strategies import STRATEGIES, Budget
+from biasengine.language.nodes import Choice
+from biasengine.language.parse import parse
+from biasengine.report import export
+from biasengine.report.search import search_view
+from biasengine.report.summary import Summary
+from biasengine.report.terminal import show, show_json
+from biasengine.session import Session
+
+
+@options.engine_command("search")
+@options.data
+@click.option(
+    "-e",
+    "--expression",
+    "spaces",
+    metavar="SPACE",
+    multiple=True,
+    help="The plans to choose from; by default, all biases that suit. Several are searched as one.",
+)
+@click.option(
+    "--strategy",
+    type=click.Choice(list(STRATEGIES)),
+    help="By default exhaustive; greedy with --start or without -e.",
+)
+@click.option("--start", metavar="EXPR", help="The plan to climb from, and to compare the others with.")
+@click.option("--budget", metavar="LIMIT", help="At most so many plans (200), or so long (30s, 5m, 2h).")
+@click.option("--journal", metavar="FILE", help="Keep the scores here, and resume from those that it holds.")
+@options.folds
+@click.option("--no-nested", is_flag=True, help="Skip the nested estimate, which is most of the work.")
+@click.option("--top", metavar="N", type=click.IntRange(1), default=10, help="How many plans to list.")
+@outputs.significance
+@outputs.report
+@outputs.cluster_option
+def command(
+    session: Session,
+    data: tuple[str, ...],
+    spaces: tuple[str, ...],
+    strategy: str | None,
+    start: str | None,
+    budget: str | None,
+    journal: str | None,
+    no_nested: bool,
+    top: int,
+    significance: Significance,
+    reports: tuple[str, ...],
+    cluster: str | None,
+) -> None:
+    """Choose the best plan of SPACE for DATA, and estimate by nested cross-validation what that is worth."""
+    reader, trees = session.reader(data), tuple(parse(space, session.named) for space in spaces)
+    first = None if start is None else session.plan(start)
+    Budget.of(budget)  # a mistake in it should not wait for the reading
+    outputs.check(reports, [journal], [*reader.inputs(data), *session.registry.files])
+    try:
+        result = search(
+            reader.read(data),
+            Choice(trees) if len(trees) > 1 else next(iter(trees), None),
+            strategy=strategy,
+            start=first,
+            budget=budget,
+            folds=session.folds,
+            nested=not no_nested,
+            significance=significance,
+            journal=journal,
+            seed=session.seed,
+            jobs=session.jobs,
+            cluster=cluster,
+            registry=session.registry,
+        )
+    except KeyboardInterrupt:
+        notice(
+            "run the same command to resume" if journal else "with --journal FILE, a search can be resumed"
+        )
+        raise
+    if session.as_json:
+        show_json(result.to_json(top))
+    else:
+        show(search_view(result, top))
+    for path in reports:
+        export.write_report(Summary.of_search(result, top), path)

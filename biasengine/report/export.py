@@ -1,0 +1,70 @@
+"""`--report FILE`: a page, a table or a plot, by the file's ending."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from biasengine.errors import InputError, choices, import_extra, visible
+from biasengine.evaluation.results import Rung
+from biasengine.files import write_whole
+from biasengine.report import tables
+from biasengine.report.blocks import Table
+from biasengine.report.scores import curve_table
+from biasengine.report.summary import Summary
+
+_PAGES, _TABLES, _PLOTS = (".html", ".htm"), (".csv", ".tsv", ".md", ".tex"), (".png", ".svg", ".pdf")
+_COLUMNS = (
+    *("expression", "correct", "accuracy", "low", "high"),
+    *("difference", "difference_low", "difference_high", "p", "p_uncorrected"),
+)
+
+
+def report_kind(path: str) -> str:
+    """The file's ending. Call it before long work, to learn early that it cannot be written."""
+    kind, known = Path(path).suffix.lower(), (*_PAGES, *_TABLES, *_PLOTS)
+    if kind not in known:
+        raise InputError("a report cannot have this ending", choices(kind, known, "endings"), file=path)
+    if kind in _PAGES:
+        import_extra("jinja2", "report")
+    elif kind in _PLOTS:
+        import_extra("matplotlib", "plot")
+    return kind
+
+
+def write_report(summary: Summary, path: str) -> None:
+    kind = report_kind(path)
+    if kind in _PLOTS:
+        from biasengine.report.plots import draw
+
+        draw(summary, path)
+        return
+    if kind in _PAGES:
+        from biasengine.report.page import page
+
+        text = page(summary)
+    elif kind in (".csv", ".tsv"):
+        text = tables.delimited(_figures(summary), "," if kind == ".csv" else "\t")
+    else:
+        shown = [summary.ladder, *([curve_table(summary.curve)] if summary.curve else [])]
+        remarks = [summary.setting, *summary.notes]
+        if kind == ".md":
+            text = "\n".join(
+                [*map(tables.markdown, shown), *(tables.markdown_text(r) + "\n" for r in remarks)]
+            )
+        else:
+            text = "".join(f"% {visible(r)}\n" for r in remarks) + "\n".join(map(tables.latex, shown))
+    with write_whole(path) as file:
+        file.write(text.encode("utf-8", "backslashreplace"))
+
+
+def _figures(summary: Summary) -> Table:
+    """Every plan's figures, one to a cell, with accuracies from 0 to 1."""
+
+    def row(rung: Rung) -> Sequence[str]:
+        spans = *rung.interval, rung.difference, *(rung.difference_interval or (None, None))
+        figures = rung.correct, rung.accuracy, *spans, rung.p, rung.p_uncorrected
+        return [rung.name, *("" if figure is None else f"{figure:.10g}" for figure in figures)]
+
+    if not summary.curve:
+        return Table(_COLUMNS, [row(rung) for rung in summary.all_rungs()])
+    rows = [[str(size), *row(rung)] for size, rungs in summary.curve.items() for rung in rungs]
+    return Table(("training_cases", *_COLUMNS), rows)

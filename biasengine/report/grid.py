@@ -1,0 +1,70 @@
+"""Plans laid out in rows and columns, for a heat map."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from biasengine.plan.plan import DEFAULT_LEARNER, Plan
+
+_MOST_ROWS, _MOST_COLUMNS = 30, 12
+_Piece: TypeAlias = tuple[int, str, str]
+"""A stage's phase, its bias, and how it is written."""
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    rows: Sequence[str]
+    columns: Sequence[str]
+    cells: Sequence[Sequence[float | None]]
+    left_out: int
+    """How many plans lie outside the rows and columns that are shown, which are those with the best."""
+
+    @property
+    def span(self) -> tuple[float, float]:
+        values = [value for row in self.cells for value in row if value is not None]
+        return min(values), max(values)
+
+
+def _pieces(plan: Plan) -> list[_Piece]:
+    pieces = [(0, stage.offer.name, stage.text) for stage in plan.relabel]
+    pieces += [(1, term.stage.offer.name, term.show()) for term in plan.weight]
+    pieces += [(2, stage.offer.name, stage.text) for stage in plan.discard]
+    return pieces + [(3, "", plan.learner.text)] * (plan.learner.key != DEFAULT_LEARNER)
+
+
+def _written(pieces: Iterable[_Piece]) -> str:
+    text, last = "", None
+    for phase, _, piece in pieces:
+        text += (" -> " if phase == 3 else " + " if phase == last == 1 else " | ") * bool(text) + piece
+        last = phase
+    return text
+
+
+def _in_order(labels: Iterable[str]) -> list[str]:
+    """Sorted with numbers by their value: `memory(5)` before `memory(10)`."""
+    return sorted(labels, key=lambda label: re.sub(r"(?<![.\d])\d+", lambda n: n[0].zfill(12), label))
+
+
+def heat_map(accuracies: Mapping[Plan, float]) -> HeatMap:
+    """Each plan is cut in two, a row and a column, at the bias that makes the most compact table."""
+    pieces = {plan: _pieces(plan) for plan in sorted(accuracies, key=lambda plan: -accuracies[plan])}
+    biases = sorted({piece[:2] for own in pieces.values() for piece in own})
+
+    def cut(first: tuple[int, str]) -> dict[tuple[str, str], float]:
+        table: dict[tuple[str, str], float] = {}
+        for plan, own in pieces.items():
+            sides = (p for p in own if p[:2] < first), (p for p in own if p[:2] >= first)
+            table.setdefault((_written(sides[0]), _written(sides[1])), accuracies[plan])
+        return table
+
+    def sprawl(table: Mapping[tuple[str, str], float]) -> int:
+        # A column takes more room than a row.
+        return len({row for row, _ in table}) + 2 * len({column for _, column in table})
+
+    table = min(map(cut, reversed([*biases, (4, "")])), key=sprawl)
+    rows = _in_order(list(dict.fromkeys(row for row, _ in table))[:_MOST_ROWS])
+    columns = _in_order(list(dict.fromkeys(column for _, column in table))[:_MOST_COLUMNS])
+    cells = [[table.get((row, column)) for column in columns] for row in rows]
+    shown = sum(value is not None for row in cells for value in row)
+    return HeatMap([r or "–" for r in rows], [c or "–" for c in columns], cells, len(accuracies) - shown)

@@ -1,0 +1,35 @@
+"""Drawing into an image file, with the same bytes every time and with names taken as plain text."""
+
+import contextlib
+import os
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from biasengine.errors import notice
+from biasengine.files import write_whole
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+BLUE = "#3b6ea5"
+UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+"""The image formats, each with the metadata that makes two drawings of the same thing the same bytes."""
+
+
+@contextlib.contextmanager
+def drawing(path: str | os.PathLike[str], width: float, height: float) -> Iterator["Figure"]:
+    """A figure of so many inches, which is saved in the format of `path`'s ending."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    kind = Path(path).suffix.lower().removeprefix(".")
+    with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "biasengine"}):
+        figure = Figure(figsize=(width, height), layout="constrained")
+        yield figure
+        with write_whole(path) as file, warnings.catch_warnings(record=True) as warned:
+            warnings.simplefilter("always")
+            figure.savefig(file, format=kind, dpi=150, metadata=UNDATED[kind])
+    if kind != "svg" and any("Glyph" in str(warning.message) for warning in warned):
+        notice(f"the font of {path} lacks some letters of the names; an .svg file shows them")

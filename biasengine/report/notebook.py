@@ -1,0 +1,46 @@
+"""Views as HTML, for Jupyter and for the report."""
+
+from collections.abc import Iterable
+
+from biasengine.evaluation.findings import SearchResult
+from biasengine.evaluation.results import Evaluation
+from biasengine.model.explain import Explanation
+from biasengine.model.model import Model
+from biasengine.plan.plan import Plan
+from biasengine.report.blocks import Block, Heading, Table, counted
+from biasengine.report.explanation import explanation_view
+from biasengine.report.plans import plan_view
+from biasengine.report.scores import scores_view
+from biasengine.report.search import search_view
+from biasengine.report.tables import html_table, html_text
+
+
+def blocks_html(blocks: Iterable[Block]) -> str:
+    def one(block: Block) -> str:
+        if isinstance(block, Table):
+            return html_table(block)
+        if isinstance(block, Heading):
+            return f"<p><strong>{html_text(block.text)}</strong></p>"
+        return block and f"<p>{html_text(block)}</p>"
+
+    return "".join(map(one, blocks))
+
+
+def _view(shown: object) -> Iterable[Block]:
+    match shown:
+        case Plan():
+            return plan_view(shown)
+        case Model():
+            return [*plan_view(shown._plan), f"{counted(len(shown), 'case')} stored"]
+        case Explanation():
+            return explanation_view(shown)
+        case Evaluation():
+            return scores_view(shown)
+        case SearchResult():
+            return search_view(shown)
+    return [repr(shown)]
+
+
+def html_of(shown: object) -> str:
+    # The classes keep MathJax from reading what lies between two dollar signs as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{blocks_html(_view(shown))}</div>'

@@ -1,0 +1,86 @@
+"""A report as an image: the ladder; and below it the learning curves, or a search's grid."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from biasengine.errors import visible
+from biasengine.evaluation.results import Rung
+from biasengine.report.blocks import percent
+from biasengine.report.grid import HeatMap, heat_map
+from biasengine.report.images import BLUE, drawing
+from biasengine.report.summary import Summary
+
+_MOST_RUNGS = 60
+_WIDTH = 9
+
+
+def draw(summary: Summary, path: str) -> None:
+    rungs = summary.rungs[:_MOST_RUNGS]
+    grid = heat_map(summary.accuracies) if summary.verdict and len(summary.accuracies) > 1 else None
+    heights = [0.9 + _height([rung.name for rung in rungs])]
+    if summary.curve:
+        heights.append(3.5 + _height([rung.name for rung in rungs]) / 2)
+    elif grid:
+        heights.append(1.6 + _height(grid.rows))
+    with drawing(path, _WIDTH, sum(heights)) as figure:
+        panels = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+        panels[0].suptitle(summary.setting, fontsize=10, wrap=True)
+        _ladder(panels[0].subplots(), rungs)
+        if summary.curve:
+            _curves(panels[1].subplots(), summary.curve)
+        elif grid:
+            _grid(panels[1].subplots(), grid)
+
+
+def _label(text: str, width: int = 52) -> str:
+    return textwrap.fill(visible(text), width, max_lines=3, placeholder=" …")
+
+
+def _height(labels: Sequence[str]) -> float:
+    """Inches for rows that are all as high as the longest label."""
+    return len(labels) * (0.12 + 0.14 * max(_label(label).count("\n") + 1 for label in labels))
+
+
+def _ladder(axes: Axes, rungs: Sequence[Rung]) -> None:
+    for place, rung in enumerate(rungs):
+        colour = BLUE if rung.is_plan else "0.4"
+        axes.plot([100 * bound for bound in rung.interval], [place, place], color=colour)
+        axes.plot(100 * rung.accuracy, place, "o", color=colour)
+    axes.set_yticks(range(len(rungs)), [_label(rung.name) for rung in rungs], fontsize=8)
+    axes.set(ylim=(len(rungs) - 0.4, -0.6), xlabel="accuracy (%), with its 95% interval")
+    axes.grid(axis="x", color="0.9")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _curves(axes: Axes, points: Mapping[int, Sequence[Rung]]) -> None:
+    lines = list(zip(*points.values(), strict=True))[:_MOST_RUNGS]
+    drawn = [
+        axes.plot(list(points), [100 * rung.accuracy for rung in line], "o-" if line[0].is_plan else "--")[0]
+        for line in lines
+    ]
+    axes.set(xscale="log", xlabel="training cases", ylabel="accuracy (%)")
+    axes.set_xticks(list(points), [f"{size:,}" for size in points])
+    axes.minorticks_off()
+    axes.grid(color="0.9")
+    axes.spines[["top", "right"]].set_visible(False)
+    names = [_label(line[0].name, 36) for line in lines]
+    axes.legend(drawn, names, fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _grid(axes: Axes, grid: HeatMap) -> None:
+    low, high = grid.span
+    cells = np.array(grid.cells, float)
+    # The scale runs past the best, so that black figures can be read on every cell.
+    axes.imshow(
+        cells, cmap="Blues", vmin=low - 0.1 * (high - low), vmax=high + 0.6 * (high - low), aspect="auto"
+    )
+    for row, column in np.argwhere(~np.isnan(cells)).tolist():
+        weight = "bold" if cells[row, column] == high else "normal"
+        axes.text(column, row, percent(cells[row, column]), ha="center", va="center", size=8, weight=weight)
+    axes.set_yticks(range(len(grid.rows)), map(_label, grid.rows), fontsize=8)
+    columns = [_label(column, 30) for column in grid.columns]
+    axes.set_xticks(range(len(columns)), columns, fontsize=8, rotation=40, ha="right", rotation_mode="anchor")
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,71 @@
+"""A table as CSV, Markdown, LaTeX or HTML. In each, a cell's text stays text."""
+
+import csv
+import html
+import io
+import re
+from collections.abc import Sequence
+
+from biasengine.errors import visible
+from biasengine.formulas import guard_cell
+from biasengine.report.blocks import Table
+
+_LATEX = str.maketrans(
+    {
+        **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+        # A row that starts with `*` or `[` would be read as an argument of the line break before it.
+        **{sign: f"{{{sign}}}" for sign in "*[]"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "–": "--",
+    }
+)
+
+
+def delimited(table: Table, delimiter: str) -> str:
+    """A table as CSV or TSV. A cell that a spreadsheet would run gets an apostrophe before it."""
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+    writer.writerows(map(guard_cell, row) for row in (table.headings, *table.rows))
+    return out.getvalue()
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", visible(text))
+
+
+def markdown(table: Table) -> str:
+    rule = ["--:" if place in table.numeric else ":--" for place in range(len(table.headings))]
+    head, *rows = ([markdown_text(cell) for cell in row] for row in (table.headings, *table.rows))
+    return "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *rows))
+
+
+def latex(table: Table) -> str:
+    """A `tabular` that needs no package."""
+    columns = "".join("r" if place in table.numeric else "l" for place in range(len(table.headings)))
+    head, *rows = (
+        " & ".join(visible(cell).translate(_LATEX) for cell in row) + r" \\"
+        for row in (table.headings, *table.rows)
+    )
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", head, r"\hline", *rows, r"\hline"]
+    return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def html_text(text: str) -> str:
+    return html.escape(visible(text))
+
+
+def html_table(table: Table) -> str:
+    def row(cells: Sequence[str], tag: str) -> str:
+        sides = ("right" if place in table.numeric else "left" for place in range(len(cells)))
+        pairs = zip(sides, map(html_text, cells), strict=True)
+        return (
+            "<tr>" + "".join(f'<{tag} style="text-align:{s}">{text}</{tag}>' for s, text in pairs) + "</tr>"
+        )
+
+    head = f"<thead>{row(table.headings, 'th')}</thead>" if any(table.headings) else ""
+    return f"<table>{head}<tbody>{''.join(row(cells, 'td') for cells in table.rows)}</tbody></table>"

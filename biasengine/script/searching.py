@@ -1,0 +1,62 @@
+"""The statement that searches a space."""
+
+from typing import TYPE_CHECKING
+
+from biasengine.errors import notice
+from biasengine.evaluation.strategies import STRATEGIES
+from biasengine.language.parse import parse
+from biasengine.plugin.biases import Between
+from biasengine.plugin.parameters import Parameter
+from biasengine.script.catalogue import Output, statement
+from biasengine.script.syntax import Statement, Written
+
+if TYPE_CHECKING:
+    from biasengine.script.interpreter import Interpreter
+
+_OPTIONS = (
+    Parameter("strategy", None, literals=list(STRATEGIES), help="By default exhaustive, or else greedy."),
+    Parameter("start", None, [str], help="The plan to climb from: a name, or an expression in quotes."),
+    Parameter("budget", None, [str], help='A number of plans, or a time in quotes: "30s".'),
+    Parameter("nested", True, [bool], help="Whether to make the nested estimate."),
+    Parameter("journal", None, [str], help="A file that keeps the scores, to resume from."),
+    Parameter("cluster", None, [str], help="The address of a Dask scheduler."),
+    Parameter("top", 10, [int], bounds=Between(1), help="How many plans to list."),
+    Parameter("report", None, [str], help="A page, table or plot to write."),
+)
+
+
+@statement("search [SPACE] [strategy=NAME] [budget=N]", *_OPTIONS)
+def search(interpreter: "Interpreter", said: Statement) -> Output:
+    """Choose the best plan of a space, with a nested estimate of what the choice is worth.
+
+    Without a space, all biases that suit the cases are tried. The best plan becomes the last plan, so
+    that `errors`, `explain` and `save` take it.
+    """
+    from biasengine.evaluation.search import search
+    from biasengine.report import export
+    from biasengine.report.search import search_view
+    from biasengine.report.summary import Summary
+
+    session, workspace, options = interpreter.session, interpreter.workspace, interpreter.options(said)[0]
+    top, report = options.pop("top", 10), options.pop("report", None)
+    if report:
+        export.report_kind(report)
+    for path in filter(None, [report, options.get("journal")]):
+        interpreter.refuse_overwrite(path)
+    if "start" in options:
+        options["start"] = session.plan(options["start"])
+    if workspace.test is not None or workspace.leave_one_out:
+        notice("a search cross-validates the training cases by folds, and never looks at a test file")
+    result = search(
+        workspace.cases,
+        said.plans[0].tree if said.plans else None,
+        folds=session.folds,
+        seed=session.seed,
+        jobs=session.jobs,
+        registry=session.registry,
+        **options,
+    )
+    interpreter.last = Written(result.best, parse(result.best))
+    if report:
+        export.write_report(Summary.of_search(result, top), report)
+    return Output(search_view(result, top), result.to_json(top))
