@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,3 +57,11 @@ def cli(tmp_path, monkeypatch):
         return outcome
 
     return invoke
+
+
+@pytest.fixture
+def examples(tmp_path):
+    """Copies the example cases into the folder where `cli` runs."""
+    for name in ("who.yaml", "plurals.csv"):
+        shutil.copy(ROOT / "examples" / name, tmp_path)
+    return tmp_path

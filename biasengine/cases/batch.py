@@ -281,7 +281,9 @@ def select(names: tuple[str, ...], patterns: tuple[str, ...]) -> Bools:
 
 
 @functools.lru_cache(maxsize=4096)
-def _column_moves(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[Ints, Ints]:
+def _column_moves(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[Ints | slice, Ints | slice]:
+    if new[: len(old)] == old:  # copying a block is many times quicker than picking columns
+        return slice(None), slice(len(old))
     place = {name: column for column, name in enumerate(old)}
     moves = np.array([(place[name], column) for column, name in enumerate(new) if name in place], np.intp)
     return moves.reshape(-1, 2)[:, 0], moves.reshape(-1, 2)[:, 1]
@@ -296,7 +298,7 @@ def _take_rows(array: Ints, rows: Ints | Bools | slice, shape: tuple[int, ...]) 
     return np.broadcast_to(array[0], shape) if same_in_every_row(array) else array[rows]
 
 
-def _move_columns(array: Ints, old: Ints, new: Ints, width: int, fill: int) -> Ints:
+def _move_columns(array: Ints, old: Ints | slice, new: Ints | slice, width: int, fill: int) -> Ints:
     rows = array[:1] if same_in_every_row(array) else array
     moved = np.empty((len(rows), width), np.int32)
     moved.fill(fill)

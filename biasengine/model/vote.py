@@ -19,8 +19,10 @@ _TIE = 1e-9
 
 def ballot(layout: Layout, label: Label, adapt: bool) -> str:
     """What a stored class votes for in a problem case, under that case's own names; empty for nothing."""
-    option = layout.adapt(label) if adapt else label[0]
-    return "" if option is None else layout.restore(option)
+    if (known := layout.ballots.get((label, adapt))) is None:
+        option = layout.adapt(label) if adapt else label[0]
+        known = layout.ballots[label, adapt] = "" if option is None else layout.restore(option)
+    return known
 
 
 def ballots(rows: Batch, votes: Votes, memory: Memory, adapt: bool) -> tuple[Ints, Symbols, Floats]:

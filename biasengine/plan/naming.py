@@ -1,7 +1,9 @@
 """Classes that name constituents: renamed with them, adapted to a problem case, and mapped back."""
 
+import functools
 import re
-from dataclasses import dataclass
+import weakref
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +21,8 @@ class Layout:
     """The constituents of a row, left to right: from each one's name now to its name as first given."""
 
     origins: dict[str, str]
+    ballots: dict[tuple[Label, bool], str] = field(default_factory=dict, compare=False, repr=False)
+    """What each class has voted for here: a search asks again for every plan and fold."""
 
     def rename(self, label: Label) -> Label:
         """A class under the new names."""
@@ -49,8 +53,22 @@ def _swap(found: re.Match[str]) -> str:
     return "pp" if found[0] == "np" else "np"
 
 
+@functools.lru_cache(maxsize=4096)
+def _layout(origins: tuple[tuple[str, str], ...]) -> Layout:
+    return Layout(dict(origins))
+
+
+_layouts: weakref.WeakKeyDictionary[Batch, tuple[list[Layout], Ints]] = weakref.WeakKeyDictionary()
+
+
 def layouts_of(rows: Batch) -> tuple[list[Layout], Ints]:
     """The distinct layouts of `rows`, and each row's."""
+    if rows not in _layouts:
+        _layouts[rows] = _find_layouts(rows)
+    return _layouts[rows]
+
+
+def _find_layouts(rows: Batch) -> tuple[list[Layout], Ints]:
     table, texts, width = rows.constituents, rows.vocabulary.texts, len(rows.names)
     both = np.concatenate([table.order[rows.slots], table.origin[rows.slots]], axis=1)
     seen: dict[bytes, int] = {}
@@ -63,7 +81,7 @@ def layouts_of(rows: Batch) -> tuple[list[Layout], Ints]:
             placed = sorted(
                 cell for cell in zip(cells, rows.names, cells[width:], strict=False) if cell[0] >= 0
             )
-            layouts.append(Layout({name: texts[origin] for _, name, origin in placed}))
+            layouts.append(_layout(tuple((name, texts[origin]) for _, name, origin in placed)))
     return layouts, np.array(numbers, np.int64)
 
 

@@ -1,0 +1,69 @@
+import hashlib
+import random
+
+import pytest
+
+from biasengine import Model, ModelError
+from biasengine.testing import sample_clause, sample_row
+
+RNG = random.Random(1)
+CLAUSES = [sample_clause(RNG, ["lemma", "word"]) for _ in range(60)]
+ROWS = [sample_row(RNG) for _ in range(60)]
+
+
+def outcome(model, cases):
+    answers = model.predict(cases)
+    return [(answers.predictions[i], answers.votes(i)) for i in range(len(cases))]
+
+
+@pytest.mark.parametrize(
+    ("plan", "cases"),
+    [
+        ("r2l | recency + subject*2 | memory(5)", CLAUSES),
+        ("candidates | gain_ratio -> knn(k=5)", CLAUSES),
+        ("gain_ratio + recency | top(3) -> knn(k=3, metric=[mvdm, levenshtein(v)])", ROWS),
+        ("gain_ratio -> igtree", ROWS),
+    ],
+)
+def test_a_model_answers_alike_after_storing_and_after_adding(tmp_path, plan, cases):
+    model = Model(plan, seed=7).fit(cases[:30])
+    for added in ([], cases[30:35], cases[35:40]):
+        model.add(added).save(tmp_path / "m")
+        opened = Model.load(tmp_path / "m")
+        assert (opened.expression, opened.seed, len(opened)) == (model.expression, 7, len(model))
+        assert outcome(opened, cases) == outcome(model, cases)
+        assert list(opened.cases) == list(model.cases)
+        model = opened
+
+
+def test_an_empty_model_can_be_stored(tmp_path):
+    Model("r2l").save(tmp_path / "m")
+    assert len(Model.load(tmp_path / "m").add(CLAUSES[0])) == 1
+
+
+def test_the_same_cases_give_the_same_file(tmp_path):
+    for name in "ab":
+        Model("r2l | gain_ratio").fit(CLAUSES).save(tmp_path / name)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+@pytest.fixture
+def stored(tmp_path):
+    Model("r2l").fit(CLAUSES).save(tmp_path / "m")
+    return (tmp_path / "m").read_bytes()
+
+
+def test_a_cut_or_altered_model_is_refused_by_name(tmp_path, stored):
+    rng, path = random.Random(0), tmp_path / "bad.model"
+    for place in [0, 17, len(stored) - 1, *rng.sample(range(len(stored)), 30)]:
+        for damaged in (stored[:place], stored[:place] + bytes([stored[place] ^ 1]) + stored[place + 1 :]):
+            path.write_bytes(damaged)
+            with pytest.raises(ModelError, match=r"bad\.model"):
+                Model.load(path)
+
+
+def test_a_later_format_says_to_upgrade(tmp_path, stored):
+    body = stored[:-32].replace(b'"format":1', b'"format":9', 1)
+    (tmp_path / "m").write_bytes(body + hashlib.sha256(body).digest())
+    with pytest.raises(ModelError, match="Upgrade"):
+        Model.load(tmp_path / "m")

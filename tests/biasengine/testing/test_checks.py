@@ -1,0 +1,110 @@
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+from biasengine import Registry
+from biasengine.plugin import Batch, Proposal, Relabelled
+from biasengine.testing import BiasCheckError, check_bias, checks
+
+BUILT_IN = [offer.qualified for offer in Registry.installed().offers("relabel", "weight", "discard")]
+CALLS = itertools.count()
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_built_in_passes(name):
+    assert checks.DETERMINISTIC in check_bias(name)
+
+
+@pytest.mark.parametrize("name", ["primacy", "familiarity"])
+def test_the_examples_pass(cli, request, name):
+    file = request.config.rootpath / "examples" / f"biasengine-{name}" / f"biasengine_{name}.py"
+    assert f"{name} passes" in cli("plugins", "check", name, "--plugin", file).out
+
+
+def by_chance(cases):
+    return Proposal(random.random())
+
+
+def counting(cases):
+    return Proposal(next(CALLS))
+
+
+def writing(cases):
+    cases.codes[0, 0] = 0
+    return Proposal(1)
+
+
+def forcing(cases):
+    cases.codes.setflags(write=True)
+    cases.codes[0] = 0
+    return Proposal(1)
+
+
+def peeking(cases):
+    return Proposal(1, where=cases.classes == "s")
+
+
+def asking(cases, classes):
+    return Proposal(1)
+
+
+class Memorising:
+    def fit(self, cases, classes):
+        return {str(key): int(code) for key, code in zip(cases.fingerprint, classes.codes, strict=True)}
+
+    def apply(self, state, cases: Batch) -> Relabelled:
+        return Relabelled(cases.with_features({"told": [state.get(str(key)) for key in cases.fingerprint]}))
+
+
+def infinite(cases):
+    return Proposal(np.inf, where=cases.order == 3)
+
+
+def raising(cases, weights):
+    return weights + 1
+
+
+def by_batch(cases):
+    return Proposal(cases.present.sum(axis=0))
+
+
+def by_column(cases):
+    return Proposal(np.arange(len(cases.names)) == 0)
+
+
+class Unstorable:
+    def fit(self, cases, classes):
+        return {1, 2}
+
+    def apply(self, state, cases):
+        return Proposal(len(state))
+
+
+def careless(cases):
+    return 1
+
+
+@pytest.mark.parametrize(
+    ("bias", "rule"),
+    [
+        (by_chance, checks.DETERMINISTIC),
+        (counting, checks.DETERMINISTIC),
+        (writing, checks.UNTOUCHED),
+        (forcing, checks.UNTOUCHED),
+        (peeking, checks.BLIND),
+        (asking, checks.BLIND),
+        (Memorising, checks.BLIND),
+        (infinite, checks.FINITE),
+        (raising, checks.LOWERS),
+        (by_batch, checks.INDEPENDENT),
+        (by_column, checks.INDEPENDENT),
+        (Unstorable, checks.STORABLE),
+        (careless, checks.RUNS),
+    ],
+)
+def test_each_rule_catches_a_wrong_bias(bias, rule):
+    with pytest.raises(BiasCheckError) as caught:
+        check_bias(bias)
+    assert caught.value.rule == rule

@@ -1,0 +1,94 @@
+"""Runs the examples of the manual.
+
+A `console` fence is run, and what it shows must occur in the output, in order; a line `...` skips.
+A `python` fence is run as a script. A fence with `title=NAME` is written to that file. No other is run.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+def run(command, folder, **more):
+    # `pip install` goes to a folder of the page's own, and never to an index.
+    site = str(folder / ".site")
+    pip = {"PIP_TARGET": site, "PIP_NO_DEPS": "1", "PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = {**os.environ, **pip, "PATH": path, "PYTHONPATH": site}
+    return subprocess.run(
+        command,
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        **more,
+    )
+
+
+def run_console(body, folder):
+    for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", body, re.MULTILINE):
+        done = run(["bash", "-o", "pipefail", "-c", command], folder, stdin=subprocess.DEVNULL)
+        code = re.search(r"# exits (\d+)$", command)
+        assert done.returncode in ([int(code[1])] if code else [0, 141]), f"{command}\n{done.stdout}"
+        rest = squeezed(done.stdout)
+        for piece in map(squeezed, re.split(r"^\s*\.\.\.\s*$", shown, flags=re.MULTILINE)):
+            assert piece in rest, f"{command}\n{done.stdout}"
+            rest = rest.partition(piece)[2] if piece else rest
+
+
+def is_run(language, title, _):
+    return title or language in ("console", "python")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the examples are written for a POSIX shell")
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if any(is_run(*f) for f in FENCE.findall(p.read_text("utf-8")))],
+    ids=lambda p: p.name,
+)
+def test_the_examples_run(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for language, title, body in FENCE.findall(page.read_text("utf-8")):
+        if title:
+            (tmp_path / title).parent.mkdir(exist_ok=True)
+            (tmp_path / title).write_text(body, "utf-8")
+        elif language == "console":
+            run_console(body, tmp_path)
+        elif language == "python":
+            done = run([sys.executable, "-"], tmp_path, input=body)
+            assert done.returncode == 0, f"{body}\n{done.stdout}"
+
+
+def test_the_reference_is_what_the_registry_says(cli):
+    assert (ROOT / "docs" / "biases.md").read_text("utf-8") == cli("plugins", "--markdown").out, (
+        "run `make docs`"
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", FENCE.sub("", page.read_text("utf-8"))
+    ):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
+    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
