@@ -36,7 +36,8 @@ def _matching(cases: Batch, patterns: tuple[str, ...]) -> list[str]:
         if pattern in cases.names or not set(pattern) & set("*?["):
             names.add(pattern)
         else:
-            names.update(n for n in itertools.compress(cases.names, cases.select(pattern)) if "&" not in n)
+            trained = itertools.compress(cases.names[: cases.trained], cases.select(pattern))
+            names.update(name for name in trained if "&" not in name)
     return sorted(names)
 
 

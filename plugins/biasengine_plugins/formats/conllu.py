@@ -12,7 +12,7 @@ from biasengine.plugin import Expected, Format, InputError, Source, hookimpl, no
 from biasengine_plugins.treebank import Sentence, Treebank, Word, blinded
 
 WORDS_IN_A_PART = 20_000
-WORDS_IN_A_DOCUMENT = 200_000
+WORDS_IN_A_DOCUMENT = 100_000
 """A longer document is cut between two sentences."""
 SENTENCES_CARRIED_OVER = 200
 WORDS_IN_A_SENTENCE = 10_000
@@ -33,8 +33,7 @@ class Conllu(Format):
     def read(self, source: Source, expected: Expected) -> Iterator[Treebank]:
         part, size = Treebank([], source.name), 0
         for sentence in _Reader(source).sentences():
-            between_documents = sentence.starts_document or (not sentence.document and not expected.solved)
-            if size >= (WORDS_IN_A_PART if between_documents else WORDS_IN_A_DOCUMENT):
+            if size >= (WORDS_IN_A_PART if sentence.starts_document else WORDS_IN_A_DOCUMENT):
                 yield part
                 before = [] if sentence.starts_document else [*part.before, *part.sentences]
                 part, size = Treebank([], source.name, before[-SENTENCES_CARRIED_OVER:]), 0

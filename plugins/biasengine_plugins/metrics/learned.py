@@ -1,11 +1,13 @@
 """A metric from the coefficients of a linear ranker."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from biasengine.plugin import (
     Batch,
+    Bools,
     Classes,
     Coordinates,
     Floats,
@@ -24,22 +26,25 @@ _GRAIN = 2.0**-16
 """Results are rounded to this, so that sums are exact and the last bits of exp() decide nothing."""
 
 
+@dataclass(frozen=True)
 class Learned(Metric):
     """Values are near each other where a linear model treats them alike.
 
     It fits one coefficient per value, so that their sum gives a case's right candidates the largest
     softmax share, with an L2 `penalty`. Two different values cost `floor` plus the difference of their
     coefficients, times the feature's weight. A row's log-odds, clipped to ±`clip` and multiplied by `odds`,
-    is one more coordinate; a stored row's is taken out of fold, from five. Features without weight are not
-    fitted. Without `candidates` there is a coefficient and a coordinate for each class, and at most 30
-    million coefficients. Most of the accuracy is the linear model's; the neighbours add the stored cases
-    behind each answer. This is ours.
+    is one more coordinate; a stored row's is taken out of fold, from five. A candidate whose sum is more
+    than `margin` below its case's best gets no votes, which saves most of the search. Features without
+    weight are not fitted. Without `candidates` there is a coefficient and a coordinate for each class, and at
+    most 30 million coefficients. Most of the accuracy is the linear model's; the neighbours add the stored
+    cases behind each answer. This is ours.
     """
 
-    def __init__(
-        self, penalty: Weight = 1.0, floor: Weight = 0.5, odds: Weight = 3.0, clip: Weight = 8.0
-    ) -> None:
-        self.penalty, self.floor, self.odds, self.clip = penalty, floor, odds, clip
+    penalty: Weight = 1.0
+    floor: Weight = 0.5
+    odds: Weight = 3.0
+    clip: Weight = 8.0
+    margin: Weight = 4.0
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         from biasengine_plugins.metrics import _softmax
@@ -82,12 +87,13 @@ class Learned(Metric):
     def row_coordinates(self, state: State, rows: Batch, stored: bool) -> Floats | None:
         if not self.odds:
             return None
-        if stored:
-            return np.asarray(state["stored"])
-        scores = np.zeros((len(rows), state["table"].shape[1]))
-        for name in state["known"]:
-            scores += _coefficients(state, name, rows.column(name))
-        return self._log_odds(rows, scores)
+        return np.asarray(state["stored"]) if stored else self._log_odds(rows, _scores(state, rows))
+
+    def contenders(self, state: State, rows: Batch) -> Bools | None:
+        if rows.answers is None:
+            return None
+        scores, starts = _scores(state, rows)[:, 0], case_starts(rows)
+        return scores >= np.maximum.reduceat(scores, starts[:-1]).repeat(np.diff(starts)) - self.margin
 
     def _log_odds(self, rows: Batch, scores: Floats) -> Floats:
         starts = np.arange(len(rows) + 1) if rows.answers is None else case_starts(rows)
@@ -102,6 +108,13 @@ class Learned(Metric):
 
 def _rounded(numbers: Floats) -> Floats:
     return np.asarray(np.rint(numbers / _GRAIN) * _GRAIN)
+
+
+def _scores(state: State, rows: Batch) -> Floats:
+    scores = np.zeros((len(rows), state["table"].shape[1]))
+    for name in state["known"]:
+        scores += _coefficients(state, name, rows.column(name))
+    return scores
 
 
 def _coefficients(state: State, feature: str, values: Symbols) -> Floats:

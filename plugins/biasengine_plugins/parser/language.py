@@ -27,6 +27,8 @@ class Language:
     """Determiners and pronouns that are the possessor of the noun after them."""
     genitives: frozenset[str] = frozenset()
     """Words that make the noun before them the possessor of the noun after."""
+    elisions: frozenset[str] = frozenset()
+    """Words that keep the apostrophe after them when plain text is split, as in `qu'il`."""
     determiners: Mapping[str, str] = field(default_factory=dict)
     copulas: frozenset[str] = frozenset()
     partitives: frozenset[str] = frozenset()

@@ -17,7 +17,7 @@ _NOUN_FILES = """tops act animal artifact attribute body cognition communication
     substance time"""
 _VERB_FILES = """body change cognition communication competition consumption contact creation emotion
     motion perception possession social stative weather"""
-_SUPERSENSES = dict(enumerate([*_NOUN_FILES.split(), *_VERB_FILES.split()], 3))
+SUPERSENSES = dict(enumerate([*_NOUN_FILES.split(), *_VERB_FILES.split()], 3))
 _SHORTEST_STEM = 3
 
 
@@ -102,7 +102,7 @@ def _read_table(path: Path) -> dict[str, str]:
     return table
 
 
-def _entries(path: Path) -> Iterator[str]:
+def wordnet_entries(path: Path) -> Iterator[str]:
     return (line for line in Source(str(path)).lines() if not line.startswith(" "))  # less the licence
 
 
@@ -110,8 +110,8 @@ def _entries(path: Path) -> Iterator[str]:
 def _read_wordnet(folder: Path, part: str) -> dict[str, str]:
     """Each lemma's supersense: the lexicographer file of its first, commonest, sense."""
     try:
-        sense = {line[:8]: _SUPERSENSES[int(line[9:11])] for line in _entries(folder / f"data.{part}")}
-        rows = (line.split() for line in _entries(folder / f"index.{part}"))
+        sense = {line[:8]: SUPERSENSES[int(line[9:11])] for line in wordnet_entries(folder / f"data.{part}")}
+        rows = (line.split() for line in wordnet_entries(folder / f"index.{part}"))
         return {row[0].replace("_", " "): sense[row[-int(row[2])]] for row in rows}
     except (KeyError, IndexError, ValueError) as error:
         raise InputError(
@@ -119,3 +119,6 @@ def _read_wordnet(folder: Path, part: str) -> dict[str, str]:
             "Name the dict folder of WordNet 3.",
             file=str(folder),
         ) from error
+
+
+_SUPERSENSES, _entries = SUPERSENSES, wordnet_entries  # the former names

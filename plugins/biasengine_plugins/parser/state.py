@@ -1,8 +1,8 @@
 """The parser's state at a word: the phrases so far, under the paper's names, each in long form."""
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
 
 from biasengine_plugins.parser.chunker import Phrase, chunk
 from biasengine_plugins.parser.clauses import divide
@@ -15,6 +15,7 @@ _PATH = 4
 _ENDING = 3
 
 
+@functools.lru_cache(maxsize=256)
 def coarse(count: int) -> str:
     """A count, rounded down more the larger it is."""
     return str(next(step for step in reversed(_STEPS) if step <= max(count, 0)))
@@ -30,22 +31,15 @@ class Parse:
         self.clauses = divide(self.phrases, self.words)
         self._described: dict[Phrase, dict[str, str]] = {}
         self._outline, self._place = self._draw_outline()
-        self._counts = {
-            kind: list(accumulate((item in marks for item in self._outline), initial=0))
-            for kind, marks in {
-                "verbs": "VG",
-                "finite": "V",
-                "commas": ",",
-                "opened": "(",
-                "closed": ")",
-            }.items()
-        }
         self._phrase_at = {
             i: number for number, p in enumerate(self.phrases) for i in range(p.start, p.end + 1)
         }
 
     def _draw_outline(self) -> tuple[str, list[int]]:
-        """The sentence with one letter to a phrase or a mark, and each word's place in that."""
+        """The sentence with one letter to a phrase or a mark, and each word's place in that.
+
+        Besides `letters`: V a finite verb, G any other, W a wh-phrase, `:` other punctuation, x the rest.
+        """
         letters = {"np": "N", "pp": "P", "ap": "A", "advp": "R", "CCONJ": "&", "SCONJ": "S", "ADP": "p"}
         starting = {phrase.start: phrase for phrase in self.phrases}
         outline, place, end = [], [0], 0
@@ -86,7 +80,7 @@ class Parse:
 
     def ahead(self, id: int, length: int) -> str:
         """The outline after the phrase that holds a word."""
-        return self._outline[self._place[id] + 1 :][:length] or "edge"
+        return self._outline[self._place[id] + 1 : self._place[id] + 1 + length] or "edge"
 
     def describe(self, phrase: Phrase) -> dict[str, str]:
         """A phrase's long form, as far as it does not depend on the focus."""
@@ -106,23 +100,29 @@ class Parse:
                 "role": phrase.role,
                 "clause": self.clauses[phrase.clause].kind,
                 "number": head.feature("Number") if phrase.type != "v" else "",
-                "gender": self.gender(phrase),
+                "gender": self._gender(phrase),
                 "left": self.token(phrase.start - 1),
                 "right": self.token(phrase.end + 1),
                 "next": self.ahead(phrase.end, 2),
                 "category": "n" if phrase.nominal else phrase.type,
                 "verb": self.lemma(verb.head.id) if verb else "",
                 "governor": verb.form if verb and verb.end < phrase.start else "",
-                "joined": "first"
-                if self.ahead(phrase.end, 2) == "&N"
-                else "last"
-                if self._outline[: self._place[phrase.start]][-2:] in ("N&", "P&") and phrase.role != "s"
-                else "",
+                "joined": self._joined(phrase),
                 "length": coarse(phrase.end - phrase.start),
             }
         return self._described[phrase]
 
-    def gender(self, phrase: Phrase) -> str:
+    def _joined(self, phrase: Phrase) -> str:
+        """Whether a phrase seems to be the first or the last of a conjunction."""
+        if self.ahead(phrase.end, 2) == "&N":
+            return "first"
+        return (
+            "last"
+            if phrase.role != "s" and self._outline.endswith(("N&", "P&"), 0, self._place[phrase.start])
+            else ""
+        )
+
+    def _gender(self, phrase: Phrase) -> str:
         """Grammatical gender, or else natural gender: of the head, or of a title or given name before it."""
         head = phrase.head
         if not phrase.nominal:
@@ -133,17 +133,20 @@ class Parse:
 
     def between(self, phrase: Phrase, focus: Word) -> dict[str, str]:
         """What lies between a phrase and the focus."""
-        start, end = self._place[phrase.end] + 1, self._place[focus.id]
-        count = {kind: sums[max(start, end)] - sums[start] for kind, sums in self._counts.items()}
-        path = self._outline[start:end]
-        return {
-            "gap": coarse(focus.id - phrase.end - 1),
-            "path": (path if len(path) <= _PATH else f"{path[:2]}…{path[-2:]}") or "-",
-            "marks": "".join(sorted(set(path) - set("NPAR"))) or "-",
-            "verbs": f"{min(count['verbs'], 3)}/{min(count['finite'], 2)}",
-            "commas": str(min(count["commas"], 3)),
-            "brackets": str(max(-1, min(count["opened"] - count["closed"], 1))),
-        }
+        path = self._outline[self._place[phrase.end] + 1 : self._place[focus.id]]
+        return {"gap": coarse(focus.id - phrase.end - 1), **_along(path)}
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _along(path: str) -> dict[str, str]:
+    finite = path.count("V")
+    return {
+        "path": (path if len(path) <= _PATH else f"{path[:2]}…{path[-2:]}") or "-",
+        "marks": "".join(sorted(set(path) - set("NPAR"))) or "-",
+        "verbs": f"{min(finite + path.count('G'), 3)}/{min(finite, 2)}",
+        "commas": str(min(path.count(","), 3)),
+        "brackets": str(max(-1, min(path.count("(") - path.count(")"), 1))),
+    }
 
 
 def name(phrases: Sequence[tuple[Parse, Phrase]]) -> list[str]:

@@ -2,14 +2,16 @@
 
 import functools
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from biasengine.plugin import InputError, Task
 from biasengine_plugins.parser.language import Language, load_language
 from biasengine_plugins.parser.lexicon import Lexicon, load_lexicon
 from biasengine_plugins.treebank import Treebank
 
-LanguageOption = Annotated[str, "The language: en, es, fr, or the path of a language file."]
+LanguageOption = Annotated[
+    Literal["en", "es", "fr"] | Path, "The language: en, es, fr, or the path of a language file."
+]
 LexiconOption = Annotated[Path | None, "Semantic classes: WordNet's dict folder, or a two-column table."]
 TaggerOption = Annotated[Path | None, "A pos model, which supplies tags, lemmas and FEATS from words alone."]
 
@@ -26,7 +28,7 @@ class TreebankTask(Task):
 
     @functools.cached_property
     def language(self) -> Language:
-        return load_language(self._language)
+        return load_language(str(self._language))
 
     @functools.cached_property
     def lexicon(self) -> Lexicon:

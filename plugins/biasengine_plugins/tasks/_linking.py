@@ -14,6 +14,13 @@ WordsOption = Annotated[
 ]
 
 
+def ranked(relabel: str, penalty: int) -> str:
+    """A plan that ranks the candidates that `relabel` makes."""
+    return (
+        f"{relabel} | uniform -> knn(k=100, metric=learned(penalty={penalty}), vote=exponential, decay=0.5)"
+    )
+
+
 @dataclass(frozen=True)
 class Focus:
     """A word to resolve, as a case whose constituents each have the `word` that heads them."""
@@ -100,6 +107,5 @@ class LinkingTask(TreebankTask):
 def _case_base(foci: list[Focus]) -> CaseBase:
     cases = CaseBase.of(focus.case() for focus in foci)
     # By its words rather than its id, since files may number their sentences alike.
-    texts = {focus.sentence: "" for focus in foci}
-    texts = {sentence: sentence.text() for sentence in texts}
+    texts = {sentence: sentence.text() for sentence in {focus.sentence for focus in foci}}
     return replace(cases, carried={**cases.carried, "sentence": Symbols.of(texts[f.sentence] for f in foci)})

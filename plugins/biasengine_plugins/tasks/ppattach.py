@@ -8,7 +8,7 @@ from biasengine.plugin import NONE, Batch, Symbols, hookimpl
 from biasengine_plugins.parser.chunker import Phrase
 from biasengine_plugins.parser.gold import Tree
 from biasengine_plugins.parser.state import Parse, name
-from biasengine_plugins.tasks._linking import Focus, LinkingTask
+from biasengine_plugins.tasks._linking import Focus, LinkingTask, ranked
 from biasengine_plugins.treebank import Treebank, Word
 
 _PHRASES = 24
@@ -24,7 +24,15 @@ class Ppattach(LinkingTask):
 
     @property
     def recommended(self) -> str:
-        return "base"
+        return ranked(
+            "candidates(none=false) | minimal_attachment | right_association"
+            " | cross(focus, [value, type, det, lemma, ending, verbs, sense, prep])"
+            " | cross(focus, [value, lemma], [focus-class, focus-before]) | cross(focus, lemma, right)"
+            " | cross(focus, det, focus-before) | cross(focus, category, focus-object)"
+            " | cross([focus-class, focus-left], upos) | cross([focus-det, focus-left], nodes)"
+            " | cross(focus-ending, marks) | cross(focus, role, verb)",
+            penalty=3,
+        )
 
     def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:
         for sentence in part.sentences:
@@ -62,7 +70,10 @@ def _sites(parse: Parse, focus: Word) -> dict[str, Mapping[str, str]]:
             phrases.insert(0, phrase)
         verbs += phrase.type == "v"
     names = name([(parse, phrase) for phrase in phrases])
-    return {n: parse.describe(p) | parse.between(p, focus) for n, p in zip(names, phrases, strict=True)}
+    long = [parse.describe(phrase) | parse.between(phrase, focus) for phrase in phrases]
+    for site in long:
+        del site["clause"], site["commas"], site["gender"], site["governor"], site["joined"], site["length"]
+    return dict(zip(names, long, strict=True))
 
 
 def _features(parse: Parse, focus: Word) -> dict[str, str]:
@@ -72,13 +83,9 @@ def _features(parse: Parse, focus: Word) -> dict[str, str]:
         "focus-object": described.get("lemma", ""),
         "focus-class": described.get("value", ""),
         "focus-det": described.get("det", ""),
-        "focus-upos": described.get("upos", ""),
         "focus-left": parse.token(focus.id - 1),
         "focus-before": parse.lemma(focus.id - 1),
-        "focus-after": parse.lemma(focus.id + 1),
-        "focus-ahead": parse.ahead(own.end if own else focus.id, 1),
         "focus-prep": focus.lower,
-        "focus-right": described.get("right", ""),
         "focus-ending": described.get("ending", ""),
         "focus-number": described.get("number", ""),
     }

@@ -7,10 +7,10 @@ from biasengine_plugins.parser.chunker import Phrase
 from biasengine_plugins.parser.gold import Tree
 from biasengine_plugins.parser.lexicon import HUMAN
 from biasengine_plugins.parser.state import Parse, coarse, name
-from biasengine_plugins.tasks._linking import Focus, LinkingTask
+from biasengine_plugins.tasks._linking import Focus, LinkingTask, ranked
 from biasengine_plugins.treebank import Treebank, Word
 
-_PHRASES = 24
+_PHRASES, _PHRASES_AHEAD = 24, 6
 _NOUN_PHRASES_AT_LEAST = 5
 _NOT_PRONOUNS = ("SCONJ", "CCONJ", "ADP")
 
@@ -23,7 +23,12 @@ class Relpron(LinkingTask):
 
     @property
     def recommended(self) -> str:
-        return "r2l | recency + subject*2 | memory(5)"
+        return ranked(
+            "candidates | minimal_attachment | right_association | centering"
+            ' | cross(category, [focus, tag, last-class, "focus-*"])'
+            " | cross(focus-left, [upos, marks]) | cross(det, right)",
+            penalty=3,
+        )
 
     def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:
         wanted = self.words or self.language.wh_words
@@ -53,7 +58,7 @@ class Relpron(LinkingTask):
     def _written_rules(self, case: Case) -> str:
         """Our stand-in for the paper's heuristics, which it does not list."""
         long = {n: {"value": c} if isinstance(c, str) else c for n, c in (case.constituents or {}).items()}
-        phrases = [n for n in reversed(long) if long[n]["value"] != "exists"]
+        phrases = [n for n in reversed(long) if long[n]["value"] not in ("exists", "attribute")]
         if not phrases or case.features.get("tag") in _NOT_PRONOUNS:
             return NONE
         if (case.context or {}).get("prev1") in ("v", "sconj"):
@@ -107,47 +112,40 @@ def _context(parse: Parse, focus: Word) -> dict[str, str]:
     return {"prev1": prev1, "last-type": last.type, "last-class": parse.describe(last)["value"]}
 
 
-def _constituents(parse: Parse, focus: Word) -> dict[str, Mapping[str, str]]:
-    opening = _opening(parse, focus)
-    phrases, start = _clause_so_far(parse, opening), opening.id
-    own, *following = parse.after(focus, 6) or [None]
-    verb = next((p for p in [own, *following] if p and p.finite), None)
-    finite = parse.words[verb.start - 1] if verb else None
-    subject = finite is not None and parse.ahead(focus.id, 3).lstrip("R,").startswith("V")
-    number = focus.feature("Number") or (finite.feature("Number") if finite and subject else "")
-    shared = {
-        "focus-left": parse.token(start - 1),
-        "focus-left2": parse.token(start - 2),
-        "focus-before": parse.lemma(start - 1),
-        "focus-prep": own.prep if own and own.start < focus.id else "",
-        "focus-right": parse.token(focus.id + 1),
-        "focus-ahead": parse.ahead(focus.id, 2),
-        "focus-verb": parse.lemma(verb.head.id) if verb else "",
+def _about_focus(parse: Parse, focus: Word, opening: Word, phrases: list[Phrase]) -> dict[str, str]:
+    """What ranking uses of the focus and of the clause that it opens.
+
+    Each constituent carries this in its long form, so that a case has just the paper's features.
+    """
+    classes = parse.language.verbs
+    found = {
+        "focus-left": parse.token(opening.id - 1),
         "focus-end": parse.token(len(parse.words)),
-        "focus-place": coarse(start - 1),
-        "focus-number": number,
+        "focus-number": focus.feature("Number"),
         "focus-gender": focus.feature("Gender"),
-        "focus-role": "s" if subject else "" if start < focus.id else "do",
-        "focus-form": verb.form if verb else "",
-        "focus-sense": parse.language.verbs.get(parse.lemma(verb.head.id), "") if verb else "",
-        "focus-asked": "".join(
-            parse.language.verbs.get(parse.lemma(p.head.id), "") and p.role for p in phrases[-2:]
-        ),
-        "focus-last": "/".join(parse.describe(p)[key] for p in phrases[-1:] for key in ("type", "det")),
-        "focus-complement": "/".join([verb.form, parse.ahead(verb.end, 1)]) if verb and subject else "",
+        "focus-role": "" if opening is not focus else "do",
         "focus-wants": parse.language.wants.get(focus.lower, ""),
+        "focus-asked": "".join(p.role for p in phrases[-2:] if parse.lemma(p.head.id) in classes),
     }
+    if verb := next((phrase for phrase in parse.after(focus, _PHRASES_AHEAD) if phrase.finite), None):
+        lemma = parse.lemma(verb.head.id)
+        found |= {"focus-verb": lemma, "focus-sense": classes.get(lemma, "")}
+        if parse.ahead(focus.id, 3).lstrip("R,").startswith("V"):
+            found["focus-role"], found["focus-complement"] = "s", f"{verb.form}/{parse.ahead(verb.end, 1)}"
+            found["focus-number"] = found["focus-number"] or parse.words[verb.start - 1].feature("Number")
+    return found
+
+
+def _constituents(parse: Parse, focus: Word) -> dict[str, dict[str, str]]:
+    opening = _opening(parse, focus)
+    phrases = _clause_so_far(parse, opening)
+    shared = _about_focus(parse, focus, opening, phrases)
     long = [parse.describe(phrase) | parse.between(phrase, opening) | shared for phrase in phrases]
-    rivals = 0
-    for phrase, described in zip(reversed(phrases), reversed(long), strict=True):
-        fits = phrase.nominal and _suits(described["value"], shared["focus-wants"])
-        fits = fits and (not number or described["number"] in ("", number))
-        described["rivals"] = coarse(rivals) if fits else "unfit"
-        described["twin"] = (
-            "yes"
-            if any(p.relative for p in parse.after(parse.words[phrase.end - 1], 2)[1:] if p.end < start)
-            else "no"
-        )
+    number, rivals = shared["focus-number"], 0
+    for phrase, own in zip(reversed(phrases), reversed(long), strict=True):
+        agrees = not number or own["number"] in ("", number)
+        fits = phrase.nominal and agrees and _suits(own["value"], shared["focus-wants"])
+        own["rivals"] = coarse(rivals) if fits else "unfit"
         rivals += fits
     return dict(zip(name([(parse, phrase) for phrase in phrases]), long, strict=True))
 
