@@ -38,8 +38,8 @@ def split(
 ) -> None:
     """Order the rows as the leaves of a k-d tree, so that neighbours in `order` are alike.
 
-    `ranks` is columns × rows. An axis (column, start) places a rank at `places[start + rank]`, and has two
-    `gains`: the distance that a unit along it makes, and the distance that any difference makes.
+    `ranks` is columns × rows. An axis (column, start) places a rank at `places[start + rank]`, and has three
+    `gains`: the distance that a unit along it makes, that any difference makes, and the most that it can gain.
     """
     stack[0, 0], stack[0, 1], depth = 0, len(order), 1
     while depth:
@@ -64,10 +64,9 @@ def split(
                 spread += abs(places[start + sample[1, draw]] - mean)
                 above += places[start + sample[1, draw]] > mean
             if 0 < above < size:
-                gain = (
-                    gains[axis, 0] * spread / size
-                    + gains[axis, 1] * 0.5 * (4 * above * (size - above) / size**2) ** gains[axis, 3]
-                )
+                # A stray value spoils a block's bound, so an uneven split counts for nearly as much.
+                evenness = np.sqrt(np.sqrt(4 * above * (size - above) / (size * size)))
+                gain = gains[axis, 0] * spread / size + gains[axis, 1] * evenness / 2
                 if gain > best:
                     best, chosen, cut = gain, axis, mean
         if chosen < 0:

@@ -9,10 +9,6 @@ from biasengine.cases.arrays import Floats, Ints, distinct, read_only
 from biasengine.retrieval.layout import BUCKETS, LANES, LINE, OVERLAP, TABLE, Array
 
 _MOST_AXES = 24
-import os
-
-POW = float(os.environ.get("POW", 1))
-PRE = float(os.environ.get("PRE", 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +68,7 @@ def build(codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spre
         given = numbers[value_start[column] : value_start[column + 1]] = spreads[column].points[:, 0]
         centre, extent, _ = frames[line] = _frame(given)
         points[:, line] = ((given - centre) / extent)[ranks[column][padded]]
-    table_ranks = np.empty((blocks, len(tables), LANES), np.int32)
+    table_ranks = np.empty((blocks, len(tables), LANES), np.uint32)
     for table, column in enumerate(tables):
         table_ranks[:, table] = ranks[column][padded]
     return {
@@ -93,7 +89,7 @@ def build(codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spre
         "frames": frames,
         "points": points,
         "ranges": _ranges(points, groups, pages),
-        "ranks": table_ranks,
+        "ranks": table_ranks.reshape(blocks, -1),
         "start": start,
     }
 
@@ -114,7 +110,7 @@ def _axes(sizes: Ints, weights: Floats, spreads: Mapping[int, Spread]) -> tuple[
     weights = weights / (weights.max() or 1.0) + 1e-6
     places, axes = [np.arange(sizes.max(), dtype=np.float32)], []
     start = len(places[0])
-    for column, weight in enumerate((weights**PRE).tolist()):
+    for column, weight in enumerate(weights.tolist()):
         spread = spreads.get(column)
         if spread is None or not spread.points.shape[1]:
             axes.append((column, 0, 0.0, weight, weight / 2))
@@ -131,7 +127,7 @@ def _axes(sizes: Ints, weights: Floats, spreads: Mapping[int, Spread]) -> tuple[
     axes.sort(key=lambda axis: -axis[-1])
     where, gains = (
         np.array([axis[:2] for axis in axes], np.uint32),
-        np.array([(*axis[2:], POW) for axis in axes]),
+        np.array([axis[2:] for axis in axes]),
     )
     return where, gains, np.concatenate(places)
 

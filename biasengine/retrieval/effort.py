@@ -19,7 +19,7 @@ def _compiling_pays(comparisons: int) -> bool:
     """Rent until the rent has come to the price: a small job never loads Numba, and a long one soon."""
     global _compared
     _compared += comparisons
-    return _compared > _START_UP or "biasengine.retrieval.kernel" in sys.modules
+    return _compared > _START_UP or "rx.kernel" in sys.modules
 
 
 def worth_indexing(cells: int, rows: int, rows_so_far: int) -> bool:

@@ -1,17 +1,27 @@
 """The compiled search's record of the rows that it has found for one problem row."""
 
 from biasengine.retrieval.compiler import inner
-from biasengine.retrieval.layout import Array, Scratch
+from biasengine.retrieval.layout import Array
 
 
 @inner
-def add_hit(work: Scratch, start: int, end: int, distance: float, key: int, count: int) -> int:
+def add_hit(
+    latests: Array,
+    distances: Array,
+    keys: Array,
+    counts: Array,
+    start: int,
+    end: int,
+    distance: float,
+    key: int,
+    count: int,
+) -> int:
     """Note a hit, and give the new end of the hits. Thousands of tied rows come to one hit for each label."""
-    latest = work.latest[key]
-    if start <= latest < end and work.key[latest] == key and work.distance[latest] == distance:
-        work.count[latest] += count
+    latest = latests[key]
+    if start <= latest < end and keys[latest] == key and distances[latest] == distance:
+        counts[latest] += count
         return end
-    work.distance[end], work.key[end], work.count[end], work.latest[key] = distance, key, count, end
+    distances[end], keys[end], counts[end], latests[key] = distance, key, count, end
     return end + 1
 
 
@@ -36,9 +46,8 @@ def narrow(best: Array, size: int, k: int, distance: float, count: int, apart: f
 
 
 @inner
-def _sort(work: Scratch, start: int, end: int) -> None:
+def _sort(distances: Array, keys: Array, counts: Array, start: int, end: int) -> None:
     """Shell's sort, by distance and then key: it needs no memory, and compiles in a moment."""
-    distances, keys, counts = work.distance, work.key, work.count
     gap = 1
     while gap < (end - start) // 6:
         gap = 3 * gap + 1
@@ -56,29 +65,23 @@ def _sort(work: Scratch, start: int, end: int) -> None:
 
 @inner
 def settle(
-    work: Scratch, row: int, start: int, end: int, reach: float, k: int, rings: bool, tolerance: float
+    distances: Array, keys: Array, counts: Array, start: int, end: int, reach: float, k: int, tolerance: float
 ) -> int:
     """Turn a row's hits into its entries, and give their end."""
-    distances, keys, counts = work.distance, work.key, work.count
     kept = start
     for hit in range(start, end):
         distances[kept], keys[kept], counts[kept] = distances[hit], keys[hit], counts[hit]
         kept += distances[hit] <= reach
-    _sort(work, start, kept)
+    _sort(distances, keys, counts, start, kept)
     end, ring, ring_reach = start, 0, -1.0
     for hit in range(start, kept):
-        if rings and distances[hit] > ring_reach:
-            if ring == k:
+        if distances[hit] > ring_reach:
+            if ring == k:  # never where k counts rows, whose `reach` is exact
                 break
             ring, ring_reach = ring + 1, distances[hit] + tolerance
         if end > start and distances[end - 1] == distances[hit] and keys[end - 1] == keys[hit]:
             counts[end - 1] += counts[hit]
         else:
-            work.row[end], distances[end], keys[end], counts[end] = (
-                row,
-                distances[hit],
-                keys[hit],
-                counts[hit],
-            )
+            distances[end], keys[end], counts[end] = distances[hit], keys[hit], counts[hit]
             end += 1
     return end

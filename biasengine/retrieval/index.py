@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from biasengine.cases.arrays import Ints, read_only
+from biasengine.cases.hashing import mix
 from biasengine.retrieval.layout import LANES, LINE, Array, Blocks, Probes, Scratch
 from biasengine.retrieval.reference import scan
 from biasengine.retrieval.search import Found, Line, Search
@@ -18,6 +19,7 @@ from biasengine.retrieval.tables import Mapper, Tables
 _GREATEST_K = 2000
 """Beyond this, keeping the k best in order costs more than skipping saves."""
 _ROWS_FOR_A_THREAD = 64
+_ROWS_TO_SORT = 256
 
 
 def _frozen(array: Array, dtype: type) -> Array:
@@ -59,12 +61,38 @@ class Index:
         return found.take(np.argsort(found.row, kind="stable"))
 
     def _search(self, search: Search, spread: Mapper, jobs: int) -> Found:
-        probes = self._probes(search, spread)
+        probes, sequence = self._probes(search, spread), self._sequence(search)
         # Rows differ much in their cost, so each thread takes several short stretches.
-        pieces = 1 if jobs == 1 else min(16 * jobs, len(search) // _ROWS_FOR_A_THREAD)
-        stretches = [(len(search) * i // pieces, len(search) * (i + 1) // pieces) for i in range(pieces)]
-        found = Found.concatenate(list(spread(lambda ends: self._run(search, probes, *ends), stretches)))
+        pieces = min(16 * jobs, len(search) // _ROWS_FOR_A_THREAD) if jobs > 1 else 1
+        stretches = np.array_split(sequence, pieces) if pieces > 1 else [sequence]
+        parts = [
+            part
+            for parts in spread(lambda rows: self._run(search, probes, rows), stretches)
+            for part in parts
+        ]
+        sizes, distance, key, count = (
+            parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        )
+        if len(search) >= _ROWS_TO_SORT:
+            turn = np.empty_like(sequence)
+            turn[sequence] = np.arange(len(sequence))
+            ends, sizes = sizes.cumsum()[turn], sizes[turn]
+            entries = np.repeat(ends - sizes.cumsum(), sizes) + np.arange(len(key))
+            distance, key, count = distance[entries], key[entries], count[entries]
+        found = Found(np.arange(len(search)).repeat(sizes), distance, key >> 1, count, (key & 1).astype(bool))
         return self._members(found, search.leave_out) if search.by_row else found
+
+    def _sequence(self, search: Search) -> Ints:
+        """The rows, with like ones together: they open the same blocks, and equal ones are searched once."""
+        if len(search) < _ROWS_TO_SORT:
+            return np.arange(len(search))
+        codes = ((search.codes + 1) * (_one_if_same(search.weights) > 0)).astype(np.uint32)
+        keys = (
+            codes @ mix(np.arange(1, codes.shape[1] + 1, dtype=np.uint64)).astype(np.uint32) >> 12
+        ).astype(np.uint64)
+        for column, shift in zip(self._blocks.heaviest.tolist(), (53, 42, 31, 20), strict=False):
+            keys |= (codes[:, column] & 0x7FF).astype(np.uint64) << np.uint64(shift)
+        return keys.argsort()
 
     def _probes(self, search: Search, spread: Mapper) -> Probes:
         lines = [line for column in self._lines if isinstance(line := search.measures[column], Line)]
@@ -72,14 +100,16 @@ class Index:
         points, spans = np.empty((len(search), len(lines))), np.empty((rows_with_spans, len(lines)))
         for place, line in enumerate(lines):
             points[:, place], spans[:, place] = line.problem, line.span
-        leave_out = np.array([-1]) if search.leave_out is None else search.leave_out
+        leave_out = np.full(len(search), -1, np.int32)
+        if search.leave_out is not None:
+            np.copyto(leave_out, self._arrays["slot"][search.leave_out], where=search.leave_out >= 0)
         return Probes(
             _frozen(search.codes, np.int32),
             _frozen(_one_if_same(search.weights), np.float64),
             _frozen(search.tolerance, np.float64),
             search.order.astype(np.uint32),
             search.prefer.astype(np.uint32),
-            np.where(leave_out < 0, -1, self._arrays["slot"][leave_out]),
+            leave_out,
             points,
             spans,
             np.array([line.offset for line in lines], np.float64),
@@ -88,28 +118,35 @@ class Index:
             self._tables.floors,
         )
 
-    def _run(self, search: Search, probes: Probes, first: int, last: int) -> Found:
+    def _run(self, search: Search, probes: Probes, rows: Ints) -> list[tuple[Array, ...]]:
+        """In parts: how many entries each row has, and the entries' distances, keys and counts."""
         from biasengine.retrieval import kernel
 
         blocks, width = self._blocks, len(self._blocks.kind)
         keys = self._slots if search.by_row else self._arrays["label"]
-        room, parts = 8 * LANES + 2 * (last - first) * search.k, []
-        while first < last:
+        room, parts = 16 * LANES + 2 * len(rows) * search.k, []
+        while len(rows):
             work = Scratch(
                 np.empty((3, width, 3), np.int64),
                 np.empty((3, width, 3), np.float32),
                 np.empty(width, np.uint32),
                 np.empty(len(blocks.start), np.float32),
+                np.empty(LANES, np.float32),
                 np.empty(-(-len(blocks.cells) // LANES), bool),
                 np.empty(search.k),
                 np.empty(2 * (len(keys) if search.by_row else self._labels), np.int64),
-                *(np.empty(room, dtype) for dtype in (np.int64, np.float64, np.int64, np.int64)),
+                np.empty(room),
+                np.empty(room, np.int64),
+                np.empty(room, np.int64),
             )
-            first, used = kernel.search(blocks, keys, probes, first, last, search.k, search.rings, work)
-            row, distance, key, count = (array[:used] for array in work[-4:])
-            parts.append(Found(row, distance, key >> 1, count, (key & 1).astype(bool)))
-            room *= 2
-        return Found.concatenate(parts)
+            ends = np.zeros(len(rows) + 1, np.int64)
+            done = kernel.search(blocks, keys, probes, rows, search.k, search.rings, work, ends[1:])
+            used = ends[done]
+            parts.append(
+                (ends[1 : done + 1] - ends[:done], work.distance[:used], work.key[:used], work.count[:used])
+            )
+            rows, room = rows[done:], 2 * room
+        return parts
 
     @functools.cached_property
     def _slots(self) -> Array:

@@ -113,6 +113,12 @@ def load_halves(b: Any, array: Any, at: Any) -> Any:
     return b.bitcast(b.shl(wide, _splat(b, _INT(16))), _VECTOR)
 
 
+@_operation(types.float64, _array, _at)
+def load_half(b: Any, array: Any, at: Any) -> Any:
+    wide = b.zext(b.load(b.gep(array, [at])), _INT)
+    return b.fpext(b.bitcast(b.shl(wide, _INT(16)), _FLOAT), ir.DoubleType())
+
+
 @_operation(_lanes, _array, _at, _array, _at)
 def gather(b: Any, table: Any, start: Any, places: Any, at: Any) -> Any:
     """`table[start + places[at + lane]]`, from float64."""

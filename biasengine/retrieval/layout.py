@@ -48,13 +48,13 @@ class Blocks(NamedTuple):
     ranges: Array
     """Pages × lines × (low, high) × lanes."""
     ranks: Array
-    """Blocks × tables × lanes."""
+    """Blocks × (tables × lanes)."""
     start: Array
     """(Pages, and then the last block) × lanes: 0, or infinity in a lane that is not in use."""
 
 
 class Probes(NamedTuple):
-    """The problem rows. An array with one row serves them all."""
+    """The problem rows. `weights` and `spans` may have one row, which serves them all."""
 
     codes: Array
     weights: Array
@@ -84,12 +84,12 @@ class Scratch(NamedTuple):
     active: Array
     """The columns that have weight, in the order of the exact sum."""
     bounds: Array
-    """(Pages, and then the open block) × lanes."""
+    """Pages × lanes."""
+    near: Array
     opened: Array
     best: Array
     latest: Array
     """For each key, where its last hit may be."""
-    row: Array
     distance: Array
     key: Array
     """Twice the key, plus one if preferred."""

@@ -11,7 +11,7 @@ from biasengine.retrieval.search import Search, Table
 
 BUDGET = 160 << 20
 """Bytes, for each index. Only what is used is taken from the system."""
-_COSTS_AT_ONCE = 1 << 18
+_COSTS_AT_ONCE = 1 << 19
 _INFINITY = 0x7F80
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
@@ -36,7 +36,7 @@ class Tables:
         self._costs_used = self._floors_used = 0
 
     def _values_by_block(self, table: int) -> tuple[Array, Array]:
-        ranks = np.sort(self._blocks.ranks[:, table], axis=1)
+        ranks = np.sort(self._blocks.ranks[:, table * LANES : (table + 1) * LANES].view(np.int32), axis=1)
         new = np.diff(ranks, axis=1, prepend=-1) > 0
         return ranks[new].astype(np.uint32), np.concatenate([[0], new.sum(axis=1).cumsum()])
 
