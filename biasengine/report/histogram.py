@@ -1,20 +1,17 @@
 """In how many folds each feature was chosen: the paper's histogram, as text and as an image."""
 
 import os
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 
 from biasengine.errors import InputError, choices, import_extra, notice, visible
-from biasengine.files import write_whole
+from biasengine.report.images import BLUE, UNDATED, drawing
 
 _BAR_WIDTH = 30
 _NAME_WIDTH = 40
 _MOST_BARS = 100
-_UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-"""The image formats, each with the metadata that makes two drawings of the same counts the same bytes."""
 
 
 def _ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:
@@ -45,34 +42,26 @@ def histogram_lines(counts: Mapping[str, int], folds: int) -> list[str]:
 def image_format(path: str | os.PathLike[str]) -> str:
     """The format that `path` asks for. Call it before long work, to learn early that it cannot be drawn."""
     kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in _UNDATED:
-        hint = choices(f".{kind}", [f".{known}" for known in _UNDATED], "endings")
-        raise InputError("a histogram cannot be drawn in this format", hint, file=str(path))
+    if kind not in UNDATED:
+        hint = choices(f".{kind}", [f".{known}" for known in UNDATED], "endings")
+        raise InputError("an image cannot be drawn in this format", hint, file=str(path))
     import_extra("matplotlib", "plot")
     return kind
 
 
 def draw_histogram(counts: Mapping[str, int], folds: int, path: str | os.PathLike[str]) -> None:
     """Write the bars as a .png, .svg or .pdf file."""
-    kind = image_format(path)
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
+    image_format(path)
     from matplotlib.ticker import MaxNLocator
 
     bars = _ranked(counts)[:_MOST_BARS]
     if len(counts) > len(bars):
         notice(f"{path} shows the {len(bars)} features that were kept most often, of {len(counts)}")
-    with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "biasengine"}):
-        figure = Figure(figsize=(7.5, 1.2 + 0.2 * len(bars)), layout="constrained")
+    with drawing(path, 7.5, 1.2 + 0.2 * len(bars)) as figure:
         axes = figure.subplots()
-        axes.barh(range(len(bars)), [count for _, count in bars], color="#3b6ea5")
+        axes.barh(range(len(bars)), [count for _, count in bars], color=BLUE)
         axes.set_yticks(range(len(bars)), [name for name, _ in bars], fontsize=9)
         axes.set(xlim=(0, folds), ylim=(len(bars) - 0.4, -0.6), xlabel="folds")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.spines[["top", "right"]].set_visible(False)
         figure.suptitle(_title(counts, folds), fontsize=11)
-        with write_whole(path) as file, warnings.catch_warnings(record=True) as warned:
-            warnings.simplefilter("always")
-            figure.savefig(file, format=kind, dpi=150, metadata=_UNDATED[kind])
-    if kind != "svg" and any("Glyph" in str(warning.message) for warning in warned):
-        notice(f"the font of {path} lacks some letters of the features' names; an .svg file shows them")

@@ -10,12 +10,10 @@ from biasengine.plugin import (
     Between,
     Classes,
     Feature,
-    InputError,
     Ints,
     State,
     Symbols,
     Vocabulary,
-    choices,
     hookimpl,
 )
 from biasengine_plugins.biases._folds import FOLDS, folds
@@ -42,11 +40,6 @@ class Ambiguity:
         self.feature, self.others, self.share = feature, others, share
 
     def fit(self, cases: Batch, classes: Classes) -> State:
-        if self.feature not in cases.names:
-            raise InputError(
-                f"`ambiguity` learns from one feature, and none is called `{self.feature}`",
-                choices(self.feature, cases.names, "features"),
-            )
         words = Vocabulary(cases.column(self.feature).distinct()[0], normalise=False)
         others = sorted(itertools.compress(cases.names, cases.select(*self.others)))
         state = {"words": words, "features": list(dict.fromkeys([self.feature, *others]))}

@@ -18,6 +18,7 @@ from biasengine.plugin import (
     Symbols,
     choices,
     hookimpl,
+    notice,
 )
 from biasengine_plugins.biases._folds import FOLDS, folds
 
@@ -42,7 +43,7 @@ class Guess:
         self,
         features: tuple[Feature, ...] = ("*",),
         pairs: tuple[str, ...] = (),
-        passes: Annotated[int, Between(1, 1000)] = 5,
+        passes: Annotated[int, Between(1, 1000)] = 3,
     ) -> None:
         self.features, self.pairs, self.passes = features, pairs, passes
 
@@ -86,9 +87,7 @@ def _members(pair: str, names: Sequence[str]) -> list[str]:
     members = [name.strip() for name in pair.split("&")]
     for name in members:
         if name not in names:
-            raise InputError(
-                f"the pair `{pair}` names `{name}`, which is no feature", choices(name, names, "features")
-            )
+            notice(f"no case has `{name}`, of the pair `{pair}`. {choices(name, names, 'features')}")
     return members
 
 

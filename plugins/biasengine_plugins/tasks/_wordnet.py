@@ -4,13 +4,15 @@ import functools
 from pathlib import Path
 
 from biasengine.plugin import InputError
-from biasengine_plugins.parser.lexicon import _SUPERSENSES as SUPERSENSES
-from biasengine_plugins.parser.lexicon import _entries as wordnet_entries
+from biasengine_plugins.parser.lexicon import SUPERSENSES, wordnet_entries
 
-_DEPTHS = (3, 4, 5, 6, 7)
-FEATURES = ("sense", "sense-second", "sense-widest", "kind", *(f"kind{depth}" for depth in _DEPTHS))
-"""Supersenses: the first, the next other, and that of most senses. Then the first sense's hypernyms: the
-nearest, and those at some depths below the root."""
+_DEPTHS, _SECOND_DEPTHS, _DEEPEST = (2, 3, 4, 5, 6, 7), (2, 4, 6), 50
+FEATURES = (
+    *("sense", "sense-second", "sense-widest"),  # supersenses: the first, the next other, the commonest
+    "kind",  # the first sense's hypernym; then its ancestors, and the second sense's, by depth
+    *(f"kind{depth}" for depth in _DEPTHS),
+    *(f"kind{depth}-second" for depth in _SECOND_DEPTHS),
+)
 
 
 class Nouns:
@@ -39,17 +41,19 @@ class Nouns:
         senses.sort(key=lambda sense: any(w.lower() == lemma and w[0].isupper() for w in sense[4:]) != proper)
         kinds = [SUPERSENSES[int(sense[1])] for sense in senses]
         second = next((kind for kind in kinds if kind != kinds[0]), "")
-        path = [senses[0]]
-        while len(path) < 50 and (above := [i for i, cell in enumerate(path[0]) if cell in ("@", "@i")]):
-            path.insert(0, self.data[path[0][above[0] + 1]].split())
-        names = [f"{sense[4]}.{SUPERSENSES[int(sense[1])]}" for sense in path]
+        first, other = self._ancestry(senses[0]), self._ancestry(senses[:2][-1])
         return (
-            kinds[0],
-            second,
-            max(kinds, key=kinds.count),
-            names[-2:][0],
-            *(names[: d + 1][-1] for d in _DEPTHS),
+            *(kinds[0], second, max(kinds, key=kinds.count), first[-2:][0]),
+            *(first[: depth + 1][-1] for depth in _DEPTHS),
+            *(other[: depth + 1][-1] for depth in _SECOND_DEPTHS),
         )
+
+    def _ancestry(self, sense: list[str]) -> list[str]:
+        """Names for the senses from the root down to this one."""
+        path = [sense]
+        while len(path) < _DEEPEST and (up := [i for i, cell in enumerate(path[0]) if cell in ("@", "@i")]):
+            path.insert(0, self.data[path[0][up[0] + 1]].split())
+        return [f"{step[4]}.{SUPERSENSES[int(step[1])]}" for step in path]
 
 
 @functools.lru_cache(maxsize=1)

@@ -1,5 +1,6 @@
 """Part-of-speech tagging."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
@@ -9,6 +10,14 @@ from biasengine_plugins.parser.task import LanguageOption, TreebankTask
 from biasengine_plugins.tasks import _history, _morphology
 from biasengine_plugins.tasks._tagging import analyses, usual_classes, word_cases, write_share
 from biasengine_plugins.treebank import Treebank
+
+_PAIRS = (
+    *("prev1&word", "word&next1", "prev1-tag&word", "word&next1-usual", "word&next1-usual&next2-usual"),
+    *("prev1-tag&prev2-tag", "prev1-tag&next1-usual", "next1-usual&next2-usual"),
+    *("word-classes&prev1", "word-classes&prev1-tag", "word-classes&next1", "word-classes&next1-classes"),
+    *("word-classes&shape", "word-classes&suffix2", "form-classes&capitals"),
+    *("shape&capitals&prev1-tag", "prev1-shape&shape&next1-shape"),
+)
 
 
 class Pos(TreebankTask):
@@ -27,10 +36,8 @@ class Pos(TreebankTask):
     def recommended(self) -> str:
         return (
             "ambiguity(word, [prev1, next1, next2]) | ambiguity(form)"
-            ' | guess(pairs=["prev1-tag&prev2-tag", "prev1-tag&word", "prev1&word", "word&next1",'
-            ' "shape&capitals&prev1-tag", "word-classes&prev1-tag", "word-classes&next1-classes",'
-            ' "word-classes&shape", "word&next1-usual", "next1-usual&next2-usual", "prev1-tag&next1-usual"])'
-            ' | uniform + 2*focus("guess*") | keep("guess*", word, prev1-tag, next1-usual) -> knn(k=15)'
+            f" | guess(pairs={json.dumps(_PAIRS)}, passes=4)"
+            ' | uniform + 4*focus(guess) | keep("guess*", word, prev1-tag, next1-usual) -> knn(k=15)'
         )
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
@@ -55,7 +62,7 @@ class Pos(TreebankTask):
         return Answers.gather(parts)
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
-        return {"usual": usual_classes(training, problems, "word")}
+        return {"lookup": usual_classes(training, problems, "word")}
 
     def learn(self, parts: Iterable[Treebank], state: State) -> State:
         return _morphology.learn((sentence for part in parts for sentence in part.sentences), state)

@@ -27,26 +27,29 @@ class Semclass(TreebankTask):
     """
 
     name = "semclass"
+    state: State = None
 
     @property
     def recommended(self) -> str:
         return (
             "ambiguity(lemma, [phrase-first, phrase-last, left-noun, right-noun])"
-            ' | guess(pairs=["lemma&tag", "lemma-classes&tag", "phrase-last-usual&tag", "phrase-before&tag"])'
-            ' | uniform + 2*focus("guess*") | keep("guess*", lemma, tag) -> knn(k=15)'
+            ' | guess(pairs=["lemma&tag", "lemma-classes&tag", "phrase-last-usual&tag", "phrase-before&tag",'
+            ' "phrase-size&tag", "phrase-determiner&tag&feats", "left-noun-usual&phrase-before",'
+            ' "right-noun-usual&phrase-after"])'
+            ' | uniform + 2*focus(guess) | keep("guess*", lemma, category) -> knn(k=50, vote=exponential)'
         )
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         self.prepare(part)
         window = Window(part.sentences)
         if not solved:
-            return window.cases(self._features(window), None, _tagged(window, _NOUNS))
+            return window.cases(self._features(window), None, _to_answer(window, self.state))
         classes = Symbols.of([kind for sentence in part.sentences for kind in _classes(sentence)])
         require_classes(part, classes, "`Entity=` or `Supersense=` in its MISC column")
         return window.cases(self._features(window), classes, classes.present)
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
-        return {"usual": usual_classes(training, problems, "lemma")}
+        return {"lookup": usual_classes(training, problems, "lemma")}
 
     def learn(self, parts: Iterable[Treebank], state: State) -> State:
         """Whether verbs have classes too."""
@@ -58,9 +61,7 @@ class Semclass(TreebankTask):
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
         self.prepare(part)
         window = Window(part.sentences)
-        wanted = _tagged(
-            window, _NOUNS + _VERBS if model.task_state and model.task_state["verbs"] else _NOUNS
-        )
+        wanted = _to_answer(window, model.task_state)
         if words := list(itertools.compress(window.words, wanted)):
             answers = model.predict(window.cases(self._features(window), None, wanted))
             for word, kind in zip(words, answers.predictions, strict=True):
@@ -118,7 +119,8 @@ class Semclass(TreebankTask):
         }
 
 
-def _tagged(window: Window, tags: tuple[str, ...]) -> Bools:
+def _to_answer(window: Window, state: State) -> Bools:
+    tags = _NOUNS + _VERBS if state and state["verbs"] else _NOUNS
     return np.array([word.upos in tags for word in window.words], bool)
 
 
