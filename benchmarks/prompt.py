@@ -47,9 +47,7 @@ def main(corpora):
     with tempfile.TemporaryDirectory() as home:
         appearing = statistics.median(start(home)[1] for _ in range(9))
         floor = statistics.median(idle_python() for _ in range(9))
-        print(
-            f"the prompt appears: {appearing:.2f} s, {appearing / floor:.1f}× importing NumPy and prompt-toolkit"
-        )
+        print(f"the prompt appears: {appearing:.2f} s, {appearing / floor:.1f}× importing its libraries")
         child, _ = start(home)
         say(
             child,

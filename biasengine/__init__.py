@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from biasengine.lazy import exporter
 
+# `BiasClassifier` is public too; it is left out so that `import *` does not need scikit-learn.
 __all__ = [
     "Answer",
     "Answers",
@@ -20,8 +21,10 @@ __all__ = [
     "PluginError",
     "Registry",
     "Result",
+    "SearchResult",
     "evaluate",
     "read_cases",
+    "search",
 ]
 
 if TYPE_CHECKING:
@@ -29,8 +32,11 @@ if TYPE_CHECKING:
     from biasengine.cases.case import Case
     from biasengine.cases.casebase import CaseBase
     from biasengine.errors import BiasEngineError, ExpressionError, InputError, ModelError, PluginError
-    from biasengine.evaluation.experiment import evaluate
+    from biasengine.estimator import BiasClassifier as BiasClassifier
+    from biasengine.evaluation.findings import SearchResult
+    from biasengine.evaluation.protocol import evaluate
     from biasengine.evaluation.results import Evaluation, Result
+    from biasengine.evaluation.search import search
     from biasengine.model.explain import Answer, Explanation, Neighbour
     from biasengine.model.model import Model
     from biasengine.plugin.registry import Registry
@@ -43,8 +49,11 @@ else:
             "cases.case": "Case",
             "cases.casebase": "CaseBase",
             "errors": "BiasEngineError ExpressionError InputError ModelError PluginError",
-            "evaluation.experiment": "evaluate",
+            "estimator": "BiasClassifier",
+            "evaluation.findings": "SearchResult",
+            "evaluation.protocol": "evaluate",
             "evaluation.results": "Evaluation Result",
+            "evaluation.search": "search",
             "model.explain": "Answer Explanation Neighbour",
             "model.model": "Model",
             "plugin.registry": "Registry",

@@ -19,6 +19,7 @@ COMMANDS = {
     "plan": "Show an expression's plan, phase by phase.",
     "apply": "Show each case as a plan leaves it.",
     "eval": "Score expressions by cross-validation or on a test file.",
+    "search": "Choose the biases, with an honest estimate of the result.",
     "fit": "Store a model.",
     "add": "Add cases to a model, and fit it again.",
     "predict": "Answer new input with a model.",

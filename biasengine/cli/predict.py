@@ -3,6 +3,8 @@
 import click
 
 from biasengine.cli import options
+from biasengine.cli.outputs import cluster_option
+from biasengine.evaluation.remote import on_cluster
 from biasengine.report.models import show_predictions
 from biasengine.session import Session
 
@@ -11,7 +13,12 @@ from biasengine.session import Session
 @click.argument("model_file", metavar="MODEL")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option("--proba", is_flag=True, help="Give each class's share of the vote too.")
-def command(session: Session, model_file: str, inputs: tuple[str, ...], proba: bool) -> None:
+@cluster_option
+def command(
+    session: Session, model_file: str, inputs: tuple[str, ...], proba: bool, cluster: str | None
+) -> None:
     """Write INPUT to standard output with MODEL's answers in it. It is read as the model's cases were."""
-    model = session.open_model(model_file)
-    show_predictions(model, session.reader_like(model.cases), inputs, proba=proba, as_json=session.as_json)
+    with on_cluster(session.open_model(model_file), model_file, cluster, session.registry) as model:
+        show_predictions(
+            model, session.reader_like(model.cases), inputs, proba=proba, as_json=session.as_json
+        )

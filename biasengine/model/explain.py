@@ -10,6 +10,7 @@ from biasengine.cases.answers import Answers
 from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
+from biasengine.display import Displayed
 from biasengine.errors import InputError, choices
 from biasengine.model.fitted import Decision, Fitted
 from biasengine.model.vote import ballot
@@ -85,7 +86,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Displayed):
     expression: str
     case: Case
     prediction: str

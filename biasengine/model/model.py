@@ -12,6 +12,7 @@ from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.symbols import Symbols
+from biasengine.display import Displayed
 from biasengine.errors import ModelError
 from biasengine.model import store
 from biasengine.model.consult import consult
@@ -33,7 +34,7 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Model:
+class Model(Displayed):
     """A plan and the cases that it remembers.
 
     Without an `expression`, it uses the one that its task recommends. The task and its `options` are

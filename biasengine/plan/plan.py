@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from biasengine.display import Displayed
 from biasengine.errors import Span
 from biasengine.language.print import show_value
 from biasengine.plugin.offers import Offer
@@ -66,7 +67,7 @@ class Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Plan(Displayed):
     """Plans are equal whatever their spans and the order of their weight terms."""
 
     relabel: tuple[Stage, ...]

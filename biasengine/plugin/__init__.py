@@ -1,4 +1,4 @@
-"""Everything that a plugin needs, and all that the built-in ones use."""
+"""What a plugin needs. The built-in ones use only this, `biasengine` and `biasengine.retrieval`."""
 
 from typing import TYPE_CHECKING
 
@@ -43,9 +43,12 @@ __all__ = [
     "Votes",
     "Weight",
     "check_size",
+    "check_unpacked",
     "choices",
+    "drawing",
     "guard_cell",
     "hookimpl",
+    "image_format",
     "import_extra",
     "needs",
     "notice",
@@ -67,13 +70,15 @@ if TYPE_CHECKING:
     from biasengine.errors import BiasEngineError, InputError, choices, import_extra, notice, visible
     from biasengine.files import Source, refuse_overwrite, write_whole
     from biasengine.formulas import guard_cell, unguard_cell
-    from biasengine.limits import check_size
+    from biasengine.limits import check_size, check_unpacked
     from biasengine.plugin.biases import Between, Count, Feature, Proposal, Relabelled, State, Weight, needs
     from biasengine.plugin.formats import Expected, Format, Rows
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
     from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice
     from biasengine.plugin.tasks import Predictor, Task
+    from biasengine.report.histogram import image_format
+    from biasengine.report.images import drawing
 else:
     __getattr__ = exporter(
         __name__,
@@ -89,12 +94,14 @@ else:
             "errors": "BiasEngineError InputError choices import_extra notice visible",
             "files": "Source refuse_overwrite write_whole",
             "formulas": "guard_cell unguard_cell",
-            "limits": "check_size",
+            "limits": "check_size check_unpacked",
             "plugin.biases": "Between Count Feature Proposal Relabelled State Weight needs",
             "plugin.formats": "Expected Format Rows",
             "plugin.hooks": "HOOK_VERSION hookimpl",
             "plugin.learners": "Learner Neighbours Problems Training Votes",
             "plugin.metrics": "Coordinates Metric MetricChoice",
             "plugin.tasks": "Predictor Task",
+            "report.histogram": "image_format",
+            "report.images": "drawing",
         },
     )

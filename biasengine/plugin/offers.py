@@ -27,6 +27,8 @@ class Plugin:
     module: ModuleType | object
     file: Path | None = None
     """The file that the user named, if any; `reload` reads it again."""
+    source: bytes = b""
+    """That file's content when it was loaded."""
 
     def is_called(self, name: str) -> bool:
         names = [self.package, *([self.file.stem] if self.file else [])]

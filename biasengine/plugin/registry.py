@@ -84,7 +84,7 @@ class Registry:
                 return plugin
             own = getattr(plugin.module, "__file__", None)
             if not plugin.file and own and Path(own).is_file() and Path(own).read_bytes() == source:
-                plugin.file = path
+                plugin.file, plugin.source = path, source
                 return plugin
         return self._execute(path, source, path.parent.name if path.stem == "__init__" else path.stem, "")
 
@@ -114,7 +114,7 @@ class Registry:
             del sys.modules[module.__name__]
             message = f"the plugin failed to load: {_describe(error)}"
             raise PluginError(message, "Correct it, and load it again.", file=str(path)) from error
-        plugin.file = path
+        plugin.file, plugin.source = path, source
         return plugin
 
     def _leave_out(self, what: str, error: BaseException) -> None:

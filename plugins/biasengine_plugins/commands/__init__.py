@@ -1,0 +1,1 @@
+"""Commands that belong to a task rather than to the engine."""
