@@ -133,4 +133,8 @@ def _render(
     columns: Mapping[str, Sequence[str]],
 ) -> str:
     rows = zip(cases, *columns.values(), strict=True)
-    return show((entry_of(case) | dict(zip(columns, more, strict=True)) for case, *more in rows), first)
+    entries = (
+        entry_of(case) | {key: value for key, value in zip(columns, more, strict=True) if value}
+        for case, *more in rows
+    )
+    return show(entries, first)

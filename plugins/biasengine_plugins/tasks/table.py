@@ -9,7 +9,7 @@ class Table(Task):
     """Classify the rows of a table, or the cases of a case file.
 
     The input comes back with a column `prediction`, and with `--proba` a column `p(CLASS)` for each
-    class, which holds its share of the vote.
+    class, which holds its share of the vote. A case with constituents lists just the classes that got some.
     """
 
     name = "table"
@@ -24,8 +24,11 @@ class Table(Task):
         answers = model.predict(part.cases.unsolved())
         columns = {"prediction": answers.predictions.tolist()}
         if proba:
-            for name, shares in zip(model.classes, answers.shares(model.classes).T.tolist(), strict=True):
-                columns[f"p({name})"] = [f"{share:.6g}" for share in shares]
+            # A class that names constituents is adapted to each case, so there is no one list of them.
+            refers = part.cases.batch.refers
+            classes = sorted({*answers.voted, *answers.predictions}) if refers else model.classes
+            for name, shares in zip(classes, answers.shares(classes).T.tolist(), strict=True):
+                columns[f"p({name})"] = [f"{share:.6g}" if share or not refers else "" for share in shares]
         return part.render(columns)
 
 
