@@ -15,11 +15,11 @@ def case_starts(rows: Batch) -> Ints:
 
 
 def case_hashes(rows: Batch, hashes: Hashes | None = None) -> Hashes:
-    """For each case, a seeded hash of all its rows."""
+    """For each case, the sum of its rows' `hashes`: by default, seeded ones of their features."""
     of_rows = rows.tiebreak(["fold"])[:, 0] if hashes is None else hashes
     return np.add.reduceat(of_rows, case_starts(rows)[:-1]) if len(rows) else of_rows
 
 
-def folds(rows: Batch) -> Ints:
+def folds(rows: Batch, hashes: Hashes | None = None) -> Ints:
     """Each row's fold. The rows of a case, and equal cases, share one."""
-    return np.repeat((case_hashes(rows) % np.uint64(FOLDS)).astype(int), np.diff(case_starts(rows)))
+    return np.repeat((case_hashes(rows, hashes) % np.uint64(FOLDS)).astype(int), np.diff(case_starts(rows)))

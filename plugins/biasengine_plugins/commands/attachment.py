@@ -80,10 +80,6 @@ def attachment(
         options = _given(task=task, language=language, lexicon=lexicon, encoding=encoding)
         own = _given(words=words, format=format_, tagger=taggers[place] if taggers else None)
         problems = read_cases(*tests, solved=False, registry=registry, **options, **own)
-        if not len(problems):
-            raise InputError(
-                f"{', '.join(tests)} holds none of the words to resolve", "Check --language and --words."
-            )
         training = read_cases(*data, registry=registry, **options)
         for plan in expressions or [None]:
             model = Model(plan, seed=seed, jobs=jobs, registry=registry).fit(training)

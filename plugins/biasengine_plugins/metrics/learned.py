@@ -19,7 +19,7 @@ from biasengine.plugin import (
     Weight,
     hookimpl,
 )
-from biasengine_plugins.biases._folds import FOLDS, case_hashes, case_starts, folds
+from biasengine_plugins.biases._folds import FOLDS, case_hashes, case_starts
 
 _MOST_COEFFICIENTS = 30_000_000
 _GRAIN = 2.0**-16
@@ -65,10 +65,11 @@ class Learned(Metric):
         right = np.array([[label == one for one in outcomes] for label in classes.labels])[classes.codes]
 
         rows = rows if ranks else rows.replace(source=None)
-        starts, fold = case_starts(rows), folds(rows)
+        starts = case_starts(rows)
         # In the order of their content, class included, so that the order of the rows changes nothing.
         content = rows.tiebreak(["order"])[:, 0] * (Symbols.of(classes.names).hashes()[classes.codes] | 1)
         cases = np.argsort(case_hashes(rows, content), kind="stable")
+        fold = (cases.argsort() % FOLDS).repeat(np.diff(starts))
         cases = cases[np.logical_or.reduceat(right.any(axis=1), starts[:-1])[cases]]
 
         def coefficients(chosen: Ints) -> Floats:

@@ -119,6 +119,3 @@ def _read_wordnet(folder: Path, part: str) -> dict[str, str]:
             "Name the dict folder of WordNet 3.",
             file=str(folder),
         ) from error
-
-
-_SUPERSENSES, _entries = SUPERSENSES, wordnet_entries  # the former names
