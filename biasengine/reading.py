@@ -73,9 +73,13 @@ class Reader:
     """Reads files as `options` say. `defaults`, from a model or a settings file, may go unused."""
 
     def __init__(
-        self, registry: Registry, options: Mapping[str, Any], defaults: Mapping[str, Any] | None = None
+        self,
+        registry: Registry,
+        options: Mapping[str, Any],
+        defaults: Mapping[str, Any] | None = None,
+        task_state: Any = None,
     ) -> None:
-        self.registry = registry
+        self.registry, self._task_state = registry, task_state
         self._given = {option_name(name): value for name, value in options.items() if value is not None}
         self.options = {**(defaults or {}), **self._given}
         self._used = {parameter.name for parameter in OWN_OPTIONS}
@@ -87,6 +91,8 @@ class Reader:
     @functools.cached_property
     def task(self) -> Task:
         task: Task = self._build(self.task_offer)
+        if self._task_state is not None:
+            task.state = self._task_state
         return task
 
     def _build(self, offer: Offer) -> Any:
@@ -196,10 +202,9 @@ class Reader:
         expected: Expected = Expected(),  # noqa: B008 (it is immutable)
         *,
         learn: bool = False,
-        task_state: Any = None,
     ) -> CaseBase:
         """All cases in some files. If `learn`, the task also learns what it needs for writing answers."""
-        sources, found = self.sources(paths), []
+        sources, found, task_state = self.sources(paths), [], self._task_state
 
         def extracted() -> Iterator[Any]:
             for part in self.parts(sources, expected):
@@ -249,6 +254,7 @@ def read_cases(
     `like` reads them as those cases were read, matching columns by name. Unless `solved`, the class
     may be absent.
     """
-    reader = Reader(registry or Registry.installed(), options, like.provenance.options if like else None)
+    earlier = like.provenance if like else Provenance()
+    reader = Reader(registry or Registry.installed(), options, earlier.options, earlier.task_state)
     expected = expected_by(like, solved=solved) if like else Expected(solved)
     return reader.read(paths, expected, learn=solved and like is None)

@@ -6,6 +6,7 @@ from typing import Any
 from biasengine.cases.casebase import CaseBase
 from biasengine.errors import notice
 from biasengine.language.nodes import Node
+from biasengine.language.parse import parse
 from biasengine.model.model import Model, all_cores
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
@@ -13,6 +14,8 @@ from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 from biasengine.reading import Reader, expected_by
 from biasengine.settings import RUN_OPTIONS, load_settings
+
+RECOMMENDED = "recommended"
 
 
 class Session:
@@ -23,6 +26,7 @@ class Session:
         given = {name: value for name, value in options.items() if value is not None}
         self.registry, self.as_json, self._seed_given = registry, as_json, "seed" in given
         self.named: dict[str, Node] = settings.plans
+        self._recommended: Node | None = None
         self.run = {
             name: given.pop(name, settings.run.get(name, p.default)) for name, p in RUN_OPTIONS.items()
         }
@@ -53,8 +57,15 @@ class Session:
             # A folder's default task is meant for its treebanks, not for a table beside them.
             holds = {reader.format_for(source)[0].target.holds for source in reader.sources(paths)}
             if reader.task.reads not in holds:
-                return Reader(self.registry, given, {k: v for k, v in defaults.items() if k != "task"})
+                reader = Reader(self.registry, given, {k: v for k, v in defaults.items() if k != "task"})
+        if options is None:
+            self.recommend(reader.task)
         return reader
+
+    def recommend(self, task: Task) -> None:
+        """Let `recommended` stand for the task's own expression, unless the user has taken that name."""
+        if self.named.get(RECOMMENDED) is self._recommended:
+            self.named[RECOMMENDED] = self._recommended = parse(task.recommended)
 
     def reader_like(self, training: CaseBase, options: Mapping[str, Any] | None = None) -> Reader:
         """A reader for cases that will meet `training`."""
@@ -62,7 +73,9 @@ class Session:
             name: value for name, value in (self.defaults | self.options).items() if name == "encoding"
         }
         given = self.options if options is None else options
-        return Reader(self.registry, given, {**encoding, **training.provenance.options})
+        return Reader(
+            self.registry, given, {**encoding, **training.provenance.options}, training.provenance.task_state
+        )
 
     def read_like(self, training: CaseBase, paths: Sequence[str], *, solved: bool) -> CaseBase:
         """More cases, read as `training` was. The options that it used are not asked of these files."""

@@ -20,6 +20,7 @@ Values: TypeAlias = Symbols | NDArray[Any] | Sequence[object]
 """Anything that `Symbols.of` takes."""
 
 _CELLS_AT_ONCE = 1 << 17
+_ARRAYS = ("codes", "distance", "slots")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class Batch:
     """How many of the first columns are attributes of the training set; None for all."""
 
     def __post_init__(self) -> None:
-        for name in ("codes", "distance", "slots"):
+        for name in _ARRAYS:
             self.__dict__[name] = read_only(self.__dict__[name])
 
     @classmethod
@@ -87,8 +88,14 @@ class Batch:
 
     def replace(self, **changes: Any) -> "Batch":
         """A batch with some fields changed."""
-        # `dataclasses.replace` takes a tenth of the time allowed for classifying one case.
-        return Batch(**{**{name: self.__dict__[name] for name in self.__dataclass_fields__}, **changes})
+        # `dataclasses.replace` would take a tenth of the time that classifying one case does.
+        changed, own = object.__new__(Batch), self.__dict__
+        changed.__dict__.update({name: own[name] for name in self.__dataclass_fields__})
+        for name, value in changes.items():
+            if name not in self.__dataclass_fields__:
+                raise TypeError(f"a batch has no field {name!r}")
+            changed.__dict__[name] = read_only(value) if name in _ARRAYS else value
+        return changed
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -156,9 +163,9 @@ class Batch:
     def fingerprint(self) -> Hashes:
         """For each row, a stable hash of its non-nil features, whatever their order."""
         names, values = hash_names(self.names, "feature"), self.vocabulary.hashes()
-        total = np.empty(len(self), np.uint64)
-        step = max(1, _CELLS_AT_ONCE // max(1, len(self.names)))
-        for start in range(0, len(self), step):
+        total = np.empty(len(self.codes), np.uint64)
+        step = _CELLS_AT_ONCE // (len(self.names) + 1) + 1
+        for start in range(0, len(total), step):
             codes = self.codes[start : start + step]
             total[start : start + step] = np.add.reduce(
                 mix(values[codes] ^ names) * codes.astype(bool), axis=1

@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -28,8 +28,7 @@ def parts(option: str) -> list[str]:
     return [] if option == NONE else option.split("+")
 
 
-def composed(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
+composed: Callable[[str], str] = functools.partial(unicodedata.normalize, "NFC")
 
 
 @dataclass(frozen=True, kw_only=True)

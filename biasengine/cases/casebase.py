@@ -46,9 +46,14 @@ class CaseBase:
         if isinstance(cases, CaseBase):
             return cases
         listed = list(cases)
-        columns = {key: [getattr(case, key) for case in listed] for key in _CARRIED_BY_A_CASE}
+        return cls._around(encoding.encode(listed), listed)
+
+    @classmethod
+    def _around(cls, batch: Batch, cases: Sequence[Case]) -> "CaseBase":
+        """`cases`, whose features have been encoded as `batch`."""
+        columns = {key: [getattr(case, key) for case in cases] for key in _CARRIED_BY_A_CASE}
         carried = {key: Symbols.of(texts) for key, texts in columns.items() if any(texts)}
-        return cls(encoding.encode(listed), Classes.of(case.options for case in listed), carried)
+        return cls(batch, Classes.of(case.options for case in cases), carried)
 
     @classmethod
     def concatenate(cls, parts: Sequence["CaseBase"]) -> "CaseBase":

@@ -1,5 +1,6 @@
 """Between cases and batches, and from several batches to one."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,10 +25,10 @@ def _mixed_kinds() -> InputError:
     )
 
 
-def encode(cases: Sequence[Case]) -> Batch:
-    """The features of `cases` as one batch."""
+def encode(cases: Sequence[Case], names: Sequence[str] = (), vocabulary: Vocabulary | None = None) -> Batch:
+    """The features of `cases` as one batch, whose first columns are `names`."""
     refers = bool(cases) and cases[0].refers
-    columns: dict[str, int] = {}
+    columns = dict(zip(names, itertools.count()))
     cells: list[int] = []  # row, column, distance and slot of each value, flat
     values: list[str] = []
     orders, origins, types = [-1], [""], [""]
@@ -63,7 +64,7 @@ def encode(cases: Sequence[Case]) -> Batch:
 
     limits.check_size(len(cases), len(columns))
     limits.check_size(len(orders), len(others))
-    vocabulary = Vocabulary()
+    vocabulary = vocabulary or Vocabulary()
     flat = np.array(cells, np.int32).reshape(-1, 4).T
     at = flat[0], flat[1]
     codes, distance, slot_of = np.zeros((3, len(cases), len(columns)), np.int32)

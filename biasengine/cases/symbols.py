@@ -7,12 +7,12 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine.cases.arrays import Bools, Floats, Hashes, Ints, distinct, read_only
+from biasengine.cases.arrays import Bools, Floats, Hashes, Ints, distinct
 from biasengine.cases.vocabulary import Vocabulary
 
 
 class Symbols:
-    """A read-only array of text, held as `codes` into a `vocabulary`. Nil is the empty text, code 0.
+    """An array of text, held as `codes` into a `vocabulary`. Nil is the empty text, code 0.
 
     Compare it (`symbols == "pp"`), index it and map over it as you would a NumPy array.
     """
@@ -20,7 +20,7 @@ class Symbols:
     __slots__ = ("codes", "vocabulary")
 
     def __init__(self, codes: Ints, vocabulary: Vocabulary) -> None:
-        self.codes, self.vocabulary = read_only(codes), vocabulary
+        self.codes, self.vocabulary = codes, vocabulary
 
     @classmethod
     def of(cls, values: "Symbols | NDArray[Any] | Iterable[object]") -> "Symbols":

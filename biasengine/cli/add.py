@@ -18,9 +18,7 @@ def command(session: Session, model_file: str, data: tuple[str, ...]) -> None:
     """Add the cases of DATA to MODEL and fit it again, as if all had been fitted together."""
     model = session.open_model(model_file, mapped=False)
     old = model.cases
-    new = session.reader_like(old).read(
-        data, expected_by(old, solved=True), learn=True, task_state=model.task_state
-    )
+    new = session.reader_like(old).read(data, expected_by(old, solved=True), learn=True)
     provenance = Provenance(old.provenance.options, new.provenance.task_state)
     model.fit(replace(CaseBase.concatenate([old, new]), provenance=provenance)).save(model_file)
     report_saved(model, model_file, session.as_json)

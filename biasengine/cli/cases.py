@@ -28,7 +28,7 @@ def command(session: Session, data: tuple[str, ...], output: str, to: str | None
     writer = Reader(session.registry, {"format": to or ("yaml" if output == STANDARD_STREAM else None)})
     offer, format_ = writer.format_for(Source(output), writing=True)
     cases = reader.read(data, Expected(solved=reader.task.reads != "cases" and not unsolved))
-    with write_whole(output) as file, offer.guard():
+    with offer.guard(), write_whole(output) as file:
         format_.write(cases, file)
     if session.as_json and output != STANDARD_STREAM:
         show_json({"file": output, "format": offer.name, "cases": len(cases)})

@@ -65,7 +65,9 @@ class Memory:
 
     def append(self, cases: CaseBase, rows: Batch, classes: Classes) -> Classes:
         """Store more, and give the rows' classes under this memory's labels."""
-        self.counts.update(class_counts(cases.classes))
+        counts = self.counts
+        for code in cases.classes.codes.tolist():
+            counts[cases.classes.labels[code][0]] += 1
         places = [self._places.setdefault(label, len(self._places)) for label in classes.labels]
         if len(self._places) > len(self.labels):
             self.labels = tuple(self._places)

@@ -18,6 +18,7 @@ from biasengine.model import store
 from biasengine.model.consult import consult
 from biasengine.model.explain import Answer, Explanation, explain
 from biasengine.model.fitted import Fitted
+from biasengine.model.intake import Intake
 from biasengine.model.vote import tally
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.diagnose import diagnose
@@ -59,6 +60,7 @@ class Model(Displayed):
         self._chosen = None if expression is None else compile_plan(expression, self._registry)
         self._seed, self._jobs = int(seed), jobs or all_cores()
         self._fitted: Fitted | None = None
+        self._intake = Intake(self._seed)
         self._adopt(Provenance())
 
     def _adopt(self, provenance: Provenance) -> None:
@@ -119,7 +121,9 @@ class Model(Displayed):
 
     def add(self, cases: Case | CaseBase | Iterable[Case]) -> Self:
         """Store solved cases, retrievable at once. What the biases learned stays until `refit`."""
-        cases = answerable(CaseBase.of([cases] if isinstance(cases, Case) else cases))
+        if isinstance(cases, Case):
+            cases = CaseBase._around(self._encoded(cases), [cases])
+        cases = answerable(CaseBase.of(cases))
         if len(cases) and self._fitted:
             self._fitted.add(cases)
         elif len(cases):
@@ -135,7 +139,7 @@ class Model(Displayed):
 
     def classify(self, case: Case) -> Answer:
         """The answer to one case. An empty model answers by the task's default rule."""
-        batch = CaseBase.of([case]).batch
+        batch = self._encoded(case)
         if self._fitted:
             return Answer.of(self._fitted.decide(batch, want_neighbours=True))
         return Answer(self._by_default(batch).predictions[0], {}, True)
@@ -152,6 +156,9 @@ class Model(Displayed):
         `cases`, each stored case gets the votes of all the others.
         """
         return consult(self._fitted, None if cases is None else cases.batch, neighbours)
+
+    def _encoded(self, case: Case) -> Batch:
+        return self._intake.batch(case, self._fitted.relabeller.attributes[0] if self._fitted else ())
 
     def _by_default(self, cases: Batch) -> Answers:
         silence = np.zeros(0, np.int64), Symbols.of([]), np.zeros(0)

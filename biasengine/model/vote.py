@@ -34,6 +34,11 @@ def ballots(rows: Batch, votes: Votes, memory: Memory, adapt: bool) -> tuple[Int
     if not rows.refers:
         return votes.row, memory.answers[votes.label], votes.amount
     layouts, places = layouts_of(rows)
+    if len(rows) == 1:
+        voted = Symbols.of(
+            [ballot(layouts[0], memory.labels[label], adapt) for label in votes.label.tolist()]
+        )
+        return votes.row, voted, votes.amount
     found, which = pairs(places[votes.row], votes.label, len(layouts), len(memory.labels))
     voted = Symbols.of([ballot(layouts[layout], memory.labels[label], adapt) for layout, label in found])
     return votes.row, voted[which], votes.amount

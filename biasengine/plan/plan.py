@@ -41,8 +41,6 @@ class Stage:
         """Call a method of the instance, naming the plugin if it fails."""
         try:
             return getattr(self.instance, method)(*given)
-        except MemoryError:
-            raise
         except (Exception, SystemExit) as error:
             raise self.offer.blame(error, self.span)  # noqa: B904 (`blame` sets the cause)
 
@@ -52,8 +50,10 @@ class Stage:
     def apply(self, state: Any, *given: Any) -> Any:
         if self.offer.learns:
             return self.call("apply", state, *given)
-        with self.offer.guard(self.span):
+        try:
             return self.offer.target(*given, *self.arguments, **self.keywords)
+        except (Exception, SystemExit) as error:
+            raise self.offer.blame(error, self.span)  # noqa: B904
 
 
 @dataclass(frozen=True)

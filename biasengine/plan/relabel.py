@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from biasengine.cases.arrays import read_only
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
@@ -25,21 +26,27 @@ class Relabeller:
     stages: tuple[Stage, ...]
     states: tuple[State, ...]
     attributes: tuple[tuple[str, ...], ...]
-    _last: dict[Batch, Batch] = field(default_factory=dict, compare=False)
+    _last: dict[Batch, tuple[Batch, bool]] = field(default_factory=dict, compare=False)
+    """The last cases, their rows, and whether they had new attributes. The same cases often come again:
+    from the next plan of a search, or to be added once they are solved."""
 
     def apply(self, cases: Batch) -> Batch:
         """Problem cases as the stages leave them, normalised."""
-        if (rows := self._last.get(cases)) is not None:  # plans that share these stages ask in turn
-            return rows
+        if last := self._last.get(cases):
+            return last[0]
         rows = _normalised(cases, self.attributes[0])
+        novel = rows.trained is not None
         for stage, state, attributes in zip(self.stages, self.states, self.attributes[1:], strict=True):
             rows = _normalised(_rows_of(stage, stage.apply(state, rows), rows), attributes)
+            novel |= rows.trained is not None
         self._last.clear()
-        self._last[cases] = rows
+        self._last[cases] = rows, novel
         return rows
 
     def extend(self, cases: Batch) -> tuple[Batch, "Relabeller"]:
         """More cases to store, relabelled; and this relabeller with their attributes."""
+        if (last := self._last.get(cases)) and not last[1]:
+            return last[0], self
         rows = _widened(cases, self.attributes[0])
         grown = [rows.names]
         for stage, state, attributes in zip(self.stages, self.states, self.attributes[1:], strict=True):
@@ -136,7 +143,8 @@ def _rows_of(stage: Stage, result: object, before: Batch) -> Batch:
                 f"made {len(rows)} rows of {len(before)}, and gave no `source`", stage.span
             )
         if result.answers is not None:
-            answers = Symbols.of(result.answers)
+            given = Symbols.of(result.answers)
+            answers = Symbols(read_only(given.codes), given.vocabulary)
             if answers.shape != (len(rows),) or not answers.present.all():
                 raise stage.offer.fault("gave `answers` that are not one answer for each row", stage.span)
     if (

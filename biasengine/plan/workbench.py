@@ -10,7 +10,7 @@ _RELABELLINGS_KEPT = 8
 
 def answerable(cases: CaseBase) -> CaseBase:
     """The cases that have a right answer, and so can vote. An unsolved one is an error."""
-    if (cases.classes.codes < 0).any():
+    if cases.classes.codes.min(initial=0) < 0:
         first = cases.ids()[int(cases.classes.codes.argmin())]
         raise InputError(f"case {first} has no class", "Every case to learn from needs one.")
     return cases if all(cases.classes.labels) else cases.take(cases.classes.answerable)

@@ -107,8 +107,10 @@ class Offer:
         message = f"the {self.title} `{self.name}` of {self.plugin.package} {what}"
         return PluginError(message, hint or "Correct the plugin, or tell its author.", span=span)
 
-    def blame(self, error: BaseException, span: Span | None = None) -> BiasEngineError:
+    def blame(self, error: BaseException, span: Span | None = None) -> BaseException:
         """What to raise when this offer's code has raised `error`."""
+        if isinstance(error, BrokenPipeError | MemoryError):
+            return error
         if isinstance(error, BiasEngineError):
             if error.span is None and error.file is None:
                 error.span = span
@@ -122,7 +124,5 @@ class Offer:
         """Turns whatever this offer's code raises into an error that names it."""
         try:
             yield
-        except (BrokenPipeError, MemoryError):
-            raise
         except (Exception, SystemExit) as error:
             raise self.blame(error, span)  # noqa: B904 (`blame` sets the cause)

@@ -37,6 +37,8 @@ class Task(abc.ABC):
     name: ClassVar[str]
     reads: ClassVar[str] = "cases"
     """What a format must hold for this task: `cases` or `sentences`."""
+    state: State = None
+    """What `learn` gave, while this task reads cases for a model."""
 
     @property
     def recommended(self) -> str:

@@ -2,10 +2,10 @@
 
 import glob
 import os
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from biasengine.cases.case import Case
+from biasengine.cases.casebase import CaseBase
 from biasengine.errors import ExpressionError, InputError, choices, notice
 from biasengine.files import Source
 from biasengine.model.container import is_model
@@ -44,12 +44,11 @@ def load(interpreter: "Interpreter", said: Statement) -> None:
     reader = session.reader(paths, reading)
     cases = reader.read(paths, learn=True)
     test = (
-        _reader_like(interpreter, cases.provenance.options, {}, reading).read(
-            tests, expected_by(cases, solved=True)
-        )
+        _reader_like(interpreter, cases, {}, reading).read(tests, expected_by(cases, solved=True))
         if tests
         else None
     )
+    session.recommend(reader.task)
     session.run |= {name: value for name, value in own.items() if name in RUN_OPTIONS}
     interpreter.loaded = Workspace(
         session, cases, test, own.get("loo", False), reader.inputs([*paths, *tests])
@@ -64,10 +63,11 @@ def _expanded(name: str) -> list[str]:
 
 
 def _reader_like(
-    interpreter: "Interpreter", recorded: Mapping[str, Any], given: dict[str, Any], defaults: dict[str, Any]
+    interpreter: "Interpreter", cases: CaseBase, given: dict[str, Any], defaults: dict[str, Any]
 ) -> Reader:
     session = interpreter.session
-    return Reader(session.registry, given, {**session.defaults, **session.options, **defaults, **recorded})
+    inherited = {**session.defaults, **session.options, **defaults, **cases.provenance.options}
+    return Reader(session.registry, given, inherited, cases.provenance.task_state)
 
 
 @statement('save [PLAN] "MODEL"')
@@ -93,7 +93,7 @@ def predict(interpreter: "Interpreter", said: Statement) -> None:
         model = session.open_model(paths.pop(0))
     else:
         model = interpreter.workspace.model(interpreter.plans(said)[0][1])
-    reader = _reader_like(interpreter, model.options, reading, {})
+    reader = _reader_like(interpreter, model.cases, reading, {})
     show_predictions(model, reader, paths, proba=own.get("proba", False), as_json=session.as_json)
 
 
@@ -109,7 +109,7 @@ def ask(interpreter: "Interpreter", said: Statement) -> Output:
     if not said.words:
         explanation = model.explain(_typed_row(said, model), neighbours=5)
         return Output(explanation_view(explanation), {"cases": [explanation.to_json()]})
-    reader = _reader_like(interpreter, model.options, {**interpreter.options(said)[1], "format": None}, {})
+    reader = _reader_like(interpreter, model.cases, {**interpreter.options(said)[1], "format": None}, {})
     if reader.task.reads == "cases":
         raise InputError(
             "the loaded cases do not come from sentences", 'Load a treebank: load "ewt:train" task=relpron'

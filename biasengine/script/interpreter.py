@@ -18,7 +18,7 @@ from biasengine.report.terminal import show, show_json
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.syntax import Statement, Written, logical_lines, parse_statement
 from biasengine.script.workspace import Workspace
-from biasengine.session import Session
+from biasengine.session import RECOMMENDED, Session
 from biasengine.settings import RUN_OPTIONS
 
 _DEEPEST_INCLUDE = 20
@@ -101,8 +101,7 @@ class Interpreter:
         return plans
 
     def _recommended(self) -> Written:
-        text = self.session.task_of(self.workspace.cases).recommended
-        return Written(text, parse(text))
+        return Written(RECOMMENDED, parse(self.session.task_of(self.workspace.cases).recommended))
 
     def parameters(self, word: str) -> dict[str, Parameter]:
         """The options that a statement takes."""

@@ -1,5 +1,7 @@
 """Right-to-left labelling."""
 
+import functools
+
 import numpy as np
 
 from biasengine.plugin import Batch, Relabelled, Symbols, hookimpl, needs
@@ -13,16 +15,20 @@ def r2l(cases: Batch) -> Relabelled:
     verb takes no position (our choice). Classes are renamed too, adapted under the new names, and mapped
     back.
     """
-    prepositional = cases.type == "pp"
-    counted = prepositional | (cases.type == "np")
+    types = cases.type
+    prepositional = types == "pp"
+    counted = prepositional | (types == "np")
     rows = np.arange(len(cases))[:, None]
-    nearest_first = np.argsort(-cases.order, axis=1)
+    nearest_first = (-cases.order).argsort(axis=1)
     position = np.empty(cases.shape, np.intp)
     position[rows, nearest_first] = counted[rows, nearest_first].cumsum(axis=1)
-    names = Symbols.of(f"{kind}{n}" for n in range(position.max(initial=0) + 1) for kind in ("np", "pp"))
-    return Relabelled(
-        cases, names=names[2 * position + prepositional].where(counted & ~cases.select("s", "v"))
-    )
+    names = _names(len(cases.names))[2 * position + prepositional]
+    return Relabelled(cases, names=names.where(counted & ~cases.select("s", "v")))
+
+
+@functools.lru_cache(maxsize=16)
+def _names(most: int) -> Symbols:
+    return Symbols.of(f"{kind}{position}" for position in range(most + 1) for kind in ("np", "pp"))
 
 
 @hookimpl

@@ -128,6 +128,11 @@ def test_bad_input_exits_with_2(cli, arguments, said):
     assert "Traceback" in cli(*arguments, "--debug", code=2).err
 
 
+def test_recommended_names_the_tasks_own_plan(cli):
+    cli("fit", "plurals.csv", "-e", "recommended + focus(last)", "-o", "m")
+    assert records(cli("add", "m", "plurals.csv", "--json"))[0]["expression"] == "base + focus(last)"
+
+
 def test_a_settings_file_gives_plans_and_defaults(cli, examples):
     expected = records(cli("eval", "who.yaml", "-e", "r2l | recency | memory(2)", "--seed", "4", "--json"))[0]
     (examples / "biasengine.yaml").write_text(
