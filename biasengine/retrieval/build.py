@@ -38,6 +38,7 @@ def build(codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spre
     arrange.split(ranks, axes, gains, places, order, stack, sample)
     slot = np.empty(len(rows), np.int32)
     slot[order] = np.arange(len(rows))
+    slot = slot[twin_place]
 
     blocks = -(-len(rows) // LANES)
     groups = -(-blocks // LANES)
@@ -74,9 +75,10 @@ def build(codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spre
     return {
         "codes": codes,
         "row": rows[order].astype(np.int32),
-        "count": np.bincount(twin_place)[order].astype(np.int32),
+        "members": slot.argsort(kind="stable").astype(np.int32),
+        "member_start": np.concatenate([[0], np.bincount(slot).cumsum()]).astype(np.int32),
         "label": labels[rows[order]],
-        "slot": slot[twin_place],
+        "slot": slot,
         "kind": kind,
         "place": place,
         "heaviest": np.array(list(dict.fromkeys(axes[:, 0].tolist())), np.uint32),

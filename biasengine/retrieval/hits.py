@@ -17,11 +17,11 @@ def add_hit(
     count: int,
 ) -> int:
     """Note a hit, and give the new end of the hits. Thousands of tied rows come to one hit for each label."""
-    latest = latests[key]
+    latest = latests[key & (len(latests) - 1)]
     if start <= latest < end and keys[latest] == key and distances[latest] == distance:
         counts[latest] += count
         return end
-    distances[end], keys[end], counts[end], latests[key] = distance, key, count, end
+    distances[end], keys[end], counts[end], latests[key & (len(latests) - 1)] = distance, key, count, end
     return end + 1
 
 

@@ -18,10 +18,10 @@ _NO_LIMIT = 3e38
 
 
 @inner
-def _measure(index: Blocks, probes: Probes, row: int, weights: Array, active: Array, stored: int) -> float:
+def _measure(index: Blocks, probes: Probes, row: int, weights: Array, active: Array, stored: Array) -> float:
     distance = 0.0
     for column in active:
-        code, place = index.codes[stored, column], index.place[column]
+        code, place = stored[column], index.place[column]
         cost = np.float64(code != probes.codes[row, column])
         if index.kind[column] == TABLE:
             cost = probes.costs[probes.table_at[row, place, 0] + code]
@@ -68,16 +68,16 @@ def _least(values: Array, start: int, end: int) -> Any:
 
 @compiled
 def search(
-    index: Blocks, keys: Array, probes: Probes, rows: Array, k: int, rings: bool, work: Scratch, ends: Array
+    index: Blocks, probes: Probes, rows: Array, k: int, rings: bool, by_row: bool, work: Scratch
 ) -> int:
-    """Search for `rows` in turn, noting where the entries of each end. Gives how many there was room for."""
+    """Search for `rows` in turn. Gives how many there was room for."""
     groups, pages, bounds, near = len(work.opened), index.holds.shape[1], work.bounds, work.near
     top, margin = groups * LANES, 1 + (2 * len(index.kind) + 8) * ROUNDING
     start = end = np.int64(0)
     for turn in range(len(rows)):
         row, before, start = rows[turn], start, end
         if turn and _repeats(probes, row, rows[turn - 1]):
-            end = ends[turn] = 2 * start - before
+            end = work.ends[turn + 1] = 2 * start - before
             if end > len(work.key):
                 return turn
             for entry in range(start - before):
@@ -98,48 +98,74 @@ def search(
             work.opened[group] = False
         for page in range(groups, pages):
             lanes.store(bounds, page * LANES, bound(index, probes, work, sizes, page, limit))
+        added, left_out = 0, probes.leave_out[row]
         while True:
             # A group's lane holds its own bound until it is opened, and then its best unopened block's.
             least, at = _least(bounds, top, pages * LANES)
-            if least > limit:
-                break
-            group = at - top
-            if not work.opened[group]:
+            group, in_tail = at - top, least > limit
+            if in_tail:
+                if added >= len(probes.tail):
+                    break
+                first, added = added, added + LANES
+                pending = ~np.uint64(0) >> np.uint64(max(0, added - len(probes.tail)))
+                lanes.store(near, 0, lanes.filled(-np.inf))
+            elif not work.opened[group]:
                 work.opened[group] = True
                 blocks = bound(index, probes, work, sizes, group, limit)
                 lanes.store(bounds, group * LANES, blocks)
                 bounds[at] = lanes.least(blocks)
                 continue
-            blocks = lanes.load(bounds, group * LANES)
-            lane = lanes.first_bit(lanes.within(blocks, least))
-            blocks = lanes.add_unless(blocks, np.inf, ~(np.uint64(1) << np.uint64(lane)))
-            lanes.store(bounds, group * LANES, blocks)
-            block, bounds[at] = group * LANES + lane, lanes.least(blocks)
-            pending = shortlist(index, probes, work, sizes, block, limit)
-            if pending and end + LANES > len(work.key):
-                return turn
+            else:
+                blocks = lanes.load(bounds, group * LANES)
+                lane = lanes.first_bit(lanes.within(blocks, least))
+                blocks = lanes.add_unless(blocks, np.inf, ~(np.uint64(1) << np.uint64(lane)))
+                lanes.store(bounds, group * LANES, blocks)
+                first, bounds[at] = (group * LANES + lane) * LANES, lanes.least(blocks)
+                pending = shortlist(index, probes, work, sizes, group * LANES + lane, limit)
+            codes = probes.tail if in_tail else index.codes
             while pending:
                 lane = lanes.first_bit(pending)
-                if lanes.count_bits(pending) > 1:  # the nearest first, which may put the others out of reach
+                if (
+                    lanes.count_bits(pending) > 1 and not in_tail
+                ):  # the nearest may put the others out of reach
                     waiting = lanes.add_unless(lanes.load(near, 0), np.inf, pending)
                     lane = lanes.first_bit(lanes.within(waiting, lanes.least(waiting)))
                 pending &= ~(np.uint64(1) << np.uint64(lane))
-                slot = block * LANES + lane
-                count, stored = index.count[slot] - (slot == probes.leave_out[row]), index.row[slot]
+                slot = first + lane
+                stored = codes[slot if in_tail else index.row[slot]]
                 distance = _measure(index, probes, row, weights, active, stored)
-                if distance > reach or not count:
+                if distance > reach:
                     continue
                 preferred = len(probes.prefer) > 0
                 for column in probes.prefer:
-                    preferred &= index.codes[stored, column] == probes.codes[row, column]
-                key = 2 * keys[slot] + preferred
-                end = add_hit(
-                    work.latest, work.distance, work.key, work.count, start, end, distance, key, count
-                )
+                    preferred &= stored[column] == probes.codes[row, column]
+                count = 1 if in_tail else index.member_start[slot + 1] - index.member_start[slot]
+                if end + (count if by_row else 1) > len(work.key):
+                    return turn
+                if by_row:
+                    for member in range(count):
+                        key = (
+                            len(index.codes) + slot
+                            if in_tail
+                            else index.members[index.member_start[slot] + member]
+                        )
+                        work.distance[end], work.key[end], work.count[end] = distance, 2 * key + preferred, 1
+                        end += key != left_out
+                if left_out >= 0 and not in_tail:
+                    count -= index.slot[left_out] == slot
+                if not count:
+                    continue
+                if not by_row:
+                    key = 2 * (probes.tail_labels[slot] if in_tail else index.label[slot]) + preferred
+                    end = add_hit(
+                        work.latest, work.distance, work.key, work.count, start, end, distance, key, count
+                    )
                 ranked = narrow(work.best, ranked, k, distance, count, tolerance if rings else -1.0)
                 if ranked == k and work.best[k - 1] + tolerance < reach:
                     reach = work.best[k - 1] + tolerance
                     limit = np.float32(min(_NO_LIMIT, reach * scale * margin - shared + slack))
                     pending &= lanes.within(lanes.load(near, 0), limit)
-        end = ends[turn] = settle(work.distance, work.key, work.count, start, end, reach, k, tolerance)
+        end = work.ends[turn + 1] = settle(
+            work.distance, work.key, work.count, start, end, reach, k, tolerance
+        )
     return len(rows)

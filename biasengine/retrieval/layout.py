@@ -24,7 +24,12 @@ class Blocks(NamedTuple):
     """Stored rows × columns, as given."""
     row: Array
     """For each slot, one of its rows."""
-    count: Array
+    label: Array
+    members: Array
+    """The rows of each slot, from `member_start`."""
+    member_start: Array
+    slot: Array
+    """For each stored row."""
     kind: Array
     """For each column: OVERLAP, LINE or TABLE."""
     place: Array
@@ -62,7 +67,9 @@ class Probes(NamedTuple):
     order: Array
     prefer: Array
     leave_out: Array
-    """A slot that counts one row less, or -1."""
+    tail: Array
+    """More stored rows, which are all measured."""
+    tail_labels: Array
     points: Array
     """Rows × lines."""
     spans: Array
@@ -89,7 +96,9 @@ class Scratch(NamedTuple):
     opened: Array
     best: Array
     latest: Array
-    """For each key, where its last hit may be."""
+    """For each key, modulo a power of two, where its last hit may be."""
+    ends: Array
+    """0, and where the entries of each problem row end."""
     distance: Array
     key: Array
     """Twice the key, plus one if preferred."""

@@ -13,7 +13,7 @@ _PAIRS_AT_ONCE = 1 << 16
 def scan(codes: Ints, labels: Ints, search: Search) -> Found:
     """The neighbours among the stored rows `codes`, by NumPy alone."""
     step = max(1, _PAIRS_AT_ONCE // max(1, len(codes)))
-    columns = np.ascontiguousarray(codes.T)
+    columns = np.ascontiguousarray(codes.T) if len(search) > 1 else codes.T
     if len(search) <= step:
         return _scan(columns, labels, search)
     parts = []
@@ -25,10 +25,10 @@ def scan(codes: Ints, labels: Ints, search: Search) -> Found:
 
 def _distances(columns: Ints, search: Search) -> Floats:
     order = search.order[search.weights.any(axis=0)[search.order]]
-    if not search.measures and len(search) == 1 and len(order) and columns.shape[1] > 1:
+    if not search.measures and len(search) == 1 and len(order):
         # The same sum in a few calls, for a parser that asks about one case at a time.
         terms = (columns[order] != search.codes[0, order, None]) * search.weights[0, order, None]
-        return np.add.reduce(terms, axis=0, keepdims=True)  # type: ignore[no-any-return]
+        return terms.cumsum(axis=0)[-1:]  # type: ignore[no-any-return]
     distances = np.zeros((len(search), columns.shape[1]))
     for column in order.tolist():
         stored, measure = columns[column], search.measures.get(column)

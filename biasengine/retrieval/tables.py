@@ -46,7 +46,7 @@ class Tables:
     def portions(self, search: Search) -> Iterator[Ints | None]:
         """The problem rows, in portions whose values fit the budget; None for all at once."""
         problems = [measure.problem for measure in self._measures(search)]
-        if len(search) * self._bytes.sum() <= self._budget:
+        if not problems or len(search) * self._bytes.sum() <= self._budget:
             yield None
             return
         needs = self._bytes * [len(np.unique(values)) for values in problems]
@@ -65,6 +65,8 @@ class Tables:
     def locate(self, search: Search, spread: Mapper) -> Array:
         """Rows × tables × (start in `costs`, start in `floors`), for a portion. `spread` is a `map`."""
         measures = self._measures(search)
+        if not measures:
+            return np.empty((len(search), 0, 2), np.int64)
         missing = [self._missing(table, measure.problem) for table, measure in enumerate(measures)]
         used = 8 * self._costs_used + 2 * self._floors_used
         if used and used + self._bytes @ [len(values) for values in missing] > self._budget:

@@ -109,7 +109,7 @@ class Counts:
     def each_left_out(self, statistic: str) -> Floats:
         """For each cell, a statistic without one of its rows, from running sums."""
         cell, value, label = self.count.astype(float), self.by_value[self.value], self.by_label[self.label]
-        total, rest = self.total, self.total - 1
+        rest = self.total - 1
         if statistic in ("info_gain", "gain_ratio"):
 
             def entropy(counts: Floats, own: Floats) -> Floats:

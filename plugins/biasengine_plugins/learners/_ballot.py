@@ -60,6 +60,16 @@ def only_preferred(found: Found, rows: int) -> Found:
     )
 
 
+def count_up(found: Found, labels: Ints) -> tuple[Ints, Ints, Floats]:
+    """How many rows of each label each problem row has, by row and label."""
+    size = int(np.maximum.reduce(labels, initial=0)) + 1
+    if not len(labels) or (found.row[-1] + 1) * size > 4096 + 16 * len(labels):
+        return add_up(found, labels, np.ones(len(labels)))
+    totals = np.bincount(found.row * size + labels, found.count)
+    (cells,) = totals.nonzero()
+    return cells // size, cells % size, totals[cells].astype(float, copy=False)
+
+
 def add_up(found: Found, labels: Ints, votes: Floats) -> tuple[Ints, Ints, Floats]:
     """Each problem row's total for each label, by row and label.
 

@@ -131,16 +131,18 @@ class Library:
 
     def search(self, query: Query) -> Found:
         state = self.state
-        if query.search.leave_out is not None and state["tail"]:
-            self._merge()
+        if tail := state["tail"]:
+            costly = len(query.search) * len(tail["labels"]) > 50 * len(state["main"]["labels"])
+            if costly or query.search.leave_out is not None:
+                self._merge()
         if self._main is None:
             self._main = self._open(state["shelf"]) if state["shelf"] else self._shelf(state["main"])
         if query.search.leave_out is not None and self._rulers:
             return self._unmerged.search(query)
-        found = self._main.search(query)
-        if not state["tail"]:
-            return found
-        self._tail = self._tail or self._shelf(state["tail"])
+        tail = state["tail"]
+        if not tail or not self._rulers:
+            return self._main.search(query, tail and (tail["codes"], tail["labels"]))
+        found, self._tail = self._main.search(query), self._tail or self._shelf(tail)
         added = self._tail.search(query)
         if query.search.by_row:
             added = replace(added, key=added.key + len(self._main))

@@ -94,15 +94,18 @@ class Shelf:
             padded[column], spreads[column] = weights.max(), Spread(numbers[:, None], line=True)
         return build(codes, self.stored["labels"], padded, spreads)
 
-    def search(self, query: Query) -> Found:
-        codes, weights = self.stored["codes"], query.search.weights
+    def search(self, query: Query, tail: tuple[Ints, Ints] | None = None) -> Found:
+        """`tail` has the codes and labels of more rows, where no feature has a metric."""
+        codes, labels, weights = self.stored["codes"], self.stored["labels"], query.search.weights
         search = self._encoded(query) if self._measured or codes.shape[1] > weights.shape[1] else query.search
         if not self._index:
             self._scanned += len(search)
             if not worth_indexing(codes.size, len(search), self._scanned):
-                return scan(codes, self.stored["labels"], search)
+                if tail:
+                    codes, labels = np.concatenate([codes, tail[0]]), np.concatenate([labels, tail[1]])
+                return scan(codes, labels, search)
             self._index = Index(self.built_index(weights.mean(axis=0)))
-        found: Found = self._index.search(search, query.jobs)
+        found: Found = self._index.search(search, query.jobs, tail)
         return found
 
     def _encoded(self, query: Query) -> Search:

@@ -17,6 +17,7 @@ from biasengine_plugins.learners._ballot import (
     Decay,
     add_up,
     at_ring_distances,
+    count_up,
     has_preferred,
     only_preferred,
 )
@@ -97,7 +98,8 @@ class TimblRules:
         found = only_preferred(self._rings(query), len(search))
         votes = np.where(found.preferred & self._identical, 1.0, self._decay(found))
         labels = self._library.labels_of(found.key) if search.by_row else found.key
-        row, seen, amount = add_up(found, self._seen[labels], votes)
+        majority, labels = self._decay.kind == "majority", self._seen[labels]
+        row, seen, amount = count_up(found, labels) if majority else add_up(found, labels, votes)
         label = self._seen.argsort(kind="stable")[seen]
         winner, tied = np.full(len(search), -1), np.zeros(len(search), bool)
         if len(row):

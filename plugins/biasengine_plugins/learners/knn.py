@@ -18,6 +18,7 @@ from biasengine.plugin import (
     Neighbours,
     Problems,
     State,
+    Symbols,
     Training,
     Votes,
     Weight,
@@ -25,7 +26,14 @@ from biasengine.plugin import (
 )
 from biasengine.retrieval import TIE, Search
 from biasengine_plugins.biases._association import first_seen, tree_order
-from biasengine_plugins.learners._ballot import EPSILON, Decay, add_up, at_ring_distances, only_preferred
+from biasengine_plugins.learners._ballot import (
+    EPSILON,
+    Decay,
+    add_up,
+    at_ring_distances,
+    count_up,
+    only_preferred,
+)
 from biasengine_plugins.learners._library import Library, fit_metrics, overrides
 from biasengine_plugins.learners._shelf import Query
 from biasengine_plugins.learners._timbl_rules import TimblRules
@@ -146,18 +154,21 @@ class Knn(Learner):
             row, label, amount = poll.row, poll.label, poll.amount
         else:
             found = library.search(query)
-            found = only_preferred(
-                at_ring_distances(found, found.ring_starts(query.search.tolerance)), len(problems.rows)
-            )
+            if self.decay.kind != "majority":
+                found = at_ring_distances(found, found.ring_starts(query.search.tolerance))
+            if len(state["preferred"]):
+                found = only_preferred(found, len(problems.rows))
             if unmatched is not None:
                 found = replace(found, distance=found.distance + unmatched[found.row])
             votes = self.decay(found)
             labels = library.labels_of(found.key) if problems.want_neighbours else found.key
-            row, label, amount = add_up(found, labels, votes)
-        if not amount.all():
+            majority = self.decay.kind == "majority"
+            row, label, amount = count_up(found, labels) if majority else add_up(found, labels, votes)
+        if self.decay.kind != "majority":
             row, label, amount = (column[amount > 0] for column in (row, label, amount))
-        distance, first = np.full(len(problems.rows), np.inf), found.firsts()
-        distance[found.row[first]] = found.distance[first]
+        distance = np.empty(len(problems.rows))
+        distance.fill(np.inf)
+        np.minimum.at(distance, found.row, found.distance)
         neighbours = (
             Neighbours(found.row, found.key, found.distance, votes) if problems.want_neighbours else None
         )
@@ -176,7 +187,7 @@ class Knn(Learner):
         if self.ignore:
             weights = weights * np.isin(np.arange(width), order)
         tolerance = np.maximum(TIE * total, 4 * EPSILON) if self.timbl else TIE * total
-        values = rows.values[:, :width]
+        values = Symbols(rows.codes[:, :width], rows.vocabulary)
         search = Search(
             values.codes_in(state["vocabulary"]),
             weights if len(weights) == len(rows) else np.broadcast_to(weights, values.shape),

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from biasengine import InputError
@@ -78,9 +78,9 @@ def _one_of(flag: str, value: str, valid: Mapping[str, object]) -> str:
     raise _unsupported(f"{flag} {value}", f"The choices are: {', '.join(valid)}.")
 
 
-def _pairs(flags: Sequence[str]) -> list[tuple[str, str]]:
+def _pairs(flags: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each flag with its value, whether that is joined to it or follows."""
-    pairs, waiting = [], list(reversed(flags))
+    waiting = list(reversed(flags))
     while waiting:
         word = waiting.pop()
         if word[:1] not in ("-", "+"):
@@ -92,8 +92,7 @@ def _pairs(flags: Sequence[str]) -> list[tuple[str, str]]:
             value = waiting.pop() if waiting else ""
             if not value or (value[0] in "-+" and len(value) > 1):
                 raise InputError(f"`{flag}` needs a value", "See `biasengine timbl --help`.")
-        pairs.append(("--sloppy", "") if word == "-sloppy" else (flag, value))
-    return pairs
+        yield ("--sloppy", "") if word == "-sloppy" else (flag, value)
 
 
 def parse(flags: Sequence[str]) -> Options:

@@ -9,13 +9,9 @@ _PAIRS = re.compile(rb"\(\s*([0-9]{1,9})\s*,([^()]+)\)")
 _SPARSE_LINE = re.compile(rb"((?:\([^()]*\))*)([^()]+)")
 
 
-def escaped(field: bytes) -> bytes:
-    """A value as TiMBL spells it among the votes and the neighbours."""
-    return field.replace(b"\\", b"\\\\").replace(b" ", b"\\_").replace(b"\t", b"\\t")
-
-
 class Columns:
     separator = b" "
+    escapes = True
 
     def __init__(self, width: int, features: int) -> None:
         self.width, self.size = width, features
@@ -23,6 +19,12 @@ class Columns:
     def fields(self, line: bytes) -> list[bytes]:
         """The features and then the class; none if the line is not of this format."""
         return line.split()
+
+    def escaped(self, field: bytes) -> bytes:
+        """A value as TiMBL spells it among the votes and the neighbours."""
+        if not self.escapes:
+            return field
+        return field.replace(b"\\", b"\\\\").replace(b" ", b"\\_").replace(b"\t", b"\\t")
 
     def features(self, values: Sequence[bytes]) -> bytes:
         """Features as they stand before a class."""
@@ -53,7 +55,7 @@ class Tabbed(Columns):
 
 
 class Compact(Columns):
-    separator = b""
+    separator, escapes = b"", False
 
     def fields(self, line: bytes) -> list[bytes]:
         line = line.rstrip()
@@ -84,7 +86,7 @@ class Sparse(Columns):
 
 
 class Binary(Columns):
-    separator = b","
+    separator, escapes = b",", False
 
     def fields(self, line: bytes) -> list[bytes]:
         *numbers, label = line.rstrip().removesuffix(b".").split(b",")

@@ -10,7 +10,6 @@ import numpy as np
 from biasengine.plugin import Ints, Neighbours, Votes
 from biasengine_plugins.biases._association import first_seen
 from biasengine_plugins.timbl._flags import Options
-from biasengine_plugins.timbl._formats import escaped
 from biasengine_plugins.timbl._reader import Reader
 
 EPSILON = 2.0**-52
@@ -49,6 +48,7 @@ class Writer:
         self._options, self._format, self._values = options, reader.format, reader.values
         self._stored, self._labels, self._ignored = stored, labels, [letter == "I" for letter in letters]
         self._names = [self._values[code] for code in classes.tolist()]
+        self._spelt = [self._format.escaped(name) for name in self._names]
         self._seen: list[int] = first_seen(labels).tolist()
 
     def lines(self, codes: Ints, gold: Ints, votes: Votes) -> Iterator[bytes]:
@@ -91,9 +91,7 @@ class Writer:
         shown = sorted(
             (label for label, vote in votes.items() if vote >= EPSILON), key=self._seen.__getitem__
         )
-        return b"{ %s }" % b", ".join(
-            b"%s %#.6g" % (escaped(self._names[label]), votes[label]) for label in shown
-        )
+        return b"{ %s }" % b", ".join(b"%s %#.6g" % (self._spelt[label], votes[label]) for label in shown)
 
     def _rings(self, neighbours: Neighbours, within: slice) -> Iterator[bytes]:
         found = zip(neighbours.distance[within].tolist(), neighbours.stored[within].tolist(), strict=True)
@@ -103,7 +101,9 @@ class Writer:
             alike: dict[bytes, Counter[int]] = {}
             for codes, label in zip(self._stored[rows].tolist(), self._labels[rows].tolist(), strict=True):
                 pairs = zip(codes, self._ignored, strict=True)
-                values = [b"-*-" if ignored else escaped(self._values[code]) for code, ignored in pairs]
+                values = [
+                    b"-*-" if ignored else self._format.escaped(self._values[code]) for code, ignored in pairs
+                ]
                 alike.setdefault(self._format.features(values), Counter())[label] += 1
             for features, counts in alike.items():
                 votes = self._distribution(dict(counts)) if "db" in self._options.levels else b" -*-"

@@ -1,0 +1,232 @@
+import json
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TRAIN = "a,x,1,A\na,y,2,B\nb,x,3,A\nb,y,4,B\nb,y,4,A\nc,z,5,C\na,x,1,A\n"
+TEST = "a,x,1,A\nb,y,4,B\nq,z,7,D\n"
+OPTIONS = [
+    *(
+        "",
+        "-w0",
+        "-w2",
+        "-w3",
+        "-w4",
+        "-k3",
+        "-k3 +x",
+        "-k5 -dID",
+        "-k5 -dED:1",
+        "-k2 -d ED:2:2 -G1:0.5",
+        "-k3 -G2",
+    ),
+    *(
+        "-mM",
+        "-mM -k3",
+        "-mM -L2 -k3",
+        "-mJ -k3",
+        "-mL",
+        "-mN -w0 -k3",
+        "-mO:N1-2:I3 -B5",
+        "-a1 +D",
+        "-a1 +D -w0 -mO:I2",
+    ),
+]
+needs_timbl = pytest.mark.skipif(not shutil.which("timbl"), reason="TiMBL is not installed")
+
+
+@pytest.fixture
+def run(cli):
+    """Runs the command on two texts, and gives the output file."""
+
+    def invoke(flags="", train=TRAIN, test=TEST):
+        for name, text in ("train", train), ("test", test):
+            Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        cli("timbl", "-f", "train", *([] if "-t " in flags else ["-t", "test"]), "-o", "ours", *flags.split())
+        return Path("ours").read_bytes().decode(errors="surrogateescape")
+
+    return invoke
+
+
+def timbl(flags):
+    command = [
+        "timbl",
+        "-f",
+        "train",
+        *([] if "-t " in flags else ["-t", "test"]),
+        "-o",
+        "theirs",
+        *flags.split(),
+    ]
+    said = subprocess.run(command, check=True, capture_output=True).stdout.decode(errors="replace")
+    return Path("theirs").read_bytes().decode(errors="surrogateescape"), said
+
+
+def tenths(lines, seed):
+    """Few values and classes at random: nearly every vote ties, and sums differ in their last bit."""
+    draw = random.Random(seed)
+    rows = (
+        [*(str(draw.randrange(size) / 10) for size in (11, 6, 3, 25)), draw.choice("CAB")]
+        for _ in range(lines)
+    )
+    return "".join(",".join(row) + "\n" for row in rows)
+
+
+@needs_timbl
+@pytest.mark.parametrize("flags", OPTIONS)
+def test_whole_lines_are_timbls(run, flags):
+    listed = "" if "-a1" in flags or "+x" in flags else "+v n"
+    for lines, more in (12, ""), (150, ""), (60, listed):
+        every = f"{flags} +v db+di {more}"
+        assert run(every, tenths(lines, lines), tenths(60, 0)) == timbl(every)[0]
+
+
+@needs_timbl
+@pytest.mark.parametrize("flags", ["", "-w3 -k2", "-mM -L2 -k3", "-mO:N1 -B3", "--sloppy=true", "-k2 +x"])
+def test_leave_one_out_is_timbls(run, flags):
+    flags += " -t leave_one_out +v db"
+    assert run(flags, tenths(80, 1)) == timbl(flags)[0]
+
+
+@needs_timbl
+def test_inverse_linear_votes_are_timbls_up_to_its_first_tie(run):
+    for line in tenths(6, 0).splitlines(keepends=True):
+        assert run("-k3 -dIL +v db", tenths(80, 1), line) == timbl("-k3 -dIL +v db")[0]
+
+
+@needs_timbl
+@pytest.mark.parametrize(
+    ("flags", "text"),
+    [
+        ("", "a, b ,X.\n\nb,,c,X..\nc,d,Y .\ntoo,many,here,Z\n#,d e,Z Z\r\n"),
+        ("", b"a  c\\d X\\y.\nb\tc Y\r\n\xe9 \xc2\xa0 Y\ne\xcc\x81 c Z\n\xc3\xa9 c Y"),
+        ("-F Tabbed", "a b\tc\\d\tX y.\nb\t\t c\tY\n b\tc \tY \r\n"),
+        ("-l2", "aabbXX\nabbbYY\na cbYY\nabc\naabbccdd\n"),
+        ("-F ARFF", "% x\n@relation r\n@attribute a {a}\n@DATA\n% c\na, b ,X.\n\n'c d',e,Y\n"),
+        ("-F Sparse -N3 -mO:N2", "(1,a)(3,b) X\n(2,0.5)(3,b)Y\n(1,0)(2,1) Y\nZ\n(1,a) (2,1) X\n(9,a) X\n"),
+        ("-F Binary -N3", "1,3,X\n2,Y\nZ\n3,1, X\n1, 2,Y.\n7,X\n"),
+    ],
+)
+def test_formats_are_timbls(run, flags, text):
+    flags += " -k2 +v db+di+n"
+    assert run(flags, text, text) == timbl(flags)[0]
+
+
+@needs_timbl
+def test_weight_files_and_scores_are_timbls(run, cli):
+    run("-mO:I1 -W ours.w", tenths(90, 1), tenths(60, 0))
+    timbl("-mO:I1 -W theirs.w")
+    assert Path("ours.w").read_text().split() == Path("theirs.w").read_text().split()
+    flags = "-w theirs.w:2 +v di+cs+cm"
+    output, said = timbl(flags)
+    ours = cli("timbl", "-f", "train", "-t", "test", "-o", "ours", *flags.split()).out
+    assert Path("ours").read_text() == output
+    assert set(ours[ours.index("Scores per") :].splitlines()) <= set(said.splitlines())
+
+
+@pytest.mark.parametrize(
+    "flags", [*OPTIONS, "+v n", "-k2 -dIL", "-t leave_one_out -mM", "-t leave_one_out --sloppy"]
+)
+def test_the_printed_expression_makes_the_same_predictions(cli, flags):
+    Path("train.data").write_text(tenths(70, 1))
+    Path("test.data").write_text(tenths(40, 0))
+    loo = "-t " in flags
+    said = cli(
+        "timbl", "-f", "train.data", *([] if loo else ["-t", "test.data"]), "-o", "out", *flags.split()
+    ).out
+    expression = said.partition("Equivalent expression: ")[2].splitlines()[0]
+    cli(
+        "eval",
+        "train.data",
+        *(["--loo"] if loo else ["--test", "test.data"]),
+        "-e",
+        expression,
+        "--predictions",
+        "p.tsv",
+    )
+    ours = [line.split(",")[-1] for line in Path("out").read_text().splitlines() if line[0] != "#"]
+    header, *rows = (line.split("\t") for line in Path("p.tsv").read_text().splitlines())
+    assert [row[header.index("prediction")] for row in rows] == ours
+
+
+def test_the_output_file_without_timbl_at_hand(run):
+    assert run("+v db+di").splitlines() == [
+        "a,x,1,A,A { A 2.00000 }        0.0000000000000",
+        "b,y,4,B,B { A 1.00000, B 2.00000 }        0.0000000000000",
+        "q,z,7,D,C { C 1.00000 }        0.89725013527925",
+    ]
+
+
+def test_files_as_people_save_them(run):
+    clean = run()
+    assert run("", "\ufeff" + TRAIN.replace("\n", "\r\n"), TEST.replace("\n", "\r").rstrip()) == clean
+    assert run("--encoding utf-16", TRAIN.encode("utf-16"), TEST.encode("utf-16")) == clean
+
+
+def test_it_answers_where_no_feature_has_weight(run):
+    assert run("+v db+di", "a,x,A\nb,y,A\n", "a,y,B\n") == "a,y,B,A { A 2.00000 }        0.0000000000000\n"
+
+
+def test_the_default_name_and_the_summary(run, cli):
+    run()
+    summary = json.loads(cli("timbl", "-ftrain", "-ttest", "-mM", "-L2", "-dED:2", "+x", "-w3", "--json").out)
+    assert (summary["output"], summary["cases"]) == ("test.IB1.M.L2.x2.k1.ED:2.X.out", 3)
+    assert Path(summary["output"]).exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        *(
+            (flag, f"`{flag.split()[0][:2]}")
+            for flag in ("-a2", "-R 1", "-q2", "-s", "-i base", "+%", "-w5", "-mC", "-dX")
+        ),
+        ("--Beam=2", "`--Beam` is not supported"),
+        ("+v db+md", "`+v md` is not supported"),
+        ("-k0", "a whole number from 1 up"),
+        ("-k", "`-k` needs a value"),
+        ("-k1 -k3", "given twice"),
+        ("-dED:nan", "a number that is not negative"),
+        ("-mO:N9", "There are 3 features"),
+        ("-mO:N1:I1", "names feature 1 twice"),
+        ("-mO:N", "names no features"),
+        ("-mI", "ignores every feature"),
+        ("-a1 -k3", "does not go with IGTree"),
+        ("-F Sparse", "needs the number of features"),
+        ("-F Sparse -N 99999999", "more than the limit"),
+        ("-F ARFF", "follow @data"),
+        ("--sloppy", "belongs to leave-one-out"),
+        ("-o train", "would be overwritten"),
+        ("-W test", "would be overwritten"),
+        ("-w train", "train, line 1: this is no weight"),
+        ("-w absent", "cannot be read"),
+        ("stray", "belongs to no flag"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_by_name(run, cli, flags, message):
+    run()
+    assert message in cli("timbl", "-f", "train", "-t", "test", *flags.split(), code=2).err
+    assert (Path("train").read_text(), Path("test").read_text()) == (TRAIN, TEST)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"", "holds no cases"),
+        (b"a,A\n", "test, line 1: this line has 1 features"),
+        (TEST.encode("utf-16"), "--encoding"),
+    ],
+)
+def test_a_bad_test_file(run, cli, text, message):
+    run()
+    Path("test").write_bytes(text)
+    assert message in cli("timbl", "-f", "train", "-t", "test", code=2).err
+
+
+def test_help_imports_no_numpy():
+    script = "import sys; from biasengine.cli.main import run; run(['timbl', '--help']); sys.exit('numpy' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, "+v LEVELS" in done.stdout) == (0, True)
