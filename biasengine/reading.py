@@ -10,7 +10,7 @@ from typing import Any
 from biasengine import datasets
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.errors import InputError, choices
-from biasengine.files import Source
+from biasengine.files import STANDARD_STREAM, Source
 from biasengine.plugin.formats import Expected, Format, Rows
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED, Parameter
@@ -19,6 +19,7 @@ from biasengine.plugin.tasks import Task
 from biasengine.progress import working
 
 DEFAULT_TASK = "biasengine.table"
+_FORMATS = "formats"  # among the recorded options: the format of each ending of the training files
 OWN_OPTIONS = (
     Parameter("task", None, [str], help="The task: what to find in a treebank."),
     Parameter("format", None, [str], help="The files' format, if their names do not tell."),
@@ -82,7 +83,7 @@ class Reader:
         self.registry, self._task_state = registry, task_state
         self._given = {option_name(name): value for name, value in options.items() if value is not None}
         self.options = {**(defaults or {}), **self._given}
-        self._used = {parameter.name for parameter in OWN_OPTIONS}
+        self._used = {_FORMATS, *(parameter.name for parameter in OWN_OPTIONS)}
 
     @functools.cached_property
     def task_offer(self) -> Offer:
@@ -114,8 +115,8 @@ class Reader:
         offers = sorted(self.registry.offers("format"), key=lambda offer: offer.target.holds != wanted)
         claiming = [offer for offer in offers if source.suffix in offer.target.suffixes]
         claiming = [offer for offer in claiming if offer.target.holds == claiming[0].target.holds]
-        if "format" in self._given or ("format" in self.options and not claiming):
-            claiming = [self.registry.find(self.options["format"], "format")]
+        if name := self._format_named(source, claimed=bool(claiming)):
+            claiming = [self.registry.find(name, "format")]
         claiming = claiming or [o for o in offers if "*" in o.target.suffixes and o.target.holds == wanted]
         if len(claiming) != 1:
             names = [offer.name if not claiming else offer.qualified for offer in claiming or offers]
@@ -130,6 +131,15 @@ class Reader:
                 file=source.name,
             )
         return offer, self._build(offer)
+
+    def _format_named(self, source: Source, *, claimed: bool) -> str | None:
+        """The format that was asked for; else that of training files with such a name, or the default."""
+        earlier: dict[str, str] = self.options.get(_FORMATS, {})
+        if "format" in self._given:
+            return str(self._given["format"])
+        if source.name == STANDARD_STREAM and earlier:
+            return next(iter(earlier.values()))
+        return earlier.get(source.suffix) or (None if claimed else self.options.get("format"))
 
     def sources(self, paths: Iterable[str | os.PathLike[str] | Source]) -> list[Source]:
         encoding = self.options.get("encoding", "utf-8-sig")
@@ -152,6 +162,9 @@ class Reader:
         """The parts of each file in turn. Later tables are matched to the columns of the first."""
         formats = [self.format_for(source) for source in sources]
         self._refuse_unused([offer for offer, _ in formats])
+        self.options.setdefault(
+            _FORMATS, {s.suffix: o.qualified for s, (o, _) in zip(sources, formats, strict=True)}
+        )
         for source, (offer, format_) in zip(sources, formats, strict=True):
             with offer.guard():
                 for part in format_.read(source, expected):

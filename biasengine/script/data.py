@@ -109,7 +109,9 @@ def ask(interpreter: "Interpreter", said: Statement) -> Output:
     if not said.words:
         explanation = model.explain(_typed_row(said, model), neighbours=5)
         return Output(explanation_view(explanation), {"cases": [explanation.to_json()]})
-    reader = _reader_like(interpreter, model.cases, {**interpreter.options(said)[1], "format": None}, {})
+    reader = _reader_like(
+        interpreter, model.cases, {**interpreter.options(said)[1], "format": "biasengine.text"}, {}
+    )
     if reader.task.reads == "cases":
         raise InputError(
             "the loaded cases do not come from sentences", 'Load a treebank: load "ewt:train" task=relpron'

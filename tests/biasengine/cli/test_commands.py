@@ -65,6 +65,15 @@ def test_predict_needs_no_flag_and_matches_columns_by_name(cli, examples):
     assert cli("predict", "m", "new.csv", "--proba").out.splitlines()[1] == "big,7,brown,cow,0,1"
 
 
+def test_later_files_are_read_in_the_training_files_format(cli, examples):
+    text = "a b,c,class\nx y,z,p\nu v,w,q\n"
+    (examples / "t.txt").write_text(text)
+    assert records(cli("eval", "t.txt", "--format", "csv", "--test", "t.txt", "--json"))[0]["cases"] == 2
+    cli("fit", "t.txt", "--format", "csv", "-o", "m")
+    assert cli("predict", "m", "t.txt").out == cli("predict", "m", "-", stdin=text).out
+    assert cli("predict", "m", "t.txt").out.endswith("u v,w,q,q\n")
+
+
 def test_fit_then_add_answers_as_fitting_both(cli, examples):
     header, *rows = (examples / "plurals.csv").read_text().splitlines(keepends=True)
     (examples / "a.csv").write_text(header + "".join(rows[:10]))
