@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
@@ -11,7 +11,6 @@ import numpy as np
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Bools, Ints
 from biasengine.cases.batch import Batch
-from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
 from biasengine.errors import InputError
@@ -22,16 +21,12 @@ from biasengine.model.consult import leaves_out
 from biasengine.model.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
 from biasengine.model.memory import class_counts, commonest
-from biasengine.model.model import all_cores
-from biasengine.plan.compile import compile_plan
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.naming import pairs
 from biasengine.plan.plan import Plan
 from biasengine.plan.workbench import Workbench, answerable
-from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 from biasengine.progress import working
-from biasengine.reading import Reader
 
 FOLDS = 10
 _MOST_SHIFTS = 100
@@ -236,33 +231,3 @@ class Experiment:
 def _weighted_features(fitted: Fitted, problems: Batch) -> dict[str, int]:
     rows = fitted.relabeller.apply(problems)
     return dict(zip(rows.names, fitted.weigher(rows).any(axis=0).astype(int).tolist(), strict=True))
-
-
-def evaluate(
-    cases: CaseBase | Iterable[Case],
-    *expressions: str,
-    test: CaseBase | Iterable[Case] | None = None,
-    folds: int = FOLDS,
-    leave_one_out: bool = False,
-    count_features: bool = False,
-    seed: int = 0,
-    jobs: int | None = None,
-    registry: Registry | None = None,
-) -> Evaluation:
-    """Score expressions on the same folds, as `biasengine eval` does; by default, the task's own.
-
-    With `count_features`, each result also says in how many folds each feature kept some weight.
-    """
-    cases, registry = CaseBase.of(cases), registry or Registry.installed()
-    task = Reader(registry, {}, cases.provenance.options).task
-    plans = [(text, compile_plan(text, registry)) for text in expressions or [task.recommended]]
-    experiment = Experiment(
-        cases,
-        task,
-        test=None if test is None else CaseBase.of(test),
-        folds=folds,
-        leave_one_out=leave_one_out,
-        seed=seed,
-        jobs=jobs or all_cores(),
-    )
-    return experiment.run(plans, count_features=count_features)

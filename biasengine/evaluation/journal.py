@@ -37,7 +37,8 @@ def identity(cases: CaseBase, partition: Partition, seed: int, task: Plugin) -> 
 
 
 class Journal:
-    def __init__(self, path: str | os.PathLike[str], search: str) -> None:
+    def __init__(self, path: str | os.PathLike[str], search: str, partition: Partition) -> None:
+        self._sizes = np.bincount(partition.part_of).tolist()
         self.path, self._editions = Path(path), dict[Plugin, str]()
         self._scores: dict[tuple[str, str, Trial], int] = {}
         header = {_MARK: _FORMAT, "search": search}
@@ -74,8 +75,10 @@ class Journal:
                 try:
                     entry = json.loads(line)
                     trial = Trial(tuple(entry["without"]), tuple(entry["on"]))
-                    self._scores[entry["plan"], entry["plugins"], trial] = int(entry["right"], 16)
-                except (ValueError, KeyError, TypeError, RecursionError):
+                    score = self._scores[entry["plan"], entry["plugins"], trial] = int(entry["right"], 16)
+                    if score >> sum(self._sizes[part] for part in trial.on):
+                        raise ValueError(score)
+                except (ValueError, LookupError, TypeError, RecursionError):
                     raise self._error("this line is damaged", "Delete it, and run again.", number) from None
         if self._scores:
             notice(f"resuming from {self.path}, which holds {len(self._scores):,} scores")

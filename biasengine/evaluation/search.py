@@ -69,13 +69,15 @@ def search(
     if space is None:
         suggested = suggested or compile_plan(reader.task.recommended, registry)
         space = suggested_space(suggested, cases.batch)
+        if limit == Budget():
+            notice("searching all biases that suit; to bound the time, give a budget, such as 60s")
     plans = Space(parse(space) if isinstance(space, str) else space, registry)
     if strategy != "greedy" and limit == Budget():
         refuse_outsize(plans.tree, plans.grid.size, "Give a --budget, use --strategy greedy, or narrow it.")
     experiment = Experiment(cases, reader.task, folds=folds, seed=seed, jobs=jobs)
     partition = Partition.of(cases, folds, seed, nested=nested)
     task = reader.task_offer.plugin
-    book = None if journal is None else Journal(journal, identity(cases, partition, seed, task))
+    book = None if journal is None else Journal(journal, identity(cases, partition, seed, task), partition)
     build = functools.partial(Scorer, cases, partition, seed, lenient)
     used = [*plans.covering, *filter(None, [suggested])]
     needed = {task, *(stage.offer.plugin for plan in used for stage in plan.stages())}

@@ -13,6 +13,8 @@ from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
 
+_LOOKED_THROUGH = 5000
+
 
 class Space:
     """Plans are compiled when they are asked for, and known by their keys."""
@@ -22,6 +24,7 @@ class Space:
         refuse_outsize(tree, self.grid.breadth)
         self.by_key: dict[str, Plan] = {}
         self._by_point: dict[int, Plan] = {}
+        self._nearest: dict[Plan, int] = {}
         self.covering = [self.plan(point) for point in self.grid.covering()]
         """Plans that between them use every option, so that a mistake in any is found at once."""
 
@@ -42,6 +45,11 @@ class Space:
 
     def nearest(self, plan: Plan) -> int:
         """The point of `plan`; or, if the space lacks it, a point whose plan is written much like it."""
+        if plan not in self._nearest:
+            self._nearest[plan] = self._find(plan)
+        return self._nearest[plan]
+
+    def _find(self, plan: Plan) -> int:
         wanted = _words(plan)
 
         def gap(point: int) -> int:
@@ -56,12 +64,9 @@ class Space:
         return point
 
 
-_LOOKED_THROUGH = 5000
-
-
 def _words(plan: Plan) -> Counter[str]:
     """A plan's stages, and each of their arguments and factors under the stage's name."""
-    written = [*(stage.key for stage in (*plan.relabel, *plan.discard, plan.learner))]
+    written = [stage.key for stage in (*plan.relabel, *plan.discard, plan.learner)]
     written += (term.show(qualified=True) for term in plan.weight)
     words: Counter[str] = Counter()
     for text in written:

@@ -15,6 +15,7 @@ from biasengine.plan.plan import Plan
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
 _FINALISTS = 4
 _PEAKS = 3
+_SMALL_SPACE = 10_000
 
 
 @dataclass(frozen=True)
@@ -134,17 +135,18 @@ def _halve(contest: Contest) -> Iterator[Round]:
 def greedy(contest: Contest) -> Iterator[Round]:
     """Best-first climbing: change one choice at a time in the best plan that has a change left to try.
 
-    Without a budget it stops when no single change to any of the best few plans is left.
+    Without a budget it stops when no single change to any of the best few plans is left; in a vast space,
+    where a plan has many neighbours, to the best one.
     """
     space = contest.space
     first = space.nearest(contest.start)
     points = {contest.start: first, space.plan(first): first}
     yield Round(contest.untried(points, 1), contest.folds)
     lines: dict[Plan, dict[int, list[int]]] = {}
-    turn = -1
+    turn, patience = -1, _PEAKS if space.grid.size <= _SMALL_SPACE else 1
     while contest.room > 0:
         peaks = _distinct(contest, [plan for plan in contest.ranking() if plan in points] or [contest.start])
-        for plan in itertools.islice(peaks, _PEAKS if contest.budget == Budget() else None):
+        for plan in itertools.islice(peaks, patience if contest.budget == Budget() else None):
             if plan not in lines:
                 lines[plan] = dict(enumerate(space.grid.lines(points[plan])))
             if lines[plan]:

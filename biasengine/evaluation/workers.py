@@ -32,9 +32,18 @@ Reply: TypeAlias = tuple[Any, BiasEngineError | None, list[str]]
 
 def edition(plugin: Plugin) -> str:
     """What tells one state of a plugin's code from another."""
-    source = Path(getattr(plugin.module, "__file__", None) or "")
-    text = source.read_bytes().replace(b"\r", b"") if source.is_file() else b""
+    text = (plugin.source or _on_disk(plugin)).replace(b"\r", b"")
     return f"{plugin.version}+{hashlib.sha256(text).hexdigest()[:8]}"
+
+
+def _on_disk(plugin: Plugin) -> bytes:
+    source = Path(getattr(plugin.module, "__file__", None) or "")
+    return source.read_bytes() if source.is_file() else b""
+
+
+def _portable(plugin: Plugin) -> bool:
+    """Whether another process would load the same: not if it was registered as an object, or edited since."""
+    return plugin.source == _on_disk(plugin) if plugin.source else bool(plugin.version)
 
 
 @dataclass(frozen=True)
@@ -187,9 +196,7 @@ class Workers(Generic[_Desk]):
         needed = list(needed)
         self._desk, self._jobs, self._spent = desk, jobs, 0.0
         self._brief = Brief(build, registry.files, {plugin.package: edition(plugin) for plugin in needed})
-        # A plugin that was registered as an object exists in this process only.
-        portable = all(plugin.file or plugin.version for plugin in needed)
-        self._processes = min(jobs, most or jobs) if portable else 1
+        self._processes = min(jobs, most or jobs) if all(map(_portable, needed)) else 1
         self._pool: Pool | None = None
         if cluster is not None:
             from biasengine.evaluation.cluster import Cluster

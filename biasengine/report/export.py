@@ -8,7 +8,7 @@ from biasengine.evaluation.results import Rung
 from biasengine.files import write_whole
 from biasengine.report import tables
 from biasengine.report.blocks import Table
-from biasengine.report.scores import curve_table
+from biasengine.report.scores import abridged, curve_table
 from biasengine.report.summary import Summary
 
 _PAGES, _TABLES, _PLOTS = (".html", ".htm"), (".csv", ".tsv", ".md", ".tex"), (".png", ".svg", ".pdf")
@@ -44,8 +44,9 @@ def write_report(summary: Summary, path: str) -> None:
     elif kind in (".csv", ".tsv"):
         text = tables.delimited(_figures(summary), "," if kind == ".csv" else "\t")
     else:
-        shown = [summary.ladder, *([curve_table(summary.curve)] if summary.curve else [])]
-        remarks = [summary.setting, *summary.notes]
+        blocks = abridged([summary.ladder, *([curve_table(summary.curve)] if summary.curve else [])])
+        shown = [block for block in blocks if isinstance(block, Table)]
+        remarks = [summary.setting, *summary.notes, *(b for b in blocks if b and isinstance(b, str))]
         if kind == ".md":
             text = "\n".join(
                 [*map(tables.markdown, shown), *(tables.markdown_text(r) + "\n" for r in remarks)]

@@ -1,5 +1,6 @@
 """Plans laid out in rows and columns, for a heat map."""
 
+import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,10 +21,11 @@ class HeatMap:
     left_out: int
     """How many plans lie outside the rows and columns that are shown, which are those with the best."""
 
-    @property
-    def span(self) -> tuple[float, float]:
-        values = [value for row in self.cells for value in row if value is not None]
-        return min(values), max(values)
+    @functools.cached_property
+    def depths(self) -> dict[float, float]:
+        """Each accuracy's colour, 1 for the best. It goes by rank, or one bad plan would flatten the rest."""
+        values = sorted({value for row in self.cells for value in row if value is not None})
+        return {value: rank / len(values) for rank, value in enumerate(values, 1)}
 
 
 def _pieces(plan: Plan) -> list[_Piece]:
@@ -59,8 +61,7 @@ def heat_map(accuracies: Mapping[Plan, float]) -> HeatMap:
         return table
 
     def sprawl(table: Mapping[tuple[str, str], float]) -> int:
-        # A column takes more room than a row.
-        return len({row for row, _ in table}) + 2 * len({column for _, column in table})
+        return len({row for row, _ in table}) + len({column for _, column in table})
 
     table = min(map(cut, reversed([*biases, (4, "")])), key=sprawl)
     rows = _in_order(list(dict.fromkeys(row for row, _ in table))[:_MOST_ROWS])

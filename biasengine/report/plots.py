@@ -71,15 +71,12 @@ def _curves(axes: Axes, points: Mapping[int, Sequence[Rung]]) -> None:
 
 
 def _grid(axes: Axes, grid: HeatMap) -> None:
-    low, high = grid.span
-    cells = np.array(grid.cells, float)
+    depths = np.array([[np.nan if v is None else grid.depths[v] for v in row] for row in grid.cells])
     # The scale runs past the best, so that black figures can be read on every cell.
-    axes.imshow(
-        cells, cmap="Blues", vmin=low - 0.1 * (high - low), vmax=high + 0.6 * (high - low), aspect="auto"
-    )
-    for row, column in np.argwhere(~np.isnan(cells)).tolist():
-        weight = "bold" if cells[row, column] == high else "normal"
-        axes.text(column, row, percent(cells[row, column]), ha="center", va="center", size=8, weight=weight)
+    axes.imshow(depths, cmap="Blues", vmin=-0.1, vmax=1.6, aspect="auto")
+    for row, column in np.argwhere(~np.isnan(depths)).tolist():
+        weight, text = "bold" if depths[row, column] == 1 else "normal", percent(grid.cells[row][column] or 0)
+        axes.text(column, row, text, ha="center", va="center", size=8, weight=weight)
     axes.set_yticks(range(len(grid.rows)), map(_label, grid.rows), fontsize=8)
     columns = [_label(column, 30) for column in grid.columns]
     axes.set_xticks(range(len(columns)), columns, fontsize=8, rotation=40, ha="right", rotation_mode="anchor")

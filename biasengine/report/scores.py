@@ -1,10 +1,13 @@
 """Views of an evaluation."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from biasengine.evaluation.results import Evaluation, Rung, Significance
 from biasengine.report.blocks import Block, Table, counted, percent
+
+_LONGEST_NAME, _KEPT_OF_A_NAME = 70, 36
 
 
 def p_text(p: float) -> str:
@@ -63,7 +66,25 @@ def setting(evaluation: Evaluation) -> str:
 
 def scores_view(evaluation: Evaluation) -> list[Block]:
     blocks: list[Block] = [setting(evaluation), ladder_table(evaluation.ladder()), *scores_notes(evaluation)]
-    return [*blocks, "", curve_table(curve_points(evaluation))] if evaluation.curve else blocks
+    return abridged([*blocks, "", curve_table(curve_points(evaluation))] if evaluation.curve else blocks)
+
+
+def abridged(blocks: Sequence[Block]) -> list[Block]:
+    """The same, with each long expression in a table cut short, numbered, and given in full at the end."""
+    numbers: dict[str, int] = {}
+
+    def short(name: str) -> str:
+        if len(name) <= _LONGEST_NAME:
+            return name
+        return f"[{numbers.setdefault(name, len(numbers) + 1)}] {name[:_KEPT_OF_A_NAME].rstrip()}…"
+
+    shortened = [
+        replace(block, rows=[[short(row[0]), *row[1:]] for row in block.rows])
+        if isinstance(block, Table)
+        else block
+        for block in blocks
+    ]
+    return [*shortened, *[""] * bool(numbers), *(f"[{number}] {name}" for name, number in numbers.items())]
 
 
 def prediction_records(evaluation: Evaluation) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.results import Rung
 from biasengine.report.blocks import Block, Table, counted, percent
-from biasengine.report.scores import interval_text, ladder_table, p_note
+from biasengine.report.scores import abridged, interval_text, ladder_table, p_note
 
 VERSUS = "vs start"
 
@@ -41,7 +41,7 @@ def search_notes(result: SearchResult) -> list[str]:
 
 def search_view(result: SearchResult, most: int = 10) -> list[Block]:
     rungs = result.ladder(most)
-    return [
+    blocks: list[Block] = [
         search_setting(result),
         Table(("", "", ""), verdict(result, rungs), [1]),
         f"best plan: {result.best}",
@@ -49,3 +49,4 @@ def search_view(result: SearchResult, most: int = 10) -> list[Block]:
         ladder_table(rungs, VERSUS),
         *search_notes(result),
     ]
+    return abridged(blocks)
