@@ -38,7 +38,7 @@ def grow(columns: Sequence[Ints], classes: Ints, least: int) -> list[Level]:
     if not ordinary.any():
         ordinary[:] = True
     rows, node = np.arange(len(classes)), np.zeros(len(classes), np.int64)
-    branches = np.zeros(1, np.int64)
+    branches: Ints = np.zeros(1, np.int64)
     levels: list[Level] = []
     while len(rows):
         cells, counts = np.unique(node * labels + classes[rows], return_counts=True)
@@ -47,7 +47,7 @@ def grow(columns: Sequence[Ints], classes: Ints, least: int) -> list[Level]:
         information = _x_log_x(size) - np.bincount(cells // labels, _x_log_x(counts))
         is_open = (majority < size) & (size >= 2 * least)
         rows, node = rows[is_open[node]], node[is_open[node]]
-        test = np.full(len(size), -1)
+        test: Ints = np.full(len(size), -1)
         if len(rows):
             place = (is_open.cumsum() - 1)[node]
             splits = [_split(place, column[rows], classes[rows], least) for column in table]

@@ -1,5 +1,6 @@
 """Describe a case by what a linear model makes of it."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Annotated
@@ -63,7 +64,7 @@ class Guess:
         total = np.zeros((len(keys), len(classes.labels)), np.int32)
         stored = np.zeros((len(cases), 3), np.int32)
         for number in range(FOLDS):
-            order = np.lexsort([labels, cases.tiebreak([f"order{number}"])[:, 0]])
+            order = np.lexsort((labels, cases.tiebreak([f"order{number}"])[:, 0].view(np.int64)))
             fitted = np.zeros(total.shape, np.float32)
             descend(
                 values, labels, order[((fold != number) & classes.answerable)[order]], self.passes, fitted
@@ -75,12 +76,34 @@ class Guess:
         return {"terms": terms, "keys": keys, "coefficients": mean, "names": classes.names, "stored": stored}
 
     def apply(self, state: State, cases: Batch) -> Batch:
-        keys, wanted = state["keys"], np.stack(list(_keys(state["terms"], cases)), axis=1)
-        places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        return _described(state, cases, _ranked(state["coefficients"], places * (keys[places] == wanted)))
+        if "_cache" not in state:
+            state["_cache"] = _Directory(state["keys"])
+        values = state["_cache"].find(np.stack(list(_keys(state["terms"], cases))))
+        return _described(state, cases, _ranked(state["coefficients"], values.T))
 
     def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Batch:
         return _described(state, cases, state["stored"])
+
+
+class _Directory:
+    """Finds sorted keys by their first bits, several times as fast as by bisection."""
+
+    def __init__(self, keys: Hashes) -> None:
+        bits = len(keys).bit_length() + 1
+        self.keys, self.shift = np.append(keys, ~np.uint64(0)), np.uint64(64 - bits)
+        counts = np.bincount((keys >> self.shift).astype(np.intp), minlength=1 << bits)
+        self.starts = (counts.cumsum() - counts).astype(np.int32)
+
+    def find(self, wanted: Hashes) -> Ints:
+        """Each one's place among the keys, or 0."""
+        flat = wanted.ravel()
+        places = self.starts.take((flat >> self.shift).astype(np.intp))
+        behind = np.flatnonzero(self.keys.take(places) < flat)
+        while len(behind):
+            places[behind] += 1
+            behind = behind[self.keys.take(places[behind]) < flat[behind]]
+        found: Ints = places * (self.keys.take(places) == flat)
+        return found.reshape(wanted.shape)
 
 
 def _members(pair: str, names: Sequence[str]) -> list[str]:
@@ -93,14 +116,18 @@ def _members(pair: str, names: Sequence[str]) -> list[str]:
 
 def _keys(terms: Sequence[Sequence[str]], cases: Batch) -> Iterator[Hashes]:
     """For each term, a hash of its name and each case's values. The empty term is the intercept."""
-    hashes = cases.vocabulary.hashes()
-    for term, name in zip(
-        terms, Symbols.of(["\t".join(["", *term]) for term in terms]).hashes(), strict=True
-    ):
-        key = np.full(len(cases), name)
+    hashes, names = cases.vocabulary.hashes(), _name_hashes(tuple(map(tuple, terms)))
+    columns = dict(zip(cases.names, cases.codes.T, strict=True))
+    for number, term in enumerate(terms):
+        key = names[number : number + 1]
         for member in term:
-            key = key * _ODD + hashes[cases.column(member).codes]
-        yield key
+            key = key * _ODD + hashes[columns.get(member, 0)]
+        yield key if len(key) == len(cases) else np.repeat(key, len(cases))
+
+
+@functools.lru_cache(maxsize=16)
+def _name_hashes(terms: tuple[tuple[str, ...], ...]) -> Hashes:
+    return Symbols.of(["\t".join(["", *term]) or "\t" for term in terms]).hashes()
 
 
 def _numbered(terms: Sequence[Sequence[str]], cases: Batch) -> tuple[Hashes, Ints]:

@@ -24,8 +24,8 @@ class Tree:
     def fit(self, cases: Batch, classes: Classes, weights: Floats | None = None) -> State:
         from biasengine_plugins.biases import _c45
 
-        left = np.ones(len(cases.names), bool) if weights is None else weights.any(axis=0)
-        names = sorted(name for name, is_left in zip(cases.names, left, strict=True) if is_left)
+        left = (name for i, name in enumerate(cases.names) if weights is None or weights[:, i].any())
+        names = sorted(left)
         solved = classes.answerable
         columns = [cases.column(name)[solved].distinct()[1] for name in names]
         levels = _c45.prune(_c45.grow(columns, classes.codes[solved], self.least), self.confidence)

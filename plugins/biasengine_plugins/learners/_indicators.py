@@ -25,7 +25,7 @@ def examples(training: Training, *, scaled: bool) -> Examples:
     rows, classes = training.rows.take(solved), training.classes.codes[solved]
     names = sorted(rows.names)
     values = [Vocabulary(rows.column(name).distinct()[0], normalise=False) for name in names]
-    encoding = {"names": names, "values": values, "starts": np.cumsum([0, *map(len, values)])}
+    encoding: State = {"names": names, "values": values, "starts": np.cumsum([0, *map(len, values)])}
     found, strength = _indicators(encoding, rows, training.weigh(training.rows)[solved])
     if not scaled:
         strength = np.sign(strength)

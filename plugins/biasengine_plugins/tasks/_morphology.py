@@ -2,12 +2,12 @@
 
 A word's lemma is its commonest; an unknown word's comes from the edit that is usual for its ending.
 FEATS are chosen by naive Bayes, from the word, its ending and three clues in its context.
+
+The tables map text to text, with tabs between the cells, since a model opens such tables quickly.
 """
 
-import functools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from biasengine.plugin import State
 from biasengine_plugins.tasks._window import spelling
@@ -16,9 +16,8 @@ from biasengine_plugins.treebank import Sentence
 _LONGEST_ENDING = 5
 _LEAST_SHARE = 0.01
 _FUNCTION_WORDS = ("AUX", "PART", "PRON")
-
-_Key = TypeVar("_Key", str, bool, tuple[str, str])
-Analyse: TypeAlias = Callable[[Sequence[str], Sequence[str]], Iterator[tuple[str, str, str]]]
+_ABSENT = "_"
+_WORDS_CACHED = 1 << 16
 
 
 def _clues(forms: Sequence[str], tags: Sequence[str]) -> Iterator[tuple[str, str, str]]:
@@ -32,113 +31,106 @@ def _clues(forms: Sequence[str], tags: Sequence[str]) -> Iterator[tuple[str, str
             auxiliary = before if tag == "AUX" else ""
 
 
-def learn(sentences: Iterable[Sentence], state: State) -> State:
-    """The counts of `state` and those of `sentences`. Keys are cells with tabs between them."""
-    words, clues = (Counter[str](state[key] if state else {}) for key in ("words", "clues"))
-    for sentence in sentences:
-        rows = [word.line.split("\t") for word in sentence.words]
-        for row, found in zip(rows, _clues([row[1] for row in rows], [row[3] for row in rows]), strict=True):
-            _, form, lemma, tag, _, feats, *_ = row
-            words[f"{tag}\t{form}\t{lemma}\t{feats}"] += 1
-            clues.update([f"{tag}\t{feats}\t{clue}" for clue in found])
-    return {"words": dict(sorted(words.items())), "clues": dict(sorted(clues.items()))}
-
-
-def analyser(state: State) -> Analyse:
-    """A function from a sentence's forms and tags to each word's lemma, tag and FEATS."""
-    if not state:
-        return _Analyser({}, {})
-    if "_cache" not in state:
-        state["_cache"] = _Analyser(state["words"], state["clues"])
-    analyse: Analyse = state["_cache"]
-    return analyse
-
-
-def _commonest(counts: Mapping[_Key, int]) -> _Key:
-    return min(counts, key=lambda key: (-counts[key], key))
-
-
 def _endings(word: str) -> list[str]:
     """From the shortest, which is empty."""
     return [word[len(word) - n :] for n in range(min(len(word), _LONGEST_ENDING) + 1)]
 
 
-class _Analyser:
-    def __init__(self, words: Mapping[str, int], clues: Mapping[str, int]) -> None:
-        self.clues = clues
-        self.totals = Counter[tuple[str, str]]()
-        self.entries = defaultdict[tuple[str, str], list[tuple[str, str, str, int]]](list)
-        for key, count in words.items():
-            tag, form, lemma, feats = key.split("\t")
-            self.entries[tag, spelling(form)].append((form, lemma, feats, count))
-            self.totals[tag, feats] += count
-        self.by_ending = defaultdict[tuple[str, str], list[str]](list)
-        for tag, word in self.entries:
-            for ending in _endings(word):
-                self.by_ending[tag, ending].append(word)
-        self.look_up = functools.lru_cache(maxsize=1 << 16)(self._look_up)
-        self.feats_of_ending = functools.cache(self._feats_of_ending)
-        self.edit_of_ending = functools.cache(self._edit_of_ending)
-        self.keeps_capitals = functools.cache(self._keeps_capitals)
+def learn(sentences: Iterable[Sentence], state: State) -> State:
+    """The counts of `state` and those of `sentences`, and the tables that follow from them."""
+    words, clues = (Counter[str](state[key] if state else {}) for key in ("words", "clues"))
+    for sentence in sentences:
+        rows = [word.line.split("\t") for word in sentence.words]
+        found = _clues([row[1] for row in rows], [row[3] for row in rows])
+        words.update([f"{row[3]}\t{row[1]}\t{row[2]}\t{row[5]}" for row in rows])
+        kinds = (f"{row[3]}\t{row[5]}\t" for row in rows)  # with no clue after it, a key counts them all
+        clues.update([kind + clue for kind, own in zip(kinds, found, strict=True) for clue in ("", *own)])
+    counts = {"words": dict(sorted(words.items())), "clues": dict(sorted(clues.items()))}
+    return counts | _tables(counts["words"])
 
-    def __call__(self, forms: Sequence[str], tags: Sequence[str]) -> Iterator[tuple[str, str, str]]:
-        for form, tag, clues in zip(forms, tags, _clues(forms, tags), strict=True):
-            lemma, options = self.look_up(tag, form)
-            best, feats = 0.0, options[0][0]
-            for option, score in options if len(options) > 1 else ():
-                total = self.totals[tag, option] + 10
-                for clue in clues:
-                    score *= (self.clues.get(f"{tag}\t{option}\t{clue}", 0) + 0.1) / total
-                if score > best:
-                    best, feats = score, option
-            yield lemma, tag, "" if feats == "_" else feats
 
-    def _look_up(self, tag: str, form: str) -> tuple[str, list[tuple[str, float]]]:
-        """A word's lemma, and its likely FEATS with their probabilities."""
-        word = spelling(form)
-        entries = self.entries.get((tag, word), [])
-        endings = [ending for ending in _endings(word) if (tag, ending) in self.by_ending]
-        lemmas, seen = Counter[str](), Counter[str]()
-        for written, lemma, feats, count in entries:
-            seen[feats] += count
-            if lemma != "_":
-                lemmas[lemma] += count * (1000 if written == form else 1)
-        shares = _smoothed(seen, self.feats_of_ending(tag, endings[-1]) if endings else {})
-        options = [(feats, share) for feats, share in sorted(shares.items()) if share >= _LEAST_SHARE]
-        return _commonest(lemmas) if lemmas else self._new_lemma(tag, form, endings), options or [("_", 1)]
+def _tables(words: Mapping[str, int]) -> State:
+    lemmas, feats, feats_of_ending, edits = (defaultdict[str, Counter[str]](Counter) for _ in range(4))
+    capitals = Counter[str]()
+    for key, count in words.items():
+        tag, form, lemma, analysis = key.split("\t")
+        word, plain = spelling(form), spelling(lemma)
+        feats[f"{tag}\t{word}"][analysis] += count
+        if lemma != _ABSENT:
+            lemmas[f"{tag}\t{form}"][lemma] += 1000 * count  # the very form outweighs its other spellings
+            lemmas[f"{tag}\t{word}"][lemma] += count
+            capitals[tag] += form[0].isupper() * (1 if lemma[:1].isupper() else -1)
+        stem = next(n for n in range(len(word), -1, -1) if plain.startswith(word[:n]))
+        for ending in _endings(word):
+            # Each word counts once, since it is the rare words that a new one resembles.
+            feats_of_ending[f"{tag}\t{ending}"][analysis] += 1
+            if lemma != _ABSENT and len(word) - stem <= len(ending):
+                edits[f"{tag}\t{ending}"][f"{word[stem:]}\t{plain[stem:]}"] += 1
 
-    def _feats_of_ending(self, tag: str, ending: str) -> Mapping[str, float]:
-        """Each word counts once, since it is the rare words that a new one resembles."""
-        entries = (entry for word in self.by_ending[tag, ending] for entry in self.entries[tag, word])
-        return _smoothed(
-            Counter(entry[2] for entry in entries), self.feats_of_ending(tag, ending[1:]) if ending else {}
-        )
+    by_ending: dict[str, dict[str, float]] = {}
+    for key in sorted(feats_of_ending, key=len):
+        tag, ending = key.split("\t")
+        by_ending[key] = _smoothed(feats_of_ending[key], by_ending[f"{tag}\t{ending[1:]}"] if ending else {})
+    by_word = {}
+    for key, seen in feats.items():
+        tag, word = key.split("\t")
+        by_word[key] = _smoothed(seen, by_ending[f"{tag}\t{word[-_LONGEST_ENDING:]}"])
+    shared = {key for key, seen in feats_of_ending.items() if seen.total() > 1}
+    return {
+        "lemmas": {key: _commonest(seen) for key, seen in lemmas.items()},
+        "edits": {key: _commonest(seen) for key, seen in edits.items() if key in shared},
+        "capitalised": sorted(tag for tag, balance in capitals.items() if balance > 0),
+        "by_word": {key: _cells(shares) for key, shares in by_word.items()},
+        "by_ending": {key: _cells(shares) for key, shares in by_ending.items() if key in shared},
+    }
 
-    def _new_lemma(self, tag: str, form: str, endings: Sequence[str]) -> str:
-        base = form if self.keeps_capitals(tag) else form.lower()
-        for ending in reversed(endings):
-            if (edit := self.edit_of_ending(tag, ending)) and len(base) > len(edit[0]):
-                return base[: len(base) - len(edit[0])] + edit[1]
-        return base
 
-    def _edit_of_ending(self, tag: str, ending: str) -> tuple[str, str] | None:
-        """What most words with this ending lose and gain to become their lemmas."""
-        edits = Counter[tuple[str, str]]()
-        for word in self.by_ending[tag, ending]:
-            for lemma in {spelling(entry[1]) for entry in self.entries[tag, word]} - {"_"}:
-                stem = next(n for n in range(len(word), -1, -1) if lemma.startswith(word[:n]))
-                if len(word) - stem <= len(ending):
-                    edits[word[stem:], lemma[stem:]] += 1
-        return _commonest(edits) if edits else None
-
-    def _keeps_capitals(self, tag: str) -> bool:
-        entries = (entry for word in self.by_ending.get((tag, ""), ()) for entry in self.entries[tag, word])
-        kept = Counter(lemma[:1].isupper() for form, lemma, _, _ in entries if form[:1].isupper())
-        return kept[True] > kept[False]
+def _commonest(counts: Mapping[str, int]) -> str:
+    return min(counts, key=lambda key: (-counts[key], key))
 
 
 def _smoothed(counts: Mapping[str, int], prior: Mapping[str, float]) -> dict[str, float]:
-    """Relative frequencies, with `prior` worth one more observation."""
+    """Relative frequencies, with `prior` worth one more observation. The rarest are left out."""
     total = sum(counts.values()) + bool(prior)
-    shares = {key: (counts.get(key, 0) + prior.get(key, 0)) / total for key in {*counts, *prior}}
-    return {key: share for key, share in shares.items() if share >= _LEAST_SHARE / 10}
+    shares = ((key, (counts.get(key, 0) + prior.get(key, 0)) / total) for key in sorted({*counts, *prior}))
+    return {key: share for key, share in shares if share >= _LEAST_SHARE}
+
+
+def _cells(shares: Mapping[str, float]) -> str:
+    return "\t".join(f"{share:.2g} {feats}" for feats, share in shares.items())
+
+
+def analyse(state: State, forms: Sequence[str], tags: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """The lemma, tag and FEATS of each word of a sentence."""
+    state = state or learn([], None)
+    known, count = state.setdefault("_cache", {}), state["clues"].get
+    if len(known) > _WORDS_CACHED:
+        known.clear()
+    for form, tag, clues in zip(forms, tags, _clues(forms, tags), strict=True):
+        lemma, options = known.get((tag, form)) or known.setdefault((tag, form), _look_up(state, tag, form))
+        best, feats = 0.0, options[0][0]
+        for option, score in options if len(options) > 1 else ():
+            kind = f"{tag}\t{option}\t"
+            total = count(kind, 0) + 10
+            for clue in clues:
+                score *= (count(kind + clue, 0) + 0.1) / total
+            if score > best:
+                best, feats = score, option
+        yield lemma, tag, "" if feats == _ABSENT else feats
+
+
+def _look_up(state: State, tag: str, form: str) -> tuple[str, list[tuple[str, float]]]:
+    """A word's lemma, and its likely FEATS with their probabilities."""
+    word = spelling(form)
+
+    def by_ending(table: str, default: str) -> str:
+        keys = (f"{tag}\t{ending}" for ending in reversed(_endings(word)))
+        return next(filter(None, map(state[table].get, keys)), default)
+
+    lemma = state["lemmas"].get(f"{tag}\t{form}") or state["lemmas"].get(f"{tag}\t{word}")
+    if not lemma:
+        base = form if tag in state["capitalised"] else form.lower()
+        lost, gained = by_ending("edits", "\t").split("\t")
+        lemma = base[: len(base) - len(lost)] + gained if len(base) > len(lost) else base
+    cells = state["by_word"].get(f"{tag}\t{word}") or by_ending("by_ending", f"1 {_ABSENT}")
+    return lemma, [(feats, float(share)) for share, feats in (c.split(" ", 1) for c in cells.split("\t"))]

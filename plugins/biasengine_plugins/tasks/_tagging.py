@@ -9,7 +9,7 @@ import numpy as np
 
 from biasengine.plugin import Answers, CaseBase, InputError, Predictor, Symbols
 from biasengine_plugins.tasks import _history
-from biasengine_plugins.tasks._morphology import analyser
+from biasengine_plugins.tasks._morphology import analyse
 from biasengine_plugins.tasks._window import Window
 from biasengine_plugins.treebank import Treebank, Word, blinded
 
@@ -61,10 +61,10 @@ def _load(path: Path, version: object) -> "Model":
 
 def analyses(part: Treebank, answers: Answers, model: Predictor) -> Iterator[tuple[str, str, str]]:
     """Each word's lemma, tag and FEATS, given a tagger's answers for all words of `part`."""
-    analyse, tags = analyser(model.task_state), iter(answers.predictions)
+    tags = iter(answers.predictions)
     for sentence in part.sentences:
         forms = [word.form for word in sentence.words]
-        yield from analyse(forms, [next(tags) for _ in forms])
+        yield from analyse(model.task_state, forms, [next(tags) for _ in forms])
 
 
 def require_classes(part: Treebank, classes: Symbols, what: str) -> None:
@@ -87,7 +87,8 @@ def usual_classes(training: CaseBase, problems: CaseBase, feature: str) -> Symbo
     counts[-1] = counts[:-1][totals == totals.min()].sum(axis=0)
     place = {value: number for number, value in enumerate(values)}
     asked, where = problems.batch.column(feature).distinct()
-    return Symbols.of(classes.names)[counts[[place.get(value, -1) for value in asked]].argmax(axis=1)[where]]
+    usual = counts[[place.get(value, -1) for value in asked]].argmax(axis=1)
+    return Symbols.of(np.array(classes.names, object)[usual[where]])
 
 
 def write_share(words: Sequence[Word], answers: Answers, key: str) -> None:

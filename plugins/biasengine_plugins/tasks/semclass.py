@@ -27,7 +27,6 @@ class Semclass(TreebankTask):
     """
 
     name = "semclass"
-    state: State = None
 
     @property
     def recommended(self) -> str:

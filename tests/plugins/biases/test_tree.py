@@ -8,16 +8,14 @@ from biasengine_plugins.biases.tree import Tree
 
 # Quinlan's Saturday mornings (1986, table 1).
 NAMES = ["outlook", "temperature", "humidity", "windy"]
-MORNINGS = np.array(
-    [
-        row.split()
-        for row in """sunny hot high false N; sunny hot high true N; overcast hot high false P;
-        rain mild high false P; rain cool normal false P; rain cool normal true N;
-        overcast cool normal true P; sunny mild high false N; sunny cool normal false P;
-        rain mild normal false P; sunny mild normal true P; overcast mild high true P;
-        overcast hot normal false P; rain mild high true N""".split(";")
-    ]
-)
+TABLE = """
+sunny hot high false N          sunny hot high true N           overcast hot high false P
+rain mild high false P          rain cool normal false P        rain cool normal true N
+overcast cool normal true P     sunny mild high false N         sunny cool normal false P
+rain mild normal false P        sunny mild normal true P        overcast mild high true P
+overcast hot normal false P     rain mild high true N
+"""
+MORNINGS = np.array(TABLE.split()).reshape(14, 5)
 
 
 def cases_of(columns, classes):
