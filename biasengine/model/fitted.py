@@ -26,6 +26,7 @@ from biasengine.plugin.tasks import Task
 
 _CELLS_AT_ONCE = 1 << 21
 _NO_ROWS = np.zeros(0, np.int64)
+_KINDS = {True: "constituents or context", False: "only plain features"}
 _STALE: Any = object()
 
 
@@ -88,9 +89,10 @@ class Fitted:
 
     def _seeded(self, cases: Batch) -> Batch:
         refers = self.memory.parts[0].rows.refers
-        if cases.refers and not refers:
+        if cases.refers != refers and cases.codes.any():
+            ours, theirs = _KINDS[refers], _KINDS[cases.refers]
             raise InputError(
-                "these cases have constituents or context, and the stored ones only plain features",
+                f"these cases have {theirs}, and the stored ones {ours}",
                 "Give the same kind of case that the model was fitted on.",
             )
         if (cases.seed, cases.refers) == (self.seed, refers) and cases.source is None:

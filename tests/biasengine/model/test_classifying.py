@@ -191,3 +191,5 @@ def test_the_two_kinds_of_case_do_not_mix():
         Model("base").fit([row("a", f="1"), clause("s", "s")])
     with pytest.raises(InputError, match="only plain features"):
         Model("base").fit([row("a", f="1")]).classify(clause("s"))
+    with pytest.raises(InputError, match="only plain features"):
+        Model("base").fit([clause("s", "s")]).classify(row(s="x"))
