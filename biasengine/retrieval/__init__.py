@@ -28,7 +28,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def compiled(function: _Function) -> _Function:
-    """`numba.njit` for a plugin's own loops: cached wherever there is room, and announced when it compiles."""
+    """`numba.njit` for a plugin's own loops: cached where there is room, and announced as it compiles."""
     from biasengine.retrieval import compiler
 
     return compiler.compiled(function, allocates=True)

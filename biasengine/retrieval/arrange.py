@@ -39,7 +39,7 @@ def split(
     """Order the rows as the leaves of a k-d tree, so that neighbours in `order` are alike.
 
     `ranks` is columns × rows. An axis (column, start) places a rank at `places[start + rank]`, and has three
-    `gains`: the distance that a unit along it makes, that any difference makes, and the most that it can gain.
+    `gains`: the distance that a unit along it makes, that any difference makes, and the most to be had.
     """
     stack[0, 0], stack[0, 1], depth = 0, len(order), 1
     while depth:

@@ -26,7 +26,7 @@ def _rank(index: Blocks, column: int, code: int) -> int:
         half = size >> 1
         low += half * (index.values[low + half] <= code)
         size -= half
-    return low - start if index.values[low] == code else -1  # type: ignore[no-any-return]
+    return low - start if index.values[low] == code else -1
 
 
 @inner

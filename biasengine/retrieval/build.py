@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from biasengine.cases.arrays import Floats, Ints, distinct, read_only
-from biasengine.retrieval.layout import BUCKETS, LANES, LINE, OVERLAP, TABLE, Array
+from biasengine.retrieval.layout import BUCKETS, LANES, LINE, OVERLAP, TABLE, Array, unused_lanes
 
 _MOST_AXES = 24
 
@@ -42,16 +42,14 @@ def build(codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spre
 
     blocks = -(-len(rows) // LANES)
     groups = -(-blocks // LANES)
-    pages = groups + -(-groups // LANES)
+    start = unused_lanes(len(rows))
+    pages = len(start) // LANES - 1
     bucket_start = np.concatenate([[0], np.minimum(sizes, BUCKETS).cumsum()])
     cells, holds = (
         np.zeros((blocks, len(ranks), LANES), np.uint8),
         np.zeros((bucket_start[-1], pages), np.uint64),
     )
     arrange.fill(ranks, order, bucket_start, groups, cells, holds)
-    start = np.full((pages + 1) * LANES, np.inf, np.float32)
-    for page, used in (0, blocks), (groups, groups), (pages, len(rows) - (blocks - 1) * LANES):
-        start[page * LANES : page * LANES + used] = 0
 
     kind, place = np.full(len(ranks), OVERLAP, np.int32), np.zeros(len(ranks), np.int32)
     lines, tables = ([c for c in sorted(spreads) if spreads[c].line == line] for line in (True, False))

@@ -12,6 +12,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Ints, read_only
 from biasengine.cases.hashing import mix
+from biasengine.retrieval.checks import check, damaged
 from biasengine.retrieval.layout import LANES, LINE, Array, Blocks, Probes, Scratch
 from biasengine.retrieval.reference import scan
 from biasengine.retrieval.search import Found, Line, Search
@@ -42,6 +43,8 @@ class Index:
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._blocks = Blocks(*(read_only(np.asarray(arrays[name])) for name in Blocks._fields))
+        check(self._blocks)
+        self._columns = np.arange(len(self._blocks.kind), dtype=np.uint32)
         self._lines: list[int] = np.flatnonzero(self._blocks.kind == LINE).tolist()
         self._tables = Tables(self._blocks)
         self._lock = threading.Lock()
@@ -51,6 +54,9 @@ class Index:
     def search(self, search: Search, jobs: int = 1, tail: tuple[Ints, Ints] | None = None) -> Found:
         """`tail` has the codes and labels of a few more stored rows, for a search without measures."""
         blocks, tail = self._blocks, tail or self._no_tail
+        widths = {search.codes.shape[1], search.weights.shape[1], tail[0].shape[1], len(self._columns)}
+        if len(widths) > 1 or len(search.order) > len(self._columns) or len(tail[0]) != len(tail[1]):
+            raise damaged()
         if search.k > _GREATEST_K or not len(search):
             labels = np.concatenate([blocks.label[blocks.slot], tail[1]])
             return scan(np.concatenate([blocks.codes, tail[0]]), labels, search)
@@ -105,8 +111,8 @@ class Index:
             _frozen(search.codes, np.int32),
             _frozen(_one_if_same(search.weights), np.float64),
             _frozen(search.tolerance, np.float64),
-            search.order.astype(np.uint32),
-            search.prefer.astype(np.uint32),
+            self._columns[search.order],
+            self._columns[search.prefer],
             leave_out,
             _frozen(tail[0], np.int32),
             _frozen(tail[1], np.int32),
@@ -139,12 +145,13 @@ class Index:
         """In parts: how many entries each row has, and the entries' distances, keys and counts."""
         from biasengine.retrieval import kernel
 
-        room, parts = _SPARE_ROOM + 2 * len(rows) * search.k, []
+        room = _SPARE_ROOM + 2 * len(rows) * search.k
+        parts: list[tuple[Array, ...]] = []
         work = self._spare if len(search) <= _SPARE_ROWS else self._scratch(len(rows), room)
         while True:
             done = kernel.search(self._blocks, probes, rows, search.k, search.rings, search.by_row, work)
             used, sizes = work.ends[done], work.ends[1 : done + 1] - work.ends[:done]
-            parts.append((sizes, work.distance[:used], work.key[:used], work.count[:used]))
+            parts.append((sizes, work.distance[:used], work.key[:used], work.tally[:used]))
             if done == len(rows):
                 return parts
             rows, room = rows[done:], 2 * room

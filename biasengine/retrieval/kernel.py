@@ -18,6 +18,12 @@ _NO_LIMIT = 3e38
 
 
 @inner
+def _zero() -> int:
+    """A literal 0 is a type of its own to Numba, for which it would compile a function a second time."""
+    return np.int64(0)  # type: ignore[return-value]
+
+
+@inner
 def _measure(index: Blocks, probes: Probes, row: int, weights: Array, active: Array, stored: Array) -> float:
     distance = 0.0
     for column in active:
@@ -73,7 +79,7 @@ def search(
     """Search for `rows` in turn. Gives how many there was room for."""
     groups, pages, bounds, near = len(work.opened), index.holds.shape[1], work.bounds, work.near
     top, margin = groups * LANES, 1 + (2 * len(index.kind) + 8) * ROUNDING
-    start = end = np.int64(0)
+    start = end = _zero()
     for turn in range(len(rows)):
         row, before, start = rows[turn], start, end
         if turn and _repeats(probes, row, rows[turn - 1]):
@@ -83,7 +89,7 @@ def search(
             for entry in range(start - before):
                 work.distance[start + entry] = work.distance[before + entry]
                 work.key[start + entry] = work.key[before + entry]
-                work.count[start + entry] = work.count[before + entry]
+                work.tally[start + entry] = work.tally[before + entry]
             continue
         weights, tolerance = probes.weights[min(row, len(probes.weights) - 1)], probes.tolerance[row]
         weighted, heaviest = 0, 1e-300
@@ -93,7 +99,7 @@ def search(
             heaviest = max(heaviest, weights[column])
         active, scale = work.active[:weighted], 1 / heaviest
         sizes, shared, slack = prepare(index, probes, row, weights, scale, work)
-        reach, limit, ranked = np.inf, np.float32(_NO_LIMIT), np.int64(0)
+        reach, limit, ranked = np.inf, np.float32(_NO_LIMIT), _zero()
         for group in range(groups):
             work.opened[group] = False
         for page in range(groups, pages):
@@ -149,7 +155,7 @@ def search(
                             if in_tail
                             else index.members[index.member_start[slot] + member]
                         )
-                        work.distance[end], work.key[end], work.count[end] = distance, 2 * key + preferred, 1
+                        work.distance[end], work.key[end], work.tally[end] = distance, 2 * key + preferred, 1
                         end += key != left_out
                 if left_out >= 0 and not in_tail:
                     count -= index.slot[left_out] == slot
@@ -158,7 +164,7 @@ def search(
                 if not by_row:
                     key = 2 * (probes.tail_labels[slot] if in_tail else index.label[slot]) + preferred
                     end = add_hit(
-                        work.latest, work.distance, work.key, work.count, start, end, distance, key, count
+                        work.latest, work.distance, work.key, work.tally, start, end, distance, key, count
                     )
                 ranked = narrow(work.best, ranked, k, distance, count, tolerance if rings else -1.0)
                 if ranked == k and work.best[k - 1] + tolerance < reach:
@@ -166,6 +172,6 @@ def search(
                     limit = np.float32(min(_NO_LIMIT, reach * scale * margin - shared + slack))
                     pending &= lanes.within(lanes.load(near, 0), limit)
         end = work.ends[turn + 1] = settle(
-            work.distance, work.key, work.count, start, end, reach, k, tolerance
+            work.distance, work.key, work.tally, start, end, reach, k, tolerance
         )
     return len(rows)

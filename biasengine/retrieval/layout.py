@@ -7,6 +7,7 @@ blocks, and then the pages that describe the groups themselves.
 
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -15,6 +16,17 @@ LANES = 64
 BUCKETS = 4096
 """A column with more values than this has several to a bucket, which only loosens the bounds."""
 OVERLAP, LINE, TABLE = range(3)
+
+
+def unused_lanes(slots: int) -> Array:
+    """`Blocks.start` for so many slots."""
+    blocks = -(-slots // LANES)
+    groups = -(-blocks // LANES)
+    pages = groups + -(-groups // LANES)
+    start = np.full((pages + 1) * LANES, np.inf, np.float32)
+    for page, used in (0, blocks), (groups, groups), (pages, slots - (blocks - 1) * LANES):
+        start[page * LANES : page * LANES + used] = 0
+    return start
 
 
 class Blocks(NamedTuple):
@@ -102,4 +114,4 @@ class Scratch(NamedTuple):
     distance: Array
     key: Array
     """Twice the key, plus one if preferred."""
-    count: Array
+    tally: Array

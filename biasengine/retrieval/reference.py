@@ -24,7 +24,7 @@ def scan(codes: Ints, labels: Ints, search: Search) -> Found:
 
 
 def _distances(columns: Ints, search: Search) -> Floats:
-    order = search.order[search.weights.any(axis=0)[search.order]]
+    order = search.order[np.logical_or.reduce(search.weights)[search.order]]
     if not search.measures and len(search) == 1 and len(order):
         # The same sum in a few calls, for a parser that asks about one case at a time.
         terms = (columns[order] != search.codes[0, order, None]) * search.weights[0, order, None]

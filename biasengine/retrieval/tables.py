@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from biasengine.cases.arrays import Ints
+from biasengine.retrieval.checks import damaged
 from biasengine.retrieval.layout import LANES, TABLE, Array, Blocks
 from biasengine.retrieval.search import Search, Table
 
@@ -97,6 +98,8 @@ class Tables:
         from biasengine.retrieval.arrange import find_floors
 
         costs = measure.costs(values)
+        if costs.shape != (len(values), self._widths[table]):
+            raise damaged()
         self.costs[costs_at : costs_at + costs.size] = costs.ravel()
         # Dropping the lower half of a float32 rounds it down, as a bound must be.
         halves = (np.minimum(costs, 1e15).astype(np.float32).view(np.uint32) >> 16).astype(np.uint16) & 0x7FFF

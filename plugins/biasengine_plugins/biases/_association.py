@@ -33,7 +33,8 @@ def _sum(terms: Floats) -> float:
 def _plogp(shares: Floats) -> Floats:
     # NumPy's own log2 rounds otherwise on some processors.
     logs = map(math.log2, np.where(shares > 0, shares, 1).tolist())
-    return shares * np.fromiter(logs, float, len(shares))
+    terms: Floats = shares * np.fromiter(logs, float, len(shares))
+    return terms
 
 
 @dataclass(frozen=True, eq=False)

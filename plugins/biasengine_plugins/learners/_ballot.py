@@ -26,13 +26,14 @@ class Decay:
         if self.kind == "majority" or not len(distance):
             return np.ones(len(distance))
         if self.kind == "inverse":
-            return 1 / (distance + EPSILON)
+            return np.reciprocal(distance + EPSILON)
         first = found.firsts()
         owner = first.cumsum() - 1
         if self.kind == "linear":
             nearest, farthest = distance[first][owner], distance[np.roll(first, -1)][owner]
             ones = np.ones(len(distance))
-            return np.divide(farthest - distance, farthest - nearest, out=ones, where=distance > nearest)
+            np.divide(farthest - distance, farthest - nearest, out=ones, where=distance > nearest)
+            return ones
         with np.errstate(over="ignore"):
             exponent = np.minimum(self.rate * np.minimum(distance**self.power, 1e300), 1e300)
         if not self.absolute:

@@ -15,7 +15,8 @@ NO_WEIGHT = 1e-300
 
 def letters_of(options: Options, rows: Batch) -> list[str]:
     """Each feature's metric. One that cannot be numeric takes the global metric."""
-    letters, named = [options.metric] * len(rows.names), set()
+    letters = [options.metric] * len(rows.names)
+    named: set[int] = set()
     for letter, first, last in options.metrics:
         if last > len(letters):
             raise InputError(f"`-m` names feature {last}", f"There are {len(letters)} features.")
@@ -26,9 +27,8 @@ def letters_of(options: Options, rows: Batch) -> list[str]:
     for column, letter in enumerate(letters):
         if letter == "N" and not (width := np.ptp(rows.values[:, column].numbers())) >= 2.0**-52:
             letters[column] = "O" if options.metric in "NI" else options.metric
-            notice(
-                f"feature {column + 1} is {'not all numbers' if np.isnan(width) else 'constant'}, so it takes the metric {letters[column]}"
-            )
+            why = "not all numbers" if np.isnan(width) else "constant"
+            notice(f"feature {column + 1} is {why}, so it takes the metric {letters[column]}")
     if set(letters) == {"I"}:
         raise InputError("`-m` ignores every feature", "Keep at least one.")
     return letters
@@ -86,7 +86,7 @@ def expression(options: Options, letters: Sequence[str], weights: Sequence[float
 
 def _metrics(options: Options, letters: Sequence[str]) -> list[str]:
     least = {"least": _unless(options.least, 1)}
-    calls = {
+    calls: dict[str, tuple[str, dict[str, object]]] = {
         "O": ("overlap", {}),
         "M": ("mvdm", least),
         "J": ("jeffrey", least),

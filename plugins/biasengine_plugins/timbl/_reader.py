@@ -42,11 +42,11 @@ def lines_of(name: str, encoding: str) -> Iterator[bytes]:
 
 class _Codes(dict[bytes, int]):
     def __init__(self) -> None:
-        self.vocabulary, self.values = Vocabulary(normalise=False), [b""]
+        self.vocabulary, self.spelt = Vocabulary(normalise=False), [b""]
 
     def __missing__(self, value: bytes) -> int:
         code = self[value] = self.vocabulary.code(value.decode(errors="surrogateescape"))
-        self.values.append(value)
+        self.spelt.append(value)
         return code
 
 
@@ -61,7 +61,7 @@ class Reader:
     @property
     def values(self) -> list[bytes]:
         """The bytes of each code."""
-        return self._codes.values
+        return self._codes.spelt
 
     def _data(self, name: str) -> Iterator[tuple[int, bytes]]:
         lines: Iterator[tuple[int, bytes]] = enumerate(lines_of(name, self._options.encoding), 1)

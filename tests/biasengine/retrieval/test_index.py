@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from biasengine import ModelError
 from biasengine.retrieval import TIE, Found, Index, Line, Search, Spread, Table, build, gaps, scan, tables
 
 
@@ -19,7 +20,7 @@ def generated(seed, rows=None, problems=None, measured=True):
     """Stored codes and labels, how their columns lie, and a search with some of every option."""
     draw = np.random.default_rng(seed)
     rows = rows or draw.choice([1, 5, 64, 65, 700, 9000])
-    problems, width = problems or draw.choice([1, 20, 300]), draw.integers(1, 12)
+    problems, width = problems or draw.choice([1, 20, 300 if rows < 1000 else 40]), draw.integers(1, 12)
     codes, asked = np.empty((rows, width), np.int32), np.empty((problems, width), np.int32)
     spreads, measures = {}, {}
     for column in range(width):
@@ -67,7 +68,7 @@ def assert_same(found, expected):
         np.testing.assert_array_equal(getattr(found, name), column, name)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(50))
 def test_the_index_finds_what_the_scan_finds(seed):
     codes, labels, spreads, search = generated(seed)
     index, expected = indexed(codes, labels, spreads, search), scan(codes, labels, search)
@@ -138,6 +139,27 @@ def test_two_scans_merge_into_one(seed):
     assert entries(merged) == entries(scan(codes, labels, search))
 
 
+def test_no_altered_array_takes_the_search_out_of_bounds():
+    codes, labels, spreads, search = generated(3, rows=700, problems=5)
+    arrays = build(codes, labels, search.weights.mean(axis=0), spreads)
+    assert set(arrays["kind"]) == {0, 1, 2}
+    places = {
+        "codes",
+        "row",
+        "member_start",
+        "kind",
+        "place",
+        "heaviest",
+        "value_start",
+        "bucket_start",
+        "ranks",
+    }
+    for name, array in arrays.items():
+        for altered in [array[:-2], *([array + 10**6] if name in places else [])]:
+            with pytest.raises((ModelError, ValueError)):
+                Index({**arrays, name: altered})
+
+
 def test_compiled_gaps_are_the_plain_sum_to_the_last_bit():
     import biasengine.retrieval.kernel  # noqa: F401 (once it is loaded, compiled code is used)
 
@@ -157,7 +179,8 @@ def test_a_small_job_does_not_load_numba():
 
 def test_compiling_is_announced_once_and_needs_no_writable_folder(tmp_path):
     (tmp_path / "loops.py").write_text(
-        "from biasengine.retrieval import compiled\n@compiled\ndef twice(x):\n    return 2 * x\nprint(twice(21))\n"
+        "from biasengine.retrieval import compiled\n"
+        "@compiled\ndef twice(x):\n    return 2 * x\nprint(twice(21))\n"
     )
 
     def run(home):

@@ -227,6 +227,7 @@ def test_a_bad_test_file(run, cli, text, message):
 
 
 def test_help_imports_no_numpy():
-    script = "import sys; from biasengine.cli.main import run; run(['timbl', '--help']); sys.exit('numpy' in sys.modules)"
+    script = "import sys; from biasengine.cli.main import run\n"
+    script += "run(['timbl', '--help']); sys.exit('numpy' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, "+v LEVELS" in done.stdout) == (0, True)
