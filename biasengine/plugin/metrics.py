@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from biasengine.cases.arrays import Floats, Ints
+from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
 from biasengine.plugin.biases import State
@@ -50,6 +50,10 @@ class Metric:
         Σ |a - b| over them, times the problem row's greatest weight, adds to the distance. `stored` says
         that `rows` are just those that `fit` saw, whose coordinates may be taken out of fold.
         """
+        return None
+
+    def contenders(self, state: State, rows: Batch) -> Bools | None:
+        """Among candidate rows, those that may win. The others get no votes, and so need no search."""
         return None
 
     def left_out(self, state: State, feature: str, values: Sequence[str], labels: Ints) -> Coordinates | None:

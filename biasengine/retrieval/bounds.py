@@ -93,6 +93,11 @@ def bound(index: Blocks, probes: Probes, work: Scratch, sizes: Any, page: int, l
 
 
 @inner
+def _add_line(total: Any, points: Array, at: int, factors: Array) -> Any:
+    return lanes.add_scaled(total, factors[0], lanes.apart(factors[1], lanes.load(points, at)), factors[2])
+
+
+@inner
 def shortlist(index: Blocks, probes: Probes, work: Scratch, sizes: Any, block: int, limit: Any) -> Any:
     """A bit for each row of a block that may be within `limit`. Their distances go to `work.near`."""
     terms, factors, near = work.terms, work.factors, work.near
@@ -102,18 +107,22 @@ def shortlist(index: Blocks, probes: Probes, work: Scratch, sizes: Any, block: i
     rest = 0.0  # the least that the tables still to come will add
     for term in range(sizes[TABLE]):
         rest += factors[TABLE, term, 0] * lanes.load_half(probes.floors, terms[TABLE, term, 2] + block)
-    for term in range(sizes[LINE]):
-        points = lanes.load(index.points, block * len(index.frames) * LANES + terms[LINE, term, 0])
-        gaps = lanes.apart(factors[LINE, term, 1], points)
-        total = lanes.add_scaled(total, factors[LINE, term, 0], gaps, factors[LINE, term, 2])
-        if term & 3 == 3 and not lanes.within(total, limit - rest):
-            return np.uint64(0)
+    # The weightiest line, then the bytes, which are cheapest to fetch, then the other lines.
+    if sizes[LINE]:
+        total = _add_line(
+            total, index.points, block * len(index.frames) * LANES + terms[LINE, 0, 0], factors[LINE, 0]
+        )
     for term in range(sizes[OVERLAP]):
         at = block * len(index.kind) * LANES + terms[OVERLAP, term, 0]
         same = lanes.equal(index.cells, at, terms[OVERLAP, term, 1])
         total = lanes.add_unless(total, factors[OVERLAP, term, 0], same)
         if term & 7 == 7 and not lanes.within(total, limit - rest):
             return np.uint64(0)
+    for term in range(1, sizes[LINE]):
+        if term & 3 == 1 and not lanes.within(total, limit - rest):
+            return np.uint64(0)
+        at = block * len(index.frames) * LANES + terms[LINE, term, 0]
+        total = _add_line(total, index.points, at, factors[LINE, term])
     alive, done = lanes.within(total, limit - rest), 0
     while done < sizes[TABLE] and lanes.count_bits(alive) > _FEW_LANES:
         weight, start = factors[TABLE, done, 0], terms[TABLE, done, 1]

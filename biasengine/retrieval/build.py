@@ -1,6 +1,6 @@
 """From stored rows to blocks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,13 +22,20 @@ class Spread:
     span: float = 1.0
 
 
-def build(codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spread]) -> dict[str, Array]:
-    """The arrays of an `Index` of at least one row. Typical `weights` affect only its speed."""
+def build(
+    codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spread], idle: Sequence[int] = ()
+) -> dict[str, Array]:
+    """The arrays of an `Index` of at least one row. Typical `weights` affect only its speed.
+
+    Rows that differ only in the `idle` columns are one, so the index `suits` no search that uses those.
+    """
     from biasengine.retrieval import arrange
 
     codes, labels = (read_only(np.ascontiguousarray(given, np.int32)) for given in (codes, labels))
     twin = np.empty(len(codes), np.int32)
-    arrange.find_twins(codes, labels, np.full(2 << len(codes).bit_length(), -1, np.int32), twin)
+    spreads = {column: spread for column, spread in spreads.items() if column not in idle}
+    telling = read_only(np.ascontiguousarray(np.delete(codes, idle, axis=1))) if idle else codes
+    arrange.find_twins(telling, labels, np.full(2 << len(codes).bit_length(), -1, np.int32), twin)
     rows, twin_place = distinct(twin, len(codes))
     ranks, values = _ranks(codes, rows)
     sizes = np.array([len(column) for column in values], np.int64)
@@ -72,6 +79,7 @@ def build(codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spre
         table_ranks[:, table] = ranks[column][padded]
     return {
         "codes": codes,
+        "idle": np.array(idle, np.int32),
         "row": rows[order].astype(np.int32),
         "members": slot.argsort(kind="stable").astype(np.int32),
         "member_start": np.concatenate([[0], np.bincount(slot).cumsum()]).astype(np.int32),

@@ -46,10 +46,18 @@ class Index:
         check(self._blocks)
         self._columns = np.arange(len(self._blocks.kind), dtype=np.uint32)
         self._lines: list[int] = np.flatnonzero(self._blocks.kind == LINE).tolist()
+        self._idle = np.asarray(arrays["idle"])
         self._tables = Tables(self._blocks)
         self._lock = threading.Lock()
         self._no_tail = self._blocks.codes[:0], self._blocks.label[:0]
         self._spare = self._scratch(_SPARE_ROWS, _SPARE_ROOM)
+
+    def suits(self, search: Search) -> bool:
+        """Whether `search` leaves alone the columns that were idle when the index was built."""
+        idle = self._idle
+        return not len(idle) or not (
+            _one_if_same(search.weights)[:, idle].any() or (search.prefer[:, None] == idle).any()
+        )
 
     def search(self, search: Search, jobs: int = 1, tail: tuple[Ints, Ints] | None = None) -> Found:
         """`tail` has the codes and labels of a few more stored rows, for a search without measures."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from biasengine import PluginError
-from biasengine.plugin import Batch, Floats, Ints, Metric, MetricChoice, State, Symbols, Training
+from biasengine.plugin import Batch, Bools, Floats, Ints, Metric, MetricChoice, State, Symbols, Training
 from biasengine.retrieval import Found
 from biasengine_plugins.learners._measured import Ruler
 from biasengine_plugins.learners._shelf import Query, Shelf
@@ -74,6 +74,14 @@ class Library:
                     )
         return np.hstack(parts) if len(parts) > 1 else parts[0]
 
+    def contenders(self, rows: Batch) -> Bools | None:
+        """The candidate rows that no metric rules out; None for all."""
+        if rows.answers is None:
+            return None
+        said = [metric.contenders(own["state"], rows) for metric, own in self._metrics]
+        masks = [mask for mask in said if mask is not None]
+        return np.logical_and.reduce(masks) if masks else None
+
     def _shelf(self, part: dict[str, Any], merge: bool = True) -> Shelf:
         values = Symbols(part["codes"], self.state["vocabulary"])
         return Shelf.of(values, part["labels"], part["coordinates"], self._rulers, self.preferred, merge)
@@ -86,7 +94,7 @@ class Library:
         self._main = training.shared(("shelf", key), lambda: self._shelf(self.state["main"]))
         if len(training.rows) >= INDEXED_AT_ONCE:
             sample = training.rows.take(slice(None, None, len(training.rows) // _SAMPLE))
-            index = self._main.built_index(training.weigh(sample).mean(axis=0))
+            index = self._main.built_index(training.weigh(sample), sample.present, self.preferred)
             self._main = self._open({**self._main.stored, "index": index})
         self.state["shelf"] = self._main.stored
 

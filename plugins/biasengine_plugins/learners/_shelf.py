@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from biasengine.plugin import Floats, Ints, Symbols, Vocabulary
+from biasengine.plugin import Bools, Floats, Ints, Symbols, Vocabulary
 from biasengine.retrieval import Found, Index, Line, Search, Spread, Table, build, scan, worth_indexing
 from biasengine_plugins.learners._measured import Measured, Ruler, group_values
+
+_EVIDENCE = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,17 +84,19 @@ class Shelf:
     def __len__(self) -> int:
         return len(self.stored["labels"])
 
-    def built_index(self, weights: Floats) -> dict[str, Any]:
-        """The arrays of an index that suits problem rows with about these `weights` for the features."""
-        codes, spreads = (
-            self.stored["codes"],
-            {c: measured.spread() for c, measured in self._measured.items()},
-        )
+    def built_index(self, weights: Floats, present: Bools, needed: Ints) -> dict[str, Any]:
+        """The arrays of an index that suits rows like those with these `weights` and values `present`.
+
+        A feature that they have and never weigh was dropped, and unless `needed` tells no rows apart.
+        """
+        mean, codes = weights.mean(axis=0), self.stored["codes"]
+        dropped = np.flatnonzero((mean == 0) & (present.sum(axis=0) >= _EVIDENCE))
+        spreads = {column: measured.spread() for column, measured in self._measured.items()}
         padded = np.zeros(codes.shape[1])
-        padded[: len(weights)] = weights
-        for column, numbers in enumerate(self.stored["numbers"], len(weights)):
-            padded[column], spreads[column] = weights.max(), Spread(numbers[:, None], line=True)
-        return build(codes, self.stored["labels"], padded, spreads)
+        padded[: len(mean)] = mean
+        for column, numbers in enumerate(self.stored["numbers"], len(mean)):
+            padded[column], spreads[column] = mean.max(), Spread(numbers[:, None], line=True)
+        return build(codes, self.stored["labels"], padded, spreads, np.setdiff1d(dropped, needed).tolist())
 
     def search(self, query: Query, tail: tuple[Ints, Ints] | None = None) -> Found:
         """`tail` has the codes and labels of more rows, where no feature has a metric."""
@@ -104,7 +108,9 @@ class Shelf:
                 if tail:
                     codes, labels = np.concatenate([codes, tail[0]]), np.concatenate([labels, tail[1]])
                 return scan(codes, labels, search)
-            self._index = Index(self.built_index(weights.mean(axis=0)))
+            self._index = Index(self.built_index(weights, query.values.present, query.search.prefer))
+        if not self._index.suits(search):
+            self._index = Index(self.built_index(weights, query.values.present, np.arange(weights.shape[1])))
         found: Found = self._index.search(search, query.jobs, tail)
         return found
 

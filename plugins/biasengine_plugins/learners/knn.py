@@ -153,18 +153,24 @@ class Knn(Learner):
             found, votes, winner = poll.found, poll.votes, poll.winner
             row, label, amount = poll.row, poll.label, poll.amount
         else:
-            found = library.search(query)
+            running = library.contenders(problems.rows)
+            if running is None or problems.want_neighbours:
+                found = library.search(query)
+            else:
+                searched = np.flatnonzero(running)
+                found = library.search(query.take(searched))
+                found = replace(found, row=searched[found.row])
             if self.decay.kind != "majority":
                 found = at_ring_distances(found, found.ring_starts(query.search.tolerance))
             if len(state["preferred"]):
                 found = only_preferred(found, len(problems.rows))
             if unmatched is not None:
                 found = replace(found, distance=found.distance + unmatched[found.row])
-            votes = self.decay(found)
+            votes = self.decay(found) if running is None else self.decay(found) * running[found.row]
             labels = library.labels_of(found.key) if problems.want_neighbours else found.key
-            majority = self.decay.kind == "majority"
+            majority = self.decay.kind == "majority" and running is None
             row, label, amount = count_up(found, labels) if majority else add_up(found, labels, votes)
-        if self.decay.kind != "majority":
+        if self.decay.kind != "majority" or problems.rows.answers is not None:
             row, label, amount = (column[amount > 0] for column in (row, label, amount))
         distance = np.empty(len(problems.rows))
         distance.fill(np.inf)

@@ -154,7 +154,8 @@ def test_no_altered_array_takes_the_search_out_of_bounds():
         "bucket_start",
         "ranks",
     }
-    for name, array in arrays.items():
+    for name in sorted(arrays.keys() - {"idle"}):
+        array = arrays[name]
         for altered in [array[:-2], *([array + 10**6] if name in places else [])]:
             with pytest.raises((ModelError, ValueError)):
                 Index({**arrays, name: altered})

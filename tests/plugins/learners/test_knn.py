@@ -149,3 +149,26 @@ def test_many_values_and_many_classes(metric):
     cases = CaseBase(batch, Classes.plain(Symbols.of(numbers % 300)))
     answers = Model(f"uniform -> knn(metric={metric})").fit(cases).predict(cases.take(slice(65_530, 65_800)))
     assert answers.predictions.tolist() == [str(number % 300) for number in range(65_530, 65_800)]
+
+
+@pytest.mark.parametrize(
+    "plan", ["keep(a) -> knn(k=9)", "keep(a, b) -> knn(metric=mvdm, prefer=w)", "recency | memory(2)"]
+)
+def test_rows_that_differ_only_where_there_is_no_weight(plan, monkeypatch):
+    """`recency` weighs `w` only in the last problem case."""
+
+    def placed(case, near):
+        return Case(
+            features=case.features, positions={n: 1 + (n not in near) for n in "abw"}, class_=case.class_
+        )
+
+    stored = [placed(case, "ab") for case in table(600)]
+    problems = [*stored[:40], placed(stored[0], "aw")]
+    found = []
+    for index in False, True:
+        search_by(monkeypatch, index)
+        model = Model(plan).fit(stored)
+        found.append(
+            [outcome(model, problems[:40]), outcome(model, problems), model.classify(stored[1]).neighbours]
+        )
+    assert found[0] == found[1]
