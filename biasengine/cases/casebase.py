@@ -30,8 +30,9 @@ class Provenance:
 class CaseBase:
     """A sequence of cases, held as arrays.
 
-    No bias or learner sees `carried`. Four of its keys have a meaning: `id`, `text`, and `document` and
-    `sentence`, which name the groups that cross-validation keeps together.
+    No bias or learner sees `carried`. Some keys have a meaning: `id` and `text`; `document` and
+    `sentence`, which name the groups that cross-validation keeps together; and, where the cases of a
+    sentence share one text, `position`: which of its words, from 1, is the focus.
     """
 
     batch: Batch
@@ -78,6 +79,9 @@ class CaseBase:
     def __getitem__(self, row: int) -> Case:
         options = self.classes[row]
         carried = {key: self.carried[key][row] for key in _CARRIED_BY_A_CASE if key in self.carried}
+        if self.carried.keys() >= {"text", "sentence", "position"}:
+            words, focus = enumerate(carried["text"].split(" "), 1), self.carried["position"][row]
+            carried["text"] = " ".join(f"[{word}]" if str(place) == focus else word for place, word in words)
         class_ = options[0] if options and len(options) == 1 else options
         return encoding.decode(self.batch, row, class_=class_, **carried)
 

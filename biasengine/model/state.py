@@ -89,6 +89,8 @@ class Unpacker:
             self._objects.append(self._object(fields.pop("type"), fields))
 
     def unpack(self, packed: Any) -> Any:
+        if type(packed) in _SCALARS:
+            return packed
         match packed:
             case list():
                 return [self.unpack(item) for item in packed]
@@ -104,9 +106,7 @@ class Unpacker:
                 return self._arrays[number]
             case {"object": number}:
                 return self._objects[number]
-            case dict():
-                raise ValueError(packed)
-        return packed
+        raise ValueError(packed)
 
     def _object(self, name: str, fields: dict[str, Any]) -> object:
         if name == "Vocabulary":
