@@ -59,7 +59,7 @@ def grow(columns: Sequence[Ints], classes: Ints, least: int) -> list[Level]:
 
 
 def _x_log_x(counts: Ints) -> Floats:
-    product: Floats = counts * np.log2(counts)
+    product: Floats = np.log2(counts, dtype=np.float64) * counts.astype(np.float64)
     return product
 
 

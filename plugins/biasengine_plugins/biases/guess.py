@@ -26,7 +26,7 @@ from biasengine_plugins.biases._folds import FOLDS, folds
 _UNIT = 1024
 """Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
 _LEADS = (0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6)
-_MOST_COEFFICIENTS = 200_000_000
+_MOST_COEFFICIENTS = 50_000_000
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _CELLS_AT_ONCE = 1 << 22
 

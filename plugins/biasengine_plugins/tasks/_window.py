@@ -98,14 +98,18 @@ class Window:
         sentence = self.sentence[wanted]
         ids = (f"{one.id}:{word.id}" for one in self.sentences for word in one.words)
         # By its words rather than its id, since files may number their sentences alike.
-        texts = Symbols.of([" ".join(word.form for word in one.words) for one in self.sentences])[sentence]
+        forms = (
+            [word.form.replace(" ", "\N{NO-BREAK SPACE}") for word in one.words] for one in self.sentences
+        )
+        texts = Symbols.of(map(" ".join, forms))[sentence]
         carried = {
             "id": Symbols.of(itertools.compress(ids, wanted.tolist())),
             "text": texts,
             "sentence": texts,
-            "document": Symbols.of([one.document for one in self.sentences])[sentence],
             "position": Symbols.of((self.place - self.start + 1)[wanted]),
         }
+        if any(documents := [one.document for one in self.sentences]):
+            carried["document"] = Symbols.of(documents)[sentence]
         known = self.word.where(np.zeros(len(wanted), bool)) if classes is None else classes
         return CaseBase(Batch.from_columns(chosen, positions), Classes.plain(known[wanted]), carried)
 

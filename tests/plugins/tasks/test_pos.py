@@ -79,6 +79,17 @@ def test_no_stored_tag_of_a_problem_case_reaches_the_vote(cases):
     assert model.explain(cases, 204).rows[0].features == model.explain(spoilt, 204).rows[0].features
 
 
+@pytest.mark.parametrize("protocol", [{"folds": 2}, {"leave_one_out": True}], ids=str)
+def test_no_evaluation_lets_a_word_read_its_neighbours_tag(tmp_path, protocol):
+    """Only the first word's tag, which nothing foretells, tells the second's."""
+    pairs = [f"u{i}/{tag} x/AFTER-{tag}" for i, tag in enumerate("AB" * 10)]
+    cases = read_cases(treebank(tmp_path / "a.conllu", *pairs), task="pos")
+    (result,) = evaluate(cases, "keep(prev1-tag)", jobs=1, **protocol).results
+    tags = result.answers.predictions.tolist()
+    assert not result.right[::2].all()
+    assert tags[1::2] == [f"AFTER-{tag}" for tag in tags[::2]]
+
+
 def test_no_feature_of_an_unsolved_case_reads_the_annotation(cases, tmp_path):
     lines = [line.split("\t") for line in SENTENCES.read_text("utf-8").split("\n")]
     blind = ["\t".join(cells[:2] + ["_"] * 8 * (len(cells) > 1)) for cells in lines]
