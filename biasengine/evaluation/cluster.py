@@ -78,8 +78,14 @@ class Cluster:
 
     def _connect(self) -> Any:
         hint = "Give the address that `dask scheduler` shows, such as tcp://HOST:8786, and see that it runs."
-        if not self.address.strip():  # Dask would take that for a wish to start a cluster here
-            raise BiasEngineError("--cluster needs an address", hint)
+        try:
+            host, port = distributed.comm.get_address_host_port(self.address)
+        except (ValueError, NotImplementedError):
+            host, port = "", 0
+        if not host or not 0 < port < 65536:
+            raise BiasEngineError(
+                f"--cluster needs an address with a host and a port, not `{self.address}`", hint
+            )
         try:
             return distributed.Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -150,12 +156,13 @@ class Cluster:
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs tracebacks of what it recovers from, and of what we report in plain words."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    levels = {each: each.level for each in map(logging.getLogger, ("distributed", "distributed.client"))}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module=r"distributed\b")
             yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)

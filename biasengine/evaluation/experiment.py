@@ -220,7 +220,7 @@ class Experiment:
         self, plan: Plan, numbers: Sequence[int], most_neighbours: int | None
     ) -> list[Explanation]:
         """The same for many cases, with one fit for each fold."""
-        found = {}
+        found: dict[int, Explanation] = {}
         for fold in np.unique(self.fold_of[list(numbers)]).tolist():
             fitted = Fitted.on(self.split(fold).bench, plan, self.task, self.jobs)
             within = (number for number in numbers if self.fold_of[number] == fold)

@@ -10,16 +10,14 @@ from biasengine.errors import InputError
 
 def groups_of(cases: CaseBase, least: int) -> tuple[str, Ints]:
     """What is kept together, and each case's group: documents, or sentences, where there are enough."""
-    for key, enough in (("document", least), ("sentence", 2)):
-        if key in cases.carried:
-            names = cases.carried[key]
-            size = len(names.vocabulary)
-            # A case that belongs to none is a group by itself.
-            codes = np.where(names.present, names.codes, size + np.arange(len(cases)))
-            found, groups = distinct(codes, size + len(cases))
-            if len(found) >= enough:
-                return key, groups
-    return "case", np.arange(len(cases))
+    units = [("case", np.arange(len(cases)))]
+    for key in filter(cases.carried.__contains__, ("sentence", "document")):
+        names, size = cases.carried[key], len(cases.carried[key].vocabulary)
+        # A case that belongs to none stays in its smaller group.
+        codes = np.where(names.present, names.codes, size + units[-1][1])
+        units.append((key, distinct(codes, size + len(cases))[1]))
+    enough = {"case": 0, "sentence": 2, "document": least}
+    return next((key, groups) for key, groups in reversed(units) if groups.max(initial=-1) + 1 >= enough[key])
 
 
 def contents(cases: CaseBase) -> Hashes:

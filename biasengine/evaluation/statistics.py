@@ -61,7 +61,7 @@ def paired_p(first: Rightness, second: Rightness, groups: Ints) -> float:
 def difference_interval(first: Rightness, second: Rightness, groups: Ints) -> tuple[float, float]:
     """The 95% interval for the second accuracy less the first, by the variance between groups.
 
-    Half a case is added to each side of the disagreement (Agresti and Min 2005), so that two plans
+    Half a case is added to each side of the disagreement (after Agresti and Min 2005), so that two plans
     which agree on a small sample do not seem to be known to be equal.
     """
     from scipy.special import stdtrit

@@ -116,7 +116,7 @@ def exhaustive(contest: Contest) -> Iterator[Round]:
 
 
 def halving(contest: Contest) -> Iterator[Round]:
-    """Successive halving (Karnin et al. 2013): after each fold, the worse half of the plans is dropped."""
+    """Successive halving: after each fold, the worse half of the plans is dropped."""
     for lot in _samples(contest, 1):
         yield Round(lot, 1)
         if contest.budget.seconds is not None:  # there may be no time for another lot

@@ -1,16 +1,11 @@
 """Running calls on one object, of which every worker builds its own copy: here, in processes, or on Dask."""
 
-import contextlib
 import hashlib
 import logging
-import os
 import pickle
-import signal
-import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeAlias, TypeVar
@@ -20,7 +15,7 @@ from biasengine.plugin.offers import Plugin
 from biasengine.plugin.registry import Registry
 
 PATIENCE = 1.5
-"""Seconds of work in this process before others are started, which takes about as long."""
+"""About the seconds that starting other processes takes."""
 _CALLS_AHEAD = 4
 
 _Desk = TypeVar("_Desk")
@@ -122,64 +117,10 @@ class Post:
         return self._desk
 
 
-_post: Post
-
-
-def _start(post: Post, parent: int) -> None:
-    global _post
-    _post = post
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends its workers
-    threading.Thread(target=_follow, args=[parent], daemon=True).start()
-
-
-def _follow(parent: int) -> None:
-    """End this process when its parent is gone, as after `kill -9`."""
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
-
-
-def _serve(method: Callable[[Any, Any], Any], item: Any, threads: int) -> Reply:
-    return reply(lambda: method(_post.desk(threads), item))
-
-
-class _Processes:
-    def __init__(self, brief: Brief[Any], size: int, threads: int) -> None:
-        import loky
-
-        self.size, self._threads = size, threads
-        self._executor = loky.ProcessPoolExecutor(
-            size,
-            initializer=_start,
-            initargs=(Post(brief), os.getpid()),
-            env={"OPENBLAS_NUM_THREADS": "1"},
-        )
-
-    def submit(self, method: Callable[[Any, Any], Any], item: Any) -> Any:
-        with self._alive():
-            return self._executor.submit(_serve, method, item, self._threads)
-
-    def wait(self, future: Any) -> Reply:
-        with self._alive():
-            answer: Reply = future.result()
-        return answer
-
-    @contextlib.contextmanager
-    def _alive(self) -> Iterator[None]:
-        try:
-            yield
-        except BrokenExecutor as error:
-            hint = "It may have run out of memory: try fewer --jobs."
-            raise BiasEngineError("a worker process was killed", hint) from error
-
-    def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
-
-
 class Workers(Generic[_Desk]):
     """Work starts on `desk`, in this process, and spreads over `jobs` cores once it has lasted.
 
-    With the address of a `cluster`, all of it is done there. `most` calls can ever run at once.
+    With the address of a `cluster`, all of it is done there. `most` is the number of calls, if known.
     """
 
     def __init__(
@@ -194,7 +135,8 @@ class Workers(Generic[_Desk]):
         cluster: str | None = None,
     ) -> None:
         needed = list(needed)
-        self._desk, self._jobs, self._spent = desk, jobs, 0.0
+        self._desk, self._jobs, self._open_ended = desk, jobs, most is None
+        self._spent = self._pace = 0.0
         self._brief = Brief(build, registry.files, {plugin.package: edition(plugin) for plugin in needed})
         self._processes = min(jobs, most or jobs) if all(map(_portable, needed)) else 1
         self._pool: Pool | None = None
@@ -214,18 +156,26 @@ class Workers(Generic[_Desk]):
     def size(self) -> int:
         return self._pool.size if self._pool else 1
 
+    def _worth_spreading(self, calls: int) -> bool:
+        if min(self._processes, calls) < 2 or self._spent < PATIENCE:
+            return False
+        return self._pace * calls >= 4 * PATIENCE or (self._open_ended and self._spent >= 3 * PATIENCE)
+
     def map(
         self, method: Callable[[_Desk, _Item], _Result], items: Sequence[_Item]
     ) -> Generator[_Result, None, None]:
         """The results, in the order of the items."""
         waiting = deque(items)
         while waiting and not self._pool:
-            if self._spent >= PATIENCE and min(self._processes, len(waiting)) > 1:
-                self._pool = _Processes(self._brief, self._processes, self._jobs // self._processes)
+            if self._worth_spreading(len(waiting)):
+                from biasengine.evaluation.processes import Processes
+
+                self._pool = Processes(self._brief, self._processes, self._jobs // self._processes)
                 break
             began = time.monotonic()
             result = method(self._desk, waiting.popleft())
-            self._spent += time.monotonic() - began
+            self._pace = time.monotonic() - began
+            self._spent += self._pace
             yield result
         running: deque[Any] = deque()
         while self._pool and (waiting or running):

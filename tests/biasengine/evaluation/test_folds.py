@@ -1,9 +1,11 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from biasengine import Case, CaseBase, InputError
+from biasengine.cases.symbols import Symbols
 from biasengine.evaluation.folds import deal, groups_of, sample
 from noisy import noisy_rows
 
@@ -26,6 +28,12 @@ def test_a_document_is_never_split_where_there_are_enough():
     dealt = folds_by_id(rows)
     assert len({(row.document, dealt[row.id]) for row in rows}) == 7
     assert groups_of(CaseBase.of(rows), 10)[0] == "case"
+
+
+def test_a_case_without_a_document_stays_with_its_sentence():
+    carried = {"document": Symbols.of(["d", "d", "", "", "", ""]), "sentence": Symbols.of([*"abccd", ""])}
+    unit, groups = groups_of(replace(CaseBase.of(noisy_rows(6)), carried=carried), 2)
+    assert (unit, groups.tolist()) == ("document", [0, 0, 1, 1, 2, 3])
 
 
 def test_one_case_cannot_be_cross_validated():

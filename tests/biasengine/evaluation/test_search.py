@@ -221,7 +221,7 @@ def test_the_default_space_finds_a_strangers_bias_and_survives_a_broken_one(capl
         raise KeyError("oops")
 
     registry = registry_with(acute, broken)
-    result = search(noisy_rows(12, noise=0), budget=20, folds=3, nested=False, jobs=1, registry=registry)
+    result = search(noisy_rows(12, 2, noise=0), budget=20, folds=3, nested=False, jobs=1, registry=registry)
     assert "acute({3, 5, 8, 12})" in result.space
     assert "r2l" not in result.space
     assert (result.best, result.best_accuracy) == ("acute(3)", 1)

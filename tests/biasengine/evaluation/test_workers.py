@@ -175,4 +175,10 @@ class TestCluster:
             deaf.bind(("127.0.0.1", 0))
             address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
             assert "no Dask scheduler answers" in cli(*EVAL, "--cluster", address, code=2).err
-        assert "needs an address" in cli(*EVAL, "--cluster", "", code=2).err
+
+    @pytest.mark.parametrize(
+        "address", ["", "127.0.0.1", "127.0.0.1:port", "127.0.0.1:99999", "foo://127.0.0.1:1"]
+    )
+    def test_a_malformed_address_is_refused(self, cli, address):
+        pytest.importorskip("distributed")
+        assert "needs an address" in cli(*EVAL, "--cluster", address, code=2).err

@@ -1,0 +1,82 @@
+"""Workers in processes on this machine."""
+
+import contextlib
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from multiprocessing import resource_tracker
+from typing import Any
+
+import loky
+
+from biasengine.errors import BiasEngineError
+from biasengine.evaluation.workers import Brief, Post, Reply, reply
+
+_post: Post
+
+
+def _start(post: Post, parent: int) -> None:
+    global _post
+    _post = post
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends its workers
+    threading.Thread(target=_follow, args=[parent], daemon=True).start()
+
+
+def _follow(parent: int) -> None:
+    """End this process when its parent is gone, as after `kill -9`."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def _serve(method: Callable[[Any, Any], Any], item: Any, threads: int) -> Reply:
+    return reply(lambda: method(_post.desk(threads), item))
+
+
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process that starts within this inherits it, and so prints no traceback at an early Ctrl-C."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # or its start would lift the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+class Processes:
+    def __init__(self, brief: Brief[Any], size: int, threads: int) -> None:
+        self.size, self._threads = size, threads
+        # Unlike multiprocessing, loky neither forks a threaded process nor runs the user's script again.
+        self._executor = loky.ProcessPoolExecutor(
+            size,
+            initializer=_start,
+            initargs=(Post(brief), os.getpid()),
+            env={"OPENBLAS_NUM_THREADS": "1"},
+        )
+
+    def submit(self, method: Callable[[Any, Any], Any], item: Any) -> Any:
+        with self._alive(), _interrupts_held():
+            return self._executor.submit(_serve, method, item, self._threads)
+
+    def wait(self, future: Any) -> Reply:
+        with self._alive():
+            answer: Reply = future.result()
+        return answer
+
+    @contextlib.contextmanager
+    def _alive(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenExecutor as error:
+            hint = "It may have run out of memory: try fewer --jobs."
+            raise BiasEngineError("a worker process was killed", hint) from error
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
