@@ -17,6 +17,11 @@ EXPRESSIONS = {
     "-mM -k5": "gain_ratio(timbl=true) -> knn(k=5, metric=mvdm, ties=timbl)",
 }
 
+OPTIONS = (
+    *("-w1", "-w0", "-w2", "-w3", "-w4", "-k3", "-k3 +x", "-k5 -dID", "-k5 -dIL", "-k5 -dED:1", "-k2 -dIL"),
+    *("-mM -k3", "-mM -L2 -k3", "-mJ -k3", "-mL", "-a1 +D", "-t leave_one_out"),
+)
+
 
 @dataclass
 class Table:
@@ -80,6 +85,25 @@ class Table:
         rate = count / (time.perf_counter() - start)
         ours = Model("base").fit(self.stored).consult(problems).distance
         return rate, f"{np.isclose(ours, theirs).sum()} of {count}"
+
+
+def agree(name: str, table: Table, stored: int, tested: int) -> None:
+    """Whole output lines, with votes and distances, on the first lines of the two files."""
+    train, test = table.train.with_suffix(".first"), table.test.with_suffix(".some")
+    train.write_bytes(b"".join(table.train.read_bytes().splitlines(keepends=True)[:stored]))
+    test.write_bytes(b"".join(table.lines[:tested]))
+    print(f"\n{name}, {stored:,} training lines: output that is the same as TiMBL's")
+    for flags in OPTIONS:
+        files = ["-f", train, "-o", table.output, *([] if "-t" in flags else ["-t", test])]
+        outputs = []
+        for program in ("timbl",), (*BIASENGINE, "timbl"):
+            run(*program, *files, *flags.split(), "+v", "db+di")
+            outputs.append(table.output.read_bytes().splitlines())
+        pairs = list(zip(*outputs, strict=True))
+        answers = sum(a.rpartition(b" { ")[0] == b.rpartition(b" { ")[0] for a, b in pairs)
+        print(
+            f"  {flags:18}{answers:6,} answers and {sum(a == b for a, b in pairs):6,} lines of {len(pairs):,}"
+        )
 
 
 def rate_of(done: Run) -> float:

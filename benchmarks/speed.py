@@ -1,6 +1,6 @@
 """Speed and memory, against TiMBL and scikit-learn in the same run. About six minutes.
 
-usage: python benchmarks/speed.py FOLDER [peers] [clauses] [cores] [scaling] [start]
+usage: python benchmarks/speed.py FOLDER [peers] [agreement] [clauses] [cores] [scaling] [start]
 
 FOLDER holds corpora/ewt/*.conllu and windows.py, which writes the two tables from them.
 """
@@ -23,7 +23,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 from clauses import clauses as generate
 from measure import BIASENGINE, median_run, run
-from peers import EXPRESSIONS, Table, compare
+from peers import EXPRESSIONS, Table, agree, compare
 
 from biasengine import CaseBase, Model
 from biasengine.plugin import Batch
@@ -50,6 +50,10 @@ class Benchmarks:
     def peers(self) -> None:
         for name in SAMPLES:
             compare(name, self.table(name))
+
+    def agreement(self) -> None:
+        agree("narrow", self.table("narrow"), 5000, 1000)
+        agree("wide", self.table("wide"), 2000, 300)
 
     def clauses(self) -> None:
         cases, problems = generate(100_000, 1), CaseBase.of(generate(100_000, 2))
@@ -119,7 +123,7 @@ class Benchmarks:
 
 
 def main() -> None:
-    parts = sys.argv[2:] or ["peers", "clauses", "cores", "scaling", "start"]
+    parts = sys.argv[2:] or ["peers", "agreement", "clauses", "cores", "scaling", "start"]
     if len(sys.argv) < 2 or not all(hasattr(Benchmarks, part) for part in parts):
         sys.exit(__doc__)
     logging.getLogger("biasengine").setLevel(logging.ERROR)

@@ -64,8 +64,7 @@ class TimblRules:
         if not tied.any():
             return first
         rows = np.flatnonzero(tied)
-        again = query.take(rows).asking(k=query.search.k + 1)
-        second = self._vote(again.asking(prefer=np.zeros(0, np.intp)) if self._identical else again)
+        second = self._vote(query.take(rows).asking(k=query.search.k + 1), again=True)
         settled = np.zeros(len(tied), bool)
         settled[rows[~second.tied]] = True
         winner = first.winner.copy()
@@ -93,10 +92,18 @@ class TimblRules:
         at = order[np.minimum(before.searchsorted(after, sorter=order), len(order) - 1)]
         return np.where(second.tied[second.found.row], first.votes[at] * (before[at] == after), second.votes)
 
-    def _vote(self, query: Query) -> Poll:
+    def _vote(self, query: Query, again: bool = False) -> Poll:
         search = query.search
-        found = only_preferred(self._rings(query), len(search))
-        votes = np.where(found.preferred & self._identical, 1.0, self._decay(found))
+        found = self._rings(query)
+        if (
+            again and self._identical
+        ):  # the next ring joins the identical rows, but the rest of theirs does not
+            found = found.take(
+                found.preferred | (found.distance >= EPSILON) | ~has_preferred(found, len(search))[found.row]
+            )
+        else:
+            found = only_preferred(found, len(search))
+        votes = np.where(found.preferred & (self._identical and not again), 1.0, self._decay(found))
         labels = self._library.labels_of(found.key) if search.by_row else found.key
         majority, labels = self._decay.kind == "majority", self._seen[labels]
         row, seen, amount = count_up(found, labels) if majority else add_up(found, labels, votes)

@@ -13,7 +13,7 @@ class Numeric(Metric):
     """The difference of two numbers, over the range of the stored ones (Aha, Kibler and Albert 1991).
 
     A problem value outside that range may cost more than 1. Nil, and a value that is no number or is
-    beyond ±1e100, costs 1 against any other.
+    beyond ±1e100, costs 1 against any other; so do all, if the stored numbers are equal.
     """
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
@@ -21,12 +21,12 @@ class Numeric(Metric):
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
         low, _, _, high = state["ends"][feature]
-        return Coordinates(_numbers(Symbols.of(values))[:, None], span=float(_span(high - low)))
+        return _places(_numbers(Symbols.of(values)), high - low)
 
     def left_out(self, state: State, feature: str, values: Sequence[str], labels: Ints) -> Coordinates:
         (low, next_low, next_high, high), numbers = state["ends"][feature], _numbers(Symbols.of(values))
         spans = np.where(numbers == high, next_high, high) - np.where(numbers == low, next_low, low)
-        return Coordinates(numbers[:, None], span=_span(spans))
+        return _places(numbers, spans)
 
 
 def _numbers(values: Symbols) -> Floats:
@@ -44,8 +44,9 @@ def _ends(numbers: Floats) -> list[float]:
     )
 
 
-def _span(width: float | Floats) -> Floats:
-    return np.where(np.greater(width, 1 / _GREATEST), width, 1.0)
+def _places(numbers: Floats, span: float | Floats) -> Coordinates:
+    wide = np.greater(span, 1 / _GREATEST)
+    return Coordinates(np.where(wide, numbers, np.nan)[:, None], span=np.where(wide, span, 1.0))
 
 
 @hookimpl

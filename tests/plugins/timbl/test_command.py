@@ -22,6 +22,7 @@ OPTIONS = [
         "-k5 -dED:1",
         "-k2 -d ED:2:2 -G1:0.5",
         "-k3 -G2",
+        "-dID",
     ),
     *(
         "-mM",
@@ -150,6 +151,12 @@ def test_the_printed_expression_makes_the_same_predictions(cli, flags):
     ours = [line.split(",")[-1] for line in Path("out").read_text().splitlines() if line[0] != "#"]
     header, *rows = (line.split("\t") for line in Path("p.tsv").read_text().splitlines())
     assert [row[header.index("prediction")] for row in rows] == ours
+
+
+def test_a_tie_among_identical_cases_skips_the_others_at_distance_0(run):
+    """Under -mM, `a` and `b` are the same value."""
+    train = "a,x,A\na,x,B\nb,x,A\nb,x,B\nc,x,B\n"
+    assert run("-mM -w0 +v db", train, "a,x,A\n") == "a,x,A,B { A 1.00000, B 3.00000 }\n"
 
 
 def test_the_output_file_without_timbl_at_hand(run):
