@@ -11,8 +11,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from biasengine import CaseBase, read_cases
-from biasengine.evaluation.search import search
+from biasengine import CaseBase, read_cases, search
 
 SPACE = (
     "r2l? | recency*{1,3}? + subject*{2,5}? + gain_ratio*{10,40}? + decay*5?"
@@ -54,7 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--tasks", nargs="+", default=["relpron", "ppattach"])
-    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3, 4, 5])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2, 3, 4])
     parser.add_argument("--journals", type=Path)
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()

@@ -64,7 +64,7 @@ def command(
         plans,
         session.registry,
         repeats=repeats,
-        sizes=() if sizes is None else sizes.split(","),
+        sizes=() if sizes is None else sizes,
         significance=significance,
         seed=session.seed,
         jobs=session.jobs,

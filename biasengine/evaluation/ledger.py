@@ -21,10 +21,10 @@ class Ledger:
         self,
         wanted: Iterable[tuple[Plan, Trial]],
         deadline: float | None = None,
-        advance: Callable[[float], None] | None = None,
+        advance: Callable[[int], None] = lambda count: None,
     ) -> bool:
-        """Get the scores that are missing; False if time ran out. `advance` is told each share done."""
-        batches = list(self._batches(wanted))
+        """Get the scores that are missing; False if time ran out. `advance` counts those got."""
+        batches = list(self._batches(wanted, advance))
         orders = [Order(without, on, [plan.key for plan in plans]) for without, on, plans in batches]
         results = self.workers.map(Scorer.score, orders)
         for without, on, plans in batches:
@@ -41,12 +41,11 @@ class Ledger:
                 self.journal.add(
                     (plan, trial, score) for plan, trial, score in found if isinstance(score, int)
                 )
-            if advance:
-                advance(1 / len(batches))
+            advance(len(found))
         return True
 
     def _batches(
-        self, wanted: Iterable[tuple[Plan, Trial]]
+        self, wanted: Iterable[tuple[Plan, Trial]], advance: Callable[[int], None]
     ) -> Iterator[tuple[Parts, tuple[Parts, ...], list[Plan]]]:
         # The training set without folds 2 and 5 serves the inner searches of both, so it is fitted once.
         fits: defaultdict[tuple[Parts, Plan], set[Parts]] = defaultdict(set)
@@ -54,6 +53,7 @@ class Ledger:
             if trial not in self.scores[plan]:
                 if self.journal and (score := self.journal.find(plan, trial)) is not None:
                     self.scores[plan][trial] = score
+                    advance(1)
                 else:
                     fits[trial.without, plan].add(trial.on)
         alike: defaultdict[tuple[Parts, tuple[Parts, ...]], list[Plan]] = defaultdict(list)

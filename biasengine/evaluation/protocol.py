@@ -96,7 +96,8 @@ def run_protocol(
     cluster: str | None = None,
 ) -> tuple[Evaluation, Experiment]:
     """The evaluation; and its first run, which can explain each answer."""
-    sizes, distinct = list(sizes), [plan for _, plan in plans]
+    sizes = [*sizes.split(",")] if isinstance(sizes, str) else list(sizes)
+    distinct = [plan for _, plan in plans]
     checked_significance(significance)
     if not 1 <= repeats <= MOST_RUNS // (len(sizes) + 1):
         hint = f"Repeats times sizes, the full size included, must be from 1 to {MOST_RUNS:,}."

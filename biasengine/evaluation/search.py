@@ -34,7 +34,6 @@ from biasengine.reading import Reader
 
 _STARTS_TRIED = 1000
 _PLANS_DIAGNOSED = 20
-_STEPS = 1000
 
 
 def search(
@@ -84,7 +83,7 @@ def search(
     scorer = build(registry, jobs, plans.by_key)
     with (
         Workers(scorer, build, registry, needed, jobs=jobs, cluster=cluster) as workers,
-        working("Searching", _STEPS if strategy == "exhaustive" and not limit.seconds else None) as advance,
+        working("Searching", _foreseen(strategy, plans, limit, partition, nested)) as advance,
     ):
         ledger = Ledger(workers, book)
         first = _first_that_suits(plans, suggested, partition.trials(), ledger, seed)
@@ -94,7 +93,7 @@ def search(
         ]
         whole.record(Round([first], whole.folds))
         deadline = None if limit.seconds is None else began + limit.seconds
-        finished = _run(contests, strategy, ledger, deadline, _in_steps(advance))
+        finished = _run(contests, strategy, ledger, deadline, advance)
         chosen, outer = _outer_scores(inner, whole, ledger)
     ranking = whole.ranking()
     _diagnose(ranking[0], [] if lenient else plans.covering, experiment)
@@ -113,6 +112,14 @@ def search(
         experiment=experiment,
         significance=significance,
     )
+
+
+def _foreseen(strategy: str, space: Space, limit: Budget, partition: Partition, nested: bool) -> int | None:
+    """How many scores the search will take, where that can be told."""
+    if strategy != "exhaustive" or limit.seconds:
+        return None
+    trials = sum(len(partition.trials(hidden)) for hidden in [(), *(partition.outer if nested else ())])
+    return int(min(space.grid.size, limit.plans)) * trials
 
 
 def _first_that_suits(
@@ -137,7 +144,7 @@ def _run(
     strategy: str,
     ledger: Ledger,
     deadline: float | None,
-    advance: Callable[[float], None],
+    advance: Callable[[int], None],
 ) -> bool:
     """Run all contests in step, so that they share their fitting. False if time ran out."""
 
@@ -145,7 +152,7 @@ def _run(
         yield Round([contest.start], contest.folds)
         yield from STRATEGIES[strategy](contest)
 
-    for number, step in enumerate(itertools.zip_longest(*map(rounds, contests))):
+    for step in itertools.zip_longest(*map(rounds, contests)):
         playing = [(contest, asked) for contest, asked in zip(contests, step, strict=True) if asked]
         wanted = (
             (plan, trial)
@@ -153,22 +160,11 @@ def _run(
             for plan in asked.plans
             for trial in contest.trials[: asked.folds]
         )
-        if not ledger.fill(wanted, deadline, advance if number else None):
+        if not ledger.fill(wanted, deadline, advance):
             return False
         for contest, asked in playing:
             contest.record(asked)
     return True
-
-
-def _in_steps(advance: Callable[[int], None]) -> Callable[[float], None]:
-    done = 0.0
-
-    def add(share: float) -> None:
-        nonlocal done
-        advance(int((done + share) * _STEPS) - int(done * _STEPS))
-        done += share
-
-    return add
 
 
 def _outer_scores(inner: Sequence[Contest], whole: Contest, ledger: Ledger) -> tuple[list[Plan], list[int]]:

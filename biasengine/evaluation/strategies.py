@@ -1,11 +1,12 @@
 """Which plans to try. A strategy yields rounds, and finds their scores in its contest when it resumes."""
 
-import itertools
+import bisect
+import heapq
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from biasengine.errors import InputError
 from biasengine.evaluation.scoring import Score, Trial
@@ -16,6 +17,9 @@ _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
 _FINALISTS = 4
 _PEAKS = 3
 _SMALL_SPACE = 10_000
+_LARGEST_LOT = 1000
+
+Standing: TypeAlias = tuple[int, int, int, str]
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ class Contest:
         scores = (self.scores[plan][trial] for trial in self.trials[:folds])
         return tuple(score for score in scores if isinstance(score, int))
 
-    def standing(self, plan: Plan, folds: int | None = None) -> tuple[int, int, int, str]:
+    def standing(self, plan: Plan, folds: int | None = None) -> Standing:
         """Lowest for the best plan; of equally good ones, for the simplest."""
         correct = sum(score.bit_count() for score in self.verdicts(plan, folds))
         return -correct, sum(1 for _ in plan.stages()), len(plan.key), plan.key
@@ -103,7 +107,8 @@ def _samples(contest: Contest, growth: float) -> Iterator[list[Plan]]:
     """All plans, or a random sample. Against the clock they come in growing lots, each worth finishing."""
     plans = map(contest.space.plan, contest.space.drawn(contest.seed))
     while True:
-        most = math.inf if contest.budget.seconds is None else math.ceil(growth * len(contest.reached) + 1)
+        timed = contest.budget.seconds is not None
+        most = math.ceil(growth * len(contest.reached) + 1) if timed else _LARGEST_LOT
         if not (lot := contest.untried(plans, most)):
             return
         yield lot
@@ -138,36 +143,62 @@ def greedy(contest: Contest) -> Iterator[Round]:
     Without a budget it stops when no single change to any of the best few plans is left; in a vast space,
     where a plan has many neighbours, to the best one.
     """
-    space = contest.space
+    space, frontier = contest.space, _Frontier(contest)
+    patience = math.inf if contest.budget != Budget() else _PEAKS if space.grid.size <= _SMALL_SPACE else 1
     first = space.nearest(contest.start)
     points = {contest.start: first, space.plan(first): first}
     yield Round(contest.untried(points, 1), contest.folds)
+    frontier.add(points)
     lines: dict[Plan, dict[int, list[int]]] = {}
-    turn, patience = -1, _PEAKS if space.grid.size <= _SMALL_SPACE else 1
-    while contest.room > 0:
-        peaks = _distinct(contest, [plan for plan in contest.ranking() if plan in points] or [contest.start])
-        for plan in itertools.islice(peaks, patience if contest.budget == Budget() else None):
-            if plan not in lines:
-                lines[plan] = dict(enumerate(space.grid.lines(points[plan])))
-            if lines[plan]:
-                break
-        else:
-            return
+    turn = -1
+    while contest.room > 0 and (plan := frontier.best(patience)):
+        if plan not in lines:
+            lines[plan] = dict(enumerate(space.grid.lines(points[plan])))
+        if not lines[plan]:
+            frontier.close()
+            continue
         # The choices take turns, also when the best plan changes.
         turn = min(lines[plan], key=lambda line: (line <= turn, line))
-        line = lines[plan].pop(turn)
-        points.update({space.plan(point): point for point in line if space.plan(point) not in points})
-        if fresh := contest.untried(map(space.plan, line), math.inf):
+        line = {space.plan(point): point for point in lines[plan].pop(turn)}
+        points.update({other: point for other, point in line.items() if other not in points})
+        if fresh := contest.untried(line, math.inf):
             yield Round(fresh, contest.folds)
+            frontier.add(fresh)
 
 
-def _distinct(contest: Contest, plans: Iterable[Plan]) -> Iterator[Plan]:
-    """Of plans that get just the same cases right, the first: the others mostly add an idle stage."""
-    seen = set()
-    for plan in plans:
-        if (verdicts := contest.verdicts(plan)) not in seen:
-            seen.add(verdicts)
-            yield plan
+class _Frontier:
+    """The plans that may still be climbed from.
+
+    Of plans that get just the same cases right, only the simplest counts: the rest mostly add idle stages.
+    """
+
+    def __init__(self, contest: Contest) -> None:
+        self._contest = contest
+        self._open: list[tuple[Standing, Plan]] = []
+        self._closed: list[Standing] = []
+        self._simplest: dict[tuple[int, ...], Standing] = {}
+
+    def add(self, plans: Iterable[Plan]) -> None:
+        for plan in filter(self._contest.reached.__contains__, plans):
+            standing, verdicts = self._contest.standing(plan), self._contest.verdicts(plan)
+            if (rival := self._simplest.get(verdicts)) is None or standing < rival:
+                if rival in self._closed:
+                    self._closed.remove(rival)
+                self._simplest[verdicts] = standing
+                heapq.heappush(self._open, (standing, plan))
+
+    def best(self, patience: float) -> Plan | None:
+        """The best open plan, unless so many better ones are closed."""
+        while self._open:
+            standing, plan = self._open[0]
+            if self._simplest[self._contest.verdicts(plan)] == standing:
+                return plan if bisect.bisect(self._closed, standing) < patience else None
+            heapq.heappop(self._open)
+        return None
+
+    def close(self) -> None:
+        """Give up the plan that `best` gave."""
+        bisect.insort(self._closed, heapq.heappop(self._open)[0])
 
 
 STRATEGIES: Mapping[str, Callable[[Contest], Iterator[Round]]] = {

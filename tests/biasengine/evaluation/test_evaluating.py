@@ -57,7 +57,7 @@ def test_repeats_average_the_runs_of_successive_seeds():
 
 def test_a_learning_curve_stores_so_many_cases(caplog):
     # With k past every size, all stored cases vote.
-    found = evaluate(ROWS, "base -> knn(k=99)", folds=4, sizes=[5, "50%", 31])
+    found = evaluate(ROWS, "base -> knn(k=99)", folds=4, sizes="5,50%,31")
     stored = {size: set(point.results[0].answers.votes(0).values()) for size, point in found.curve.items()}
     assert {size: sum(votes) for size, votes in stored.items()} == {5: 5, 15: 15}
     assert "only 30 cases to learn from" in caplog.text

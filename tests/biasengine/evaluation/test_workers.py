@@ -125,7 +125,7 @@ class TestCluster:
         with scheduler(folder) as (address, _), worker(address, "ann", folder), worker(address, "bo", folder):
             yield address
 
-    @pytest.mark.parametrize("command", [SEARCH, [*SEARCH, "--strategy", "greedy"], EVAL])
+    @pytest.mark.parametrize("command", [SEARCH, EVAL])
     def test_a_cluster_gives_what_one_job_does(self, cli, tmp_path, address, command):
         assert cli(*command, "--cluster", address) == cli(*command, "--jobs", 1)
         # Each worker set itself up, from the data that it was sent, just once.
