@@ -38,6 +38,7 @@ class Guess:
     `"word&next1"`, fitted in `passes` over the cases. The new features are `guess`, the likeliest class;
     `guess-rival`, the second; and `guess-lead`, the log-odds between the two, rounded down. Five models
     each leave out a fifth of the stored cases and describe that fifth; their mean describes new cases.
+    Discards come later, so to hide a feature from the model, leave it out of `features`.
     """
 
     def __init__(
@@ -66,9 +67,8 @@ class Guess:
         for number in range(FOLDS):
             order = np.lexsort((labels, cases.tiebreak([f"order{number}"])[:, 0].view(np.int64)))
             fitted = np.zeros(total.shape, np.float32)
-            descend(
-                values, labels, order[((fold != number) & classes.answerable)[order]], self.passes, fitted
-            )
+            taught = (fold != number) & classes.answerable
+            descend(values, labels, order[taught[order]], self.passes, fitted)
             coefficients = np.clip(np.rint(fitted * _UNIT), -(2**15), 2**15 - 1).astype(np.int16)
             stored[fold == number] = _ranked(coefficients, values[fold == number])
             total += coefficients

@@ -50,9 +50,8 @@ class _AsConllu(Source):
 
     def lines(self) -> Iterator[str]:
         elisions = load_language(str(self.language)).elisions
-        for number, (line, sentence) in enumerate(
-            _sentences(self, super().lines(), Path(self.language).stem), 1
-        ):
+        sentences = _sentences(self, super().lines(), Path(self.language).stem)
+        for number, (line, sentence) in enumerate(sentences, 1):
             words = _words(sentence, elisions)
             if len(words) > WORDS_IN_A_SENTENCE:
                 raise _too_long(
@@ -126,8 +125,8 @@ def _goes_on(before: str, form: str, inside: bool) -> bool:
         return False
     if form.startswith(_APOSTROPHES):
         return len(form) > 3  # the clitics are shorter
-    if form == ".":
-        return inside
+    if form == ".":  # not after a plain word, where the sentence splitter has more likely missed an end
+        return inside and (len(before) <= 3 or "." in before or not before.islower())
     return unicodedata.category(form[0])[0] in "LM" and form[1:2] not in _APOSTROPHES
 
 

@@ -1,5 +1,6 @@
 """The paper's representation for lexical tagging, as far as words alone give it: a window of five."""
 
+import functools
 import itertools
 import re
 from collections.abc import Mapping, Sequence
@@ -18,11 +19,13 @@ _RUN = re.compile(r"(.)\1+", re.DOTALL)
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def spelling(form: str) -> str:
     """A word in lower case and with plain quotes, which one corpus has where another has curly ones."""
     return lowered(form).translate(_PLAIN_QUOTES)
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def shape(form: str) -> str:
     """The kinds of character in a word, each run once: `Xx` for Paris, `9.9` for 3.50."""
     kinds = ("X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in form)

@@ -9,8 +9,9 @@ from biasengine.plugin import Answers, Batch, CaseBase, Ints, Predictor, State, 
 from biasengine_plugins.parser.task import LanguageOption, TreebankTask
 from biasengine_plugins.tasks import _history, _morphology
 from biasengine_plugins.tasks._tagging import analyses, usual_classes, word_cases, write_share
-from biasengine_plugins.treebank import Treebank
+from biasengine_plugins.treebank import COLUMNS, Treebank
 
+_LEMMA, _UPOS, _FEATS = map(COLUMNS.index, ("lemma", "upos", "feats"))
 _PAIRS = (
     *("prev1&word", "word&next1", "prev1-tag&word", "word&next1-usual", "word&next1-usual&next2-usual"),
     *("prev1-tag&prev2-tag", "prev1-tag&next1-usual", "next1-usual&next2-usual"),
@@ -73,10 +74,12 @@ class Pos(TreebankTask):
         if words:
             answers = model.predict(self.extract(part, solved=False))
             for word, (lemma, tag, feats) in zip(words, analyses(part, answers, model), strict=True):
+                cells = word.line.split("\t")  # once, where `Word.write` would for each column
                 if not word.upos:
-                    word.write("lemma", word.lemma or lemma)
-                    word.write("feats", word.column("feats") or feats)
-                word.write("upos", tag)
+                    cells[_LEMMA] = word.lemma or lemma
+                    cells[_FEATS] = cells[_FEATS].strip("_") or feats or "_"
+                cells[_UPOS] = tag
+                word.line = "\t".join(cells)
             if proba:
                 write_share(words, answers, "UposShare")
         return part.conllu()

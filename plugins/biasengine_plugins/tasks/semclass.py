@@ -1,7 +1,7 @@
 """Semantic-class tagging."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +43,8 @@ class Semclass(TreebankTask):
         window = Window(part.sentences)
         if not solved:
             return window.cases(self._features(window), None, _to_answer(window, self.state))
-        classes = Symbols.of([kind for sentence in part.sentences for kind in _classes(sentence)])
+        general = _general(part)
+        classes = Symbols.of([kind for sentence in part.sentences for kind in _classes(sentence, general)])
         require_classes(part, classes, "`Entity=` or `Supersense=` in its MISC column")
         return window.cases(self._features(window), classes, classes.present)
 
@@ -52,7 +53,7 @@ class Semclass(TreebankTask):
 
     def learn(self, parts: Iterable[Treebank], state: State) -> State:
         """Whether verbs have classes too."""
-        sentences = (sentence for part in parts for sentence in part.sentences)
+        sentences = (sentence for part in parts if not _general(part) for sentence in part.sentences)
         words = (word for sentence in sentences for word in sentence.words if word.misc("Supersense"))
         tags = {word.column("upos") for word in words}
         return {"verbs": not tags.isdisjoint(_VERBS) or bool(state and state["verbs"])}
@@ -73,9 +74,7 @@ class Semclass(TreebankTask):
         words = window.words
         tags = Symbols.of([word.upos for word in words])
         lemmas = Symbols.of([word.lemma or word.form for word in words]).map(spelling)
-        classes = Symbols.of([self.lexicon.semantic_class(word) for word in words]).where(
-            tags.isin([*_NOUNS, "PRON"])
-        )
+        classes = Symbols.of(map(self.lexicon.semantic_class, words)).where(tags.isin([*_NOUNS, "PRON"]))
         return {
             **window.features(),
             "lemma": lemmas,
@@ -98,9 +97,7 @@ class Semclass(TreebankTask):
         if self._lexicon is None:
             return {}
         is_noun = tags.isin(_NOUNS)
-        senses = Symbols.of([self.lexicon.sense(word) for word in window.words]).where(
-            is_noun | tags.isin(_VERBS)
-        )
+        senses = Symbols.of(map(self.lexicon.sense, window.words)).where(is_noun | tags.isin(_VERBS))
         found = {"sense": senses}
         if self._wordnet:
             asked, places = lemmas.where(is_noun).join(tags, "\t").distinct()
@@ -123,12 +120,17 @@ def _to_answer(window: Window, state: State) -> Bools:
     return np.array([word.upos in tags for word in window.words], bool)
 
 
-def _classes(sentence: Sentence) -> Iterator[str]:
+def _general(part: Treebank) -> bool:
+    """Whether it has entity types, which then are the classes even if it has supersenses too."""
+    return any(word.misc("Entity") for sentence in part.sentences for word in sentence.words)
+
+
+def _classes(sentence: Sentence, general: bool) -> list[str]:
     """Each word's class, if it has one. A word that heads several mentions stands for the innermost."""
+    if not general:
+        return [word.misc("Supersense") for word in sentence.words]
     types = {head: kind for head, _, kind in reversed(list(mentions(sentence)))}
-    for word in sentence.words:
-        is_head = word.id in types and word.column("upos") in _NOUNS
-        yield types[word.id] if is_head else word.misc("Supersense")
+    return [types.get(word.id, "") if word.column("upos") in _NOUNS else "" for word in sentence.words]
 
 
 def _landmarks(window: Window, tags: Symbols) -> dict[str, Ints]:

@@ -25,13 +25,14 @@ def split(text, language="en"):
             'A well - known U.S. firm wo n’t pay $ 3.50 , " no " .',
         ),
         ("en", "Write to a@b.org (or not)!", "Write to a@b.org ( or not ) !"),
+        ("en", "We left early. then it rained", "We left early . then it rained"),
         ("fr", "L'homme qu’il voit aujourd'hui.", "L' homme qu’ il voit aujourd'hui ."),
         ("es", "¿Quién llegó?", "¿ Quién llegó ?"),
         ("en", "शब्द है e\u0301te\u0301", "शब्द है été"),
     ],
 )
 def test_words_are_split_as_in_the_treebanks(language, text, words):
-    assert split(text, language) == [words]
+    assert " ".join(split(text, language)) == words
 
 
 def test_a_blank_line_ends_a_sentence_and_a_line_break_does_not():

@@ -82,6 +82,24 @@ def test_general_classes_are_for_nouns_only(cli):
     assert "SemClass=person" in lines[6]
 
 
+def test_entity_types_are_not_mixed_with_supersenses(tmp_path):
+    file = annotated(tmp_path / "a.conllu", "Entity")
+    file.write_text(file.read_text().replace("\t0\tdep\t_\t_", "\t0\tdep\t_\tSupersense=v.communication"))
+    cases = read_cases(file, task="semclass")
+    assert (classes(cases), cases.provenance.task_state) == (
+        {"dog": "animal", "Omar": "person"},
+        {"verbs": False},
+    )
+
+
+@pytest.mark.parametrize("task", ["pos", "semclass"])
+def test_input_without_words_comes_back_as_it_is(cli, task):
+    cli("fit", SENTENCES, "--task", task, "-e", "base", "-o", "model")
+    Path("empty.conllu").write_text("# a comment\n\n")
+    assert cli("predict", "model", "empty.conllu").out == "# a comment\n\n"
+    assert cli("predict", "model", "empty.conllu", "--json").out == ""
+
+
 def test_no_feature_reads_the_tree_or_the_classes(tmp_path):
     solved = read_cases(annotated(tmp_path / "a.conllu", "Entity"), task="semclass")
     blind = read_cases(annotated(tmp_path / "b.conllu", None), like=solved, solved=False)
