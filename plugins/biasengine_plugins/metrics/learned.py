@@ -44,7 +44,7 @@ class Learned(Metric):
     floor: Weight = 0.5
     odds: Weight = 3.0
     clip: Weight = 8.0
-    margin: Weight = 4.0
+    margin: Weight = 2.5
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         from biasengine_plugins.metrics import _softmax

@@ -14,11 +14,9 @@ WordsOption = Annotated[
 ]
 
 
-def ranked(relabel: str, penalty: int) -> str:
+def ranked(relabel: str, learned: str, decay: float) -> str:
     """A plan that ranks the candidates that `relabel` makes."""
-    return (
-        f"{relabel} | uniform -> knn(k=100, metric=learned(penalty={penalty}), vote=exponential, decay=0.5)"
-    )
+    return f"{relabel} | uniform -> knn(k=100, metric=learned({learned}), vote=exponential, decay={decay})"
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ class Ppattach(LinkingTask):
             " | cross(focus, det, focus-before) | cross(focus, category, focus-object)"
             " | cross([focus-class, focus-left], upos) | cross([focus-det, focus-left], nodes)"
             " | cross(focus-ending, marks) | cross(focus, role, verb)",
-            penalty=3,
+            learned="penalty=3",
+            decay=0.25,
         )
 
     def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:

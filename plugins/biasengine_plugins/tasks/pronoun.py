@@ -25,7 +25,8 @@ class Pronoun(LinkingTask):
             " | cross(focus-role, [local, marks]) | cross(focus-kind, [value, ending, lemma])"
             " | cross(fit, [subjects, back, role]) | cross(focus-clause, local) | cross(focus-place, commas)"
             " | cross(focus-owns, value)",
-            penalty=10,
+            learned="penalty=10, odds=8",
+            decay=0.1,
         )
 
     def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:

@@ -27,7 +27,8 @@ class Relpron(LinkingTask):
             "candidates | minimal_attachment | right_association | centering"
             ' | cross(category, [focus, tag, last-class, "focus-*"])'
             " | cross(focus-left, [upos, marks]) | cross(det, right)",
-            penalty=3,
+            learned="penalty=3",
+            decay=0.5,
         )
 
     def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:
