@@ -100,10 +100,9 @@ def agree(name: str, table: Table, stored: int, tested: int) -> None:
             run(*program, *files, *flags.split(), "+v", "db+di")
             outputs.append(table.output.read_bytes().splitlines())
         pairs = list(zip(*outputs, strict=True))
+        lines = sum(a == b for a, b in pairs)
         answers = sum(a.rpartition(b" { ")[0] == b.rpartition(b" { ")[0] for a, b in pairs)
-        print(
-            f"  {flags:18}{answers:6,} answers and {sum(a == b for a, b in pairs):6,} lines of {len(pairs):,}"
-        )
+        print(f"  {flags:18}{answers:6,} answers and {lines:6,} lines of {len(pairs):,}")
 
 
 def rate_of(done: Run) -> float:

@@ -115,9 +115,16 @@ def find_floors(halves: Array, held: Array, held_start: Array, groups: int, floo
 
 @compiled
 def add_gaps(problem: Array, by_axis: Array, total: Array) -> None:
+    """Four axes at a time, in their order, so that each sum is fetched less often."""
     for row in range(len(problem)):
         sums = total[row]
-        for axis in range(len(by_axis)):
-            point, values = problem[row, axis], by_axis[axis]
-            for value in range(len(sums)):
-                sums[value] += abs(point - values[value])
+        for axis in range(0, len(by_axis), 4):
+            p, q, r, s = (
+                problem[row, axis],
+                problem[row, axis + 1],
+                problem[row, axis + 2],
+                problem[row, axis + 3],
+            )
+            a, b, c, d = by_axis[axis], by_axis[axis + 1], by_axis[axis + 2], by_axis[axis + 3]
+            for at in range(len(sums)):
+                sums[at] = sums[at] + abs(p - a[at]) + abs(q - b[at]) + abs(r - c[at]) + abs(s - d[at])

@@ -36,7 +36,9 @@ def gaps(problem: Floats, stored: Floats) -> Floats:
     if _compiling_pays(total.size * len(by_axis)):
         from biasengine.retrieval.arrange import add_gaps
 
-        add_gaps(np.array(problem, np.float64, order="C"), by_axis, total)
+        more = -len(by_axis) % 4
+        points = np.ascontiguousarray(np.pad(problem, ((0, 0), (0, more))), np.float64)
+        add_gaps(points, np.ascontiguousarray(np.pad(by_axis, ((0, more), (0, 0)))), total)
     else:
         for axis, values in enumerate(by_axis):
             total += np.abs(problem[:, axis, None] - values)

@@ -37,9 +37,9 @@ class Decay:
         with np.errstate(over="ignore"):
             exponent = np.minimum(self.rate * np.minimum(distance**self.power, 1e300), 1e300)
         if not self.absolute:
-            return np.exp(exponent[first][owner] - exponent)
+            exponent = exponent - exponent[first][owner]
         votes = np.exp(-exponent)
-        return np.where(votes > 0, votes, EPSILON)
+        return np.where(votes > 0, votes, EPSILON * self.absolute)
 
 
 def at_ring_distances(found: Found, opens: Bools) -> Found:

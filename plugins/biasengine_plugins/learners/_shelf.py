@@ -1,5 +1,6 @@
 """Some stored rows of `knn`, ready to be searched."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -47,7 +48,7 @@ class Shelf:
             for column, values in stored["measured"].items()
         }
         self._index = stored["index"] and Index(stored["index"])
-        self._scanned = 0
+        self._scanned, self._lock = 0, threading.Lock()
 
     @classmethod
     def of(
@@ -100,6 +101,10 @@ class Shelf:
 
     def search(self, query: Query, tail: tuple[Ints, Ints] | None = None) -> Found:
         """`tail` has the codes and labels of more rows, where no feature has a metric."""
+        with self._lock:  # searching fills caches
+            return self._search(query, tail)
+
+    def _search(self, query: Query, tail: tuple[Ints, Ints] | None) -> Found:
         codes, labels, weights = self.stored["codes"], self.stored["labels"], query.search.weights
         search = self._encoded(query) if self._measured or codes.shape[1] > weights.shape[1] else query.search
         if not self._index:

@@ -95,12 +95,9 @@ class TimblRules:
     def _vote(self, query: Query, again: bool = False) -> Poll:
         search = query.search
         found = self._rings(query)
-        if (
-            again and self._identical
-        ):  # the next ring joins the identical rows, but the rest of theirs does not
-            found = found.take(
-                found.preferred | (found.distance >= EPSILON) | ~has_preferred(found, len(search))[found.row]
-            )
+        if again and self._identical:  # the next ring joins the identical rows, without the rest of theirs
+            alone = has_preferred(found, len(search))[found.row]
+            found = found.take(found.preferred | (found.distance >= EPSILON) | ~alone)
         else:
             found = only_preferred(found, len(search))
         votes = np.where(found.preferred & (self._identical and not again), 1.0, self._decay(found))

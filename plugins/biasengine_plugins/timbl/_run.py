@@ -1,6 +1,7 @@
 """One run: read, fit, test, write, report."""
 
 import json
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import click
 import numpy as np
 
 from biasengine import InputError, Model, Registry
-from biasengine.plugin import Ints, Votes, refuse_overwrite, visible, write_whole
+from biasengine.plugin import CaseBase, Ints, Votes, refuse_overwrite, visible, write_whole
 from biasengine_plugins.biases._association import first_seen
 from biasengine_plugins.timbl import _scores, _weights
 from biasengine_plugins.timbl._expression import expression, letters_of
@@ -49,7 +50,7 @@ def run(options: Options, registry: Registry) -> None:
     say(f"Equivalent expression: {plan}")
     summary: dict[str, object] = {"expression": plan, "weights": weights}
     if output:
-        model = Model(plan, seed=options.seed, jobs=options.jobs, registry=registry).fit(training)
+        model = _fitted(Model(plan, seed=options.seed, jobs=options.jobs, registry=registry), training)
         votes = model.consult(None if options.leave_one_out else test, neighbours="n" in options.levels)
         labels = training.classes.codes
         classes = np.empty(len(training.classes.labels), np.int32)
@@ -67,6 +68,20 @@ def run(options: Options, registry: Registry) -> None:
         )
     if options.json:
         click.echo(json.dumps(summary), err=output == "-")
+
+
+def _fitted(model: Model, cases: CaseBase) -> Model:
+    """Fit, without the notices of idle stages: the user did not write this expression."""
+
+    def matters(record: logging.LogRecord) -> bool:
+        return "changes nothing" not in record.getMessage()
+
+    logger = logging.getLogger("biasengine")
+    logger.addFilter(matters)
+    try:
+        return model.fit(cases)
+    finally:
+        logger.removeFilter(matters)
 
 
 def _protect(options: Options, output: str) -> None:

@@ -1,10 +1,12 @@
 import math
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
-from biasengine import BiasEngineError, Case, CaseBase, Model, evaluate
+from biasengine import BiasEngineError, Case, CaseBase, Model, evaluate, read_cases
 from biasengine.plugin import Batch, Classes, Symbols
 from biasengine_plugins.learners import _library, _shelf
 
@@ -172,3 +174,18 @@ def test_rows_that_differ_only_where_there_is_no_weight(plan, monkeypatch):
             [outcome(model, problems[:40]), outcome(model, problems), model.classify(stored[1]).neighbours]
         )
     assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("width", ["narrow", "wide"])
+def test_the_index_and_the_scan_agree_on_real_windows(width, shared, tmp_path, monkeypatch):
+    files = [next(shared.glob(f"corpora/ewt/*{part}.conllu")) for part in ("dev", "test")]
+    subprocess.run([sys.executable, shared / "windows.py", width, *files, tmp_path / "w"], check=True)
+    stored = read_cases(tmp_path / "w.train", format="columns")
+    problems = read_cases(tmp_path / "w.test", like=stored, format="columns").take(slice(0, None, 500))
+    for plan in "gain_ratio", "gain_ratio -> knn(k=5, metric=mvdm, count=distances)":
+        found = []
+        for index in False, True:
+            search_by(monkeypatch, index)
+            near = Model(plan).fit(stored).consult(problems, neighbours=True).neighbours
+            found.append([near.row.tolist(), near.stored.tolist(), near.distance.tolist()])
+        assert found[0] == found[1]

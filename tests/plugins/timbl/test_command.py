@@ -156,7 +156,7 @@ def test_the_printed_expression_makes_the_same_predictions(cli, flags):
 def test_a_tie_among_identical_cases_skips_the_others_at_distance_0(run):
     """Under -mM, `a` and `b` are the same value."""
     train = "a,x,A\na,x,B\nb,x,A\nb,x,B\nc,x,B\n"
-    assert run("-mM -w0 +v db", train, "a,x,A\n") == "a,x,A,B { A 1.00000, B 3.00000 }\n"
+    assert run("-mM -w0 +v db", train, "a,x,A\n") == "a,x,A,B { A 1.00000, B 2.00000 }\n"
 
 
 def test_the_output_file_without_timbl_at_hand(run):
