@@ -9,8 +9,7 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, Any, BinaryIO
 
-from biasengine.limits import check_unpacked
-from biasengine.plugin import InputError, Source, choices, import_extra, notice
+from biasengine.plugin import InputError, Source, check_unpacked, choices, import_extra, notice
 from biasengine_plugins.formats._flatten import Flat
 from biasengine_plugins.formats._table import Record
 

@@ -20,7 +20,7 @@ _SPECIAL = re.compile(r"[\\,|]|^\?$|(?<=.)\.$")
 class C45(TableFormat):
     """C4.5 data: values separated by commas, with no header; `?` is missing, and a line may end in a dot."""
 
-    name = "c4.5"
+    name = "c45"
     suffixes = (".data", ".c45")
     ragged_hint = "Give every line one value for each column, and write a comma in a value as \\,."
 

@@ -23,7 +23,7 @@ class Columns(TableFormat):
     suffixes = ("*", ".txt")
     ragged_hint = (
         "Give every line one value for each column; a value cannot be empty or hold a space.\n"
-        "If the file is of another kind, name it: --format csv, tsv, c4.5, yaml, conllu, …"
+        "If the file is of another kind, name it: --format csv, tsv, c45, yaml, conllu, …"
     )
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
@@ -49,7 +49,7 @@ def _records(lines: Iterator[str], expected: Expected) -> Iterator[Record]:
     if head and not has_one_feature and all(_LISTED.fullmatch(" ".join(cells)) for _, cells in head):
         raise InputError(
             "is read as columns separated by spaces, but seems to have commas or semicolons",
-            "Add --format csv if it has a header, or --format c4.5 if it has none.",
+            "Add --format csv if it has a header, or --format c45 if it has none.",
             line=head[0][0],
         )
     return itertools.chain(head, records)

@@ -35,6 +35,13 @@ def test_converting_fitting_and_predicting(cli, suffix, packed):
     ]
 
 
+@pytest.mark.parametrize("name", ["yaml", "jsonl", "csv", "tsv", "xlsx", "arff", "c45", "columns"])
+def test_a_format_can_be_named_where_the_ending_does_not_tell(cli, name):
+    cli("cases", "-", "--format", "csv", "-o", "train", "--to", name, stdin=TABLE)
+    outcome = cli("eval", "train", "--test", "train", "--format", name, "--json")
+    assert json.loads(outcome.out)["results"][0]["correct"] == 2
+
+
 def test_the_first_column_after_a_byte_order_mark_can_be_named(cli):
     Path("t.csv.gz").write_bytes(gzip.compress(TABLE.encode("utf-8-sig")))
     first, _ = json.loads(cli("apply", "t.csv.gz", "-e", "keep(word)", "--json").out)
