@@ -39,7 +39,8 @@ class Pos(TreebankTask):
             "ambiguity(word, [prev1, next1, next2]) | ambiguity(form)"
             f" | guess(pairs={json.dumps(_PAIRS)}, passes=4)"
             ' | uniform + 8*focus(guess) + focus("guess-*", prev1-tag, next1-usual)'
-            ' | keep("guess*", word, prev1-tag, next1-usual) -> knn(k=15, vote=exponential, decay=0.5)'
+            ' | keep("guess*", word-classes, prev1-tag, next1-usual)'
+            " -> knn(k=15, vote=exponential, decay=0.5)"
         )
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
