@@ -4,7 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from biasengine.plugin import Batch, Classes, Coordinates, Floats, Ints, Metric, State, Symbols, hookimpl
+from biasengine.plugin import (
+    Batch,
+    Classes,
+    Coordinates,
+    Floats,
+    Ints,
+    Metric,
+    State,
+    Symbols,
+    hookimpl,
+    notice,
+)
 
 _GREATEST = 1e100
 
@@ -17,7 +28,17 @@ class Numeric(Metric):
     """
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
-        return {"ends": {feature: _ends(_numbers(rows.column(feature))) for feature in features}}
+        ends = {}
+        for feature in features:
+            values = rows.column(feature)
+            numbers = _numbers(values)
+            if odd := values[values.present & np.isnan(numbers)].tolist():
+                notice(
+                    f"`{feature}` holds `{min(odd)[:40]}`, which is no number and so differs from all others;"
+                    " correct it, or name it with --missing"
+                )
+            ends[feature] = _ends(numbers)
+        return {"ends": ends}
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
         low, _, _, high = state["ends"][feature]

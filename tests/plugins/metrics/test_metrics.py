@@ -70,6 +70,13 @@ def test_levenshtein(problem, against, ours, timbls):
     assert cost("levenshtein(timbl=true)", stored, problem, against) == timbls
 
 
+def test_a_stored_value_that_is_no_number_gets_a_notice_and_nil_none(caplog):
+    cost("numeric", [("2", "X"), ("3", "Y"), (None, "X")], "2", "2")
+    assert "no number" not in caplog.text
+    cost("numeric", [("2", "X"), ("12 kg", "Y")], "2", "2")
+    assert "`f` holds `12 kg`, which is no number" in caplog.text
+
+
 PLUGIN = """
 import numpy as np
 from biasengine.plugin import Coordinates, Metric, hookimpl
