@@ -69,7 +69,7 @@ def variants(plan: str) -> dict[str, str]:
         if bias in stages:
             found[f"without {bias}"] = " | ".join(s for s in stages if s != bias) + f" -> {learner}"
         else:
-            found[f"with {bias}"] = f"{biases} | {bias} -> {learner}"
+            found[f"with {bias}"] = plan.replace(" | uniform", f" | {bias} | uniform")
     found |= {f"with {bias}": f"{biases} + {bias} -> {learner}" for bias in ("first_mention", "decay")}
     found["without cross"] = " | ".join(s for s in stages if not s.startswith("cross")) + f" -> {learner}"
     found["margin=0"] = plan.replace("learned(", "learned(margin=0, ")

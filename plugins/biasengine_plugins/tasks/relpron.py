@@ -26,8 +26,8 @@ class Relpron(LinkingTask):
         return ranked(
             "candidates | minimal_attachment | right_association | centering"
             ' | cross(category, [focus, tag, last-class, "focus-*"])'
-            " | cross(focus-left, [upos, marks]) | cross(det, right)",
-            learned="penalty=3",
+            " | cross(focus-left, [upos, marks]) | cross([det, lemma], right)",
+            learned="penalty=1",
             decay=0.5,
         )
 
@@ -147,8 +147,28 @@ def _constituents(parse: Parse, focus: Word) -> dict[str, dict[str, str]]:
         agrees = not number or own["number"] in ("", number)
         fits = phrase.nominal and agrees and _suits(own["value"], shared["focus-wants"])
         own["rivals"] = coarse(rivals) if fits else "unfit"
+        own["word"] = str(_head(parse, phrase).id)
+        del own["ending"], own["path"], own["gap"], own["verb"]  # with so few cases, these are noise
         rivals += fits
     return dict(zip(name([(parse, phrase) for phrase in phrases]), long, strict=True))
+
+
+def _head(parse: Parse, phrase: Phrase) -> Word:
+    """A phrase's head; but in a name such as "Ada Lovelace" the first word, as the treebanks have it."""
+    head, before = phrase.head, parse.word(phrase.head.id - 1)
+    if (
+        phrase.determiner
+        or head.id == phrase.start
+        or before is None
+        or not before.upos == head.upos == "PROPN"
+    ):
+        return head
+    listed = parse.language.classes
+    return (
+        head
+        if before.lower in listed or head.lower in listed or parse.token(head.id - 2) == "PROPN"
+        else before
+    )
 
 
 def _suits(value: str, wants: str) -> bool:
