@@ -43,7 +43,7 @@ def candidates(cases: Batch, none: bool = True) -> Relabelled:
 
     # Context goes by cell rather than by column, so that a case's rows do not depend on its batch.
     rest = cases.replace(codes=np.where(placed, 0, cases.codes), slots=np.zeros_like(cases.slots))
-    shared = [name for name, used in zip(cases.names, rest.present.any(axis=0), strict=True) if used]
+    shared = [cases.names[used] for used in np.flatnonzero(rest.present.any(axis=0))]
     rows = rest.with_columns(shared).take(source).with_features(own)
     first = len(shared)
     distances, kept = rows.distance.copy(), rows.slots.copy()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -72,8 +72,9 @@ def attachment(
     if plot:
         image_format(plot)
         refuse_overwrite(plot, [*items, *train])
-    for expression in expressions:
-        Model(expression, registry=registry)  # a typo is told before any file is read
+    plans = [None if text.strip() == "recommended" else text for text in expressions or ["recommended"]]
+    for plan in plans:
+        Model(plan, registry=registry)  # a typo is told before any file is read
 
     found: list[_shares.Shares] = []
     for place, (language, (tests, data)) in enumerate(zip(languages, studies, strict=True)):
@@ -81,7 +82,7 @@ def attachment(
         own = _given(words=words, format=format_, tagger=taggers[place] if taggers else None)
         problems = read_cases(*tests, solved=False, registry=registry, **options, **own)
         training = read_cases(*data, registry=registry, **options)
-        for plan in expressions or [None]:
+        for plan in plans:
             model = Model(plan, seed=seed, jobs=jobs, registry=registry).fit(training)
             answers = model.predict(problems)
             found += _shares.measure(problems, answers, language, plan or "recommended", sites, task)
@@ -93,7 +94,7 @@ def attachment(
         _shares.show(found)
 
 
-def _given(**options: str | None) -> dict[str, str]:
+def _given(**options: str | None) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -66,7 +66,7 @@ def mentions(sentence: Sentence) -> Iterator[tuple[int, str, str]]:
         for bracket in _BRACKET.finditer(word.misc("Entity")):
             entity = bracket["closing"]
             if bracket["opening"]:
-                entity, kind, *_ = *bracket["opening"].split("-"), ""
+                entity, kind = f"{bracket['opening']}-".split("-")[:2]
                 unclosed.setdefault(entity, []).append((word.id, kind))
                 if not bracket["closed"]:
                     continue

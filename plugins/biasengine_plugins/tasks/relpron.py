@@ -176,7 +176,7 @@ def _suits(value: str, wants: str) -> bool:
     return value in (HUMAN, "name", "group") if wants == HUMAN else not (wants and value == HUMAN)
 
 
-def _options(constituents: Mapping[str, Mapping[str, str]], conjuncts: list[set[int]]) -> list[str]:
+def _options(constituents: dict[str, dict[str, str]], conjuncts: list[set[int]]) -> list[str]:
     """All conjuncts together, and then each phrase that is right alone, the nearest first."""
     if not conjuncts:
         return [NONE]
