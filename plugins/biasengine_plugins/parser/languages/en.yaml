@@ -25,6 +25,7 @@ verbs:
     say tell ask wonder know explain decide determine see understand remember forget guess learn
     discover choose care matter think believe argue claim report write note add suggest show find
     figure identify realize consider imagine check specify indicate state reply announce
+  doubting: idea clue doubt question sure unsure unclear
   causing: >
     mean make cause lead result allow enable help give leave prompt force prevent require
     bring create increase reduce affect save let happen surprise
