@@ -1,10 +1,12 @@
 """The one exception tree, and notices: everything that the engine tells a user about their input."""
 
+import contextlib
 import difflib
 import importlib
 import logging
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from types import ModuleType
 
@@ -21,6 +23,11 @@ _CARET_MARGIN = 70
 def visible(text: str) -> str:
     """`text` with its control characters spelt out, so that a terminal shows them and obeys none."""
     return text.translate(_CONTROLS)
+
+
+def visible_lines(text: str) -> str:
+    """The same for a file's text, which keeps its tabs and line ends."""
+    return re.sub(r"[^\t\n]+", lambda found: visible(found[0]), text.replace("\r\n", "\n"))
 
 
 def _width(text: str) -> int:
@@ -102,6 +109,18 @@ class PluginError(BiasEngineError):
 def notice(message: str) -> None:
     """Tell the user something that stops nothing. It goes to the logger `biasengine`."""
     log.warning("%s", visible(message))
+
+
+@contextlib.contextmanager
+def without_notices() -> Iterator[None]:
+    def refuse(record: logging.LogRecord) -> bool:
+        return False
+
+    log.addFilter(refuse)
+    try:
+        yield
+    finally:
+        log.removeFilter(refuse)
 
 
 def choices(wrong: str, valid: Iterable[str], what: str = "choices") -> str:

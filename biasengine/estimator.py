@@ -13,7 +13,6 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.errors import import_extra
-from biasengine.evaluation.remote import dumps, loads
 from biasengine.limits import check_size
 from biasengine.model.explain import Explanation
 from biasengine.model.model import Model, all_cores
@@ -122,16 +121,6 @@ class BiasClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _registry(self) -> Registry:
         return Registry(self.plugins) if self.plugins else Registry.installed()
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A model holds its plugins, which cannot be pickled; so it goes as the bytes of its file."""
-        state = dict(super().__getstate__())
-        return {**state, "model_": dumps(self.model_)} if "model_" in state else state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "model_" in state:
-            self.model_ = loads(state["model_"], self._registry(), self._jobs())
 
 
 def _objects(X: Any) -> Any:

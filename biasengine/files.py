@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from biasengine import limits
-from biasengine.errors import InputError
+from biasengine.errors import InputError, visible_lines
 
 STANDARD_STREAM = "-"
 _NAME_THE_ENCODING = (
@@ -175,7 +175,8 @@ def _buffered(name: str) -> Iterator[BinaryIO]:
     ):
         held = io.BytesIO()
         yield held
-        out.write(held.getvalue())
+        data = held.getvalue()
+        out.write(visible_lines(data.decode(errors="replace")).encode() if out.isatty() else data)
         out.flush()
 
 

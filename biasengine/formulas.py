@@ -5,12 +5,14 @@ import re
 # Numbers, affixes and tags (-1.5, -ing, -LRB-, @user) and bare punctuation can call nothing, and are data
 # that other programs must find unchanged.
 _HARMLESS = re.compile(r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?|[-+@]+[^\W\d][\w-]*|[\W_]+")
+_READS_A_CELL = re.compile(r"[-+@]+[A-Za-z]{1,3}[0-9]+(-.*)?")
 _SUSPECT = frozenset("'=+-@ \t\r\n")
 
 
 def _is_formula(cell: str) -> bool:
     bare = cell.lstrip(" \t\r\n").lstrip("'")
-    return bare.startswith(("=", "+", "-", "@")) and not _HARMLESS.fullmatch(bare)
+    harmless = _HARMLESS.fullmatch(bare) and not _READS_A_CELL.fullmatch(bare)
+    return bare.startswith(("=", "+", "-", "@")) and not harmless
 
 
 def guard_cell(cell: str) -> str:

@@ -1,5 +1,6 @@
 """From file names and options to cases, through the formats and tasks that plugins offer."""
 
+import copy
 import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,67 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from biasengine import datasets
+from biasengine import datasets, mismatches
 from biasengine.cases.casebase import CaseBase, Provenance
-from biasengine.errors import InputError, choices
+from biasengine.errors import InputError, choices, notice
 from biasengine.files import STANDARD_STREAM, Source
+from biasengine.options import OWN_OPTIONS, declared_options, flag, option_name, option_value, plain
 from biasengine.plugin.formats import Expected, Format, Rows
 from biasengine.plugin.offers import Offer
-from biasengine.plugin.parameters import REQUIRED, Parameter
+from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 from biasengine.progress import working
 
 DEFAULT_TASK = "biasengine.table"
-_FORMATS = "formats"  # among the recorded options: the format of each ending of the training files
-OWN_OPTIONS = (
-    Parameter("task", None, [str], help="The task: what to find in a treebank."),
-    Parameter("format", None, [str], help="The files' format, if their names do not tell."),
-    Parameter("encoding", None, [str], help="The files' encoding, if it is not UTF-8."),
-)
-
-
-def option_name(written: str) -> str:
-    return written.replace("-", "_").removesuffix("_")
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def declared_options(registry: Registry) -> dict[str, Parameter]:
-    """Every option that says how to read files: the engine's own, then those of the tasks and formats."""
-    found: dict[str, Parameter] = {}
-    for parameter in (
-        *OWN_OPTIONS,
-        *(p for offer in registry.offers("task", "format") for p in offer.parameters),
-    ):
-        found.setdefault(parameter.written, parameter)
-    return found
-
-
-def option_value(parameter: Parameter, given: object) -> Any:
-    """An option as its plugin wants it, from text as on the command line or from a Python value."""
-    items = given if isinstance(given, list | tuple) else [given]
-    if parameter.many and isinstance(given, str):
-        items = [item.strip() for item in given.split(",")]
-    try:
-        if len(items) != 1 and not parameter.many:
-            raise ValueError
-        values = [parameter.read(str(item)) for item in items]
-    except ValueError:
-        hint = f"It must be {parameter.describe()}" + (
-            ", or several with commas between." if parameter.many else "."
-        )
-        raise InputError(f"{flag(parameter.written)} cannot be `{given}`", hint) from None
-    values = [value.expanduser().absolute() if isinstance(value, Path) else value for value in values]
-    return tuple(values) if parameter.many else values[0]
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, os.PathLike) else value
+# Recorded among the options: the format of each ending of the training files, what the formats noted of
+# those files, and a hash of each file that an option names.
+_FORMATS, _NOTES, _DIGESTS = "formats", "notes", "digests"
 
 
 class Reader:
@@ -83,7 +39,7 @@ class Reader:
         self.registry, self._task_state = registry, task_state
         self._given = {option_name(name): value for name, value in options.items() if value is not None}
         self.options = {**(defaults or {}), **self._given}
-        self._used = {_FORMATS, *(parameter.name for parameter in OWN_OPTIONS)}
+        self._used = {_FORMATS, _NOTES, _DIGESTS, *(parameter.name for parameter in OWN_OPTIONS)}
 
     @functools.cached_property
     def task_offer(self) -> Offer:
@@ -105,10 +61,18 @@ class Reader:
                 keywords[parameter.name] = value = option_value(parameter, self.options[name])
                 if isinstance(value, Path):  # so that a model finds the file from any folder
                     self.options[name] = value
+                    self._note_digest(name, value)
             elif parameter.default is REQUIRED:
                 raise InputError(f"the {offer.kind} `{offer.name}` needs {flag(name)}", parameter.help)
         with offer.guard():
             return offer.target(**keywords)
+
+    def _note_digest(self, name: str, path: Path) -> None:
+        digests, now = self.options.get(_DIGESTS, {}), mismatches.digest(path)
+        if now and (name in self._given or name not in digests):
+            self.options[_DIGESTS] = {**digests, name: now}
+        elif now and now != digests[name]:
+            notice(f"{path} has changed since the model was fitted with it as {flag(name)}; fit it again")
 
     def format_for(self, source: Source, *, writing: bool = False) -> tuple[Offer, Format]:
         wanted = "cases" if writing else self.task.reads
@@ -156,7 +120,7 @@ class Reader:
     def inputs(self, paths: Iterable[str]) -> list[str]:
         """Every file that reading `paths` opens, a lexicon too: no output may take their place."""
         others = [str(value) for value in self.options.values() if isinstance(value, Path)]
-        return [source.name for source in self.sources(paths)] + others
+        return [*(source.name for source in self.sources(paths)), *others, *self.registry.files]
 
     def parts(self, sources: Sequence[Source], expected: Expected) -> Iterator[Any]:
         """The parts of each file in turn. Later tables are matched to the columns of the first."""
@@ -165,18 +129,21 @@ class Reader:
         self.options.setdefault(
             _FORMATS, {s.suffix: o.qualified for s, (o, _) in zip(sources, formats, strict=True)}
         )
+        self.options[_NOTES] = notes = copy.deepcopy(self.options.get(_NOTES, {}))
+        expected = replace(expected, notes=notes)
         for source, (offer, format_) in zip(sources, formats, strict=True):
             with offer.guard():
                 for part in format_.read(source, expected):
-                    if (
-                        expected.features is None
-                        and isinstance(part, Rows)
-                        and part.render
-                        and len(part.cases)
-                    ):
-                        expected = replace(
-                            expected, features=part.cases.batch.names, class_name=part.cases.class_name
-                        )
+                    if isinstance(part, Rows) and len(part.cases):
+                        batch = part.cases.batch
+                        if expected.features is not None:
+                            mismatches.doubt_features(
+                                batch, expected.features, source.name, table=bool(notes)
+                            )
+                        elif part.render and not batch.refers:
+                            expected = replace(
+                                expected, features=batch.names, class_name=part.cases.class_name
+                            )
                     yield part
 
     def _refuse_unused(self, formats: Sequence[Offer]) -> None:
@@ -212,12 +179,13 @@ class Reader:
     def read(
         self,
         paths: Iterable[str | os.PathLike[str] | Source],
-        expected: Expected = Expected(),  # noqa: B008 (it is immutable)
+        expected: Expected = Expected(),  # noqa: B008 (`parts` gives it notes of its own)
         *,
         learn: bool = False,
     ) -> CaseBase:
         """All cases in some files. If `learn`, the task also learns what it needs for writing answers."""
         sources, found, task_state = self.sources(paths), [], self._task_state
+        mismatches.refuse_repeats(sources)
 
         def extracted() -> Iterator[Any]:
             for part in self.parts(sources, expected):
@@ -236,15 +204,19 @@ class Reader:
         if not len(cases):
             task = "" if self.task.reads == "cases" else f" for the task {self.task_offer.name}"
             names = ", ".join(source.name for source in sources)
-            raise InputError(
-                f"no cases{task} were found", "Check the file and the options.", file=names or None
-            )
+            flags = [flag(p.written) for p in self.task_offer.parameters if p.types != [Path]] if task else []
+            hint = f"Check the input, and {' and '.join(flags) or 'the options'}."
+            raise InputError(f"no cases{task} were found", hint, file=names or None)
+        if len(sources) > 1 and self.task.reads == "cases":
+            mismatches.doubt_ids(cases, "these files")
         return replace(cases, provenance=Provenance(self.recorded(), task_state))
 
     def recorded(self) -> dict[str, Any]:
         """The options that a model keeps. An encoding belongs to one file, and would misread the next."""
-        kept = {name: _plain(value) for name, value in self.options.items() if name in self._used}
+        kept = {name: plain(value) for name, value in self.options.items() if name in self._used}
         kept.pop("encoding", None)
+        if not kept.get(_NOTES):
+            kept.pop(_NOTES, None)
         return dict(sorted({**kept, "task": self.task_offer.qualified}.items()))
 
 

@@ -9,13 +9,11 @@ from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.model.model import Model, all_cores
 from biasengine.plan.compile import compile_plan
-from biasengine.plan.plan import Plan
+from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 from biasengine.reading import Reader, expected_by
 from biasengine.settings import RUN_OPTIONS, load_settings
-
-RECOMMENDED = "recommended"
 
 
 class Session:

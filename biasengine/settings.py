@@ -7,14 +7,14 @@ from typing import Any
 
 from biasengine.errors import InputError, choices
 from biasengine.files import Source
-from biasengine.language.nodes import Node
+from biasengine.language.nodes import Arrow, Call, Node, Product, Stages, Sum
 from biasengine.language.parse import parse
 from biasengine.language.print import is_bare_name
+from biasengine.options import declared_options, option_name, option_value
 from biasengine.plugin.biases import Between
 from biasengine.plugin.hooks import PHASES
 from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.registry import Registry
-from biasengine.reading import declared_options, option_name, option_value
 
 FILE = "biasengine.yaml"
 RUN_OPTIONS = {
@@ -53,11 +53,19 @@ def load_settings(registry: Registry) -> Settings:
             elif objection := objection_to_plan_name(name, registry):
                 raise InputError(objection, "Give the plan another name.")
             else:
+                _refuse_early_use(name, settings)
                 settings.plans[name] = parse(value, settings.plans, file=FILE, line=line)
         except InputError as error:
             error.file, error.line = FILE, line
             raise
     return settings
+
+
+def _refuse_early_use(name: str, settings: Settings) -> None:
+    for user, tree in settings.plans.items():
+        joints = (node for node, _ in tree.walk() if isinstance(node, Stages | Sum | Product | Arrow))
+        if Call(name=name) in (tree, *(part for joint in joints for part in joint.parts)):
+            raise InputError(f"`{user}` uses `{name}`, which is named only here", "Move this line above it.")
 
 
 def _set_default(settings: Settings, name: str, value: str, registry: Registry) -> None:
@@ -109,7 +117,8 @@ def _entries() -> Iterator[tuple[str, str, str, int]]:
             elif isinstance(event, yaml.ScalarEvent) and not event.value:
                 path.clear()  # an empty section
             elif isinstance(event, yaml.NodeEvent):
-                raise InputError("this does not belong in a settings file", _SHAPE, file=FILE, line=line)
+                hint = "Put an expression that starts with `{` in quotation marks." if path[1:] else _SHAPE
+                raise InputError("this does not belong in a settings file", hint, file=FILE, line=line)
     except yaml.YAMLError as error:
         mark, problem = (
             getattr(error, "problem_mark", None),

@@ -13,6 +13,7 @@ from biasengine.cases.case import Case
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
+from biasengine.errors import InputError
 
 _CARRIED_BY_A_CASE = ("id", "text", "document")
 
@@ -47,6 +48,9 @@ class CaseBase:
         if isinstance(cases, CaseBase):
             return cases
         listed = list(cases)
+        if listed and not isinstance(listed[0], Case):
+            hint = 'Give `Case` objects, or read them from a file: read_cases("cases.yaml")'
+            raise InputError(f"cases are needed here, not {type(listed[0]).__name__}", hint)
         return cls._around(encoding.encode(listed), listed)
 
     @classmethod

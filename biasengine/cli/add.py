@@ -6,6 +6,7 @@ import click
 
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cli import options
+from biasengine.mismatches import doubt_ids
 from biasengine.reading import expected_by
 from biasengine.report.models import report_saved
 from biasengine.session import Session
@@ -18,7 +19,11 @@ def command(session: Session, model_file: str, data: tuple[str, ...]) -> None:
     """Add the cases of DATA to MODEL and fit it again, as if all had been fitted together."""
     model = session.open_model(model_file, mapped=False)
     old = model.cases
-    new = session.reader_like(old).read(data, expected_by(old, solved=True), learn=True)
+    reader = session.reader_like(old)
+    new = reader.read(data, expected_by(old, solved=True), learn=True)
     provenance = Provenance(old.provenance.options, new.provenance.task_state)
-    model.fit(replace(CaseBase.concatenate([old, new]), provenance=provenance)).save(model_file)
+    cases = replace(CaseBase.concatenate([old, new]), provenance=provenance)
+    if reader.task.reads == "cases":
+        doubt_ids(cases, "the model and the new cases")
+    model.fit(cases).save(model_file)
     report_saved(model, model_file, session.as_json)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from biasengine.cli import options, outputs
+from biasengine.errors import notice
 from biasengine.evaluation.protocol import Setup, run_protocol
 from biasengine.evaluation.results import Evaluation, Significance
 from biasengine.files import write_whole
@@ -54,9 +55,9 @@ def command(
     plans = [(text, session.plan(text)) for text in expressions or [reader.task.recommended]]
     if histogram_image:
         image_format(histogram_image)
-    outputs.check(
-        reports, [predictions, histogram_image], [*reader.inputs([*data, *tests]), *session.registry.files]
-    )
+    outputs.check(reports, [predictions, histogram_image], reader.inputs([*data, *tests]))
+    for name in set(data) & set(tests):
+        notice(f"{name} is both learned from and tested on, so each of its cases finds itself")
     cases = reader.read(data)
     test = session.read_like(cases, tests, solved=True) if tests else None
     evaluation, experiment = run_protocol(

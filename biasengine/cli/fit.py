@@ -3,8 +3,10 @@
 import click
 
 from biasengine.cli import options
+from biasengine.errors import notice
 from biasengine.files import refuse_overwrite
 from biasengine.model.model import Model
+from biasengine.report.blocks import counted
 from biasengine.report.models import report_saved
 from biasengine.session import Session
 
@@ -18,6 +20,9 @@ def command(session: Session, data: tuple[str, ...], expression: str | None, out
     reader = session.reader(data)
     plan = session.plan(reader.task.recommended if expression is None else expression)
     refuse_overwrite(output, reader.inputs(data))
-    model = Model(plan, seed=session.seed, jobs=session.jobs).fit(reader.read(data, learn=True))
+    cases = reader.read(data, learn=True)
+    model = Model(plan, seed=session.seed, jobs=session.jobs).fit(cases)
     model.save(output)
+    if left_out := len(cases) - len(model):
+        notice(f"not stored: {counted(left_out, 'case')} with no right answer within reach")
     report_saved(model, output, session.as_json)

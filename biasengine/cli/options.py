@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from biasengine.options import OWN_OPTIONS, declared_options, flag, option_value
 from biasengine.plugin.parameters import Parameter
-from biasengine.reading import OWN_OPTIONS, declared_options, flag, option_value
 from biasengine.session import Session
 from biasengine.settings import RUN_OPTIONS
 

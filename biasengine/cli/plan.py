@@ -3,6 +3,8 @@
 import click
 
 from biasengine.cli import options
+from biasengine.plan.plan import RECOMMENDED
+from biasengine.reading import Reader
 from biasengine.report.plans import plan_json, plan_view
 from biasengine.report.terminal import show, show_json
 from biasengine.session import Session
@@ -10,8 +12,11 @@ from biasengine.session import Session
 
 @options.engine_command("plan", reads_files=False)
 @click.argument("expression")
-def command(session: Session, expression: str) -> None:
+@click.option("--task", metavar="TASK", help="The task whose plan `recommended` stands for.")
+def command(session: Session, expression: str, task: str | None) -> None:
     """Show the plan that EXPRESSION stands for, phase by phase."""
+    if task or RECOMMENDED in expression:
+        session.recommend(Reader(session.registry, {"task": task}, session.defaults).task)
     plan = session.plan(expression)
     if session.as_json:
         show_json(plan_json(plan))

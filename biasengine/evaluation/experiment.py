@@ -90,7 +90,7 @@ class Experiment:
         unit, self.groups = groups_of(self.cases, FOLDS if self._tested or leave_one_out else folds)
         if self._tested:
             self.fold_of: Ints = np.zeros(len(self.cases), np.int64)
-            self.method = f"fitted on {len(cases):,} other cases"
+            self.method = f"fitted on {len(cases):,} training cases"
         elif leave_one_out:
             # A task that answers in sequence needs its sentences whole.
             in_sequence = type(task).solve is not Task.solve and "sentence" in cases.carried

@@ -29,7 +29,9 @@ def contents(cases: CaseBase) -> Hashes:
 def deal(cases: CaseBase, groups: Ints, folds: int, seed: int) -> Ints:
     """Each case's fold. Groups are dealt in the order of a seeded hash of their content, not their place."""
     count = int(groups.max(initial=-1)) + 1
-    if min(count, folds) < 2:
+    if folds < 2:
+        raise InputError("cross-validation needs two folds at least", "Ask for more, or give test cases.")
+    if count < 2:
         raise InputError("cross-validation needs two cases at least", "Give more, or use --test.")
     content, names = np.zeros((2, count), np.uint64)
     np.add.at(content, groups, contents(cases))

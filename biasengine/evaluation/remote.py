@@ -1,8 +1,7 @@
-"""Sending a model to other processes, and having its answers worked out on a cluster."""
+"""Having a model's answers worked out on a cluster."""
 
 import contextlib
 import functools
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,24 +11,10 @@ from biasengine.cases.answers import Answers
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.evaluation.workers import Workers
-from biasengine.model.model import Model
+from biasengine.model.model import Model, loads
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin.registry import Registry
 from biasengine.reading import Reader
-
-
-def dumps(model: Model) -> bytes:
-    """A model as the bytes of its file."""
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(path := Path(folder, "model"))
-        return path.read_bytes()
-
-
-def loads(content: bytes, registry: Registry, threads: int) -> Model:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model")
-        path.write_bytes(content)
-        return Model.load(path, jobs=threads, registry=registry, mapped=False)
 
 
 class _Remote(Model):

@@ -1,5 +1,6 @@
 """Scoring many plans on the splits of a nested cross-validation."""
 
+import contextlib
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools, Ints
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import BiasEngineError, InputError, notice
+from biasengine.errors import BiasEngineError, InputError, notice, without_notices
 from biasengine.evaluation.experiment import judge
 from biasengine.evaluation.folds import deal, groups_of
 from biasengine.model.fitted import Fitted
@@ -118,7 +119,9 @@ class Scorer:
         for key in order.keys:
             plan = self._plan(key)
             try:
-                right = self._right(plan, bench, problems, solved)
+                # Advice on a plan that the user never wrote would only mislead.
+                with without_notices() if self.lenient else contextlib.nullcontext():
+                    right = self._right(plan, bench, problems, solved)
             except BiasEngineError as error:
                 if not isinstance(error, UnmetNeedError):
                     if not self.lenient:

@@ -11,6 +11,8 @@ from biasengine.language.nodes import Node
 from biasengine.language.spaces import Grid, refuse_outsize
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
+from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
 
 _LOOKED_THROUGH = 5000
@@ -20,7 +22,9 @@ class Space:
     """Plans are compiled when they are asked for, and known by their keys."""
 
     def __init__(self, tree: Node, registry: Registry) -> None:
-        self.tree, self.registry, self.grid = tree, registry, Grid(tree)
+        needy = [o for o in registry.offers(*PHASES) if any(p.default is REQUIRED for p in o.parameters)]
+        self.grid = Grid(tree, {name for offer in needy for name in (offer.name, offer.qualified)})
+        self.tree, self.registry = tree, registry
         refuse_outsize(tree, self.grid.breadth)
         self.by_key: dict[str, Plan] = {}
         self._by_point: dict[int, Plan] = {}

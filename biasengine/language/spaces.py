@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from biasengine import limits
@@ -22,11 +22,12 @@ class Grid:
     """The ways to settle the choices of a tree, numbered in written order. Some may come to the same plan.
 
     Leaving a part out comes before keeping it. Nothing is listed, so a grid may be very large.
+    A call of one of the `needy` names is left out with its last argument.
     """
 
-    def __init__(self, node: Node | None) -> None:
-        self.node = node
-        self.parts = [Grid(part) for part in node.parts] if node else []
+    def __init__(self, node: Node | None, needy: Container[str] = ()) -> None:
+        self.node, self._needy = node, isinstance(node, nodes.Call) and node.name in needy
+        self.parts = [Grid(part, needy) for part in node.parts] if node else []
         if isinstance(node, nodes.Maybe):
             self.parts.insert(0, Grid(None))
         sizes = [part.size for part in self.parts]
@@ -70,7 +71,8 @@ class Grid:
             return branch._settle(point - start)
         if self.node is None or not self.parts:
             return self.node
-        return assemble(self.node, tuple(part._settle(own) for part, own, _ in self._digits(point)))
+        parts = tuple(part._settle(own) for part, own, _ in self._digits(point))
+        return None if self._needy and not any(parts) else assemble(self.node, parts)
 
     def lines(self, point: int) -> list[list[int]]:
         """For each choice that is open at `point`, the points that differ from it in that choice alone.

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -116,15 +116,15 @@ def _identity(case: Case) -> dict[str, Any]:
     return {"id": case.id, "text": case.text, "class": None if case.options is None else list(case.options)}
 
 
-def find_case(cases: CaseBase, name: str, *, number_first: bool = False) -> int:
-    """The place of the case with this id, or with this number, counted from 1."""
+def find_case(cases: CaseBase, name: str, *, by: Literal["id", "number"] | None = None) -> int:
+    """The place of the case with this id, or else with this number, counted from 1; or just `by` one."""
     ids = cases.ids()
     is_number = name.isdecimal() and len(name) < 20 and 1 <= int(name) <= len(cases)
-    if name in ids and not (number_first and is_number):
+    if name in ids and not (by == "number" and is_number):
         return ids.index(name)
-    if is_number:
+    if is_number and by != "id":
         return int(name) - 1
-    hint = f"Give a number from 1 to {len(cases)}, or an id. "
+    hint = "" if by == "id" and "id" in cases.carried else f"Give a number from 1 to {len(cases)}, or an id. "
     raise InputError(
         f"there is no case `{name}`",
         hint + choices(name, cases.carry("id")[:5000], "ids") * ("id" in cases.carried),

@@ -1,8 +1,10 @@
 """The model that users hold."""
 
 import os
+import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -14,21 +16,24 @@ from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.symbols import Symbols
 from biasengine.display import Displayed
 from biasengine.errors import ModelError
+from biasengine.language.parse import parse
 from biasengine.model import store
 from biasengine.model.consult import consult
-from biasengine.model.explain import Answer, Explanation, explain
+from biasengine.model.explain import Answer, Explanation, explain, find_case
 from biasengine.model.fitted import Fitted
 from biasengine.model.intake import Intake
 from biasengine.model.vote import tally
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.diagnose import diagnose
-from biasengine.plan.plan import Plan
+from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plan.workbench import Workbench, answerable
 from biasengine.plugin.biases import State
 from biasengine.plugin.learners import Votes
 from biasengine.plugin.registry import Registry
 from biasengine.progress import working
 from biasengine.reading import Reader
+
+_FEW_CASES = 32
 
 
 def all_cores() -> int:
@@ -38,8 +43,8 @@ def all_cores() -> int:
 class Model(Displayed):
     """A plan and the cases that it remembers.
 
-    Without an `expression`, it uses the one that its task recommends. The task and its `options` are
-    those that the cases were read with, unless they are given here. `jobs` is the number of threads,
+    Without an `expression`, it uses its task's, which is called `recommended`. The task and its `options`
+    are those that the cases were read with, unless they are given here. `jobs` is the number of threads,
     by default one for each core; it changes no answer.
     """
 
@@ -57,7 +62,11 @@ class Model(Displayed):
             expression.registry if isinstance(expression, Plan) else Registry.installed()
         )
         self._given = {**(options or {}), "task": task}
-        self._chosen = None if expression is None else compile_plan(expression, self._registry)
+        self._written = RECOMMENDED if expression is None else expression
+        by_task = isinstance(self._written, str) and RECOMMENDED in self._written
+        self._chosen = None if by_task else compile_plan(self._written, self._registry)
+        self._fit_again_at: int | None = 1
+        """The size at which `add` fits the plan anew; None once `fit` has been called."""
         self._seed, self._jobs = int(seed), jobs or all_cores()
         self._fitted: Fitted | None = None
         self._intake = Intake(self._seed)
@@ -66,7 +75,9 @@ class Model(Displayed):
     def _adopt(self, provenance: Provenance) -> None:
         self._reader = Reader(self._registry, self._given, provenance.options)
         task = self._reader.task
-        self._plan = self._chosen or compile_plan(task.recommended, self._registry)
+        self._plan = self._chosen or compile_plan(
+            self._written, self._registry, {RECOMMENDED: parse(task.recommended)}
+        )
         self._provenance = Provenance(
             {**provenance.options, **self._reader.recorded()}, provenance.task_state
         )
@@ -117,20 +128,30 @@ class Model(Displayed):
         with working("Fitting"):
             diagnose(self._plan, bench)
             self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs) if len(cases) else None
+        self._fit_again_at = None if len(cases) else 1
         return self
 
     def add(self, cases: Case | CaseBase | Iterable[Case]) -> Self:
-        """Store solved cases, retrievable at once. What the biases learned stays until `refit`."""
+        """Store solved cases, retrievable at once. What `fit` has learned stays until `refit`.
+
+        A model that was never fitted has learned nothing to keep, so it fits itself as it grows: at every
+        case up to 32, and then whenever it has doubled.
+        """
         if isinstance(cases, Case):
             cases = CaseBase._around(self._encoded(cases), [cases])
         cases = answerable(CaseBase.of(cases))
-        if len(cases) and self._fitted:
+        if not len(cases):
+            return self
+        if self._fitted:
             self._fitted.add(cases)
-        elif len(cases):
-            if cases.provenance.options:
-                self._adopt(cases.provenance)
-            # One case is too few to tell an idle stage by, so this fit is not diagnosed.
-            self._fitted = Fitted.on(Workbench(cases, self._seed), self._plan, self._reader.task, self._jobs)
+        elif cases.provenance.options:
+            self._adopt(cases.provenance)
+        if not self._fitted or (self._fit_again_at and len(self) >= self._fit_again_at):
+            # So few cases cannot tell an idle stage, so this fit is not diagnosed.
+            bench = Workbench(self.cases if self._fitted else cases, self._seed)
+            self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs)
+            learns = any(stage.offer.learns for stage in self._plan.stages() if stage != self._plan.learner)
+            self._fit_again_at = len(self) * (1 if len(self) < _FEW_CASES else 2) if learns else None
         return self
 
     def refit(self) -> Self:
@@ -164,20 +185,28 @@ class Model(Displayed):
         silence = np.zeros(0, np.int64), Symbols.of([]), np.zeros(0)
         return tally(cases, *silence, lambda rest: self._reader.task.default(rest, ""))
 
-    def explain(self, cases: Case | CaseBase, number: int = 0, *, neighbours: int | None = 10) -> Explanation:
-        """Why a case, or `cases[number]`, gets its answer, with at most so many `neighbours` listed."""
+    def explain(
+        self, cases: Case | CaseBase, number: int | str = 0, *, neighbours: int | None = 10
+    ) -> Explanation:
+        """Why a case gets its answer: `cases[number]`, or that with this id; with so many `neighbours`."""
         if not self._fitted:
             raise ModelError(
                 "this model holds no cases, so the default rule answers", "Fit it, or add cases."
             )
-        return explain(
-            self._fitted, CaseBase.of([cases]) if isinstance(cases, Case) else cases, number, neighbours
-        )
+        cases = CaseBase.of([cases] if isinstance(cases, Case) else cases)
+        number = find_case(cases, number, by="id") if isinstance(number, str) else number
+        return explain(self._fitted, cases, number, neighbours)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all."""
         contents = store.Contents(self._plan, self._seed, self._provenance, self._fitted)
         store.save(path, contents, self._reader.task_offer)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plugins cannot be pickled or copied, so a model goes as the bytes of its file."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(path := Path(folder, "model"))
+            return _unpickle, (path.read_bytes(), self._registry.files, self._jobs)
 
     @classmethod
     def load(
@@ -192,5 +221,17 @@ class Model(Displayed):
         contents = store.load(path, registry or Registry.installed(), jobs or all_cores(), mapped=mapped)
         model = cls(contents.plan, seed=contents.seed, jobs=jobs)
         model._adopt(contents.provenance)
-        model._fitted = contents.fitted
+        model._fitted, model._fit_again_at = contents.fitted, None if contents.fitted else 1
         return model
+
+
+def loads(content: bytes, registry: Registry, threads: int) -> Model:
+    """The model whose file has this content."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model")
+        path.write_bytes(content)
+        return Model.load(path, jobs=threads, registry=registry, mapped=False)
+
+
+def _unpickle(content: bytes, plugins: list[str], threads: int) -> Model:
+    return loads(content, Registry(plugins) if plugins else Registry.installed(), threads)

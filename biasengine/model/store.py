@@ -98,7 +98,7 @@ def _check_usable(header: dict[str, Any], registry: Registry, name: str) -> None
             if package in registry.failures:
                 hint = f"It is installed, but failed to load: {registry.failures[package]}"
             elif version:
-                hint = f"Install it: pip install {package}=={version}"
+                hint = f"Install it from its folder, or if it is published: pip install {package}=={version}"
             else:
                 hint = f"Name its file: --plugin {needed['file']} (a model never runs code by itself)."
             raise ModelError(f"this model needs the plugin {package}", hint, file=name)

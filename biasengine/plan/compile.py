@@ -30,6 +30,9 @@ def compile_plan(
     """The plan that an expression stands for. Unless `quiet`, stages out of order get a notice."""
     if isinstance(expression, Plan):
         return expression
+    if not isinstance(expression, str | Node):
+        hint = 'Give each as text, and as an argument of its own: "base", "r2l | recency"'
+        raise ExpressionError(f"an expression is needed here, not {type(expression).__name__}", hint)
     registry = registry or Registry.installed()
     tree = parse(expression, named) if isinstance(expression, str) else expression
     if choice := spaces.first_choice(tree):

@@ -12,6 +12,8 @@ from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 
 DEFAULT_WEIGHTS = "biasengine.base"
+RECOMMENDED = "recommended"
+"""The name of the plan that the task at hand recommends."""
 DEFAULT_LEARNER = "biasengine.knn"
 
 
@@ -45,7 +47,16 @@ class Stage:
             raise self.offer.blame(error, self.span)  # noqa: B904 (`blame` sets the cause)
 
     def fit(self, *given: Any) -> Any:
-        return self.call("fit", *given) if self.offer.learns else None
+        if not self.offer.learns:
+            return None
+        before = set(getattr(self.instance, "__dict__", ()))
+        state = self.call("fit", *given)
+        if state is self.instance or (
+            state is None and set(getattr(self.instance, "__dict__", ())) != before
+        ):
+            hint = "Return it from `fit`; `apply` gets it as `state`. One instance serves all the folds."
+            raise self.offer.fault("keeps what it learns on `self`", self.span, hint=hint)
+        return state
 
     def apply(self, state: Any, *given: Any) -> Any:
         if self.offer.learns:

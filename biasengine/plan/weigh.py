@@ -127,7 +127,10 @@ def checked_proposal(term: Term, proposal: object, rows: Batch) -> tuple[Floats,
     stage = term.stage
     if not isinstance(proposal, Proposal):
         raise stage.offer.fault(f"returned {type(proposal).__name__}, not a Proposal", stage.span)
-    where = _array(stage, proposal.where, "places (`where`)", rows.shape).astype(bool, copy=False)
+    where = _array(stage, proposal.where, "places (`where`)", rows.shape)
+    if where.dtype != bool and where.size and not np.isin(where, (0, 1)).all():
+        raise stage.offer.fault("gave numbers as `where`, which takes truth values", stage.span)
+    where = where.astype(bool, copy=False)
     part = _array(stage, proposal.weights, "weights", rows.shape).astype(np.float64, copy=False)
     if proposal.where is not True:
         part = np.where(where, part, 0.0)

@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, BinaryIO, ClassVar
 
 from biasengine.cases.casebase import CaseBase
@@ -19,6 +19,8 @@ class Expected:
     features: tuple[str, ...] | None = None
     """The columns of the training table, if there is one, for matching by name."""
     class_name: str | None = None
+    notes: dict[str, Any] = field(default_factory=dict)
+    """What formats noted of the training files, for reading later ones alike. A model records it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ class Registry:
                 self.register(point.load(), package, point.dist.version if point.dist else "")
             except (Exception, SystemExit) as error:
                 self._leave_out(package, error)
-        for file in files:
+        for file in [files] if isinstance(files, str | os.PathLike) else files:
             try:
                 self.load(file)
             except PluginError as error:
@@ -86,7 +86,12 @@ class Registry:
             if not plugin.file and own and Path(own).is_file() and Path(own).read_bytes() == source:
                 plugin.file, plugin.source = path, source
                 return plugin
-        return self._execute(path, source, path.parent.name if path.stem == "__init__" else path.stem, "")
+        package = path.parent.name if path.stem == "__init__" else path.stem
+        for plugin in self.plugins:
+            if plugin.file and not plugin.version and plugin.is_called(package):
+                message = f"a plugin called `{package}` is loaded already, from {plugin.file}"
+                raise InputError(message, "Rename one of the two files.", file=str(file))
+        return self._execute(path, source, package, "")
 
     def reload(self, plugin: Plugin) -> Plugin:
         """Read a plugin's file again. If the new code fails, the old stays."""

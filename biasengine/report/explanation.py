@@ -49,7 +49,8 @@ def case_view(case: Case) -> list[Block]:
     ]
 
 
-def explanation_view(explanation: Explanation) -> Iterator[Block]:
+def explanation_view(explanation: Explanation, *, brief: bool = False) -> Iterator[Block]:
+    """If `brief`, candidates show their neighbours without their features."""
     case = explanation.case
     yield Heading(f"{case.id}: {case.text}" if case.text else f"case {case.id}")
     votes = ", ".join(f"{answer} {number(vote)}" for answer, vote in explanation.votes.items())
@@ -65,7 +66,8 @@ def explanation_view(explanation: Explanation) -> Iterator[Block]:
             yield Heading(
                 f"candidate {answer_text(case, row.candidate)}: {share:.0%} of its neighbours' vote is yes"
             )
-        yield _features(row.features)
+        if not (brief and row.candidate):
+            yield _features(row.features)
         yield from _neighbours(row)
     for row in explanation.rows[_CANDIDATES_IN_FULL:]:
         yield ""

@@ -13,21 +13,21 @@ from biasengine.report.blocks import counted
 from biasengine.report.terminal import show_data, show_json
 
 
-def report_saved(model: Model, path: str, as_json: bool) -> None:
+def report_saved(model: Model, path: str, as_json: bool, **keys: str) -> None:
     if as_json:
-        show_json({"model": path, "expression": model.expression, "cases": len(model)})
+        show_json({**keys, "model": path, "expression": model.expression, "cases": len(model)})
     else:
         notice(f"stored {counted(len(model), 'case')} in {path}, under: {model.expression}")
 
 
 def show_predictions(
-    model: Model, reader: Reader, paths: Sequence[str], *, proba: bool, as_json: bool
+    model: Model, reader: Reader, paths: Sequence[str], *, proba: bool, as_json: bool, **keys: str
 ) -> None:
     # A bar would be drawn among the answers if both went to the terminal.
     with contextlib.nullcontext() if sys.stdout.isatty() else working("Predicting"):
         if as_json:
             for record in answer_records(model, reader, paths, proba):
-                show_json(record)
+                show_json(keys | record)
         else:
             for text in answered_text(model, reader, paths, proba):
                 show_data(text)

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from biasengine.errors import visible
+from biasengine.errors import visible, visible_lines
 from biasengine.report.blocks import Block, Heading, Table
 
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -60,7 +60,5 @@ def show_json(value: object) -> None:
 
 def show_data(text: str) -> None:
     """A file's text: exactly as it is into a pipe, and with control characters spelt out on a terminal."""
-    if sys.stdout.isatty():
-        text = re.sub(r"[^\t\n]+", lambda found: visible(found[0]), text.replace("\r\n", "\n"))
-    sys.stdout.write(text)
+    sys.stdout.write(visible_lines(text) if sys.stdout.isatty() else text)
     sys.stdout.flush()

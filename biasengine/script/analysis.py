@@ -36,7 +36,7 @@ _NEIGHBOURS = Parameter("neighbours", 10, [int], bounds=Between(0), help="How ma
 def case_number(cases: CaseBase, said: Statement) -> int:
     """The case that a statement names, by a number or a quoted id."""
     word = said.words[0]
-    return find_case(cases, word.text, number_first=not word.quoted)
+    return find_case(cases, word.text, by="id" if word.quoted else "number")
 
 
 @statement("compare PLAN, PLAN…")
@@ -93,14 +93,17 @@ def _records(cases: CaseBase, chosen: Bools, results: dict[str, Result]) -> list
 
 def _listing(cases: CaseBase, chosen: Bools, results: dict[str, Result], limit: int) -> list[Block]:
     numbers, rows = np.flatnonzero(chosen).tolist(), []
+    # Ids that are numbers would be mistaken for the cases' own numbers.
+    with_ids = any(cases.carry("id")[number].isdecimal() for number in numbers[:limit])
     for number in numbers[:limit]:
         case = cases[number]
         answers = [answer_text(case, result.answers.predictions[number]) for result in results.values()]
-        rows.append([str(number + 1), class_text(case), *answers, text_of(case)])
+        rows.append([str(number + 1), *[case.id] * with_ids, class_text(case), *answers, text_of(case)])
     more = [f"and {len(numbers) - limit:,} more; add limit={len(numbers)} to see all"] * (
         len(numbers) > limit
     )
-    return [Table(("case", "class", *results, "text"), rows, [0]), *more] if rows else [*more]
+    headings = "case", *["id"] * with_ids, "class", *results, "text"
+    return [Table(headings, rows, [0]), *more] if rows else [*more]
 
 
 @statement("explain CASE [PLAN] [neighbours=N]", _NEIGHBOURS)

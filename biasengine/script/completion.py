@@ -10,10 +10,10 @@ from prompt_toolkit.document import Document
 from biasengine.errors import visible
 from biasengine.language.parse import STRING_OR_COMMENT, own_name, parser
 from biasengine.language.print import show_value
+from biasengine.options import option_name
 from biasengine.plugin.hooks import HOOK_OF, PHASES
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.parameters import Parameter
-from biasengine.reading import option_name
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.guidance import TOPICS
 from biasengine.script.interpreter import Interpreter

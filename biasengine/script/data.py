@@ -77,7 +77,7 @@ def save(interpreter: "Interpreter", said: Statement) -> None:
     interpreter.refuse_overwrite(path)
     model = interpreter.workspace.model(interpreter.plans(said)[0][1])
     model.save(path)
-    report_saved(model, path, interpreter.session.as_json)
+    report_saved(model, path, interpreter.session.as_json, statement=said.word)
 
 
 @statement(
@@ -94,7 +94,8 @@ def predict(interpreter: "Interpreter", said: Statement) -> None:
     else:
         model = interpreter.workspace.model(interpreter.plans(said)[0][1])
     reader = _reader_like(interpreter, model.cases, reading, {})
-    show_predictions(model, reader, paths, proba=own.get("proba", False), as_json=session.as_json)
+    proba = own.get("proba", False)
+    show_predictions(model, reader, paths, proba=proba, as_json=session.as_json, statement=said.word)
 
 
 @statement('ask "SENTENCE" [PLAN] [option=value]…', reads_files=True)
@@ -102,7 +103,7 @@ def ask(interpreter: "Interpreter", said: Statement) -> Output:
     """Answer a typed sentence, and show its constituents, the answer and the neighbours.
 
     The sentence needs a tagger: ask "I saw the boy who won." tagger="pos.model", or `set tagger=…` once.
-    With a table loaded, give a row's values in place of a sentence: ask outlook=sunny wind=weak
+    Or give a case's values, with any constituents from left to right: ask s=human v=exists prev1=comma
     """
     workspace = interpreter.workspace
     model = workspace.model(interpreter.plans(said)[0][1])
@@ -114,10 +115,11 @@ def ask(interpreter: "Interpreter", said: Statement) -> Output:
     )
     if reader.task.reads == "cases":
         raise InputError(
-            "the loaded cases do not come from sentences", 'Load a treebank: load "ewt:train" task=relpron'
+            "the loaded cases do not come from sentences",
+            'Give values, as in `ask s=human v=exists`; or load a treebank: load "ewt:train" task=relpron',
         )
     cases = reader.read(
-        [Source("the sentence.txt", text=said.words[0].text)], expected_by(workspace.cases, solved=False)
+        [Source("the sentence", text=said.words[0].text)], expected_by(workspace.cases, solved=False)
     )
     explanations = [model.explain(cases, number, neighbours=5) for number in range(len(cases))]
     blocks: list[Block] = []
@@ -132,14 +134,14 @@ def ask(interpreter: "Interpreter", said: Statement) -> Output:
             blocks += [
                 *[""] * bool(blocks),
                 *constituents_view(explanation.case),
-                *explanation_view(explanation),
+                *explanation_view(explanation, brief=True),
             ]
     return Output(blocks, {"cases": [explanation.to_json() for explanation in explanations]})
 
 
 def _typed_row(said: Statement, model: Model) -> Case:
     batch = model.cases.batch
-    if batch.refers or not said.options:
+    if not said.options:
         raise ExpressionError(
             "`ask` needs something to answer", 'Write: ask "I saw the boy who won."', span=said.span
         )
@@ -150,6 +152,10 @@ def _typed_row(said: Statement, model: Model) -> Case:
     given = {
         name: value if isinstance(value, str) else ",".join(value) for name, value in said.options.items()
     }
+    if batch.refers:
+        placed = {name for name, order in zip(batch.names, batch.order.T, strict=True) if order.max() >= 0}
+        constituents = {name: value for name, value in given.items() if name in placed}
+        return Case(constituents=constituents, context={n: v for n, v in given.items() if n not in placed})
     positions = {
         name: int(at) for name, at in zip(batch.names, batch.distance.max(axis=0), strict=True) if at >= 0
     }

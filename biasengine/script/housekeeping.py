@@ -55,6 +55,8 @@ def set_(interpreter: "Interpreter", said: Statement) -> Output | None:
         messages.current().debug = own.pop("debug")
     session.run |= own
     session.options |= reading
+    if reading and interpreter.loaded:
+        notice("the loaded cases stay as they were read; this holds from the next `load`, `predict` or `ask`")
     if own and interpreter.loaded:
         interpreter.loaded.forget()
     return None

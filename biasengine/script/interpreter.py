@@ -10,15 +10,15 @@ from biasengine.errors import BiasEngineError, ExpressionError, InputError, Span
 from biasengine.files import STANDARD_STREAM, Source, refuse_overwrite
 from biasengine.language.parse import parse, within
 from biasengine.language.print import quoted
-from biasengine.plan.plan import Plan
+from biasengine.options import declared_options, option_name, option_value
+from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.hooks import PHASES
 from biasengine.plugin.parameters import Parameter
-from biasengine.reading import declared_options, option_name, option_value
 from biasengine.report.terminal import show, show_json
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.syntax import Statement, Written, logical_lines, parse_statement
 from biasengine.script.workspace import Workspace
-from biasengine.session import RECOMMENDED, Session
+from biasengine.session import Session
 from biasengine.settings import RUN_OPTIONS
 
 _DEEPEST_INCLUDE = 20
@@ -63,15 +63,17 @@ class Interpreter:
         """Run one statement, and give its word."""
         messages.forget_notices()
         self._check_first_word(whole)
-        statement = parse_statement(whole, self.session.named)
+        statement, last = parse_statement(whole, self.session.named), self.last
         try:
             if output := STATEMENTS[statement.word].run(self, statement):
                 if self.session.as_json:
                     show_json({"statement": statement.word, **output.record})
                 else:
                     show(output.blocks)
-        except BiasEngineError as error:
-            _locate(error, statement)
+        except BaseException as error:
+            self.last = last
+            if isinstance(error, BiasEngineError):
+                _locate(error, statement)
             raise
         return statement.word
 
@@ -82,7 +84,9 @@ class Interpreter:
         if not registry.lookup(found[1], *PHASES, "learner", "metric"):
             known = [*STATEMENTS, *self.session.named, *(offer.name for offer in registry.offers(*PHASES))]
             hint = choices(found[1], known, "statements, plans and biases")
-            if whole.text[found.end() :].lstrip().startswith("="):
+            if found[1] == "exit":
+                hint = "To stop, write `quit`."
+            elif whole.text[found.end() :].lstrip().startswith("="):
                 hint = f"To name a plan, write: let {found[1]} = …"
             message = f"there is no statement, plan or bias called `{found[1]}`"
             raise ExpressionError(message, hint, span=within(whole, *found.span(1)))
@@ -97,11 +101,12 @@ class Interpreter:
         """The statement's plans; without any, the last one used, or else the task's own."""
         written = statement.plans or [self.last or self._recommended()]
         plans = [(each.text, self.session.plan(each.tree)) for each in written]
-        self.last = written[-1]
+        self.last = None if written[-1].text == RECOMMENDED else written[-1]  # which changes with the task
         return plans
 
     def _recommended(self) -> Written:
-        return Written(RECOMMENDED, parse(self.session.task_of(self.workspace.cases).recommended))
+        task = self.session.task_of(self.workspace.cases)
+        return Written(RECOMMENDED, self.session.named.get(RECOMMENDED) or parse(task.recommended))
 
     def parameters(self, word: str) -> dict[str, Parameter]:
         """The options that a statement takes."""
@@ -140,9 +145,10 @@ def _settings_as_statements(session: Session) -> list[str]:
         if session.run[name] != RUN_OPTIONS[name].default
     }
     settings = " ".join(f"{name}={quoted(str(value))}" for name, value in (changed | session.options).items())
-    return [f"plugin {quoted(file)}" for file in session.registry.files] + [f"set {settings}"] * bool(
-        settings
-    )
+    return [
+        *(f"plugin {quoted(file)}" for file in session.registry.files),
+        *[f"set {settings}"] * bool(settings),
+    ]
 
 
 def _same_file(first: str, second: str) -> bool:

@@ -88,9 +88,10 @@ class Word:
         self.line = "\t".join(cells)
 
     def write_misc(self, key: str, value: str) -> None:
-        """Put an answer in the MISC column, in place of any earlier one."""
-        kept = [item for item in self.column("misc").split("|") if item and item.partition("=")[0] != key]
-        self.write("misc", "|".join([*kept, f"{key}={value}"]))
+        """Put an answer in the MISC column, in place of any earlier one and of its `…Share`."""
+        stale = ("", key, f"{key}Share")
+        kept = [item for item in self.column("misc").split("|") if item.partition("=")[0] not in stale]
+        self.write("misc", "|".join([*kept, f"{key}={value.replace('|', '%7C')}"]))
 
 
 @dataclass(slots=True, eq=False)
@@ -108,6 +109,8 @@ class Sentence:
     """The number of its first line in the file."""
     others: Mapping[int, Sequence[str]] = field(default_factory=dict)
     """The lines that are no words, such as comments, by the number of words that come before them."""
+    entity_fields: Sequence[str] = ()
+    """The fields of a bracket in `Entity=`, where the file declares them by `# global.Entity`."""
 
     def text(self, start: int = 1, end: int | None = None) -> str:
         """The words with the ids `start` to `end`, both included, as running text."""

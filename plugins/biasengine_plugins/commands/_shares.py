@@ -36,7 +36,9 @@ def measure(
     is_site, origin, lemma = batch.type.isin(types), batch.origin, batch.attribute("lemma")
     for row, (id, text) in enumerate(zip(problems.ids(), problems.carry("text"), strict=True)):
         nearest = sorted(is_site[row].nonzero()[0].tolist(), key=batch.distance[row].__getitem__)
-        columns = dict(zip(labels, nearest, strict=False))
+        # With fewer sites than labels, the highest is still `high`.
+        own = [*labels[: len(nearest) - 1], labels[-1]] if 1 < len(nearest) < count else labels
+        columns = dict(zip(own, nearest, strict=False))
         site = {NONE: NONE} | {origin[row, column]: label for label, column in columns.items()}
         votes = answers.votes(row) or {answers.predictions[row]: 1.0}
         shares = dict.fromkeys([*labels, *_GREYS], 0.0)

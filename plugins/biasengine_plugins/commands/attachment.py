@@ -71,10 +71,10 @@ def attachment(
         )
     if plot:
         image_format(plot)
-        refuse_overwrite(plot, [*items, *train])
-    plans = [None if text.strip() == "recommended" else text for text in expressions or ["recommended"]]
+        refuse_overwrite(plot, [*items, *train, *taggers, *registry.files])
+    plans = expressions or ["recommended"]
     for plan in plans:
-        Model(plan, registry=registry)  # a typo is told before any file is read
+        Model(plan, task=task, registry=registry)  # a typo is told before any file is read
 
     found: list[_shares.Shares] = []
     for place, (language, (tests, data)) in enumerate(zip(languages, studies, strict=True)):
@@ -85,7 +85,7 @@ def attachment(
         for plan in plans:
             model = Model(plan, seed=seed, jobs=jobs, registry=registry).fit(training)
             answers = model.predict(problems)
-            found += _shares.measure(problems, answers, language, plan or "recommended", sites, task)
+            found += _shares.measure(problems, answers, language, plan, sites, task)
     if plot:
         _shares.draw(found, plot)
     if as_json:

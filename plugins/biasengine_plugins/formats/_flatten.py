@@ -46,6 +46,10 @@ class Flat:
         if flags:
             notice(f"to read these cases back, add {' '.join(flags)}")
 
+    def values(self) -> Iterator[str]:
+        """Each column's different values."""
+        return (text for column in self.columns.values() for text in column.distinct()[0])
+
     def respell(self, spell: Callable[[str], str], what: str) -> None:
         """Change the names and values that the format cannot hold, and say so."""
         changed: dict[str, str] = {}

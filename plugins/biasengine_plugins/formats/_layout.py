@@ -3,12 +3,14 @@
 import collections
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Annotated
 
 from biasengine.plugin import Expected, InputError, choices
 
 CLASS = "class"
+COLUMNS = "columns"
+"""The note that holds the training table's header."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +21,10 @@ class TableOptions:
     ignore: Annotated[tuple[str, ...], "Columns that are carried along, and are no features."] = ()
     missing: Annotated[tuple[str, ...], "Cells that mean a missing value, besides the empty one."] = ()
     positions: Annotated[tuple[int, ...], "Each feature's distance from the focus, such as 2,1,0,1,2."] = ()
+
+    def given(self) -> list[str]:
+        """The flags of the options that are set."""
+        return [f"--{one.name.strip('_')}" for one in fields(TableOptions) if getattr(self, one.name)]
 
 
 @dataclass(frozen=True)
@@ -56,9 +62,9 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         if tidy(wanted) in free or len(alike) == 1:
             return free.pop(tidy(wanted) if tidy(wanted) in free else alike[0])
         if needed_as:
-            raise InputError(
-                f"there is no column `{wanted}` {needed_as}", choices(wanted, free or header, "columns left")
-            )
+            hint = choices(wanted, free or header, "columns left")
+            hint += "\nThe whole header is one cell, so check --delimiter and --format." * (len(header) == 1)
+            raise InputError(f"there is no column `{wanted}` {needed_as}", hint)
         return None
 
     # The columns that were only carried along in training need not come with the problem cases.
@@ -120,6 +126,8 @@ def invent_header(width: int, options: TableOptions, expected: Expected) -> list
         # `--names` may leave out the class, if that is the last column.
         if len(names) == width - 1 if known is None else not _holds(names, class_name):
             names.append(class_name)
+    elif known is not None and COLUMNS in expected.notes:
+        names = _as_trained(width, expected, class_name)
     else:
         full = width if known is None else len(known) + len(_carried(options)) + 1
         names = [f"f{number}" for number in range(1, full + 1)]
@@ -138,9 +146,21 @@ def invent_header(width: int, options: TableOptions, expected: Expected) -> list
             )
         raise InputError(
             f"this line has {width} values, but the training table has {len(names)} columns with its class",
-            "Without a header, columns are matched by their order, so give them all.",
+            "Without a header, columns are matched by their order, so give them all.\n"
+            "If the file is of another kind than its name says, give its --format.",
         )
     return names
+
+
+def _as_trained(width: int, expected: Expected, class_name: str) -> list[str]:
+    """The training table's columns in their order: all, or less its class, or less those only carried."""
+    columns: list[str] = expected.notes[COLUMNS]
+    named = [name for name in columns if name]
+    features = [name for name in named if name in (expected.features or ())]
+    is_class = {name for name in named if name not in features and _holds([name], class_name)}
+    solved = [columns, named, [name for name in named if name in is_class or name in features]]
+    unsolved = [columns, named, [name for name in named if name not in is_class], solved[-1], features]
+    return next((names for names in (solved if expected.solved else unsolved) if len(names) == width), named)
 
 
 def _holds(names: Sequence[str], name: str) -> bool:

@@ -53,7 +53,11 @@ class SavedTable(TableFormat):
         rest = (record for record in records if not is_blank(record[1]))
         if not sample:
             return []
-        if self.no_header:
+        first = {tidy(self.value(cell)).casefold() for cell in sample[0][1]}
+        names_features = expected.features and first >= {name.casefold() for name in expected.features}
+        if self.no_header and names_features:
+            notice(f"{source.name}: line {sample[0][0]} names the features, so it is read as the header")
+        if self.no_header and not names_features:
             least = len(expected.features or ()) + bool(self.id) + len(self.ignore)
             [sheet] = headless(_without_last_separator(sample, rest, least), show, self, expected)
         else:
@@ -61,6 +65,8 @@ class SavedTable(TableFormat):
             line, cells = sample[start]
             if start:
                 notice(f"{source.name}: line {line} is read as the header, and what is above it as a title")
+            elif after_gap - {0} == {1} and len(_filled(cells)) == 2 and expected.features is None:
+                notice(f"{source.name}: line {line} is read as the header; if it is a note, delete it")
             header = [tidy(self.value(cell)) for cell in cells]
             self._check_names(header, line)
             body = sample[start + 1 :]
@@ -70,7 +76,7 @@ class SavedTable(TableFormat):
             below = _below(header, cells, itertools.chain(body, rest), numbered)
             sheet = Sheet(header, line, _doubt_total(below, source), show)
         if self.decimal != "point":
-            sheet.decimals = DecimalCommas(source.name, self.decimal == "comma")
+            sheet.decimals = DecimalCommas(source.name, self.decimal == "comma", expected)
         return [sheet]
 
     def _check_names(self, header: list[str], line: int) -> None:

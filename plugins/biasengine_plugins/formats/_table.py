@@ -26,7 +26,7 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.formats._decimals import DecimalCommas
-from biasengine_plugins.formats._layout import CLASS, Layout, TableOptions, invent_header, lay_out
+from biasengine_plugins.formats._layout import CLASS, COLUMNS, Layout, TableOptions, invent_header, lay_out
 
 Record: TypeAlias = tuple[int, list[str]]
 """A line number, and that line's cells."""
@@ -162,6 +162,9 @@ class _Reading:
         with located(self.source, sheet.line):
             check_size(1, sum(map(bool, sheet.header)) - 1)
             self.layout = layout = lay_out(sheet.header, self.form, self.expected)
+        if self.expected.features is None:
+            last = max(column for column, name in enumerate(sheet.header) if name)
+            self.expected.notes[COLUMNS] = sheet.header[: last + 1]
         if self.expected.solved:
             check_size(self.rows + self.length - sheet.line, len(layout.features))
         records, size = iter(sheet.records), min(_ROWS_IN_A_PART, _CELLS_IN_A_PART // len(sheet.header))

@@ -18,6 +18,10 @@ _ROWS, _COLUMNS, _CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own limits
 _FILLED_CELL = re.compile(
     rb"""<(?:\w{1,20}:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]{1,9})([0-9]{1,12})["'][^<>]*+(?<!/)>"""
 )
+_UNCOMPUTED = re.compile(
+    rb"""<c r="([A-Z]{1,3}[0-9]{1,7})"(?![^<>]*t="str")[^<>]*+>"""
+    rb"""<f\b[^<>]*+>[^<>]*+</f>(?:<v ?/>|<v></v>)?</c>"""
+)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError)
 
 
@@ -54,13 +58,18 @@ def _measure(packed: BinaryIO, name: str) -> None:
         check_unpacked(sum(member.file_size for member in archive.infolist()), name)
         for member in archive.infolist():
             with archive.open(member) as file:  # reading it to the end also proves its stated size
-                _check_extent(file)
+                _check_cells(file, name)
 
 
-def _check_extent(file: IO[bytes]) -> None:
-    filled, rows, letters, tail = 0, 0, b"", b""
+def _check_cells(file: IO[bytes], name: str) -> None:
+    filled, rows, letters, tail, told = 0, 0, b"", b"", None
     while block := file.read(1 << 20):
         found = _FILLED_CELL.findall(tail + block)
+        if not told and (told := _UNCOMPUTED.search(block)):
+            notice(
+                f"{name}: formulas, as in {told[1].decode()}, were never computed and count as missing;"
+                " open and save the workbook in a spreadsheet first"
+            )
         tail = block[-500:].rpartition(b">")[2]
         if found:
             columns, numbers = zip(*found, strict=True)
@@ -117,7 +126,7 @@ def _text(value: object) -> str:
 
 def write(flat: Flat, file: BinaryIO) -> None:
     xlsxwriter = import_extra("xlsxwriter", "xlsx")
-    longest = max(len(text) for column in flat.columns.values() for text in ["", *column.distinct()[0]])
+    longest = max(map(len, flat.values()), default=0)
     if flat.length >= _ROWS or len(flat.columns) > _COLUMNS or longest > _CHARACTERS:
         raise InputError(
             f"a sheet holds {_ROWS:,} rows and {_COLUMNS:,} columns, and a cell {_CHARACTERS:,} characters",

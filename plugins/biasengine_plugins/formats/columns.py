@@ -32,7 +32,7 @@ class Columns(TableFormat):
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         flat = Flat(cases, self.name, headed=False)
         flat.respell(_spell, "spaces in a value")
-        taken = {text for column in flat.columns.values() for text in column.distinct()[0]}
+        taken = set(flat.values())
         nil = self.missing[0] if self.missing else fresh("_", taken)
         if not all(column.present.all() for column in flat.columns.values()):
             notice(f"a missing value is written as `{nil}`; to read it back, add --missing {nil}")

@@ -18,7 +18,7 @@ SENTENCES_CARRIED_OVER = 200
 WORDS_IN_A_SENTENCE = 10_000
 
 _NO_WORD = re.compile(r"[0-9]+[-.][0-9]+")
-_COMMENT = re.compile(r"#\s*(newdoc|sent_id|speaker)(?:\s+id)?\s*(?:=(.*))?")
+_COMMENT = re.compile(r"#\s*(newdoc|sent_id|speaker|global\.Entity)(?:\s+id)?\s*(?:=(.*))?")
 _IDS = [str(number) for number in range(1, WORDS_IN_A_SENTENCE + 2)]
 _HEADS = {"_": -1, "": -1, "0": 0} | {text: int(text) for text in _IDS}
 
@@ -61,6 +61,7 @@ class _Reader:
         self.document, self.count = "", 0
         self.ids: set[str] = set()
         self.told_of_ids = False
+        self.entity_fields: list[str] = []
 
     def fail(self, line: int, message: str, hint: str) -> InputError:
         return InputError(message, hint, file=self.source.name, line=line)
@@ -140,6 +141,8 @@ class _Reader:
         if "newdoc" in said:
             self.document = said["newdoc"] or f"{self.source.name}:{first}"
             self.ids.clear()
+        if "global.Entity" in said:
+            self.entity_fields = said["global.Entity"].split("-")
         name = said.get("sent_id") or str(self.count)
         if name in self.ids and not self.told_of_ids:
             self.told_of_ids = True
@@ -156,7 +159,8 @@ class _Reader:
                     f"HEAD is {word.head}, but the sentence has {len(words)} words",
                     "Correct it, or check whether the sentence was cut short.",
                 )
-        return Sentence(words, name, self.document, "newdoc" in said, said.get("speaker", ""), first, others)
+        starts, speaker = "newdoc" in said, said.get("speaker", "")
+        return Sentence(words, name, self.document, starts, speaker, first, others, self.entity_fields)
 
 
 @hookimpl

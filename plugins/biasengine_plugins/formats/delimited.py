@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Annotated, BinaryIO, ClassVar
 
 from biasengine.plugin import CaseBase, Expected, InputError, Source, guard_cell, hookimpl, unguard_cell
+from biasengine_plugins.formats._decimals import doubt_commas
 from biasengine_plugins.formats._flatten import Flat
 from biasengine_plugins.formats._saved import SAMPLE, SavedTable
 from biasengine_plugins.formats._table import PADDING, Record, Sheet
@@ -76,6 +77,7 @@ class Csv(SavedTable):
         flat.respell(lambda text: re.sub("\r\n?", "\n", text).strip(PADDING), "spaces around a value")
         if self.usual == "\t":
             flat.respell(lambda text: re.sub("[\t\n]", " ", text).strip(PADDING), "tabs and line breaks")
+        doubt_commas(flat.values())
         file.write(_show(self.usual, [map(guard_cell, flat.columns)]).encode())
         for rows in flat.blocks(guard_cell):
             file.write(_show(self.usual, rows).encode())

@@ -31,6 +31,9 @@ class JsonLines(TableFormat):
             head = list(itertools.islice(objects, 1))
             objects = itertools.chain(head, objects)
             if head and any(isinstance(value, dict) for value in head[0][1].values()):
+                if expected.features is None and (given := self.given()):
+                    hint = f"Leave out {given[0]}. To hide a feature, use `drop(…)` in the expression."
+                    raise InputError("holds cases, not the flat rows that the table options are for", hint)
                 yield from parts_of(((number, entry) for number, entry, _ in objects), expected, _dump)
             else:
                 yield from self.parts(self._flat(objects, expected), source, expected)

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from biasengine.plugin import Expected, Format, InputError, Source, hookimpl
 from biasengine_plugins.formats.conllu import WORDS_IN_A_SENTENCE, Conllu
-from biasengine_plugins.parser.language import load_language
+from biasengine_plugins.parser.language import Language, load_language
 from biasengine_plugins.parser.task import LanguageOption
 from biasengine_plugins.treebank import Treebank, Word, lowered
 
@@ -49,10 +49,10 @@ class _AsConllu(Source):
     language: LanguageOption = "en"
 
     def lines(self) -> Iterator[str]:
-        elisions = load_language(str(self.language)).elisions
-        sentences = _sentences(self, super().lines(), Path(self.language).stem)
+        language = load_language(str(self.language))
+        sentences = _sentences(self, super().lines(), _splitter(Path(self.language).stem, language))
         for number, (line, sentence) in enumerate(sentences, 1):
-            words = _words(sentence, elisions)
+            words = _words(sentence, language)
             if len(words) > WORDS_IN_A_SENTENCE:
                 raise _too_long(
                     self, line, f"sentence of more than the limit of {WORDS_IN_A_SENTENCE:,} words"
@@ -69,10 +69,25 @@ def _too_long(source: Source, line: int, what: str) -> InputError:
     return InputError(f"here or just before is a {what}", hint, file=source.name, line=line)
 
 
-def _sentences(source: Source, lines: Iterator[str], language: str) -> Iterator[tuple[int, str]]:
-    """Each sentence, with the space after it, and the line that was read last."""
+def _splitter(code: str, language: Language) -> Callable[[str], list[str]]:
     from sentencex import segment
 
+    def split(text: str) -> list[str]:
+        sentences: list[str] = []
+        for piece in segment(code, text):
+            last_word = sentences[-1].rstrip().rpartition(" ")[2] if sentences else ""
+            sentences.append(
+                sentences.pop() + piece if lowered(last_word) in language.abbreviations else piece
+            )
+        return sentences
+
+    return split
+
+
+def _sentences(
+    source: Source, lines: Iterator[str], split: Callable[[str], list[str]]
+) -> Iterator[tuple[int, str]]:
+    """Each sentence, with the space after it, and the line that was read last."""
     pending, number = "", 0
     for number, line in enumerate(lines, 1):
         if _CONLLU_LINE.fullmatch(line.strip()):
@@ -87,18 +102,18 @@ def _sentences(source: Source, lines: Iterator[str], language: str) -> Iterator[
                 )
             before, pending = len(pending), f"{pending}{piece} "
             if len(pending) // _CHARACTERS_AT_ONCE > before // _CHARACTERS_AT_ONCE:
-                *whole, pending = segment(language, pending)  # the last sentence may go on
+                *whole, pending = split(pending)  # the last sentence may go on
                 yield from ((number, sentence) for sentence in whole if sentence.strip())
                 if len(pending) > _CHARACTERS_IN_A_SENTENCE:
                     limit = f"{_CHARACTERS_IN_A_SENTENCE:,} characters"
                     raise _too_long(source, number, f"sentence of more than the limit of {limit}")
         if not pieces:
-            yield from ((number, sentence) for sentence in segment(language, pending) if sentence.strip())
+            yield from ((number, sentence) for sentence in split(pending) if sentence.strip())
             pending = ""
-    yield from ((number, sentence) for sentence in segment(language, pending) if sentence.strip())
+    yield from ((number, sentence) for sentence in split(pending) if sentence.strip())
 
 
-def _words(sentence: str, elisions: frozenset[str]) -> list[tuple[str, bool]]:
+def _words(sentence: str, language: Language) -> list[tuple[str, bool]]:
     """The words as Universal Dependencies has them, each with whether a space follows."""
     from syntok.tokenizer import Tokenizer
 
@@ -110,9 +125,14 @@ def _words(sentence: str, elisions: frozenset[str]) -> list[tuple[str, bool]]:
         form, spaced = token.value, sentence.startswith(" ", token.offset + len(token.value))
         if words and not words[-1][1]:
             before = words[-1][0]
-            if form.startswith(_APOSTROPHES) and lowered(before) in elisions:
+            if form.startswith(_APOSTROPHES) and lowered(before) in language.elisions:
                 words[-1], form = (before + form[0], spaced and len(form) == 1), form[1:]
-            elif _goes_on(before, form, inside=token.offset < last_word):
+            elif (
+                (before in ("-", "-t-") and lowered(form) in language.enclitics)
+                or (before + form == "-t-" and "t" in language.enclitics)
+                or (form.startswith(_APOSTROPHES) and lowered(f"{before}'{form[1:]}") in language.classes)
+                or _goes_on(before, form, inside=token.offset < last_word)
+            ):
                 form = words.pop()[0] + form
         if form:
             words.append((form, spaced))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, Source, hookimpl
+from biasengine_plugins.formats._decimals import doubt_commas
 from biasengine_plugins.formats._flatten import Flat
 from biasengine_plugins.formats._saved import SavedTable
 from biasengine_plugins.formats._table import PADDING, Sheet
@@ -33,6 +34,7 @@ class Xlsx(SavedTable):
 
         flat = Flat(cases, self.name)
         flat.respell(lambda text: text.strip(PADDING), "spaces around a value")
+        doubt_commas(flat.values())
         _workbook.write(flat, file)
 
 

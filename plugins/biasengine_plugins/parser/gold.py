@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from biasengine.plugin import InputError
 from biasengine_plugins.treebank import Sentence, Word
 
 _CLAUSES = ("ccomp", "csubj", "parataxis", "advcl", "acl")
@@ -59,19 +60,38 @@ class Tree:
         return {noun.head, *(word.id for word in self.dependents(noun.head, "flat"))}
 
 
-def mentions(sentence: Sentence) -> Iterator[tuple[int, str, str]]:
+def mentions(sentence: Sentence, file: str) -> Iterator[tuple[int, str, str]]:
     """The head's id, the entity and its type for each mention in `Entity=`, as the brackets close."""
     unclosed: dict[str, list[tuple[int, str]]] = {}
     for word in sentence.words:
         for bracket in _BRACKET.finditer(word.misc("Entity")):
             entity = bracket["closing"]
+            if bracket["opening"] or "-" in entity:
+                entity, kind = _entity_and_type(bracket["opening"] or entity, sentence, file)
             if bracket["opening"]:
-                entity, kind = f"{bracket['opening']}-".split("-")[:2]
                 unclosed.setdefault(entity, []).append((word.id, kind))
                 if not bracket["closed"]:
                     continue
             if unclosed.get(entity):
                 first, kind = unclosed[entity].pop()
                 span = sentence.words[first - 1 : word.id]
+                if len(span) > 1 and all(inner.head < 0 for inner in span):
+                    message = "this sentence has no tree, so the heads of its mentions are not known"
+                    raise InputError(
+                        message, "Give HEAD and DEPREL too.", file=file, line=sentence.line or None
+                    )
                 roots = [inner for inner in span if not first <= inner.head <= word.id] or span
                 yield next((root for root in roots if root.rel != "punct"), roots[0]).id, entity, kind
+
+
+def _entity_and_type(bracket: str, sentence: Sentence, file: str) -> tuple[str, str]:
+    fields = dict(zip(sentence.entity_fields or ("eid", "etype"), bracket.split("-"), strict=False))
+    entity, kind = fields.get("eid") or fields.get("GRP"), fields.get("etype") or fields.get("entity", "")
+    if not entity or kind.isdecimal():
+        raise InputError(
+            f"`{bracket[:40]}` in `Entity=` does not give an entity and its type as expected",
+            "Declare the fields in their order, in a comment such as `# global.Entity = etype-eid`.",
+            file=file,
+            line=sentence.line or None,
+        )
+    return entity, kind

@@ -29,6 +29,10 @@ class Language:
     """Words that make the noun before them the possessor of the noun after."""
     elisions: frozenset[str] = frozenset()
     """Words that keep the apostrophe after them when plain text is split, as in `qu'il`."""
+    enclitics: frozenset[str] = frozenset()
+    """Words that keep the hyphen before them when plain text is split, as in `vient-il`."""
+    abbreviations: frozenset[str] = frozenset()
+    """Words with a dot that end no sentence of plain text, besides those that the splitter knows."""
     determiners: Mapping[str, str] = field(default_factory=dict)
     copulas: frozenset[str] = frozenset()
     partitives: frozenset[str] = frozenset()
@@ -48,6 +52,7 @@ class Language:
 
 
 _SETTINGS = {"head": ("first", "last"), "adjectives": ("before", "after")}
+_KINDS = {"wants": ("human", "thing"), "genders": ("masc", "fem")}
 
 
 def load_language(name: str) -> Language:
@@ -112,6 +117,8 @@ def _parse(file: str, text: str) -> Language:
         else:
             given[key] = {}
             for kind, listed in entries(node, f"`{key}`").items():
+                if kind not in _KINDS.get(key, [kind]):
+                    raise fail(listed, f"`{key}` has no list `{kind}`", choices(kind, _KINDS[key], "lists"))
                 for word in words(listed):
                     if given[key].setdefault(word, kind) != kind:
                         raise fail(listed, f"`{word}` is also under `{given[key][word]}`", "List it once.")

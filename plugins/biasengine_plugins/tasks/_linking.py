@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar
 
-from biasengine.plugin import NONE, Case, CaseBase, InputError, Label, Predictor, Symbols
+from biasengine.plugin import NONE, Case, CaseBase, InputError, Label, Predictor, Symbols, notice
 from biasengine_plugins.parser.task import LanguageOption, LexiconOption, TaggerOption, TreebankTask
 from biasengine_plugins.treebank import Sentence, Treebank, Word, lowered
 
@@ -84,6 +84,10 @@ class LinkingTask(TreebankTask):
                     votes = answers.votes(number)
                     share = votes.get(answer, 0) / total if (total := sum(votes.values())) else 1
                     focus.word.write_misc(f"{self.key}Share", f"{share:.3f}")
+        elif part.sentences and part.sentences[0].line <= 1:
+            notice(
+                f"{part.file}: no word to resolve so far; if there should be, check --language and --words"
+            )
         return part.conllu()
 
     def correct(self, label: Label, prediction: str, refers: bool) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from biasengine.plugin import Answers, Batch, CaseBase, Ints, Predictor, State, Symbols, hookimpl
+from biasengine.plugin import Answers, Batch, CaseBase, Ints, Predictor, State, Symbols, hookimpl, notice
 from biasengine_plugins.parser.task import LanguageOption, TreebankTask
 from biasengine_plugins.tasks import _history, _morphology
 from biasengine_plugins.tasks._tagging import analyses, usual_classes, word_cases, write_share
@@ -53,6 +53,8 @@ class Pos(TreebankTask):
             batch = batch.with_columns([*batch.names, *absent])
         if not len(cases):
             return classify(batch)
+        if len(cases) > 1 and "position" not in cases.carried:
+            notice("these cases do not know their sentences, so they are tagged without any earlier tags")
 
         def decide(rows: Ints, earlier: Mapping[str, Symbols]) -> Symbols:
             answers = classify(batch.take(rows).with_values(earlier))

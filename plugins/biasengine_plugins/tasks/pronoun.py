@@ -38,7 +38,7 @@ class Pronoun(LinkingTask):
             if sentence.starts_document:
                 discourse, chains = Discourse(self.lexicon), _Chains()
             if solved:
-                chains.read(sentence)
+                chains.read(sentence, part.file)
             for word in discourse.read(sentence):
                 if number < 0 or word.lower not in wanted:
                     continue
@@ -73,9 +73,9 @@ class _Chains:
         self.words: dict[str, set[tuple[Sentence, int]]] = {}
         self.entity: dict[int, str] = {}
 
-    def read(self, sentence: Sentence) -> None:
+    def read(self, sentence: Sentence, file: str) -> None:
         tree, self.entity = gold.Tree(sentence), {}
-        for head, entity, _ in gold.mentions(sentence):
+        for head, entity, _ in gold.mentions(sentence, file):
             self.entity.setdefault(head, entity)  # a word that heads several stands for the innermost
             self.words.setdefault(entity, set()).update((sentence, i) for i in tree.stand_ins(head))
 

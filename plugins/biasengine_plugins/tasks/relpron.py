@@ -1,8 +1,9 @@
 """The paper's task: the antecedent of a relative pronoun."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from biasengine.plugin import NONE, Batch, Case, CaseBase, Symbols, hookimpl
+from biasengine.plugin import NONE, Batch, Case, CaseBase, Symbols, hookimpl, notice
 from biasengine_plugins.parser.gold import Tree
 from biasengine_plugins.parser.state import Parse
 from biasengine_plugins.tasks import _relative
@@ -30,6 +31,8 @@ class Relpron(LinkingTask):
 
     def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:
         wanted = self.words or self.language.wh_words
+        if solved:
+            _doubt_tree(part)
         for sentence in part.sentences:
             found = [word for word in sentence.words if word.lower in wanted]
             if not found:
@@ -64,6 +67,13 @@ class Relpron(LinkingTask):
             return NONE  # an embedded question
         wants = self.language.wants.get(case.features.get("focus") or "", "")
         return next((n for n in phrases if _relative.suits(str(long[n]["value"]), wants)), phrases[0])
+
+
+def _doubt_tree(part: Treebank) -> None:
+    """The subtype is optional in Universal Dependencies, and without it every answer would be `none`."""
+    relations = Counter(word.rel for sentence in part.sentences for word in sentence.words)
+    if relations["acl"] and not any(relation.endswith(":relcl") for relation in relations):
+        notice(f"{part.file} has `acl` but no `acl:relcl`, so no wh-word there has an antecedent to learn")
 
 
 def _options(constituents: dict[str, dict[str, str]], conjuncts: list[set[int]]) -> list[str]:

@@ -2,11 +2,12 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from biasengine.plugin import Bools, CaseBase, Ints, Predictor, State, Symbols, hookimpl
+from biasengine.plugin import Bools, CaseBase, Classes, Ints, Predictor, State, Symbols, hookimpl
 from biasengine_plugins.parser.gold import mentions
 from biasengine_plugins.parser.task import TreebankTask
 from biasengine_plugins.tasks import _wordnet
@@ -44,9 +45,16 @@ class Semclass(TreebankTask):
         if not solved:
             return window.cases(self._features(window), None, _to_answer(window, self.state))
         general = _general(part)
-        classes = Symbols.of([kind for sentence in part.sentences for kind in _classes(sentence, general)])
-        require_classes(part, classes, "`Entity=` or `Supersense=` in its MISC column")
-        return window.cases(self._features(window), classes, classes.present)
+        kinds = Symbols.of([kind for one in part.sentences for kind in _classes(one, general, part.file)])
+        require_classes(part, kinds, "a type in `Entity=` or `Supersense=` in its MISC column")
+        cases = window.cases(self._features(window), kinds, kinds.present)
+        if not self.tagger:
+            return cases
+        # A word that the tagger took for no noun gets no answer from `write`, and so counts as wrong.
+        answered, labels = _to_answer(window, {"verbs": not general})[kinds.present], cases.classes.labels
+        return replace(
+            cases, classes=Classes(np.where(answered, cases.classes.codes, len(labels)), (*labels, ()))
+        )
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
         return {"lookup": usual_classes(training, problems, "lemma")}
@@ -125,11 +133,11 @@ def _general(part: Treebank) -> bool:
     return any(word.misc("Entity") for sentence in part.sentences for word in sentence.words)
 
 
-def _classes(sentence: Sentence, general: bool) -> list[str]:
+def _classes(sentence: Sentence, general: bool, file: str) -> list[str]:
     """Each word's class, if it has one. A word that heads several mentions stands for the innermost."""
     if not general:
         return [word.misc("Supersense") for word in sentence.words]
-    types = {head: kind for head, _, kind in reversed(list(mentions(sentence)))}
+    types = {head: kind for head, _, kind in reversed(list(mentions(sentence, file)))}
     return [types.get(word.id, "") if word.column("upos") in _NOUNS else "" for word in sentence.words]
 
 

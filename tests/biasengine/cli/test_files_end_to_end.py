@@ -105,3 +105,23 @@ def test_a_full_disk_leaves_the_old_output(tmp_path):
     assert (done.returncode, (tmp_path / "out.yaml").read_text()) == (2, "old")
     assert "out.yaml: cannot be written" in done.stderr
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_plugin_file_is_an_input_too(cli, examples):
+    source = "from biasengine.plugin import hookimpl\n@hookimpl\ndef biasengine_metrics(): return []\n"
+    (examples / "mine.py").write_text(source)
+    for command in ("fit", "cases"):
+        cli(command, "plurals.csv", "--plugin", "mine.py", "-o", "mine.py", code=2)
+    assert (examples / "mine.py").read_text() == source
+
+
+def test_a_reference_to_a_cell_is_guarded(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,c\n-A1,+B2,-ing\n")
+    assert cli("cases", "a.csv", "-o", "-", "--to", "csv").out == "a,b,c\n'-A1,'+B2,-ing\n"
+
+
+def test_a_converted_file_sends_no_escape_to_a_terminal(tmp_path):
+    pexpect = pytest.importorskip("pexpect")
+    (tmp_path / "a.csv").write_text("a,c\n\x1b[31mr,X\n")
+    shown = pexpect.run(f"{sys.executable} -m biasengine cases a.csv -o - --to csv", cwd=tmp_path)
+    assert b"\\x1b[31mr,X" in shown and b"\x1b[31m" not in shown

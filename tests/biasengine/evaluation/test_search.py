@@ -316,3 +316,9 @@ def test_the_statement_leaves_the_best_plan_for_the_next(cli, tmp_path):
         "keep(a)",
         "keep(a)",
     )
+
+
+def test_a_bias_is_left_out_with_its_last_feature():
+    cases = [Case(features={"a": str(n % 2), "b": str(n % 3)}, class_=str(n % 2)) for n in range(12)]
+    found = search(cases, "keep(a?, b?)", folds=3, jobs=1)
+    assert {str(plan) for plan, _ in found.ranking} == {"base", "keep(a)", "keep(b)", "keep(a, b)"}

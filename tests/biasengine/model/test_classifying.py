@@ -1,4 +1,6 @@
+import copy
 import logging
+import pickle
 import random
 from collections import Counter
 from dataclasses import replace
@@ -193,3 +195,32 @@ def test_the_two_kinds_of_case_do_not_mix():
         Model("base").fit([row("a", f="1")]).classify(clause("s"))
     with pytest.raises(InputError, match="only plain features"):
         Model("base").fit([clause("s", "s")]).classify(row(s="x"))
+
+
+@pytest.mark.parametrize("plan", ["gain_ratio", "gain_ratio | top(1)", "uniform -> knn(metric=mvdm)"])
+def test_a_model_that_only_grows_fits_itself(plan):
+    cases = [Case(features={"a": str(n % 3), "b": "x"}, class_="XYZ"[n % 3]) for n in range(100)]
+    model = Model(plan)
+    for number, case in enumerate(cases):
+        answer = model.add(case).classify(case)
+        assert answer.prediction == case.class_ and (not number or not answer.by_default)
+
+
+def test_recommended_names_the_tasks_plan():
+    whole = Model(task="relpron").expression
+    assert Model("recommended | top(9)", task="relpron").expression == whole.replace(" ->", " | top(9) ->")
+
+
+def test_a_model_can_be_pickled_and_copied():
+    cases = [Case(features={"a": "x"}, class_="X", id="one"), Case(features={"a": "y"}, class_="Y", id="two")]
+    model = Model("gain_ratio").fit(cases)
+    for twin in pickle.loads(pickle.dumps(model)), copy.deepcopy(model):
+        assert twin.add(cases[0]).explain(cases, "two").prediction == "Y"
+    assert len(model) == 2
+
+
+def test_slips_are_named():
+    with pytest.raises(InputError, match="read_cases"):
+        Model().fit("who.yaml")
+    with pytest.raises(ExpressionError, match="not list"):
+        Model(["base", "r2l"])

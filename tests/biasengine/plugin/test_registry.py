@@ -227,3 +227,30 @@ def test_every_built_in_loads_and_has_a_docstring():
     registry = Registry()
     assert all(offer.doc for offer in registry.offers(*HOOK_OF))
     assert not registry.failures
+
+
+@pytest.mark.parametrize(
+    ("bias", "message"),
+    [
+        (
+            "class Mine:\n def fit(self, cases, classes): self.n = 1\n"
+            " def apply(self, state, cases): return Proposal(self.n)",
+            "on `self`",
+        ),
+        ("def Mine(cases): return Proposal(2, where=cases.order)", "truth values"),
+    ],
+)
+def test_common_slips_of_authors_are_named(cli, examples, bias, message):
+    hook = "@hookimpl\ndef biasengine_weight_biases(): return [Mine]"
+    (examples / "m.py").write_text(f"from biasengine.plugin import *\n{bias}\nMine.name = 'mine'\n{hook}\n")
+    assert message in cli("eval", "who.yaml", "--plugin", "m.py", "-e", "mine", code=2).err
+
+
+def test_two_files_cannot_have_one_name(cli, tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        source = (
+            f"from biasengine.plugin import *\n@hookimpl\ndef biasengine_metrics(): return []  # {folder}"
+        )
+        (tmp_path / folder / "m.py").write_text(source)
+    assert "Rename one" in cli("plugins", "--plugin", "a/m.py", "--plugin", "b/m.py", code=2).err

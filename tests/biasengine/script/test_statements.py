@@ -1,8 +1,12 @@
 import json
+from pathlib import Path
 
 import pytest
 
+from biasengine import ExpressionError, Model, Registry
 from biasengine.script.catalogue import STATEMENTS
+from biasengine.script.interpreter import Interpreter
+from biasengine.session import Session
 
 pytestmark = pytest.mark.usefixtures("examples")
 
@@ -120,7 +124,8 @@ def test_save_and_predict(cli, run):
     _, *by_plan = run('load "plurals.csv"\nsave gain_ratio "m"\npredict "plurals.csv"')
     assert by_plan == run('predict "m" "plurals.csv"')
     assert by_plan == [
-        json.loads(line) for line in cli("predict", "m", "plurals.csv", "--json").out.splitlines()
+        {"statement": "predict", **json.loads(line)}
+        for line in cli("predict", "m", "plurals.csv", "--json").out.splitlines()
     ]
 
 
@@ -180,3 +185,35 @@ def test_show_and_set(run):
     )
     assert (data["cases"], classes["classes"]["ves"], features["features"]["last"]["cases"]) == (49, 7, 49)
     assert (case["case"]["class"], settings["seed"]) == ("ies", 2)
+
+
+def test_a_failed_statement_does_not_become_the_last_plan(examples, monkeypatch):
+    monkeypatch.chdir(examples)
+    interpreter = Interpreter(Session(Registry.installed(), {}))
+    interpreter.run_lines(['load "plurals.csv"\n', "keep(last)\n"], None)
+    with pytest.raises(ExpressionError):
+        interpreter.run_lines(["compare r2l, base\n"], None)
+    interpreter.run_lines(['save "m"\n'], None)
+    assert Model.load("m").expression == "keep(last)"
+
+
+def test_the_recommended_plan_follows_the_task(run):
+    load = f'load "{Path(__file__).parents[3] / "examples/sentences.conllu"}" task={{}}\nplan\n'
+    plans = [found["expression"] for found in run(load.format("relpron") + load.format("pos"))]
+    assert plans == [Model(task="relpron").expression, Model(task="pos").expression]
+
+
+def test_set_says_that_the_loaded_cases_stay(cli):
+    assert "next `load`" in cli("run", "-c", 'load "plurals.csv"\nset ignore=last').err
+
+
+def test_numbers_and_ids_are_kept_apart(cli, run, examples):
+    (examples / "n.csv").write_text("id,w,c\n3,a,X\n1,b,Y\n2,c,X\n7,d,Z\n")
+    assert [found["id"] for found in run('load "n.csv" id=id\nexplain 3\nexplain "3"')] == ["2", "3"]
+    assert "no case `4`" in cli("run", "-c", 'load "n.csv" id=id\nexplain "4"', code=2).err
+    assert "case id class" in " ".join(cli("run", "-c", 'load "n.csv" id=id\nerrors').out.split())
+
+
+def test_ask_takes_a_clause_as_values(run):
+    (found,) = run('load "who.yaml"\nr2l | recency\nask s=human v=exists do=human prev1=comma')[1:]
+    assert found["cases"][0]["prediction"] == "do"

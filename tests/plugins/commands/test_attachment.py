@@ -39,3 +39,10 @@ def test_the_table_and_the_plot(cli, tmp_path):
 )
 def test_misuse_is_explained(cli, more, cause):
     assert cause in cli("attachment", *BOTH, *more, code=2).err
+
+
+def test_the_highest_of_too_few_sites_is_high(cli, tmp_path):
+    (tmp_path / "items").write_text(relative(SPANISH, {"que"}))
+    arguments = "items", "--train", "es", "--language", "es", "--sites", "3", "-e", "recommended | top(30)"
+    (found,) = json.loads(cli("attachment", *arguments, "--json").out)
+    assert found["sites"] == {"low": "juez", "high": "hijo"}

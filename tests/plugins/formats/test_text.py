@@ -27,6 +27,7 @@ def split(text, language="en"):
         ("en", "Write to a@b.org (or not)!", "Write to a@b.org ( or not ) !"),
         ("en", "We left early. then it rained", "We left early . then it rained"),
         ("fr", "L'homme qu’il voit aujourd'hui.", "L' homme qu’ il voit aujourd'hui ."),
+        ("fr", "M. Dupont a-t-il vu quelqu'un, dit-elle.", "M. Dupont a -t-il vu quelqu'un , dit -elle ."),
         ("es", "¿Quién llegó?", "¿ Quién llegó ?"),
         ("en", "शब्द है e\u0301te\u0301", "शब्द है été"),
     ],

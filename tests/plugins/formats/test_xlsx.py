@@ -90,3 +90,16 @@ def test_the_limits(path, monkeypatch):
     assert "reaches to Z500000" in refusal(Xlsx(), path).message
     monkeypatch.setattr(limits, "UNPACKED_SIZE", 1000)
     assert "unpacks to more" in refusal(Xlsx(), path).message
+
+
+def test_formulas_that_were_never_computed_get_a_notice(path, caplog):
+    save(path, one=[["word", "size", "tag"], ["can", "=LEN(A2)", "AUX"]])
+    rows(Xlsx(), path)
+    assert "never computed" not in caplog.text
+    with zipfile.ZipFile(path) as book:
+        members = {name: book.read(name).replace(b"</f><v>0</v>", b"</f><v></v>") for name in book.namelist()}
+    with zipfile.ZipFile(path, "w") as book:
+        for name, content in members.items():
+            book.writestr(name, content)
+    rows(Xlsx(), path)
+    assert "as in B2, were never computed" in caplog.text

@@ -21,6 +21,8 @@ determiners:
   demonstrative: ce cet cette ces
   quantifier: tout toute tous toutes chaque aucun aucune plusieurs quelques certains certaines
 elisions: l d j m n s t c qu jusqu lorsqu puisqu quoiqu
+enclitics: je tu il elle on nous vous ils elles ce moi toi lui leur le la les en y t ci là
+abbreviations: m. mm. mme. mlle. dr. st. ste. cf. av. env.
 copulas: être devenir sembler rester paraître
 partitives: de d' d’
 verbs:

@@ -1,0 +1,51 @@
+"""Files that each read well, but not together."""
+
+import contextlib
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from biasengine.cases.batch import Batch
+from biasengine.cases.casebase import CaseBase
+from biasengine.errors import InputError, choices, notice
+from biasengine.files import Source
+
+
+def refuse_repeats(sources: Iterable[Source]) -> None:
+    """With a file given twice, cross-validation would find each case's own copy."""
+    seen = set()
+    for source in sources:
+        if source.text is None and Path(source.name).is_file():
+            if (path := Path(source.name).resolve()) in seen:
+                raise InputError("this file is given twice", "Give it once.", file=source.name)
+            seen.add(path)
+
+
+def doubt_ids(cases: CaseBase, where: str) -> None:
+    """Each file's own ids have been found distinct. Two files may well number their cases alike."""
+    if "id" in cases.carried:
+        ids = cases.carried["id"]
+        texts, _ = ids[ids.present].distinct()
+        if len(texts) < ids.present.sum():
+            repeats = ids.present.sum() - len(texts)
+            notice(f"{where} repeat {repeats:,} ids; if those are the same cases, each now counts twice")
+
+
+def doubt_features(cases: Batch, trained: Sequence[str], file: str, *, table: bool) -> None:
+    """Plain cases name their own features, and nothing else holds them to those of the training cases."""
+    if cases.refers or not (unknown := [name for name in cases.names if name not in trained]):
+        return
+    if len(unknown) == len(cases.names):
+        hint = choices(unknown[0], trained, "features")
+        notice(f"{file}: no feature of these cases, such as `{unknown[0]}`, was met before. {hint}")
+    elif table:
+        notice(f"{file}: these cases have features that the training table lacks: {', '.join(unknown[:10])}")
+
+
+def digest(path: Path) -> str | None:
+    """Of a file that an option names; None for a folder, or what cannot be read."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
