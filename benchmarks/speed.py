@@ -76,14 +76,16 @@ class Benchmarks:
         for name in SAMPLES:
             table = self.table(name)
             for flags, expression in EXPRESSIONS.items():
-                times = 1 if flags and name == "wide" else 5
-                one, two = (table.rate(expression, jobs, times) for jobs in (1, 2))
+                turns = range(3 if flags and name == "wide" else 9)  # in pairs, since a machine's pace drifts
+                ratio = statistics.median(
+                    table.rate(expression, 2, 1) / table.rate(expression, 1, 1) for _ in turns
+                )
                 some = table.problems.take(slice(0, 3000))
                 a, b = (Model(expression, jobs=jobs).fit(table.stored).predict(some) for jobs in (1, 2))
                 same = a.predictions.tolist() == b.predictions.tolist() and np.array_equal(
                     a.amounts, b.amounts
                 )
-                print(f"  {name:7}{flags or 'k=1':8} {two / one:.2f}×   same votes: {same}", flush=True)
+                print(f"  {name:7}{flags or 'k=1':8} {ratio:.2f}×   same votes: {same}", flush=True)
 
     def scaling(self) -> None:
         """The larger table is ten copies of the wide one, with a tenth of the cells taken from other rows."""

@@ -27,7 +27,8 @@ def distinct(codes: Ints, bound: int) -> tuple[Ints, Ints]:
     if bound > 4096 + 16 * codes.size:
         found, places = np.unique(codes, return_inverse=True)
         return found, places.reshape(codes.shape).astype(np.int32)
-    seen = np.zeros(bound, bool)
+    # Indexing would make this copy twice, and a table's column lies far apart in memory.
+    codes, seen = codes.astype(np.intp, copy=False), np.zeros(bound, bool)
     seen[codes] = True
     found = seen.nonzero()[0]
     place = np.empty(bound, np.int32)

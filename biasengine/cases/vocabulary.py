@@ -1,5 +1,6 @@
 """Integer codes for text."""
 
+import functools
 import unicodedata
 import weakref
 from collections.abc import Iterable
@@ -9,6 +10,9 @@ import numpy as np
 
 from biasengine.cases.arrays import Hashes, Ints
 from biasengine.cases.hashing import hash_texts
+
+_FEW_CODES = 24
+_NOT_ASKED = -2
 
 
 class _Codes(dict[str, int]):
@@ -46,7 +50,6 @@ class Vocabulary:
         self.normalise: bool = state["normalise"]
         self._table: _Codes | None = None
         self._hashes: Hashes | None = None
-        self._translation: tuple[weakref.ref[Vocabulary], int, Ints] | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -56,6 +59,11 @@ class Vocabulary:
         if self._table is None:
             self._table = _Codes(self.texts, self.normalise)
         return self._table
+
+    @functools.cached_property
+    def _translations(self) -> "weakref.WeakKeyDictionary[Vocabulary, tuple[int, Ints]]":
+        """For other vocabularies: this one's size when last asked, and its code for each of theirs."""
+        return weakref.WeakKeyDictionary()
 
     def code(self, text: str) -> int:
         """The code of `text`, which is added if it is new."""
@@ -81,19 +89,25 @@ class Vocabulary:
         """This vocabulary's codes for `codes` of `other`. A text that it lacks is -1, unless `add`."""
         if other is self:
             return codes
-        if codes.size < len(other):
-            texts = [other.texts[code] for code in codes.ravel().tolist()]
-            return (self.encode(texts) if add else self._find_all(texts)).reshape(codes.shape)
-        if add:
-            return self.encode(other.texts)[codes]
-        # Callers ask column by column and batch by batch, so the last table is kept.
-        last = self._translation
-        table = last[2] if last and last[0]() is other and last[1] == len(self) else np.empty(0, np.int32)
+        if codes.size < _FEW_CODES or (
+            codes.size * _FEW_CODES < len(other) and other not in self._translations
+        ):
+            return self._look_up(other, codes.ravel(), add).reshape(codes.shape)
+        # Callers ask column by column and batch by batch, so what was looked up is kept.
+        size, table = self._translations.get(other, (0, np.empty(0, np.int32)))
         if len(table) < len(other):
-            table = np.concatenate([table, self._find_all(other.texts[len(table) :])])
-            self._translation = weakref.ref(other), len(self), table
-        return table[codes]
+            table = np.concatenate([table, np.full(len(other) - len(table), _NOT_ASKED, np.int32)])
+        if size != len(self) and not add:
+            table = np.where(table < 0, _NOT_ASKED, table)
+        found = table[codes]
+        if found.min() < (0 if add else -1):
+            asked = np.zeros(len(table), bool)
+            asked[codes[found < (0 if add else -1)]] = True
+            table[asked] = self._look_up(other, asked.nonzero()[0], add)
+            found = table[codes]
+        self._translations[other] = 0 if add else len(self), table
+        return found
 
-    def _find_all(self, texts: list[str]) -> Ints:
-        find = self._codes.get
-        return np.array([find(text, -1) for text in texts], np.int32)
+    def _look_up(self, other: "Vocabulary", codes: Ints, add: bool) -> Ints:
+        texts, find = [other.texts[code] for code in codes.tolist()], self._codes.get
+        return self.encode(texts) if add else np.array([find(text, -1) for text in texts], np.int32)

@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns errors into messages and exit codes."""
 
+import gc
 import importlib
 import io
 import os
@@ -125,6 +126,8 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     # Results must not depend on how many threads BLAS has, and starting them slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Reading makes many small objects and few cycles, so the collector would only go over them in vain.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -134,4 +137,5 @@ def main() -> None:
             sys.stdout.flush()
         except OSError:  # or Python would complain again as it exits
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or a last collection would go through all that Numba has made
     sys.exit(code)

@@ -15,6 +15,8 @@ from biasengine.plan.naming import Layout, layouts_of, pairs
 from biasengine.plugin.learners import Votes
 
 _TIE = 1e-9
+_MANY = 2000
+"""From so many cases on, it is quicker to hash just those that tie."""
 
 
 def ballot(layout: Layout, label: Label, adapt: bool) -> str:
@@ -59,12 +61,20 @@ def tally(
     best[heard] = np.maximum.reduceat(amounts, starts[:-1][heard])
     leading = (amounts >= best[case] * (1 - _TIE)).nonzero()[0]
     if len(leading) > np.count_nonzero(heard):
-        names, which = Symbols(codes[leading], vocabulary).distinct()
-        lots = mix(cases.fingerprint[case[leading]] ^ hash_names(tuple(names), cases.seed)[which])
-        leading = leading[np.lexsort((lots, case[leading]))]
-        leading = leading[np.diff(case[leading], prepend=-1) > 0]
+        tied = np.bincount(case[leading])[case[leading]] > 1
+        leading = np.concatenate(
+            [leading[~tied], _draw(cases, case, Symbols(codes, vocabulary), leading[tied])]
+        )
     predictions = np.zeros(len(cases), np.int32)
     predictions[case[leading]] = codes[leading]
     if not heard.all():
         predictions[~heard] = default(cases.take(~heard)).codes_in(vocabulary, add=True)
     return Answers(Symbols(predictions, vocabulary), ~heard, starts, Symbols(codes, vocabulary), amounts)
+
+
+def _draw(cases: Batch, case: Ints, voted: Symbols, tied: Ints) -> Ints:
+    """Of the `tied` votes, the one for each case that has the lowest hash."""
+    names, which = voted[tied].distinct()
+    prints = cases.fingerprint[case[tied]] if len(cases) < _MANY else cases.take(case[tied]).fingerprint
+    tied = tied[np.lexsort((mix(prints ^ hash_names(tuple(names), cases.seed)[which]), case[tied]))]
+    return tied[np.diff(case[tied], prepend=-1) > 0]

@@ -85,15 +85,32 @@ def split(
 
 
 @compiled
-def fill(ranks: Array, order: Array, bucket_start: Array, groups: int, cells: Array, holds: Array) -> None:
-    """Write the blocks' cells, and mark the values that each block and group holds."""
-    for column in range(len(ranks)):
-        for slot in range(len(order)):
-            rank, block = ranks[column, order[slot]], slot // LANES
-            bucket, group = bucket_start[column] + (rank & (BUCKETS - 1)), block // LANES
-            cells[block, column, slot % LANES] = rank & 255
-            holds[bucket, group] |= np.uint64(1) << np.uint64(block % LANES)
-            holds[bucket, groups + group // LANES] |= np.uint64(1) << np.uint64(group % LANES)
+def fill(ranks: Array, bucket_start: Array, groups: int, cells: Array, holds: Array, marks: Array) -> None:
+    """Write the blocks' cells, and mark the values that each block and group holds.
+
+    It goes a group at a time, whose `marks` (a zero for each bucket) stay in the processor's cache.
+    """
+    for group in range(groups):
+        for column in range(len(ranks)):
+            for slot in range(group * LANES * LANES, min((group + 1) * LANES * LANES, ranks.shape[1])):
+                rank, block = ranks[column, slot], slot // LANES
+                cells[block, column, slot % LANES] = rank & 255
+                marks[rank & (BUCKETS - 1)] |= np.uint64(1) << np.uint64(block % LANES)
+            for bucket in range(bucket_start[column + 1] - bucket_start[column]):
+                if marks[bucket]:
+                    held = holds[bucket_start[column] + bucket]
+                    held[group], marks[bucket] = marks[bucket], 0
+                    held[groups + group // LANES] |= np.uint64(1) << np.uint64(group % LANES)
+
+
+@compiled
+def find_halves(costs: Array, halves: Array) -> None:
+    """Transpose costs to the upper halves of their float32s, which rounds them down, as a bound must be."""
+    for start in range(0, costs.shape[1], LANES):
+        for value in range(len(costs)):
+            for stored in range(start, min(start + LANES, costs.shape[1])):
+                bits = np.float32(min(costs[value, stored], 1e15)).view(np.uint32)
+                halves[stored, value] = bits >> 16 & 0x7FFF
 
 
 @compiled

@@ -56,7 +56,9 @@ def build(
         np.zeros((blocks, len(ranks), LANES), np.uint8),
         np.zeros((bucket_start[-1], pages), np.uint64),
     )
-    arrange.fill(ranks, order, bucket_start, groups, cells, holds)
+    for row in ranks:
+        row[:] = row.take(order)
+    arrange.fill(ranks, bucket_start, groups, cells, holds, np.zeros(BUCKETS, np.uint64))
 
     kind, place = np.full(len(ranks), OVERLAP, np.int32), np.zeros(len(ranks), np.int32)
     lines, tables = ([c for c in sorted(spreads) if spreads[c].line == line] for line in (True, False))
@@ -66,7 +68,7 @@ def build(
         TABLE,
         range(len(tables)),
     )
-    padded = np.concatenate([order, np.full(blocks * LANES - len(order), order[-1])]).reshape(blocks, LANES)
+    padded = np.minimum(np.arange(blocks * LANES), len(order) - 1).reshape(blocks, LANES)
     value_start = np.concatenate([[0], sizes.cumsum()])
     numbers, frames = np.zeros(value_start[-1] if lines else 0), np.empty((len(lines), 3))
     points = np.empty((blocks, len(lines), LANES), np.float32)

@@ -18,6 +18,10 @@ _INFINITY = 0x7F80
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
+def _different(values: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(values)))
+
+
 class Tables:
     """For each problem value of each table, a row of `costs` and a row of `floors`."""
 
@@ -50,7 +54,7 @@ class Tables:
         if not problems or len(search) * self._bytes.sum() <= self._budget:
             yield None
             return
-        needs = self._bytes * [len(np.unique(values)) for values in problems]
+        needs = self._bytes * [_different(values) for values in problems]
         if needs.sum() <= self._budget:
             yield None
             return
@@ -58,7 +62,7 @@ class Tables:
         pending = [np.argsort(problems[needs.argmax()], kind="stable")]
         while pending:
             rows = pending.pop()
-            if self._bytes @ [len(np.unique(values[rows])) for values in problems] <= self._budget:
+            if self._bytes @ [_different(values[rows]) for values in problems] <= self._budget:
                 yield rows
             else:
                 pending += np.array_split(rows, 2)
@@ -92,20 +96,20 @@ class Tables:
         if (size := int(values.max()) + 1) > len(at):
             at = self._at[table] = np.concatenate([at, np.full((size, 2), -1)])
         missing = values[at[values, 0] < 0]
-        return np.unique(missing) if len(missing) else missing
+        return np.flatnonzero(np.bincount(missing)) if len(missing) else missing
 
     def _work_out(self, table: int, measure: Table, values: Ints, costs_at: int, floors_at: int) -> None:
-        from biasengine.retrieval.arrange import find_floors
+        from biasengine.retrieval.arrange import find_floors, find_halves
 
         costs = measure.costs(values)
         if costs.shape != (len(values), self._widths[table]):
             raise damaged()
         self.costs[costs_at : costs_at + costs.size] = costs.ravel()
-        # Dropping the lower half of a float32 rounds it down, as a bound must be.
-        halves = (np.minimum(costs, 1e15).astype(np.float32).view(np.uint32) >> 16).astype(np.uint16) & 0x7FFF
+        halves = np.empty(costs.shape[::-1], np.uint16)
+        find_halves(self.costs[costs_at : costs_at + costs.size].reshape(costs.shape), halves)
         floors = np.full((self._lanes, len(values)), _INFINITY, np.uint16)
         groups = -(-len(self._blocks.cells) // LANES)
-        find_floors(np.ascontiguousarray(halves.T), *self._held[table], groups, floors)
+        find_floors(halves, *self._held[table], groups, floors)
         self.floors[floors_at : floors_at + floors.size].reshape(len(values), -1)[:] = floors.T
         steps = np.arange(len(values))[:, None] * [costs.shape[1], self._lanes]
         self._at[table][values] = steps + [costs_at, floors_at]  # noqa: RUF005

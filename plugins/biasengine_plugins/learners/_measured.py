@@ -1,5 +1,6 @@
 """One feature under a metric, as the search needs it."""
 
+import functools
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -86,12 +87,16 @@ class Measured:
         self._values, self._groups, self._points = stored["values"], stored["groups"], stored["points"]
         self._offset, self._span = stored.get("offset", 0.0), stored.get("span", 1.0)
         self._size = len(self._values if self._points is None else self._points)
-        own_gaps = type(ruler.metric).between is not Metric.between
+        self._own_gaps = own_gaps = type(ruler.metric).between is not Metric.between
         self._line = self._points is not None and self._points.shape[1] == 1 and not own_gaps
         # A table's problem values are numbered: first the stored groups, then others as they are met.
         self._numbers: dict[Hashable, int] = {}
         self._others: list[tuple[Any, float, int]] = []
         self._texts: list[str] = []
+
+    @functools.cached_property
+    def _nowhere(self) -> Ints:
+        return np.flatnonzero(np.isnan(self._points).any(axis=1))
 
     def spread(self) -> Spread:
         points = np.empty((self._size, 0)) if self._points is None else self._points
@@ -156,14 +161,16 @@ class Measured:
             costs = ruler.checked(ruler.metric.costs(ruler.state, ruler.feature, values, known), shape)
         else:
             points = np.array(values)
-            own = ruler.metric.between(np.nan_to_num(points), np.nan_to_num(self._points))
+            own = (
+                ruler.metric.between(*map(np.nan_to_num, (points, self._points))) if self._own_gaps else None
+            )
             costs = gaps(points, self._points) if own is None else ruler.checked(own, shape)
             if set(spans) != {1.0}:
                 costs /= np.array(spans)[:, None]
             if self._offset:
                 costs += self._offset
             costs[np.isnan(points).any(axis=1)] = 1
-            costs[:, np.isnan(self._points).any(axis=1)] = 1
+            costs[:, self._nowhere] = 1
         same = np.array(groups)
         costs[np.flatnonzero(same >= 0), same[same >= 0]] = 0
         return costs
