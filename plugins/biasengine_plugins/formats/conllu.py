@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from biasengine.plugin import Expected, Format, InputError, Source, hookimpl, notice
 from biasengine_plugins.treebank import Sentence, Treebank, Word, blinded
 
-WORDS_IN_A_PART = 20_000
+WORDS_IN_A_PART = 50_000
 WORDS_IN_A_DOCUMENT = 100_000
 """A longer document is cut between two sentences."""
 SENTENCES_CARRIED_OVER = 200
