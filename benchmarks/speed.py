@@ -96,16 +96,18 @@ class Benchmarks:
             changed = draw.random(len(column)) < 0.1
             column[changed] = draw.permutation(column[changed])
         large = CaseBase(Batch.from_codes(large.batch.names, codes, large.batch.vocabulary), large.classes)
-        costs = []
-        for cases in small, large:
-            seconds = []
-            for _ in range(3):
-                start = time.perf_counter()
-                Model("gain_ratio", jobs=1).fit(cases)
-                seconds.append(time.perf_counter() - start)
-            tracemalloc.start()
+
+        def seconds(cases: CaseBase) -> float:
+            start = time.perf_counter()
             Model("gain_ratio", jobs=1).fit(cases)
-            costs.append((statistics.median(seconds), tracemalloc.get_traced_memory()[1] / 2**20))
+            return time.perf_counter() - start
+
+        times = np.median([[seconds(small), seconds(large)] for _ in range(5)], axis=0)
+        costs = []
+        for cases, taken in zip((small, large), times, strict=True):
+            tracemalloc.start()
+            seconds(cases)
+            costs.append((taken, tracemalloc.get_traced_memory()[1] / 2**20))
             tracemalloc.stop()
         print(f"\nfitting gain_ratio, {len(small):,} and {len(large):,} rows")
         for (before, after), unit in zip(zip(*costs, strict=True), ("s", "MB"), strict=True):

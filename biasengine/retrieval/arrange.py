@@ -10,19 +10,22 @@ _LEAF = 24
 
 
 @compiled
-def find_twins(codes: Array, labels: Array, table: Array, twin: Array) -> None:
+def find_twins(codes: Array, labels: Array, table: Array, hashes: Array, twin: Array) -> None:
     """For each row, the first with the same codes and label. `table` is a power of two of -1s."""
     mask = len(table) - 1
+    # Hashing all rows first leaves a short second loop, in which the processor can overlap its waits.
     for row in range(len(codes)):
         mixed = np.int64(labels[row])
         for code in codes[row]:
             mixed = (mixed + code) * 0x2545F4914F6CDD1D
             mixed ^= mixed >> 29
-        at = mixed & mask
+        hashes[row] = mixed
+    for row in range(len(codes)):
+        at = hashes[row] & mask
         while table[at] >= 0:
             other = table[at]
-            same = labels[other] == labels[row]
-            for column in range(codes.shape[1]):
+            same = hashes[other] == hashes[row] and labels[other] == labels[row]
+            for column in range(codes.shape[1] * same):
                 same &= codes[other, column] == codes[row, column]
             if same:
                 break
@@ -85,22 +88,47 @@ def split(
 
 
 @compiled
+def reorder(ranks: Array, order: Array, spare: Array) -> None:
+    for column in range(len(ranks)):
+        # Read in sequence, the column comes into the processor's cache, where it can be read at random.
+        for row in range(len(order)):
+            spare[row] = ranks[column, row]
+        for slot in range(len(order)):
+            ranks[column, slot] = spare[order[slot]]
+
+
+@compiled
+def list_members(slot: Array, members: Array, start: Array) -> None:
+    """A counting sort of the rows by their `slot`. `start`, zero at first, gets each slot's first place."""
+    for row in range(len(slot)):
+        start[slot[row]] += 1
+    for place in range(1, len(start)):
+        start[place] += start[place - 1]
+    for row in range(len(slot) - 1, -1, -1):
+        start[slot[row]] -= 1
+        members[start[slot[row]]] = row
+
+
+@compiled
 def fill(ranks: Array, bucket_start: Array, groups: int, cells: Array, holds: Array, marks: Array) -> None:
     """Write the blocks' cells, and mark the values that each block and group holds.
 
-    It goes a group at a time, whose `marks` (a zero for each bucket) stay in the processor's cache.
+    It goes a few groups at a time, whose `marks` (buckets × groups, zero) stay in the processor's cache.
     """
-    for group in range(groups):
+    for first in range(0, groups, marks.shape[1]):
+        last = min(first + marks.shape[1], groups)
         for column in range(len(ranks)):
-            for slot in range(group * LANES * LANES, min((group + 1) * LANES * LANES, ranks.shape[1])):
+            for slot in range(first * LANES * LANES, min(last * LANES * LANES, ranks.shape[1])):
                 rank, block = ranks[column, slot], slot // LANES
                 cells[block, column, slot % LANES] = rank & 255
-                marks[rank & (BUCKETS - 1)] |= np.uint64(1) << np.uint64(block % LANES)
+                marks[rank & (BUCKETS - 1), block // LANES - first] |= np.uint64(1) << np.uint64(
+                    block % LANES
+                )
             for bucket in range(bucket_start[column + 1] - bucket_start[column]):
-                if marks[bucket]:
-                    held = holds[bucket_start[column] + bucket]
-                    held[group], marks[bucket] = marks[bucket], 0
-                    held[groups + group // LANES] |= np.uint64(1) << np.uint64(group % LANES)
+                held = holds[bucket_start[column] + bucket]
+                for group in range(first, last):
+                    held[group], marks[bucket, group - first] = marks[bucket, group - first], 0
+                    held[groups + group // LANES] |= np.uint64(held[group] > 0) << np.uint64(group % LANES)
 
 
 @compiled

@@ -35,7 +35,8 @@ def build(
     twin = np.empty(len(codes), np.int32)
     spreads = {column: spread for column, spread in spreads.items() if column not in idle}
     telling = read_only(np.ascontiguousarray(np.delete(codes, idle, axis=1))) if idle else codes
-    arrange.find_twins(telling, labels, np.full(2 << len(codes).bit_length(), -1, np.int32), twin)
+    size = 2 << len(codes).bit_length()
+    arrange.find_twins(telling, labels, np.full(size, -1, np.int32), np.empty_like(twin), twin)
     rows, twin_place = distinct(twin, len(codes))
     ranks, values = _ranks(codes, rows)
     sizes = np.array([len(column) for column in values], np.int64)
@@ -56,9 +57,8 @@ def build(
         np.zeros((blocks, len(ranks), LANES), np.uint8),
         np.zeros((bucket_start[-1], pages), np.uint64),
     )
-    for row in ranks:
-        row[:] = row.take(order)
-    arrange.fill(ranks, bucket_start, groups, cells, holds, np.zeros(BUCKETS, np.uint64))
+    arrange.reorder(ranks, order, np.empty(len(order), np.uint32))
+    arrange.fill(ranks, bucket_start, groups, cells, holds, np.zeros((BUCKETS, 8), np.uint64))
 
     kind, place = np.full(len(ranks), OVERLAP, np.int32), np.zeros(len(ranks), np.int32)
     lines, tables = ([c for c in sorted(spreads) if spreads[c].line == line] for line in (True, False))
@@ -79,12 +79,14 @@ def build(
     table_ranks = np.empty((blocks, len(tables), LANES), np.uint32)
     for table, column in enumerate(tables):
         table_ranks[:, table] = ranks[column][padded]
+    members, member_start = np.empty(len(slot), np.int32), np.zeros(len(rows) + 1, np.int32)
+    arrange.list_members(slot, members, member_start)
     return {
         "codes": codes,
         "idle": np.array(idle, np.int32),
         "row": rows[order].astype(np.int32),
-        "members": slot.argsort(kind="stable").astype(np.int32),
-        "member_start": np.concatenate([[0], np.bincount(slot).cumsum()]).astype(np.int32),
+        "members": members,
+        "member_start": member_start,
         "label": labels[rows[order]],
         "slot": slot,
         "kind": kind,
