@@ -1,9 +1,12 @@
 import hashlib
+import json
 import random
+from pathlib import Path
 
 import pytest
 
 from biasengine import Model, ModelError
+from biasengine.model.store import FORMAT
 from biasengine.testing import sample_clause, sample_row
 
 RNG = random.Random(1)
@@ -67,3 +70,23 @@ def test_a_later_format_says_to_upgrade(tmp_path, stored):
     (tmp_path / "m").write_bytes(body + hashlib.sha256(body).digest())
     with pytest.raises(ModelError, match="Upgrade"):
         Model.load(tmp_path / "m")
+
+
+RELEASED = sorted((Path(__file__).parents[2] / "fixtures").glob("models-*/*.model"))
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_released_model_opens_whole(path):
+    """These files are never written again: a change to what is stored needs a migration."""
+    expected = json.loads(path.with_name("answers.json").read_text("utf-8"))[path.stem]
+    model = Model.load(path)
+    assert (model.expression, len(model), model.seed) == (expected["expression"], expected["cases"], 3)
+    some = model.cases.take(slice(len(expected["votes"])))
+    assert [case.options[0] for case in some] == expected["classes"]
+    for (_, votes), wanted in zip(outcome(model, some), expected["votes"], strict=True):
+        assert votes == pytest.approx(wanted, abs=1e-5)
+    assert len(model.add(some).refit()) == expected["cases"] + len(some)
+
+
+def test_each_format_has_its_fixtures():
+    assert {path.parent.name for path in RELEASED} == {f"models-{n}" for n in range(1, FORMAT + 1)}
