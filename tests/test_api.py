@@ -1,4 +1,4 @@
-"""Nothing that was released may disappear. `python tests/test_api.py` adds what is new to the list."""
+"""Nothing that was released may disappear. `python -P tests/test_api.py` adds what is new to the list."""
 
 import importlib
 import inspect
@@ -18,6 +18,7 @@ MODULES = (
     "biasengine.plugin",
     "biasengine.retrieval",
     "biasengine.testing",
+    "biasengine_plugins.parser.task",
     "biasengine_plugins.treebank",
 )
 
@@ -36,7 +37,8 @@ def members(cls):
     own = [base for base in cls.__mro__ if base.__module__.startswith("biasengine")]
     for name in {name for base in own for name in [*vars(base), *vars(base).get("__annotations__", ())]}:
         member = getattr(cls, name, None)
-        if name[0] != "_" or (name == "__init__" and inspect.isfunction(member)):
+        ours = getattr(member, "__module__", "biasengine").partition(".")[0] not in ("sklearn", "typing")
+        if ours and (name[0] != "_" or (name == "__init__" and inspect.isfunction(member))):
             yield name, parameters(member) if inspect.isroutine(member) and callable(member) else []
 
 

@@ -9,6 +9,8 @@ from biasengine_plugins.parser.language import Language, load_language
 from biasengine_plugins.parser.lexicon import Lexicon, load_lexicon
 from biasengine_plugins.treebank import Treebank
 
+__all__ = ["LanguageOption", "LexiconOption", "TaggerOption", "TreebankTask"]
+
 LanguageOption = Annotated[
     Literal["en", "es", "fr"] | Path, "The language: en, es, fr, or the path of a language file."
 ]
