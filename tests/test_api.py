@@ -61,7 +61,7 @@ def surface():
     for offer in registry.offers(*HOOK_OF):
         if offer.plugin.package == "biasengine" and offer.kind != "command":
             yield f"{offer.kind} {offer.name}", [parameter.written for parameter in offer.parameters]
-    context = click.Context(commands, obj=registry)
+    context = click.Context(commands, obj=registry, **commands.context_settings)
     for name in commands.list_commands(context):
         yield from flags(name, commands.get_command(context, name), context)
     yield from ((f"statement {word}", list(entry.options)) for word, entry in STATEMENTS.items())
