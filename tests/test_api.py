@@ -43,10 +43,10 @@ def members(cls):
 
 
 def flags(name, command, context):
-    # Click keeps the help option of a command's first run, which a test may make without the root's settings.
-    helps = sorted(command.get_help_option_names(context), key=len)
-    taken = [flag for p in command.get_params(context) if isinstance(p, click.Option) for flag in p.opts]
-    yield f"command {name}", [flag for flag in taken if flag not in helps] + helps
+    yield (
+        f"command {name}",
+        [flag for p in command.get_params(context) if isinstance(p, click.Option) for flag in p.opts],
+    )
     for inner, subcommand in getattr(command, "commands", {}).items():
         yield from flags(f"{name} {inner}", subcommand, context)
 

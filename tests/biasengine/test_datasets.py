@@ -9,10 +9,8 @@ import threading
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from biasengine import datasets
-from biasengine.cli.data import command
 from biasengine.errors import InputError
 
 
@@ -56,14 +54,14 @@ def upstream(tmp_path, monkeypatch, serve):
     return tmp_path
 
 
-def test_get_then_use_by_name(upstream):
+def test_get_then_use_by_name(upstream, cli):
     with pytest.raises(InputError, match="biasengine data get ewt"):
         datasets.resolve("ewt:train")
-    result = CliRunner().invoke(command, ["get", "ewt"])
-    assert result.stdout.splitlines() == datasets.resolve("ewt")
-    assert "CC BY-SA 4.0" in result.stderr
+    result = cli("data", "get", "ewt")
+    assert result.out.splitlines() == datasets.resolve("ewt")
+    assert "CC BY-SA 4.0" in result.err
     assert [Path(path).read_text() for path in datasets.resolve("ewt:test")] == ["test"]
-    assert "ewt:train, ewt:test" in CliRunner().invoke(command, ["list"]).stdout
+    assert "ewt:train, ewt:test" in cli("data", "list").out
 
 
 def test_the_cache_is_used_and_mended(upstream):
