@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from biasengine.lazy import exporter
+from biasengine.core.display import Displayed
+from biasengine.core.lazy import exporter
 
 # `BiasClassifier` is public too; it is left out so that `import *` does not need scikit-learn.
 __all__ = [
@@ -31,16 +32,16 @@ if TYPE_CHECKING:
     from biasengine.cases.answers import Answers
     from biasengine.cases.case import Case
     from biasengine.cases.casebase import CaseBase
-    from biasengine.errors import BiasEngineError, ExpressionError, InputError, ModelError, PluginError
-    from biasengine.estimator import BiasClassifier as BiasClassifier
+    from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, ModelError, PluginError
+    from biasengine.data.reading import read_cases
     from biasengine.evaluation.findings import SearchResult
     from biasengine.evaluation.protocol import evaluate
     from biasengine.evaluation.results import Evaluation, Result
     from biasengine.evaluation.search import search
+    from biasengine.integrations.estimator import BiasClassifier as BiasClassifier
     from biasengine.model.explain import Answer, Explanation, Neighbour
     from biasengine.model.model import Model
     from biasengine.plugin.registry import Registry
-    from biasengine.reading import read_cases
 else:
     __getattr__ = exporter(
         __name__,
@@ -48,8 +49,8 @@ else:
             "cases.answers": "Answers",
             "cases.case": "Case",
             "cases.casebase": "CaseBase",
-            "errors": "BiasEngineError ExpressionError InputError ModelError PluginError",
-            "estimator": "BiasClassifier",
+            "core.errors": "BiasEngineError ExpressionError InputError ModelError PluginError",
+            "integrations.estimator": "BiasClassifier",
             "evaluation.findings": "SearchResult",
             "evaluation.protocol": "evaluate",
             "evaluation.results": "Evaluation Result",
@@ -57,6 +58,15 @@ else:
             "model.explain": "Answer Explanation Neighbour",
             "model.model": "Model",
             "plugin.registry": "Registry",
-            "reading": "read_cases",
+            "data.reading": "read_cases",
         },
     )
+
+
+def _html_of(shown: object) -> str:
+    from biasengine.report.notebook import html_of
+
+    return html_of(shown)
+
+
+Displayed._to_html = _html_of

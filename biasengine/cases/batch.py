@@ -14,7 +14,7 @@ from biasengine.cases.case import composed
 from biasengine.cases.hashing import hash_names, mix
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 
 Values: TypeAlias = Symbols | NDArray[Any] | Sequence[object]
 """Anything that `Symbols.of` takes."""

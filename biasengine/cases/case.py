@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from biasengine.errors import InputError, choices
+from biasengine.core.errors import InputError, choices
 
 NONE = "none"
 """The class of a case whose focus has no antecedent."""

@@ -13,7 +13,7 @@ from biasengine.cases.case import Case
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 
 _CARRIED_BY_A_CASE = ("id", "text", "document")
 

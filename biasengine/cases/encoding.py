@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from biasengine import limits
 from biasengine.cases.arrays import Ints, distinct
 from biasengine.cases.batch import Batch, Constituents, same_in_every_row
 from biasengine.cases.case import Case, Constituent, composed, type_of
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
-from biasengine.errors import InputError
+from biasengine.core import limits
+from biasengine.core.errors import InputError
 
 
 def _text(value: object) -> str:

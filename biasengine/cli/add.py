@@ -6,10 +6,10 @@ import click
 
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cli import options
-from biasengine.mismatches import doubt_ids
-from biasengine.reading import expected_by
+from biasengine.data.mismatches import doubt_ids
+from biasengine.data.reading import expected_by
+from biasengine.model.session import Session
 from biasengine.report.models import report_saved
-from biasengine.session import Session
 
 
 @options.engine_command("add")

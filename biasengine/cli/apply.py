@@ -2,10 +2,10 @@
 
 from biasengine.cli import options
 from biasengine.model.applied import applied
-from biasengine.plan.workbench import Workbench
+from biasengine.model.session import Session
+from biasengine.plan.training import TrainingSet
 from biasengine.report.plans import applied_view
 from biasengine.report.terminal import show, show_json
-from biasengine.session import Session
 
 
 @options.engine_command("apply")
@@ -16,7 +16,7 @@ def command(session: Session, data: tuple[str, ...], expression: str | None) -> 
     reader = session.reader(data)
     plan = session.plan(reader.task.recommended if expression is None else expression)
     cases = reader.read(data)
-    records = applied(plan, Workbench(cases, session.seed), cases, range(len(cases)))
+    records = applied(plan, TrainingSet(cases, session.seed), cases, range(len(cases)))
     if session.as_json:
         show_json(list(records))
     else:

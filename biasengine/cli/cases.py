@@ -3,13 +3,13 @@
 import click
 
 from biasengine.cli import options
-from biasengine.errors import notice
-from biasengine.files import STANDARD_STREAM, Source, refuse_overwrite, write_whole
+from biasengine.core.errors import notice
+from biasengine.core.files import STANDARD_STREAM, Source, refuse_overwrite, write_whole
+from biasengine.data.reading import Reader
+from biasengine.model.session import Session
 from biasengine.plugin.formats import Expected
-from biasengine.reading import Reader
 from biasengine.report.blocks import counted
 from biasengine.report.terminal import show_json
-from biasengine.session import Session
 
 
 @options.engine_command("cases")

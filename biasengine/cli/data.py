@@ -2,7 +2,7 @@
 
 import click
 
-from biasengine import datasets
+from biasengine.data import datasets
 
 
 @click.group("data")

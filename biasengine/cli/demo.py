@@ -5,15 +5,15 @@ import importlib.resources
 import numpy as np
 
 from biasengine.cli import options
+from biasengine.core.files import Source
+from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import Experiment
-from biasengine.files import Source
+from biasengine.model.session import Session
 from biasengine.plan.compile import compile_plan
-from biasengine.reading import Reader
 from biasengine.report.blocks import Heading
 from biasengine.report.explanation import explanation_view
 from biasengine.report.scores import scores_view
 from biasengine.report.terminal import show, show_json
-from biasengine.session import Session
 
 LADDER = (
     'drop("last-*")',

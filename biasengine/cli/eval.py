@@ -5,16 +5,17 @@ from pathlib import Path
 import click
 
 from biasengine.cli import options, outputs
-from biasengine.errors import notice
+from biasengine.core.errors import notice
+from biasengine.core.files import write_whole
+from biasengine.core.images import image_format
 from biasengine.evaluation.protocol import Setup, run_protocol
 from biasengine.evaluation.results import Evaluation, Significance
-from biasengine.files import write_whole
+from biasengine.model.session import Session
 from biasengine.report import export, scores, tables
 from biasengine.report.blocks import Heading
-from biasengine.report.histogram import draw_histogram, histogram_lines, image_format
+from biasengine.report.histogram import draw_histogram, histogram_lines
 from biasengine.report.summary import Summary
 from biasengine.report.terminal import json_text, show, show_json
-from biasengine.session import Session
 
 
 @options.engine_command("eval")

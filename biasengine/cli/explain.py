@@ -6,15 +6,15 @@ from collections.abc import Callable
 import click
 
 from biasengine.cli import options
-from biasengine.errors import InputError, notice
+from biasengine.core.errors import InputError, notice
+from biasengine.data.reading import expected_by
 from biasengine.evaluation.experiment import Experiment
 from biasengine.model.container import is_model
 from biasengine.model.explain import Explanation, find_case
+from biasengine.model.session import Session
 from biasengine.plan.diagnose import diagnose
-from biasengine.reading import expected_by
 from biasengine.report.explanation import explanation_view
 from biasengine.report.terminal import show, show_json
-from biasengine.session import Session
 
 _SHOWN_UNASKED = 5
 

@@ -3,12 +3,12 @@
 import click
 
 from biasengine.cli import options
-from biasengine.errors import notice
-from biasengine.files import refuse_overwrite
+from biasengine.core.errors import notice
+from biasengine.core.files import refuse_overwrite
 from biasengine.model.model import Model
+from biasengine.model.session import Session
 from biasengine.report.blocks import counted
 from biasengine.report.models import report_saved
-from biasengine.session import Session
 
 
 @options.engine_command("fit")

@@ -10,8 +10,8 @@ from typing import cast
 
 import click
 
-from biasengine import messages, progress
-from biasengine.errors import BiasEngineError, choices
+from biasengine.core import messages, progress
+from biasengine.core.errors import BiasEngineError, choices
 from biasengine.plugin.registry import Registry
 
 # The summaries stand here so that `--help` need not import the commands.

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from biasengine.options import OWN_OPTIONS, declared_options, flag, option_value
+from biasengine.data.options import OWN_OPTIONS, declared_options, flag, option_value
+from biasengine.data.settings import RUN_OPTIONS
+from biasengine.model.session import Session
 from biasengine.plugin.parameters import Parameter
-from biasengine.session import Session
-from biasengine.settings import RUN_OPTIONS
 
 _PREFIX = "shared_"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from biasengine.errors import InputError
-from biasengine.files import refuse_overwrite
+from biasengine.core.errors import InputError
+from biasengine.core.files import refuse_overwrite
 
 cluster_option = click.option(
     "--cluster", metavar="ADDRESS", help="Do the work on this Dask scheduler's workers."

@@ -3,11 +3,11 @@
 import click
 
 from biasengine.cli import options
+from biasengine.data.reading import Reader
+from biasengine.model.session import Session
 from biasengine.plan.plan import RECOMMENDED
-from biasengine.reading import Reader
 from biasengine.report.plans import plan_json, plan_view
 from biasengine.report.terminal import show, show_json
-from biasengine.session import Session
 
 
 @options.engine_command("plan", reads_files=False)

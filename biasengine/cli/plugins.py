@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from biasengine.cli import options
-from biasengine.errors import notice
+from biasengine.core.errors import notice
+from biasengine.model.session import Session
 from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, PHASES
 from biasengine.plugin.registry import Registry
 from biasengine.report.offers import offer_view, plugins_json, plugins_view, reference_page
 from biasengine.report.terminal import show, show_data, show_json
 from biasengine.scaffold import write_package
-from biasengine.session import Session
 from biasengine.testing.checks import check_bias
 
 

@@ -5,8 +5,8 @@ import click
 from biasengine.cli import options
 from biasengine.cli.outputs import cluster_option
 from biasengine.evaluation.remote import on_cluster
+from biasengine.model.session import Session
 from biasengine.report.models import show_predictions
-from biasengine.session import Session
 
 
 @options.engine_command("predict")

@@ -3,9 +3,9 @@
 import sys
 
 from biasengine.cli import options
-from biasengine.files import STANDARD_STREAM
+from biasengine.core.files import STANDARD_STREAM
+from biasengine.model.session import Session
 from biasengine.script.interpreter import Interpreter
-from biasengine.session import Session
 
 
 @options.engine_command("repl")

@@ -3,9 +3,9 @@
 import click
 
 from biasengine.cli import options
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
+from biasengine.model.session import Session
 from biasengine.script.interpreter import Interpreter
-from biasengine.session import Session
 
 
 @options.engine_command("run")

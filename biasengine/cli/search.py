@@ -3,17 +3,17 @@
 import click
 
 from biasengine.cli import options, outputs
-from biasengine.errors import notice
+from biasengine.core.errors import notice
 from biasengine.evaluation.results import Significance
 from biasengine.evaluation.search import search
 from biasengine.evaluation.strategies import STRATEGIES, Budget
 from biasengine.language.nodes import Choice
 from biasengine.language.parse import parse
+from biasengine.model.session import Session
 from biasengine.report import export
 from biasengine.report.search import search_view
 from biasengine.report.summary import Summary
 from biasengine.report.terminal import show, show_json
-from biasengine.session import Session
 
 
 @options.engine_command("search")

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
-from biasengine.errors import BiasEngineError, import_extra, notice
+from biasengine.core.errors import BiasEngineError, import_extra, notice
 from biasengine.evaluation.workers import Brief, Post, Reply, received, reply
 
 distributed = import_extra("distributed", "cluster")

@@ -13,7 +13,8 @@ from biasengine.cases.arrays import Bools, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
+from biasengine.core.progress import working
 from biasengine.evaluation import loo
 from biasengine.evaluation.folds import deal, groups_of, sample
 from biasengine.evaluation.results import Evaluation, Result
@@ -24,9 +25,8 @@ from biasengine.model.memory import class_counts, commonest
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.naming import pairs
 from biasengine.plan.plan import Plan
-from biasengine.plan.workbench import Workbench, answerable
+from biasengine.plan.training import TrainingSet, answerable
 from biasengine.plugin.tasks import Task
-from biasengine.progress import working
 
 FOLDS = 10
 _MOST_SHIFTS = 100
@@ -44,7 +44,7 @@ class Answered(NamedTuple):
 class Split:
     """A training set, and the cases that are answered from it, without their classes."""
 
-    bench: Workbench
+    bench: TrainingSet
     problems: CaseBase
     numbers: Ints
     """Where the problems stand among the scored cases."""
@@ -84,7 +84,7 @@ class Experiment:
         self.cases = cases if test is None else test
         """The cases that are scored."""
         answerable(self.cases)
-        self.whole = Workbench(cases, seed)
+        self.whole = TrainingSet(cases, seed)
         self._tested, self._leave_one_out = test is not None, leave_one_out
         self._splits: dict[int, Split] | None = {} if remember and not leave_one_out else None
         unit, self.groups = groups_of(self.cases, FOLDS if self._tested or leave_one_out else folds)
@@ -108,7 +108,7 @@ class Experiment:
         training = self.training if self._tested else self.training.take(~held_out)
         if self.size is not None:
             training = sample(training, self.size, (self.seed, fold))
-        bench = self.whole if training is self.training else Workbench(training, self.seed)
+        bench = self.whole if training is self.training else TrainingSet(training, self.seed)
         problems = (self.cases if self._tested else self.cases.take(held_out)).unsolved()
         split = Split(
             bench, replace(problems, batch=problems.batch.replace(seed=self.seed)), np.flatnonzero(held_out)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from biasengine.cases.arrays import Bools
-from biasengine.display import Displayed
+from biasengine.core.display import Displayed
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.results import Rung, Significance, yardstick_rungs
 from biasengine.evaluation.scoring import Partition

@@ -5,7 +5,7 @@ import numpy as np
 from biasengine.cases.arrays import Hashes, Ints, distinct
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import hash_names, hash_texts, mix
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 
 
 def groups_of(cases: CaseBase, least: int) -> tuple[str, Ints]:

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import InputError, notice
+from biasengine.core.errors import InputError, notice
+from biasengine.core.files import write_whole
 from biasengine.evaluation.folds import contents
 from biasengine.evaluation.scoring import Partition, Trial
 from biasengine.evaluation.workers import edition
-from biasengine.files import write_whole
 from biasengine.plan.plan import Plan
 from biasengine.plugin.offers import Plugin
 

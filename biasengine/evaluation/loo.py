@@ -11,7 +11,7 @@ from biasengine.model import consult
 from biasengine.model.fitted import Fitted
 from biasengine.model.memory import class_counts, commonest
 from biasengine.plan.plan import Plan
-from biasengine.plan.workbench import Workbench
+from biasengine.plan.training import TrainingSet
 from biasengine.plugin.tasks import Task
 
 
@@ -29,7 +29,7 @@ def default_left_out(cases: CaseBase, task: Task, seed: int) -> Symbols:
     return Symbols(codes, answers.vocabulary)
 
 
-def left_out(plan: Plan, cases: CaseBase, bench: Workbench, task: Task, jobs: int) -> Answers | None:
+def left_out(plan: Plan, cases: CaseBase, bench: TrainingSet, task: Task, jobs: int) -> Answers | None:
     """Each case's answer from all the others; None if this plan must be fitted again for each."""
     if not consult.leaves_out(plan) or type(task).solve is not Task.solve or len(bench.cases) < 2:
         return None

@@ -12,7 +12,7 @@ from typing import Any
 
 import loky
 
-from biasengine.errors import BiasEngineError
+from biasengine.core.errors import BiasEngineError
 from biasengine.evaluation.workers import Brief, Post, Reply, reply
 
 _post: Post

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import InputError, notice
+from biasengine.core.errors import InputError, notice
+from biasengine.core.progress import working
+from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import FOLDS, Answered, Experiment
 from biasengine.evaluation.results import Evaluation, Significance, checked_significance, repeated
 from biasengine.evaluation.workers import Workers
@@ -17,8 +19,6 @@ from biasengine.model.model import all_cores
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
-from biasengine.progress import working
-from biasengine.reading import Reader
 
 MOST_RUNS = 1000
 

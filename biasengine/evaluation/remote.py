@@ -10,11 +10,11 @@ import numpy as np
 from biasengine.cases.answers import Answers
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
+from biasengine.data.reading import Reader
 from biasengine.evaluation.workers import Workers
 from biasengine.model.model import Model, loads
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin.registry import Registry
-from biasengine.reading import Reader
 
 
 class _Remote(Model):

@@ -10,8 +10,8 @@ import numpy as np
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Bools, Ints
 from biasengine.cases.casebase import CaseBase
-from biasengine.display import Displayed
-from biasengine.errors import InputError, choices
+from biasengine.core.display import Displayed
+from biasengine.core.errors import InputError, choices
 from biasengine.evaluation import statistics
 from biasengine.evaluation.statistics import Rightness
 from biasengine.plan.plan import Plan

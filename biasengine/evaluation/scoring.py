@@ -10,16 +10,16 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools, Ints
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import BiasEngineError, InputError, notice, without_notices
+from biasengine.core.errors import BiasEngineError, InputError, notice, without_notices
+from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import judge
 from biasengine.evaluation.folds import deal, groups_of
 from biasengine.model.fitted import Fitted
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan
-from biasengine.plan.workbench import Workbench
+from biasengine.plan.training import TrainingSet
 from biasengine.plugin.registry import Registry
-from biasengine.reading import Reader
 
 Parts: TypeAlias = tuple[int, ...]
 Score: TypeAlias = int | BiasEngineError
@@ -101,7 +101,7 @@ class Scorer:
         self.registry, self.threads, self.given = registry, threads, {} if plans is None else plans
         self.task = Reader(registry, {}, cases.provenance.options).task
         self._compiled: dict[str, Plan] = {}
-        self._benches: dict[Parts, Workbench] = {}
+        self._benches: dict[Parts, TrainingSet] = {}
         self._cells = 0
 
     def score(self, order: Order) -> list[Sequence[Score]]:
@@ -110,7 +110,7 @@ class Scorer:
             self._benches, self._cells = {}, 0
         if order.without not in self._benches:
             training = self.cases.take(~self.partition.among(order.without))
-            self._benches[order.without] = Workbench(training, self.seed)
+            self._benches[order.without] = TrainingSet(training, self.seed)
         bench, scored = self._benches[order.without], self.partition.among(itertools.chain(*order.on))
         solved = self.cases.take(scored)
         problems = replace(solved.unsolved(), batch=solved.batch.replace(seed=self.seed))
@@ -138,7 +138,7 @@ class Scorer:
             self._compiled[key] = compile_plan(key, self.registry, quiet=True)
         return self.given.get(key) or self._compiled[key]
 
-    def _right(self, plan: Plan, bench: Workbench, problems: CaseBase, solved: CaseBase) -> Bools:
+    def _right(self, plan: Plan, bench: TrainingSet, problems: CaseBase, solved: CaseBase) -> Bools:
         fitted = Fitted.on(bench, plan, self.task, self.threads)
         rows = bench.stored(plan).rows
         self._cells += rows.codes.size  # about what a plan may add to the bench

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import BiasEngineError, InputError, choices, notice
+from biasengine.core.errors import BiasEngineError, InputError, choices, notice
+from biasengine.core.progress import working
+from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import FOLDS, Experiment
 from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.journal import Journal, identity
@@ -29,8 +31,6 @@ from biasengine.plan.compile import compile_plan
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
-from biasengine.progress import working
-from biasengine.reading import Reader
 
 _STARTS_TRIED = 1000
 _PLANS_DIAGNOSED = 20

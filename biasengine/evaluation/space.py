@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from biasengine import limits
+from biasengine.core import limits
 from biasengine.language.nodes import Node
 from biasengine.language.spaces import Grid, refuse_outsize
 from biasengine.plan.compile import compile_plan

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 from biasengine.evaluation.scoring import Score, Trial
 from biasengine.evaluation.space import Space
 from biasengine.plan.plan import Plan

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable
 
 from biasengine.cases.batch import Batch
-from biasengine.errors import BiasEngineError
+from biasengine.core.errors import BiasEngineError
 from biasengine.language.print import show_value
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.needs import unmet

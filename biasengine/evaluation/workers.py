@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeAlias, TypeVar
 
-from biasengine.errors import BiasEngineError, PluginError, log
+from biasengine.core.errors import BiasEngineError, PluginError, log
 from biasengine.plugin.offers import Plugin
 from biasengine.plugin.registry import Registry
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from biasengine.errors import Span
+from biasengine.core.errors import Span
 
 
 @dataclass(frozen=True)

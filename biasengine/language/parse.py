@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from biasengine import limits
-from biasengine.errors import ExpressionError, Span
+from biasengine.core import limits
+from biasengine.core.errors import ExpressionError, Span
 from biasengine.language import nodes
 from biasengine.language.nodes import Node
 

@@ -6,8 +6,8 @@ import math
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from biasengine import limits
-from biasengine.errors import ExpressionError
+from biasengine.core import limits
+from biasengine.core.errors import ExpressionError
 from biasengine.language import nodes
 from biasengine.language.nodes import Node
 

@@ -11,14 +11,14 @@ from biasengine.model.explain import display_order
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.plan import Plan
+from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher
-from biasengine.plan.workbench import Workbench
 
 _CASES_AT_ONCE = 2000
 
 
 def applied(
-    plan: Plan, bench: Workbench, cases: CaseBase, numbers: Sequence[int]
+    plan: Plan, bench: TrainingSet, cases: CaseBase, numbers: Sequence[int]
 ) -> Iterator[dict[str, Any]]:
     """The rows of some `cases`, with their features, weights and class, under a plan fitted on `bench`."""
     diagnose(plan, bench)

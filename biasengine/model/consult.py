@@ -4,7 +4,7 @@ import numpy as np
 
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
-from biasengine.errors import ModelError
+from biasengine.core.errors import ModelError
 from biasengine.model.fitted import Fitted
 from biasengine.plan.plan import Plan
 from biasengine.plan.weigh import add_up, checked_proposal

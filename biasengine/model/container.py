@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine.errors import ModelError
-from biasengine.files import write_whole
+from biasengine.core.errors import ModelError
+from biasengine.core.files import write_whole
 
 MAGIC = b"biasengine model\n"
 _ALIGNMENT = 64

@@ -10,8 +10,8 @@ from biasengine.cases.answers import Answers
 from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
-from biasengine.display import Displayed
-from biasengine.errors import InputError, choices
+from biasengine.core.display import Displayed
+from biasengine.core.errors import InputError, choices
 from biasengine.model.fitted import Decision, Fitted
 from biasengine.model.vote import ballot
 from biasengine.plan.naming import layouts_of

@@ -11,15 +11,15 @@ from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 from biasengine.model.memory import Memory, commonest
 from biasengine.model.vote import ballots, tally
 from biasengine.plan.naming import CANDIDATE_LABELS, classes_of_rows
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller, Stored
+from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher
-from biasengine.plan.workbench import Workbench
 from biasengine.plugin.biases import State
 from biasengine.plugin.learners import Problems, Training, Votes
 from biasengine.plugin.tasks import Task
@@ -54,7 +54,7 @@ class Fitted:
     jobs: int
 
     @classmethod
-    def on(cls, bench: Workbench, plan: Plan, task: Task, jobs: int = 1) -> "Fitted":
+    def on(cls, bench: TrainingSet, plan: Plan, task: Task, jobs: int = 1) -> "Fitted":
         if not len(bench.cases):
             raise InputError("no case has a right answer to learn from", "Give more cases.")
         stored = bench.stored(plan)

@@ -14,10 +14,12 @@ from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.symbols import Symbols
-from biasengine.display import Displayed
-from biasengine.errors import ModelError
+from biasengine.core.display import Displayed
+from biasengine.core.errors import ModelError
+from biasengine.core.progress import working
+from biasengine.data.reading import Reader
 from biasengine.language.parse import parse
-from biasengine.model import store
+from biasengine.model import saving
 from biasengine.model.consult import consult
 from biasengine.model.explain import Answer, Explanation, explain, find_case
 from biasengine.model.fitted import Fitted
@@ -26,12 +28,10 @@ from biasengine.model.vote import tally
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import RECOMMENDED, Plan
-from biasengine.plan.workbench import Workbench, answerable
+from biasengine.plan.training import TrainingSet, answerable
 from biasengine.plugin.biases import State
 from biasengine.plugin.learners import Votes
 from biasengine.plugin.registry import Registry
-from biasengine.progress import working
-from biasengine.reading import Reader
 
 _FEW_CASES = 32
 
@@ -124,7 +124,7 @@ class Model(Displayed):
         cases = CaseBase.of(cases)
         if cases.provenance.options:
             self._adopt(cases.provenance)
-        bench = Workbench(replace(cases, provenance=Provenance()), self._seed)
+        bench = TrainingSet(replace(cases, provenance=Provenance()), self._seed)
         with working("Fitting"):
             diagnose(self._plan, bench)
             self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs) if len(cases) else None
@@ -148,7 +148,7 @@ class Model(Displayed):
             self._adopt(cases.provenance)
         if not self._fitted or (self._fit_again_at and len(self) >= self._fit_again_at):
             # So few cases cannot tell an idle stage, so this fit is not diagnosed.
-            bench = Workbench(self.cases if self._fitted else cases, self._seed)
+            bench = TrainingSet(self.cases if self._fitted else cases, self._seed)
             self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs)
             learns = any(stage.offer.learns for stage in self._plan.stages() if stage != self._plan.learner)
             self._fit_again_at = len(self) * (1 if len(self) < _FEW_CASES else 2) if learns else None
@@ -199,8 +199,8 @@ class Model(Displayed):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all."""
-        contents = store.Contents(self._plan, self._seed, self._provenance, self._fitted)
-        store.save(path, contents, self._reader.task_offer)
+        contents = saving.Contents(self._plan, self._seed, self._provenance, self._fitted)
+        saving.save(path, contents, self._reader.task_offer)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Plugins cannot be pickled or copied, so a model goes as the bytes of its file."""
@@ -218,7 +218,7 @@ class Model(Displayed):
         mapped: bool = True,
     ) -> Self:
         """Open a model. Unless `mapped`, it is read into memory and its file is let go."""
-        contents = store.load(path, registry or Registry.installed(), jobs or all_cores(), mapped=mapped)
+        contents = saving.load(path, registry or Registry.installed(), jobs or all_cores(), mapped=mapped)
         model = cls(contents.plan, seed=contents.seed, jobs=jobs)
         model._adopt(contents.provenance)
         model._fitted, model._fit_again_at = contents.fitted, None if contents.fitted else 1

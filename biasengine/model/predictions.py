@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from biasengine.data.reading import Reader, expected_by
 from biasengine.model.model import Model
-from biasengine.reading import Reader, expected_by
 
 
 def _parts(model: Model, reader: Reader, paths: Sequence[str]) -> Iterator[Any]:

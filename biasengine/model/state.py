@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine import limits
 from biasengine.cases.batch import Batch, Constituents, same_in_every_row
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
+from biasengine.core import limits
 
 _RECORDS: dict[str, type] = {
     "Batch": Batch,

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from biasengine.errors import ExpressionError, choices
+from biasengine.core.errors import ExpressionError, choices
 from biasengine.language import nodes
 from biasengine.language.nodes import Node
 from biasengine.language.print import show, show_value

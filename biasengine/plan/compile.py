@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
-from biasengine import limits
-from biasengine.errors import ExpressionError, choices, notice
+from biasengine.core import limits
+from biasengine.core.errors import ExpressionError, choices, notice
 from biasengine.language import nodes, spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from biasengine.cases.batch import Batch, select
-from biasengine.errors import ExpressionError, choices, notice
+from biasengine.core.errors import ExpressionError, choices, notice
 from biasengine.plan.plan import DEFAULT_WEIGHTS, Plan, Stage
+from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher, baseline
-from biasengine.plan.workbench import Workbench
 
 _CELLS_AT_ONCE = 1 << 16
 
 
-def diagnose(plan: Plan, bench: Workbench) -> None:
+def diagnose(plan: Plan, bench: TrainingSet) -> None:
     """Give a notice for each stage that changes nothing, and refuse a plan that leaves no weight."""
     if not len(bench.cases):
         return

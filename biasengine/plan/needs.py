@@ -1,7 +1,7 @@
 """Whether cases have what a stage says that it needs."""
 
 from biasengine.cases.batch import Batch
-from biasengine.errors import ExpressionError
+from biasengine.core.errors import ExpressionError
 from biasengine.plan.plan import Stage
 from biasengine.plugin.hooks import PHASES
 from biasengine.plugin.offers import Offer

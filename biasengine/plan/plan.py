@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from biasengine.display import Displayed
-from biasengine.errors import Span
+from biasengine.core.display import Displayed
+from biasengine.core.errors import Span
 from biasengine.language.print import show_value
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry

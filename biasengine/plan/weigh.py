@@ -10,7 +10,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats, read_only
 from biasengine.cases.batch import Batch
-from biasengine.errors import ExpressionError
+from biasengine.core.errors import ExpressionError
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan, Stage, Term
 from biasengine.plan.relabel import Stored

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from biasengine.lazy import exporter
+from biasengine.core.lazy import exporter
 
 __all__ = [
     "HOOK_VERSION",
@@ -67,18 +67,17 @@ if TYPE_CHECKING:
     from biasengine.cases.classes import Classes, Label
     from biasengine.cases.symbols import Symbols
     from biasengine.cases.vocabulary import Vocabulary
-    from biasengine.errors import BiasEngineError, InputError, choices, import_extra, notice, visible
-    from biasengine.files import Source, refuse_overwrite, write_whole
-    from biasengine.formulas import guard_cell, unguard_cell
-    from biasengine.limits import check_size, check_unpacked
+    from biasengine.core.errors import BiasEngineError, InputError, choices, import_extra, notice, visible
+    from biasengine.core.files import Source, refuse_overwrite, write_whole
+    from biasengine.core.formulas import guard_cell, unguard_cell
+    from biasengine.core.images import drawing, image_format
+    from biasengine.core.limits import check_size, check_unpacked
     from biasengine.plugin.biases import Between, Count, Feature, Proposal, Relabelled, State, Weight, needs
     from biasengine.plugin.formats import Expected, Format, Rows
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
     from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice
     from biasengine.plugin.tasks import Predictor, Task
-    from biasengine.report.histogram import image_format
-    from biasengine.report.images import drawing
 else:
     __getattr__ = exporter(
         __name__,
@@ -91,17 +90,16 @@ else:
             "cases.classes": "Classes Label",
             "cases.symbols": "Symbols",
             "cases.vocabulary": "Vocabulary",
-            "errors": "BiasEngineError InputError choices import_extra notice visible",
-            "files": "Source refuse_overwrite write_whole",
-            "formulas": "guard_cell unguard_cell",
-            "limits": "check_size check_unpacked",
+            "core.errors": "BiasEngineError InputError choices import_extra notice visible",
+            "core.files": "Source refuse_overwrite write_whole",
+            "core.formulas": "guard_cell unguard_cell",
+            "core.limits": "check_size check_unpacked",
             "plugin.biases": "Between Count Feature Proposal Relabelled State Weight needs",
             "plugin.formats": "Expected Format Rows",
             "plugin.hooks": "HOOK_VERSION hookimpl",
             "plugin.learners": "Learner Neighbours Problems Training Votes",
             "plugin.metrics": "Coordinates Metric MetricChoice",
             "plugin.tasks": "Predictor Task",
-            "report.histogram": "image_format",
-            "report.images": "drawing",
+            "core.images": "drawing image_format",
         },
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO, ClassVar
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import InputError
-from biasengine.files import Source
+from biasengine.core.errors import InputError
+from biasengine.core.files import Source
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from biasengine.errors import BiasEngineError, PluginError, Span
+from biasengine.core.errors import BiasEngineError, PluginError, Span
 from biasengine.plugin.hooks import PHASES
 
 if TYPE_CHECKING:

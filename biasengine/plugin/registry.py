@@ -12,7 +12,7 @@ from typing import Any
 
 import pluggy
 
-from biasengine.errors import ExpressionError, InputError, PluginError, Span, choices, log, visible
+from biasengine.core.errors import ExpressionError, InputError, PluginError, Span, choices, log, visible
 from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, PHASES, Hooks
 from biasengine.plugin.offers import Offer, Plugin, canonical, name_of
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from biasengine.errors import InputError, choices, import_extra, visible
+from biasengine.core.errors import InputError, choices, import_extra, visible
+from biasengine.core.files import write_whole
 from biasengine.evaluation.results import Rung
-from biasengine.files import write_whole
 from biasengine.report import tables
 from biasengine.report.blocks import Table
 from biasengine.report.scores import abridged, curve_table

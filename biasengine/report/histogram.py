@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 
-from biasengine.errors import InputError, choices, import_extra, notice, visible
-from biasengine.report.images import BLUE, UNDATED, drawing
+from biasengine.core.errors import notice, visible
+from biasengine.core.images import BLUE, drawing, image_format
 
 _BAR_WIDTH = 30
 _NAME_WIDTH = 40
@@ -37,16 +36,6 @@ def histogram_lines(counts: Mapping[str, int], folds: int) -> list[str]:
         bar = "█" * -(-count * _BAR_WIDTH // folds)  # rounded up, so that one fold of many shows
         lines.append(f"{set_cell_size(name, width)}  {count:>{len(str(folds))}} {bar}".rstrip())
     return lines
-
-
-def image_format(path: str | os.PathLike[str]) -> str:
-    """The format that `path` asks for. Call it before long work, to learn early that it cannot be drawn."""
-    kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in UNDATED:
-        hint = choices(f".{kind}", [f".{known}" for known in UNDATED], "endings")
-        raise InputError("an image cannot be drawn in this format", hint, file=str(path))
-    import_extra("matplotlib", "plot")
-    return kind
 
 
 def draw_histogram(counts: Mapping[str, int], folds: int, path: str | os.PathLike[str]) -> None:

@@ -4,11 +4,11 @@ import contextlib
 import sys
 from collections.abc import Sequence
 
-from biasengine.errors import notice
+from biasengine.core.errors import notice
+from biasengine.core.progress import working
+from biasengine.data.reading import Reader
 from biasengine.model.model import Model
 from biasengine.model.predictions import answer_records, answered_text
-from biasengine.progress import working
-from biasengine.reading import Reader
 from biasengine.report.blocks import counted
 from biasengine.report.terminal import show_data, show_json
 

@@ -10,10 +10,10 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from biasengine.errors import visible
+from biasengine.core.errors import visible
+from biasengine.core.progress import working
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.results import Result, Rung
-from biasengine.progress import working
 from biasengine.report.blocks import percent
 from biasengine.report.classes import Confusion
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from biasengine.errors import visible
+from biasengine.core.errors import visible
+from biasengine.core.images import BLUE, drawing
 from biasengine.evaluation.results import Rung
 from biasengine.report.blocks import percent
 from biasengine.report.grid import HeatMap, heat_map
-from biasengine.report.images import BLUE, drawing
 from biasengine.report.summary import Summary
 
 _MOST_RUNGS = 60

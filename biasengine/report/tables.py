@@ -6,8 +6,8 @@ import io
 import re
 from collections.abc import Sequence
 
-from biasengine.errors import visible
-from biasengine.formulas import guard_cell
+from biasengine.core.errors import visible
+from biasengine.core.formulas import guard_cell
 from biasengine.report.blocks import Table
 
 _LATEX = str.maketrans(

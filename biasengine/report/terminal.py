@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from biasengine.errors import visible, visible_lines
+from biasengine.core.errors import visible, visible_lines
 from biasengine.report.blocks import Block, Heading, Table
 
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

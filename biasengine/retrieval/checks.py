@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from biasengine.errors import ModelError
+from biasengine.core.errors import ModelError
 from biasengine.retrieval.layout import BUCKETS, LANES, LINE, OVERLAP, TABLE, Array, Blocks, unused_lanes
 
 

@@ -11,7 +11,7 @@ import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 
-from biasengine.errors import notice
+from biasengine.core.errors import notice
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _ours: set[object] = set()

@@ -6,8 +6,8 @@ import re
 import string
 from pathlib import Path
 
-from biasengine.errors import InputError
-from biasengine.files import write_whole
+from biasengine.core.errors import InputError
+from biasengine.core.files import write_whole
 from biasengine.plugin.hooks import PHASES
 from biasengine.plugin.registry import Registry
 from biasengine.script.catalogue import STATEMENTS

@@ -7,7 +7,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import notice
+from biasengine.core.errors import notice
 from biasengine.evaluation.results import Result
 from biasengine.model.applied import applied
 from biasengine.model.explain import find_case

@@ -7,10 +7,10 @@ from typing import Any
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from biasengine.errors import visible
+from biasengine.core.errors import visible
+from biasengine.data.options import option_name
 from biasengine.language.parse import STRING_OR_COMMENT, own_name, parser
 from biasengine.language.print import show_value
-from biasengine.options import option_name
 from biasengine.plugin.hooks import HOOK_OF, PHASES
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.parameters import Parameter

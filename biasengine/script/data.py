@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import ExpressionError, InputError, choices, notice
-from biasengine.files import Source
+from biasengine.core.errors import ExpressionError, InputError, choices, notice
+from biasengine.core.files import Source
+from biasengine.data.reading import Reader, expected_by
+from biasengine.data.settings import RUN_OPTIONS
 from biasengine.model.container import is_model
 from biasengine.model.model import Model
 from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.tasks import Task
-from biasengine.reading import Reader, expected_by
 from biasengine.report.blocks import Block, Table, counted
 from biasengine.report.explanation import constituents_view, explanation_view
 from biasengine.report.models import report_saved, show_predictions
 from biasengine.script.catalogue import Output, statement
 from biasengine.script.syntax import Statement
 from biasengine.script.workspace import Workspace
-from biasengine.settings import RUN_OPTIONS
 
 if TYPE_CHECKING:
     from biasengine.script.interpreter import Interpreter

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from biasengine.errors import ExpressionError, choices
+from biasengine.core.errors import ExpressionError, choices
 from biasengine.language import print as printing
 from biasengine.model.memory import class_counts
 from biasengine.plugin.hooks import HOOK_OF, PHASES

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from biasengine import messages
-from biasengine.errors import ExpressionError, InputError, notice
-from biasengine.files import write_whole
+from biasengine.core import messages
+from biasengine.core.errors import ExpressionError, InputError, notice
+from biasengine.core.files import write_whole
+from biasengine.data.settings import RUN_OPTIONS, objection_to_plan_name
 from biasengine.language import spaces
 from biasengine.plugin.hooks import HOOK_OF
 from biasengine.plugin.offers import Plugin
@@ -13,7 +14,6 @@ from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import Table, counted
 from biasengine.script.catalogue import STATEMENTS, Output, statement
 from biasengine.script.syntax import Statement, Written
-from biasengine.settings import RUN_OPTIONS, objection_to_plan_name
 
 if TYPE_CHECKING:
     from biasengine.script.interpreter import Interpreter

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from biasengine import messages
-from biasengine.errors import BiasEngineError, ExpressionError, InputError, Span, choices
-from biasengine.files import STANDARD_STREAM, Source, refuse_overwrite
+from biasengine.core import messages
+from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, Span, choices
+from biasengine.core.files import STANDARD_STREAM, Source, refuse_overwrite
+from biasengine.data.options import declared_options, option_name, option_value
+from biasengine.data.settings import RUN_OPTIONS
 from biasengine.language.parse import parse, within
 from biasengine.language.print import quoted
-from biasengine.options import declared_options, option_name, option_value
+from biasengine.model.session import Session
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.hooks import PHASES
 from biasengine.plugin.parameters import Parameter
@@ -18,8 +20,6 @@ from biasengine.report.terminal import show, show_json
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.syntax import Statement, Written, logical_lines, parse_statement
 from biasengine.script.workspace import Workspace
-from biasengine.session import Session
-from biasengine.settings import RUN_OPTIONS
 
 _DEEPEST_INCLUDE = 20
 _FIRST_WORD = re.compile(r"\s*([A-Za-z_]\w*)(?![-.\w]|[^\x00-\x7f])")

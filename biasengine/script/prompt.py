@@ -15,7 +15,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import Lexer
 
-from biasengine import messages
+from biasengine.core import messages
 from biasengine.language.parse import STRING_OR_COMMENT
 from biasengine.plugin.hooks import PHASES
 from biasengine.script.catalogue import STATEMENTS

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from biasengine.errors import notice
+from biasengine.core.errors import notice
 from biasengine.evaluation.strategies import STRATEGIES
 from biasengine.language.parse import parse
 from biasengine.plugin.biases import Between

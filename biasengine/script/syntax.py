@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from biasengine import limits
-from biasengine.errors import ExpressionError, Span
+from biasengine.core import limits
+from biasengine.core.errors import ExpressionError, Span
 from biasengine.language.nodes import Node
 from biasengine.language.parse import (
     STRING_OR_COMMENT,

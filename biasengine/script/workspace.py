@@ -7,9 +7,9 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.results import Evaluation
 from biasengine.model.model import Model
+from biasengine.model.session import Session
 from biasengine.plan.plan import Plan
-from biasengine.plan.workbench import Workbench
-from biasengine.session import Session
+from biasengine.plan.training import TrainingSet
 
 _EVALUATIONS_KEPT = 64
 
@@ -62,9 +62,9 @@ class Workspace:
         return self._experiment
 
     @property
-    def bench(self) -> Workbench:
+    def bench(self) -> TrainingSet:
         """All the loaded cases as a training set. One case is enough for this, though not for folds."""
-        return self.experiment.whole if len(self.cases) > 1 else Workbench(self.cases, self.session.seed)
+        return self.experiment.whole if len(self.cases) > 1 else TrainingSet(self.cases, self.session.seed)
 
     def evaluate(self, plans: Sequence[tuple[str, Plan]]) -> Evaluation:
         """Score plans; one that has been scored is not run again."""

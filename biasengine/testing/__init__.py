@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from biasengine.lazy import exporter
+from biasengine.core.lazy import exporter
 
 __all__ = [
     "BiasCheckError",

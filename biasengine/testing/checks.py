@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from biasengine.cases.case import NONE, Case
-from biasengine.errors import BiasEngineError, PluginError
+from biasengine.core.errors import BiasEngineError, PluginError
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan

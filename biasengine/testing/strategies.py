@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from biasengine.cases.case import Case
-from biasengine.errors import import_extra
+from biasengine.core.errors import import_extra
 from biasengine.plugin.hooks import PHASES
 from biasengine.plugin.registry import Registry
 from biasengine.testing.samples import sample_call, sample_clause, sample_row

@@ -11,8 +11,8 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.model.state import Packer, Unpacker
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller
+from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher
-from biasengine.plan.workbench import Workbench
 
 Effect = list[tuple[str | None, dict[str, tuple[str, float]]]]
 """What a plan makes of one case: for each of its rows, the candidate, and each feature's value and weight."""
@@ -27,7 +27,7 @@ def snapshot(cases: Batch) -> object:
 class Trial:
     def __init__(self, plan: Plan, training: Sequence[Case], seed: int) -> None:
         self.plan, self.seed = plan, seed
-        self.bench = Workbench(CaseBase.of(training), seed)
+        self.bench = TrainingSet(CaseBase.of(training), seed)
         self.input = self.bench.stored(plan, 0).rows
         self.input_before = snapshot(self.input)
         self.stored = self.bench.stored(plan)

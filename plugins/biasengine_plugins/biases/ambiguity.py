@@ -16,7 +16,7 @@ from biasengine.plugin import (
     Vocabulary,
     hookimpl,
 )
-from biasengine_plugins.biases._folds import FOLDS, folds
+from biasengine_plugins.maths.folds import FOLDS, folds
 
 UNKNOWN = "(unknown)"
 

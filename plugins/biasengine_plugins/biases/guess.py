@@ -21,7 +21,7 @@ from biasengine.plugin import (
     hookimpl,
     notice,
 )
-from biasengine_plugins.biases._folds import FOLDS, folds
+from biasengine_plugins.maths.folds import FOLDS, folds
 
 _UNIT = 1024
 """Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
@@ -50,7 +50,7 @@ class Guess:
         self.features, self.pairs, self.passes = features, pairs, passes
 
     def fit(self, cases: Batch, classes: Classes) -> State:
-        from biasengine_plugins.biases._descent import descend
+        from biasengine_plugins.maths.descent import descend
 
         single = [[name] for name in itertools.compress(cases.names, cases.select(*self.features))]
         terms = [[], *sorted(single), *sorted(_members(pair, cases.names) for pair in self.pairs)]

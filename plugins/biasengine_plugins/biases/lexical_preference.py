@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from biasengine.plugin import Batch, Classes, Floats, State, Symbols, hookimpl, needs
-from biasengine_plugins.biases._folds import FOLDS, folds
 from biasengine_plugins.biases._sites import Sites, log_odds, steps
+from biasengine_plugins.maths.folds import FOLDS, folds
 
 _STRENGTH = 2.0
 

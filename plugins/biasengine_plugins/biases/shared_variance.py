@@ -1,7 +1,7 @@
 """Weights by shared variance."""
 
 from biasengine.plugin import hookimpl
-from biasengine_plugins.biases._association import Association
+from biasengine_plugins.maths.association import Association
 
 
 class SharedVariance(Association):

@@ -22,13 +22,13 @@ class Tree:
     least: Count = 2
 
     def fit(self, cases: Batch, classes: Classes, weights: Floats | None = None) -> State:
-        from biasengine_plugins.biases import _c45
+        from biasengine_plugins.maths import c45
 
         left = (name for i, name in enumerate(cases.names) if weights is None or weights[:, i].any())
         names = sorted(left)
         solved = classes.answerable
         columns = [cases.column(name)[solved].distinct()[1] for name in names]
-        levels = _c45.prune(_c45.grow(columns, classes.codes[solved], self.least), self.confidence)
+        levels = c45.prune(c45.grow(columns, classes.codes[solved], self.least), self.confidence)
         tested = sorted({names[test] for level in levels for test in np.unique(level.test) if test >= 0})
         if not tested:
             notice("`tree` was pruned to a single leaf, so it discards nothing")

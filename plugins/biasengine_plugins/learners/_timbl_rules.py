@@ -11,7 +11,6 @@ import numpy as np
 
 from biasengine.plugin import Bools, Floats, Ints
 from biasengine.retrieval import Found
-from biasengine_plugins.biases._association import first_seen
 from biasengine_plugins.learners._ballot import (
     EPSILON,
     Decay,
@@ -23,6 +22,7 @@ from biasengine_plugins.learners._ballot import (
 )
 from biasengine_plugins.learners._library import Library
 from biasengine_plugins.learners._shelf import Query
+from biasengine_plugins.maths.association import first_seen
 
 
 @dataclass(frozen=True, eq=False)

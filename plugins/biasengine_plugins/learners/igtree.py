@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from biasengine.plugin import Bools, Feature, Ints, Learner, Problems, State, Training, Votes, hookimpl
-from biasengine_plugins.biases._association import Counts, first_seen
+from biasengine_plugins.maths.association import Counts, first_seen
 
 
 class Igtree(Learner):

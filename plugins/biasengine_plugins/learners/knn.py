@@ -25,7 +25,6 @@ from biasengine.plugin import (
     hookimpl,
 )
 from biasengine.retrieval import TIE, Search
-from biasengine_plugins.biases._association import first_seen, tree_order
 from biasengine_plugins.learners._ballot import (
     EPSILON,
     Decay,
@@ -37,6 +36,7 @@ from biasengine_plugins.learners._ballot import (
 from biasengine_plugins.learners._library import Library, fit_metrics, overrides
 from biasengine_plugins.learners._shelf import Query
 from biasengine_plugins.learners._timbl_rules import TimblRules
+from biasengine_plugins.maths.association import first_seen, tree_order
 from biasengine_plugins.metrics.numeric import Numeric
 
 

@@ -19,7 +19,7 @@ from biasengine.plugin import (
     Weight,
     hookimpl,
 )
-from biasengine_plugins.biases._folds import FOLDS, case_hashes, case_starts
+from biasengine_plugins.maths.folds import FOLDS, case_hashes, case_starts
 
 _MOST_COEFFICIENTS = 30_000_000
 _GRAIN = 2.0**-16
@@ -47,7 +47,7 @@ class Learned(Metric):
     margin: Weight = 2.5
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
-        from biasengine_plugins.metrics import _softmax
+        from biasengine_plugins.maths import softmax
 
         names, ranks = sorted(features), rows.answers is not None
         values, known, size = np.empty((len(rows), len(names)), np.int32), {}, 0
@@ -73,7 +73,7 @@ class Learned(Metric):
         cases = cases[np.logical_or.reduceat(right.any(axis=1), starts[:-1])[cases]]
 
         def coefficients(chosen: Ints) -> Floats:
-            return _rounded(_softmax.fit(values, starts, right, chosen, size, self.penalty))
+            return _rounded(softmax.fit(values, starts, right, chosen, size, self.penalty))
 
         scores = np.zeros(right.shape)
         for out in range(FOLDS if self.odds else 0):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from biasengine.plugin import Batch, Classes, Coordinates, Count, Floats, Ints, Metric, State, hookimpl
-from biasengine_plugins.biases._association import Counts
+from biasengine_plugins.maths.association import Counts
 
 
 class Mvdm(Metric):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from biasengine.plugin import Ints, Neighbours, Votes
-from biasengine_plugins.biases._association import first_seen
+from biasengine_plugins.maths.association import first_seen
 from biasengine_plugins.timbl._flags import Options
 from biasengine_plugins.timbl._reader import Reader
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from biasengine import InputError, Model, Registry
 from biasengine.plugin import CaseBase, Ints, Votes, refuse_overwrite, visible, write_whole
-from biasengine_plugins.biases._association import first_seen
+from biasengine_plugins.maths.association import first_seen
 from biasengine_plugins.timbl import _scores, _weights
 from biasengine_plugins.timbl._expression import expression, letters_of
 from biasengine_plugins.timbl._flags import Options

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from biasengine.plugin import CaseBase, InputError, Source, write_whole
-from biasengine_plugins.biases._association import Counts, first_seen, ranks
+from biasengine_plugins.maths.association import Counts, first_seen, ranks
 from biasengine_plugins.timbl._flags import WEIGHTINGS
 
 BIASES = {"gr": "gain_ratio", "ig": "info_gain", "sv": "shared_variance", "x2": "chi_square"}

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from biasengine import CaseBase, InputError, Model, Registry, evaluate
+from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import Experiment
 from biasengine.plan.compile import compile_plan
-from biasengine.reading import Reader
 from noisy import noisy_rows, write_csv
 
 ROWS = noisy_rows(40)

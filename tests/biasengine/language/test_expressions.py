@@ -1,6 +1,7 @@
 import pytest
 
-from biasengine import Case, ExpressionError, Model, limits
+from biasengine import Case, ExpressionError, Model
+from biasengine.core import limits
 from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.plan.compile import compile_plan

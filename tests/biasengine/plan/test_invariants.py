@@ -10,13 +10,13 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from biasengine import CaseBase, Registry
+from biasengine.data.reading import Reader
 from biasengine.model.fitted import Fitted
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.naming import layouts_of
+from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher
-from biasengine.plan.workbench import Workbench
 from biasengine.plugin import Proposal, hookimpl
-from biasengine.reading import Reader
 from biasengine.testing import case_bases, plans, table_cases
 
 TASK = Reader(Registry.installed(), {}).task
@@ -28,7 +28,7 @@ generators = st.integers(0, 2**32).map(random.Random)
 
 
 def fit(plan, cases, registry=None):
-    return Fitted.on(Workbench(CaseBase.of(cases), 0), compile_plan(plan, registry, quiet=True), TASK)
+    return Fitted.on(TrainingSet(CaseBase.of(cases), 0), compile_plan(plan, registry, quiet=True), TASK)
 
 
 def outcome(fitted, cases):
@@ -38,7 +38,7 @@ def outcome(fitted, cases):
 
 def weights(plan, cases):
     compiled = compile_plan(plan, quiet=True)
-    stored = Workbench(CaseBase.of(cases), 0).stored(compiled)
+    stored = TrainingSet(CaseBase.of(cases), 0).stored(compiled)
     return Weigher.fit(compiled, stored)(stored.rows)
 
 
@@ -87,7 +87,7 @@ def test_discards_only_lower_and_memory_keeps_the_heaviest(term, discard, n, cas
 
 @given(bases)
 def test_r2l_is_idempotent_one_to_one_and_reversible(cases):
-    bench = Workbench(CaseBase.of(cases), 0)
+    bench = TrainingSet(CaseBase.of(cases), 0)
     once, twice = (bench.stored(compile_plan(plan)) for plan in ("r2l", "r2l | r2l"))
     assert (once.rows.values == twice.rows.with_columns(once.rows.names).values).all()
     assert sorted(once.rows.names) == sorted(twice.rows.names)

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 from biasengine.report.histogram import draw_histogram, histogram_lines
 
 COUNTS = {"never": 0, "word": 10, "字": 5, "b": 5}

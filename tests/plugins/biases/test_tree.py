@@ -3,8 +3,8 @@ import pytest
 
 from biasengine import Model
 from biasengine.plugin import Batch, CaseBase, Classes, Symbols
-from biasengine_plugins.biases import _c45
 from biasengine_plugins.biases.tree import Tree
+from biasengine_plugins.maths import c45
 
 # Quinlan's Saturday mornings (1986, table 1).
 NAMES = ["outlook", "temperature", "humidity", "windy"]
@@ -37,7 +37,7 @@ def planted(seed, size=2000):
 
 def test_the_textbook_tree_is_built():
     values, columns = zip(*(Symbols.of(column).distinct() for column in MORNINGS.T), strict=True)
-    root, middle, leaves = _c45.prune(_c45.grow(columns[:4], columns[4], 2), 0.25)
+    root, middle, leaves = c45.prune(c45.grow(columns[:4], columns[4], 2), 0.25)
     assert NAMES[root.test[0]] == "outlook"
     tests = {values[0][value]: test for value, test in zip(middle.value, middle.test, strict=True)}
     assert tests == {"overcast": -1, "rain": NAMES.index("windy"), "sunny": NAMES.index("humidity")}
@@ -53,11 +53,9 @@ def test_the_feature_that_the_tree_lacks_loses_its_weight():
 
 def test_the_books_subtree_is_pruned(caplog):
     """Quinlan 1993, chapter 4: pure leaves of 6, 9 and 1 promise 3.273 errors, and one leaf fewer."""
-    assert _c45.pessimistic_errors(np.array([6, 9, 1]), np.zeros(3), 0.25).sum() == pytest.approx(
-        3.273, 0.001
-    )
+    assert c45.pessimistic_errors(np.array([6, 9, 1]), np.zeros(3), 0.25).sum() == pytest.approx(3.273, 0.001)
     cases = cases_of({"spending": ["n"] * 6 + ["y"] * 9 + ["u"]}, ["democrat"] * 15 + ["republican"])
-    assert len(_c45.grow([cases.batch.column("spending").distinct()[1]], cases.classes.codes, 2)) == 2
+    assert len(c45.grow([cases.batch.column("spending").distinct()[1]], cases.classes.codes, 2)) == 2
     assert kept(cases) == []
     assert "single leaf" in caplog.text
     assert Model("tree").fit(cases).explain(cases, 0).rows[0].features[0].weight == 1
@@ -76,7 +74,7 @@ def test_planted_noise_is_dropped(seed):
 def test_it_is_pruning_that_drops_the_noise():
     cases = planted(0)
     columns = [cases.batch.column(name).distinct()[1] for name in cases.batch.names]
-    assert max(level.test.max() for level in _c45.grow(columns, cases.classes.codes, 2)) > 2
+    assert max(level.test.max() for level in c45.grow(columns, cases.classes.codes, 2)) > 2
 
 
 def test_equal_features_go_by_name_in_any_order():

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from biasengine import limits
+from biasengine.core import limits
 from biasengine.plugin import Case, Expected
 from biasengine_plugins.formats.xlsx import Xlsx
 from reading import parts, refusal, rows, written

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize
 
 from biasengine import Case, CaseBase, Model
-from biasengine_plugins.metrics import _softmax
+from biasengine_plugins.maths import softmax
 from biasengine_plugins.metrics.learned import Learned
 
 RANK = "candidates(none=false) | uniform -> knn(k=15, metric=learned, vote=exponential, decay=0.5)"
@@ -89,5 +89,5 @@ def test_the_coefficients_come_near_the_optimum_of_the_penalised_loss():
         mass = np.exp(weights[values].sum(axis=1).reshape(-1, 4))
         return -np.log(mass[right] / mass.sum(axis=1)).sum() + weights @ weights / 2
 
-    found = _softmax.fit(values, np.arange(0, 1201, 4), right.reshape(-1, 1), np.arange(300), 15, 1.0)
+    found = softmax.fit(values, np.arange(0, 1201, 4), right.reshape(-1, 1), np.arange(300), 15, 1.0)
     assert loss(found[:, 0]) < 1.03 * minimize(loss, np.zeros(15)).fun < 0.9 * loss(np.zeros(15))

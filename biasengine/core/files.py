@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from biasengine import limits
-from biasengine.errors import InputError, visible_lines
+from biasengine.core import limits
+from biasengine.core.errors import InputError, visible_lines
 
 STANDARD_STREAM = "-"
 _NAME_THE_ENCODING = (

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import InputError, choices, notice
-from biasengine.files import Source
+from biasengine.core.errors import InputError, choices, notice
+from biasengine.core.files import Source
 
 
 def refuse_repeats(sources: Iterable[Source]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from biasengine.errors import visible
+from biasengine.core.errors import visible
 
 if TYPE_CHECKING:
     from rich.progress import Progress

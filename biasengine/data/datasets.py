@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from biasengine.errors import InputError, choices
+from biasengine.core.errors import InputError, choices
 
 _UPSTREAM = "https://raw.githubusercontent.com/UniversalDependencies"
 

@@ -8,9 +8,9 @@ import stat
 
 import pytest
 
-from biasengine import limits
-from biasengine.errors import InputError
-from biasengine.files import Source, refuse_overwrite, write_whole
+from biasengine.core import limits
+from biasengine.core.errors import InputError
+from biasengine.core.files import Source, refuse_overwrite, write_whole
 
 
 def lines(path, content, **options):

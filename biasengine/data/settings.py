@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from biasengine.errors import InputError, choices
-from biasengine.files import Source
+from biasengine.core.errors import InputError, choices
+from biasengine.core.files import Source
+from biasengine.data.options import declared_options, option_name, option_value
 from biasengine.language.nodes import Arrow, Call, Node, Product, Stages, Sum
 from biasengine.language.parse import parse
 from biasengine.language.print import is_bare_name
-from biasengine.options import declared_options, option_name, option_value
 from biasengine.plugin.biases import Between
 from biasengine.plugin.hooks import PHASES
 from biasengine.plugin.parameters import Parameter

@@ -7,7 +7,8 @@ from typing import Any
 
 from biasengine.cases.casebase import Provenance
 from biasengine.cases.classes import Classes
-from biasengine.errors import BiasEngineError, ModelError
+from biasengine.core.errors import BiasEngineError, ModelError
+from biasengine.data.reading import Reader
 from biasengine.model import container
 from biasengine.model.fitted import Fitted
 from biasengine.model.memory import Memory
@@ -18,7 +19,6 @@ from biasengine.plan.relabel import Relabeller
 from biasengine.plan.weigh import Weigher
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
-from biasengine.reading import Reader
 
 FORMAT = 1
 _STORABLE = "State is made of numbers, text, numeric arrays, Symbols, lists and dictionaries."

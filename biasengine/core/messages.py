@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 
-from biasengine.errors import BiasEngineError, log, visible
+from biasengine.core.errors import BiasEngineError, log, visible
 
 USERS_FAULTS = (BiasEngineError, OSError, MemoryError)
 

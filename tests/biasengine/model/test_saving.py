@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from biasengine import Model, ModelError
-from biasengine.model.store import FORMAT
+from biasengine.model.saving import FORMAT
 from biasengine.testing import sample_clause, sample_row
 
 RNG = random.Random(1)

@@ -1,6 +1,6 @@
 """The stated limits on input. Each lies above anything real, and is refused quickly."""
 
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 
 EXPRESSION_LENGTH = 100_000
 EXPRESSION_DEPTH = 50

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.registry import Registry
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from biasengine import datasets
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
+from biasengine.data import datasets
 
 
 class Quiet(http.server.SimpleHTTPRequestHandler):

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from biasengine.errors import notice
-from biasengine.files import write_whole
+from biasengine.core.errors import InputError, choices, import_extra, notice
+from biasengine.core.files import write_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,6 +16,16 @@ if TYPE_CHECKING:
 BLUE = "#3b6ea5"
 UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 """The image formats, each with the metadata that makes two drawings of the same thing the same bytes."""
+
+
+def image_format(path: str | os.PathLike[str]) -> str:
+    """The format that `path` asks for. Call it before long work, to learn early that it cannot be drawn."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in UNDATED:
+        hint = choices(f".{kind}", [f".{known}" for known in UNDATED], "endings")
+        raise InputError("an image cannot be drawn in this format", hint, file=str(path))
+    import_extra("matplotlib", "plot")
+    return kind
 
 
 @contextlib.contextmanager

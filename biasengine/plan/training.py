@@ -1,7 +1,7 @@
 """One training set, and the work that plans on it share."""
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import InputError
+from biasengine.core.errors import InputError
 from biasengine.plan.plan import Plan, Stage
 from biasengine.plan.relabel import Stored
 
@@ -16,7 +16,7 @@ def answerable(cases: CaseBase) -> CaseBase:
     return cases if all(cases.classes.labels) else cases.take(cases.classes.answerable)
 
 
-class Workbench:
+class TrainingSet:
     """Plans that start with the same relabel stages share their rows, and all that is fitted on those."""
 
     def __init__(self, cases: CaseBase, seed: int) -> None:

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.errors import notice
+from biasengine.core.errors import notice
+from biasengine.data.reading import Reader, expected_by
+from biasengine.data.settings import RUN_OPTIONS, load_settings
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.model.model import Model, all_cores
@@ -12,8 +14,6 @@ from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
-from biasengine.reading import Reader, expected_by
-from biasengine.settings import RUN_OPTIONS, load_settings
 
 
 class Session:

@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from biasengine import datasets, mismatches
 from biasengine.cases.casebase import CaseBase, Provenance
-from biasengine.errors import InputError, choices, notice
-from biasengine.files import STANDARD_STREAM, Source
-from biasengine.options import OWN_OPTIONS, declared_options, flag, option_name, option_value, plain
+from biasengine.core.errors import InputError, choices, notice
+from biasengine.core.files import STANDARD_STREAM, Source
+from biasengine.core.progress import working
+from biasengine.data import datasets, mismatches
+from biasengine.data.options import OWN_OPTIONS, declared_options, flag, option_name, option_value, plain
 from biasengine.plugin.formats import Expected, Format, Rows
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
-from biasengine.progress import working
 
 DEFAULT_TASK = "biasengine.table"
 # Recorded among the options: the format of each ending of the training files, what the formats noted of

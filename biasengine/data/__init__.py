@@ -1,0 +1,1 @@
+"""From files and options to cases; settings; public data sets."""

@@ -1,0 +1,1 @@
+"""biasengine inside other tools: scikit-learn and data frames."""

@@ -1,0 +1,1 @@
+"""The mathematics that several plugins share. Nothing here is offered by name."""
