@@ -14,8 +14,8 @@ def command(session: Session) -> None:
     """Try plans at a prompt; type `help` there. Piped input is run as a script."""
     interpreter = Interpreter(session)
     if sys.stdin.isatty():
-        from biasengine.script.prompt import converse
+        from biasengine.script.prompt import run_prompt
 
-        converse(interpreter)
+        run_prompt(interpreter)
     else:
         interpreter.run_file(STANDARD_STREAM)

@@ -1,7 +1,7 @@
 """Statements that score plans on the loaded cases, and look into their answers."""
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +18,9 @@ from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
 from biasengine.report.plans import applied_view, plan_json, plan_view
 from biasengine.report.scores import p_text, scores_view
-from biasengine.script.catalogue import Output, statement
+from biasengine.script.definitions import Output, options_of, register
+from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
-
-if TYPE_CHECKING:
-    from biasengine.script.interpreter import Interpreter
 
 
 def _limit(default: int) -> Parameter:
@@ -33,29 +31,29 @@ _LISTED, _APPLIED = _limit(200), _limit(10)
 _NEIGHBOURS = Parameter("neighbours", 10, [int], bounds=Between(0), help="How many neighbours to list.")
 
 
-def case_number(cases: CaseBase, said: Statement) -> int:
+def case_number(cases: CaseBase, statement: Statement) -> int:
     """The case that a statement names, by a number or a quoted id."""
-    word = said.words[0]
+    word = statement.words[0]
     return find_case(cases, word.text, by="id" if word.quoted else "number")
 
 
-@statement("compare PLAN, PLAN…")
-def compare(interpreter: "Interpreter", said: Statement) -> Output:
+@register("compare PLAN, PLAN…")
+def compare(state: ScriptState, statement: Statement) -> Output:
     """Score plans on the same folds, each with a paired test against the first.
 
     An expression alone on a line is scored in the same way.
     """
-    plans = interpreter.plans(said)
-    evaluation = interpreter.workspace.evaluate(plans)
+    plans = state.plans(statement)
+    evaluation = state.require_loaded().evaluate(plans)
     return Output(scores_view(evaluation), evaluation.to_json())
 
 
-@statement("errors [PLAN] [limit=N]", _LISTED)
-def errors(interpreter: "Interpreter", said: Statement) -> Output:
+@register("errors [PLAN] [limit=N]", _LISTED)
+def errors(state: ScriptState, statement: Statement) -> Output:
     """List the cases that a plan gets wrong, with the numbers that `explain` takes."""
-    limit = interpreter.options(said)[0].get("limit", _LISTED.default)
-    plans = interpreter.plans(said)
-    evaluation = interpreter.workspace.evaluate(plans)
+    limit = options_of(statement, state)[0].get("limit", _LISTED.default)
+    plans = state.plans(statement)
+    evaluation = state.require_loaded().evaluate(plans)
     cases, (result,) = evaluation.cases, evaluation.results
     heading = Heading(
         f"{result.expression} gets {len(cases) - result.correct:,} of {counted(len(cases), 'case')} wrong"
@@ -65,12 +63,12 @@ def errors(interpreter: "Interpreter", said: Statement) -> Output:
     return Output(blocks, {"expression": result.expression, "cases": len(cases), "errors": records})
 
 
-@statement("diff PLAN, PLAN [limit=N]", _LISTED)
-def diff(interpreter: "Interpreter", said: Statement) -> Output:
+@register("diff PLAN, PLAN [limit=N]", _LISTED)
+def diff(state: ScriptState, statement: Statement) -> Output:
     """List the cases that going from the first plan to the second fixed, and those that it broke."""
-    limit = interpreter.options(said)[0].get("limit", _LISTED.default)
-    plans = interpreter.plans(said)
-    evaluation = interpreter.workspace.evaluate(plans)
+    limit = options_of(statement, state)[0].get("limit", _LISTED.default)
+    plans = state.plans(statement)
+    evaluation = state.require_loaded().evaluate(plans)
     cases, (before, after) = evaluation.cases, evaluation.results
     changes = {"fixed": after.right & ~before.right, "broke": before.right & ~after.right}
     sides, p = {"before": before, "after": after}, evaluation.p_value(after.right)
@@ -106,35 +104,37 @@ def _listing(cases: CaseBase, chosen: Bools, results: dict[str, Result], limit: 
     return [Table(headings, rows, [0]), *more] if rows else [*more]
 
 
-@statement("explain CASE [PLAN] [neighbours=N]", _NEIGHBOURS)
-def explain(interpreter: "Interpreter", said: Statement) -> Output:
+@register("explain CASE [PLAN] [neighbours=N]", _NEIGHBOURS)
+def explain(state: ScriptState, statement: Statement) -> Output:
     """Show why a case got its answer: the weights and who gave them, the neighbours, the votes.
 
     CASE is a number or a quoted id. The case is answered as it was when scored, without its own fold.
     """
-    most = interpreter.options(said)[0].get("neighbours", _NEIGHBOURS.default)
-    plan, workspace = interpreter.plans(said)[0][1], interpreter.workspace
-    diagnose(plan, workspace.experiment.whole)
-    explanation = workspace.experiment.explain(plan, case_number(workspace.scored, said), most)
+    most = options_of(statement, state)[0].get("neighbours", _NEIGHBOURS.default)
+    plan, loaded = state.plans(statement)[0][1], state.require_loaded()
+    diagnose(plan, loaded.experiment.whole)
+    explanation = loaded.experiment.explain(plan, case_number(loaded.scored, statement), most)
     return Output(explanation_view(explanation), explanation.to_json())
 
 
-@statement("plan [PLAN]")
-def plan(interpreter: "Interpreter", said: Statement) -> Output:
+@register("plan [PLAN]")
+def plan(state: ScriptState, statement: Statement) -> Output:
     """Show a plan, phase by phase."""
-    compiled = interpreter.plans(said)[0][1]
+    compiled = state.plans(statement)[0][1]
     return Output(plan_view(compiled), plan_json(compiled))
 
 
-@statement("apply [CASE] [PLAN] [limit=N]", _APPLIED)
-def apply(interpreter: "Interpreter", said: Statement) -> Output:
+@register("apply [CASE] [PLAN] [limit=N]", _APPLIED)
+def apply(state: ScriptState, statement: Statement) -> Output:
     """Show one case, or the first few, as a plan leaves them: features, weights and class."""
-    session = interpreter.session
-    limit = interpreter.options(said)[0].get("limit", None if session.as_json else _APPLIED.default)
-    compiled, workspace = interpreter.plans(said)[0][1], interpreter.workspace
-    cases = workspace.scored
-    numbers = [case_number(cases, said)] if said.words else [*itertools.islice(range(len(cases)), limit)]
-    records = list(applied(compiled, workspace.bench, cases, numbers))
-    if not said.words and len(numbers) < len(cases):
+    session = state.session
+    limit = options_of(statement, state)[0].get("limit", None if session.as_json else _APPLIED.default)
+    compiled, loaded = state.plans(statement)[0][1], state.require_loaded()
+    cases = loaded.scored
+    numbers = (
+        [case_number(cases, statement)] if statement.words else [*itertools.islice(range(len(cases)), limit)]
+    )
+    records = list(applied(compiled, loaded.training_set, cases, numbers))
+    if not statement.words and len(numbers) < len(cases):
         notice(f"these are the first {len(numbers)} of {len(cases):,} cases; name a case, or add limit=N")
     return Output(applied_view(records), {"expression": str(compiled), "cases": records})

@@ -15,7 +15,8 @@ from biasengine.plugin.hooks import HOOK_OF, PHASES
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.parameters import Parameter
 from biasengine.script.catalogue import STATEMENTS
-from biasengine.script.guidance import TOPICS
+from biasengine.script.definitions import parameters_of
+from biasengine.script.information import TOPICS
 from biasengine.script.interpreter import Interpreter
 
 Suggestions = Mapping[str, str]
@@ -40,12 +41,12 @@ class ScriptCompleter(Completer):
                 yield from self._in_string(text[: last.start()], last[0][1:], complete_event)
             return
         typed = found[0] if (found := _WORD_BEING_TYPED.search(text[-200:])) else ""
-        tokens, accepted = _read(text[: len(text) - len(typed)])
+        tokens, accepted = _tokens_and_next(text[: len(text) - len(typed)])
         if "NAME" in accepted:
             yield from _matching(typed, self._names(tokens, accepted))
 
     def _in_string(self, before: str, typed: str, event: CompleteEvent) -> Iterator[Completion]:
-        tokens, _ = _read(before)
+        tokens, _ = _tokens_and_next(before)
         if _open_call(tokens):
             yield from _matching(typed, dict.fromkeys(self._feature_names(), "feature"))
         elif tokens and tokens[0] in STATEMENTS and (STATEMENTS[tokens[0]].takes_paths or tokens[-1] == "="):
@@ -59,7 +60,7 @@ class ScriptCompleter(Completer):
         if call := _open_call(tokens):
             return self._arguments(*call)
         word = tokens[0] if tokens[0] in STATEMENTS else "compare"
-        options = self.interpreter.parameters(word)
+        options = parameters_of(word, self.interpreter)
         if tokens[-1] == "=" and word != "let":
             name = option_name(tokens[-2])
             return self._offers(name) if name in ("task", "format") else self._values(options.get(name))
@@ -111,7 +112,7 @@ def _matching(typed: str, suggestions: Suggestions) -> Iterator[Completion]:
             yield Completion(text, -len(typed), visible(text), visible(about))
 
 
-def _read(text: str) -> tuple[list[str], set[str]]:
+def _tokens_and_next(text: str) -> tuple[list[str], set[str]]:
     """The tokens so far, and the kinds of token that may follow; none after a mistake."""
     from lark import UnexpectedInput
 

@@ -77,7 +77,7 @@ def _keys() -> KeyBindings:
     return keys
 
 
-def converse(interpreter: Interpreter) -> None:
+def run_prompt(interpreter: Interpreter) -> None:
     """Read and run statements until `quit` or Ctrl-D. No mistake ends it."""
     prompt: PromptSession[str] = PromptSession(
         [("bold", "bias> ")],

@@ -1,17 +1,13 @@
 """The statement that searches a space."""
 
-from typing import TYPE_CHECKING
-
 from biasengine.core.errors import notice
 from biasengine.evaluation.strategies import STRATEGIES
 from biasengine.language.parse import parse
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
-from biasengine.script.catalogue import Output, statement
-from biasengine.script.syntax import Statement, Written
-
-if TYPE_CHECKING:
-    from biasengine.script.interpreter import Interpreter
+from biasengine.script.definitions import Output, options_of, register
+from biasengine.script.state import ScriptState
+from biasengine.script.syntax import Statement, WrittenPlan
 
 _OPTIONS = (
     Parameter("strategy", None, literals=list(STRATEGIES), help="By default exhaustive, or else greedy."),
@@ -25,8 +21,8 @@ _OPTIONS = (
 )
 
 
-@statement("search [SPACE] [strategy=NAME] [budget=N]", *_OPTIONS)
-def search(interpreter: "Interpreter", said: Statement) -> Output:
+@register("search [SPACE] [strategy=NAME] [budget=N]", *_OPTIONS)
+def search(state: ScriptState, statement: Statement) -> Output:
     """Choose the best plan of a space, with a nested estimate of what the choice is worth.
 
     Without a space, all biases that suit the cases are tried. The best plan becomes the last plan, so
@@ -37,26 +33,26 @@ def search(interpreter: "Interpreter", said: Statement) -> Output:
     from biasengine.report.search import search_view
     from biasengine.report.summary import Summary
 
-    session, workspace, options = interpreter.session, interpreter.workspace, interpreter.options(said)[0]
+    session, loaded, options = state.session, state.require_loaded(), options_of(statement, state)[0]
     top, report = options.pop("top", 10), options.pop("report", None)
     if report:
         export.report_kind(report)
     for path in filter(None, [report, options.get("journal")]):
-        interpreter.refuse_overwrite(path)
+        state.refuse_overwrite(path)
     if "start" in options:
         options["start"] = session.plan(options["start"])
-    if workspace.test is not None or workspace.leave_one_out:
+    if loaded.test is not None or loaded.leave_one_out:
         notice("a search cross-validates the training cases by folds, and never looks at a test file")
     result = search(
-        workspace.cases,
-        said.plans[0].tree if said.plans else None,
+        loaded.cases,
+        statement.plans[0].tree if statement.plans else None,
         folds=session.folds,
         seed=session.seed,
         jobs=session.jobs,
         registry=session.registry,
         **options,
     )
-    interpreter.last = Written(result.best, parse(result.best))
+    state.last = WrittenPlan(result.best, parse(result.best))
     if report:
         export.write_report(Summary.of_search(result, top), report)
     return Output(search_view(result, top), result.to_json(top))

@@ -36,7 +36,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenPlan:
     """An expression, and how the user wrote it."""
 
     text: str
@@ -48,7 +48,7 @@ class Statement:
     word: str
     span: Span
     words: list[Word] = field(default_factory=list)
-    plans: list[Written] = field(default_factory=list)
+    plans: list[WrittenPlan] = field(default_factory=list)
     options: dict[str, str | list[str]] = field(default_factory=dict)
     option_spans: dict[str, Span] = field(default_factory=dict)
 
@@ -100,7 +100,7 @@ def parse_statement(whole: Span, named: Mapping[str, Node]) -> Statement:
                 STRING_OR_COMMENT, lambda found: "" if found[0][0] == "#" else found[0], written
             )
             tree_of_plan = substitute(to_node(child.children[0], whole), named)
-            statement.plans.append(Written(" ".join(map(str.strip, one_line.split("\n"))), tree_of_plan))
+            statement.plans.append(WrittenPlan(" ".join(map(str.strip, one_line.split("\n"))), tree_of_plan))
         else:
             name, *values = (_word(token, whole) for token in child.children)
             if name.text in statement.options:

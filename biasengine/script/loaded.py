@@ -14,7 +14,7 @@ from biasengine.plan.training import TrainingSet
 _EVALUATIONS_KEPT = 64
 
 
-class Workspace:
+class LoadedCases:
     def __init__(
         self,
         session: Session,
@@ -23,18 +23,13 @@ class Workspace:
         leave_one_out: bool,
         files: Sequence[str],
     ) -> None:
-        self.session, self.cases, self.test, self.leave_one_out, self.files = (
-            session,
-            cases,
-            test,
-            leave_one_out,
-            files,
-        )
+        self.session, self.cases, self.test = session, cases, test
+        self.leave_one_out, self.files = leave_one_out, files
         self.features = dict.fromkeys(cases.batch.names)
         """The features' names, with those that plans have made, for completion."""
-        self.forget()
+        self.clear_results()
 
-    def forget(self) -> None:
+    def clear_results(self) -> None:
         """Drop what was worked out, since a plugin or a setting has changed."""
         self._experiment: Experiment | None = None
         self._evaluations: dict[Plan, Evaluation] = {}
@@ -62,7 +57,7 @@ class Workspace:
         return self._experiment
 
     @property
-    def bench(self) -> TrainingSet:
+    def training_set(self) -> TrainingSet:
         """All the loaded cases as a training set. One case is enough for this, though not for folds."""
         return self.experiment.whole if len(self.cases) > 1 else TrainingSet(self.cases, self.session.seed)
 

@@ -1,7 +1,5 @@
 """Statements that say what there is."""
 
-from typing import TYPE_CHECKING
-
 from biasengine.core.errors import ExpressionError, choices
 from biasengine.language import print as printing
 from biasengine.model.memory import class_counts
@@ -10,59 +8,57 @@ from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import case_view
 from biasengine.report.offers import offer_json, offer_view, offers_table, parameters_table
 from biasengine.script.analysis import case_number
-from biasengine.script.catalogue import STATEMENTS, Output, statement
+from biasengine.script.definitions import STATEMENTS, Output, parameters_of, register
+from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
-
-if TYPE_CHECKING:
-    from biasengine.script.interpreter import Interpreter
 
 TOPICS = ("data", "features", "classes", "plans")
 
 
-@statement("help [STATEMENT | BIAS]")
-def help_(interpreter: "Interpreter", said: Statement) -> Output:
+@register("help [STATEMENT | BIAS]")
+def help_(state: ScriptState, statement: Statement) -> Output:
     """List the statements; or describe one, or a bias, metric, learner, task or format."""
-    if not said.words:
+    if not statement.words:
         rows = [(entry.usage, entry.summary) for _, entry in sorted(STATEMENTS.items())]
         closing = "A PLAN is an expression such as `r2l | recency | memory(5)`; `biases` lists its parts."
         return Output([Table(("", ""), rows), "", closing], {"statements": dict(rows)})
-    name, registry = said.words[0].text, interpreter.session.registry
+    name, registry = statement.words[0].text, state.session.registry
     if name in STATEMENTS:
         entry = STATEMENTS[name]
         blocks = [
             Heading(entry.usage),
             *entry.doc.split("\n"),
-            *parameters_table(interpreter.parameters(name).values()),
+            *parameters_table(parameters_of(name, state).values()),
         ]
         return Output(blocks, {"usage": entry.usage, "doc": entry.doc})
     offers = registry.lookup(name, *HOOK_OF)
     if not offers:
         known = [*STATEMENTS, *(offer.name for offer in registry.offers(*HOOK_OF))]
         raise ExpressionError(
-            f"there is no help on `{name}`", choices(name, known, "topics"), span=said.words[0].span
+            f"there is no help on `{name}`", choices(name, known, "topics"), span=statement.words[0].span
         )
     blocks = [block for offer in offers for block in ("", *offer_view(offer))][1:]
     return Output(blocks, {"offers": [offer_json(offer) for offer in offers]})
 
 
-@statement("biases")
-def biases(interpreter: "Interpreter", _: Statement) -> Output:
+@register("biases")
+def biases(state: ScriptState, _: Statement) -> Output:
     """List the biases, metrics and learners."""
-    offers = interpreter.session.registry.offers(*PHASES, "metric", "learner")
+    offers = state.session.registry.offers(*PHASES, "metric", "learner")
     return Output([offers_table(offers)], {"offers": [offer_json(offer) for offer in offers]})
 
 
-@statement("show [CASE | NAME | data | features | classes | plans]")
-def show(interpreter: "Interpreter", said: Statement) -> Output:
+@register("show [CASE | NAME | data | features | classes | plans]")
+def show(state: ScriptState, statement: Statement) -> Output:
     """Show what is loaded and named; or a case, a named plan, the features or the classes."""
-    named, word = interpreter.session.named, said.words[0] if said.words else None
+    named, word = state.session.named, statement.words[0] if statement.words else None
     if word and (word.quoted or word.text[0].isdigit()):
-        cases = interpreter.workspace.scored
-        case = cases[case_number(cases, said)]
+        cases = state.require_loaded().scored
+        case = cases[case_number(cases, statement)]
         return Output(
             case_view(case), {"case": {key.removesuffix("_"): value for key, value in vars(case).items()}}
         )
-    topic = word.text if word else "data" if interpreter.loaded else "plans"
+    topic = word.text if word else "data" if state.loaded else "plans"
     plans = {name: printing.show(tree) for name, tree in named.items() if name == topic or topic not in named}
     definitions: list[Block] = [f"{name} = {text}" for name, text in plans.items()]
     if topic == "plans" or topic in named:
@@ -72,7 +68,7 @@ def show(interpreter: "Interpreter", said: Statement) -> Output:
             choices(topic, [*TOPICS, *named], "things to show") + " A case goes by a number or a quoted id."
         )
         raise ExpressionError(f"there is no `{topic}` to show", hint, span=word.span if word else None)
-    cases = interpreter.workspace.cases
+    cases = state.require_loaded().cases
     counts = dict(sorted(class_counts(cases.classes).items(), key=lambda pair: (-pair[1], pair[0])))
     if topic == "classes":
         return Output(
@@ -87,7 +83,7 @@ def show(interpreter: "Interpreter", said: Statement) -> Output:
         return Output(
             [table], {"features": {name: {"cases": n, "values": v} for name, (n, v) in sizes.items()}}
         )
-    files = list(interpreter.workspace.files)
+    files = list(state.require_loaded().files)
     summary = (
         f"{counted(len(cases), 'case')}, {counted(len(cases.batch.names), 'feature')}, classes: {len(counts)}"
     )
