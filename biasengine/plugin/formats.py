@@ -11,25 +11,82 @@ from biasengine.core.files import Source
 
 
 @dataclass(frozen=True)
+class TableColumns:
+    """The columns that a task reads from a table, to make features of its own from them.
+
+    The task gets these columns as the features and the class, and all others as carried columns.
+
+    Parameters
+    ----------
+    names
+        The columns, in the order that they have in a file without a header.
+    class_name
+        Which of them is the class.
+    optional
+        Those that a table may lack. They are then nil.
+    format
+        The format of files whose name tells none, or ends in `.txt`.
+    """
+
+    names: tuple[str, ...]
+    class_name: str
+    optional: tuple[str, ...] = ()
+    format: str | None = None
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The columns other than the class."""
+        return tuple(name for name in self.names if name != self.class_name)
+
+
+@dataclass(frozen=True)
 class Expected:
-    """What a reader should know of the use that its cases will be put to."""
+    """What a reader should know of the use that its cases will be put to.
+
+    Parameters
+    ----------
+    solved
+        Whether every case must have a class.
+    features
+        The feature columns of the training table, for matching by name; None for the first training file.
+    class_name
+        The class column of the training table.
+    notes
+        What formats noted of the training files, for reading later ones alike. A model records it.
+    carry
+        The column that each of `--group`, `--weight` and `--order` names, by flag. A table that has the
+        column carries it along under the flag. A format may ignore this, and give the column as a feature.
+    columns
+        The columns that the task reads, if it declares any.
+    """
 
     solved: bool = True
-    """Whether every case must have a class."""
     features: tuple[str, ...] | None = None
-    """The columns of the training table, if there is one, for matching by name."""
     class_name: str | None = None
     notes: dict[str, Any] = field(default_factory=dict)
-    """What formats noted of the training files, for reading later ones alike. A model records it."""
+    carry: Mapping[str, str] = field(default_factory=dict)
+    columns: TableColumns | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """A part of a file that holds cases."""
+    """A part of a file that holds cases.
+
+    Parameters
+    ----------
+    cases
+        The cases of this part.
+    render
+        A function that takes more columns, by name, and gives this part's text as it was read with those
+        added; for the first part, the header too.
+    file, lines
+        The file's name and each case's line, for messages.
+    """
 
     cases: CaseBase
     render: Callable[[Mapping[str, Sequence[str]]], str] | None = None
-    """This part's text as it was read, with more columns; for the first part, the header too."""
+    file: str | None = None
+    lines: Sequence[int] = ()
 
 
 class Format(abc.ABC):
@@ -37,20 +94,64 @@ class Format(abc.ABC):
 
     The constructor's parameters are options of the commands: `no_header` is `--no-header`, and `class_`
     is `--class`. `Annotated[str, "text"]` gives one its help.
+
+    Attributes
+    ----------
+    name
+        What `--format` calls it.
+    suffixes
+        Endings such as `.csv`. `*` takes the files that no other format of its kind claims.
+    holds
+        What `read` yields: for `cases`, `Rows`; for `sentences`, `biasengine_plugins.treebank.Treebank`.
     """
 
     name: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]] = ()
-    """Endings such as `.csv`. `*` takes the files that no other format of its kind claims."""
     holds: ClassVar[str] = "cases"
-    """What `read` yields: for `cases`, `Rows`; for `sentences`, `biasengine_plugins.treebank.Treebank`."""
+
+    @classmethod
+    def recognises(cls, source: Source) -> bool:
+        """Whether a file whose ending no format claims is of this format.
+
+        Parameters
+        ----------
+        source
+            The file. Look at its name and at the files beside it; a pipe could not be read again.
+
+        Returns
+        -------
+        bool
+            By default, false.
+        """
+        return False
 
     @abc.abstractmethod
     def read(self, source: Source, expected: Expected) -> Iterator[Any]:
-        """The file in parts of a bounded size, so that `predict` can stream."""
+        """Read a file in parts of a bounded size, so that `predict` needs little memory.
+
+        Parameters
+        ----------
+        source
+            The file.
+        expected
+            What its cases are for.
+
+        Yields
+        ------
+        Rows or Treebank
+            Each part, of the kind that `holds` says.
+        """
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
-        """Write cases. Give a `notice` of anything that the format loses."""
+        """Write cases, with a `notice` of anything that the format loses.
+
+        Parameters
+        ----------
+        cases
+            The cases.
+        file
+            An open file, which the caller closes.
+        """
         raise InputError(
             f"cases cannot be written as {self.name}", "Write a .yaml file, which holds any case."
         )
