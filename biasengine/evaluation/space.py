@@ -18,12 +18,17 @@ from biasengine.plugin.registry import Registry
 _LOOKED_THROUGH = 5000
 
 
+def grid_of(tree: Node, registry: Registry, *, keep_intervals: bool = False) -> Grid:
+    """The grid of a space, in which a bias is left out with the last argument that it needs."""
+    offers = [o for o in registry.offers(*PHASES) if any(p.default is REQUIRED for p in o.parameters)]
+    return Grid(tree, {name for offer in offers for name in (offer.name, offer.qualified)}, keep_intervals)
+
+
 class Space:
     """Plans are compiled when they are asked for, and known by their keys."""
 
     def __init__(self, tree: Node, registry: Registry) -> None:
-        needy = [o for o in registry.offers(*PHASES) if any(p.default is REQUIRED for p in o.parameters)]
-        self.grid = Grid(tree, {name for offer in needy for name in (offer.name, offer.qualified)})
+        self.grid = grid_of(tree, registry)
         self.tree, self.registry = tree, registry
         refuse_outsize(tree, self.grid.breadth)
         self.by_key: dict[str, Plan] = {}

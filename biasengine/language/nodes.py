@@ -1,5 +1,6 @@
 """The syntax tree. Every node knows its span, so that any later error can point at it."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -9,10 +10,13 @@ from biasengine.core.errors import Span
 
 @dataclass(frozen=True)
 class Node:
+    """A part of an expression, with the `parts` inside it and the `span` of text that it came from."""
+
     parts: tuple["Node", ...] = ()
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def map(self, change: Callable[["Node"], "Node"]) -> Self:
+        """This node with `change` applied to each of its parts."""
         return replace(self, parts=tuple(map(change, self.parts)))
 
     def walk(self) -> Iterator[tuple["Node", int]]:
@@ -26,6 +30,8 @@ class Node:
 
 @dataclass(frozen=True, kw_only=True)
 class Number(Node):
+    """A number, as it was written."""
+
     written: str
 
     @property
@@ -35,6 +41,8 @@ class Number(Node):
 
 @dataclass(frozen=True, kw_only=True)
 class Text(Node):
+    """A quoted string."""
+
     value: str
 
 
@@ -54,10 +62,31 @@ class Keyword(Node):
 
 @dataclass(frozen=True, kw_only=True)
 class Range(Node):
-    """`{first..last}`, both included."""
+    """`{first..last}`: the whole numbers from one to the other, both included."""
 
     first: int
     last: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interval(Node):
+    """`{low..high}` with a decimal point in either end: any number between the two."""
+
+    low: float
+    high: float
+
+    def at(self, share: float) -> Number:
+        """The number that lies `share` of the way from `low` (0) to `high` (1).
+
+        A positive range of a factor of ten or more is crossed in equal ratios, any other in equal steps.
+        The number is rounded to the few digits that tell it from those a thousandth of the way off.
+        """
+        if self.low > 0 and self.high >= 10 * self.low:
+            value = scale = self.low ** (1 - share) * self.high**share
+        else:
+            value, scale = self.low * (1 - share) + self.high * share, self.high - self.low
+        value = min(max(round(value, 3 - math.floor(math.log10(scale))), self.low), self.high)
+        return Number(written=repr(float(value)).removesuffix(".0"), span=self.span)
 
 
 class Listing(Node):

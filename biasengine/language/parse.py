@@ -1,6 +1,7 @@
 """Text to a syntax tree, with errors in plain words."""
 
 import functools
+import math
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,7 @@ _DEEPEST_TREE = 3 * limits.EXPRESSION_DEPTH + 10  # well within Python's limit o
 
 @functools.cache
 def parser(grammar: str, start: str) -> "Lark":
+    """The parser for the rule `start` of the file `grammar`.lark."""
     from lark import Lark
 
     return Lark.open_from_package(
@@ -54,10 +56,12 @@ def _refuse_deep_nesting(whole: Span) -> None:
 
 
 def within(whole: Span, start: int, end: int) -> Span:
+    """The part of `whole` from the character `start` up to `end`."""
     return Span(whole.text, start, end, whole.file, whole.line)
 
 
 def parse_tree(whole: Span, grammar: str, start: str) -> "Tree[Any]":
+    """Lark's tree of the text of `whole`. A mistake raises an `ExpressionError` that points at it."""
     from lark import UnexpectedInput
 
     if len(whole.text) > limits.EXPRESSION_LENGTH:
@@ -102,11 +106,12 @@ def _syntax_error(error: "UnexpectedInput", whole: Span, lark: "Lark") -> Expres
 
 
 def unquote(token: str) -> str:
-    """A backslash guards a quotation mark or a backslash; any other stands for itself, as in a path."""
+    """The text in a quoted string. A backslash escapes only a quotation mark or a backslash."""
     return re.sub(r"""\\(["'\\])""", r"\1", token[1:-1])
 
 
 def to_node(tree: "Tree[Any]", whole: Span) -> Node:
+    """Lark's tree of an expression as our own nodes, with spans in `whole`."""
     rule, children = own_name(tree.data), tree.children
     span = within(whole, tree.meta.start_pos, tree.meta.end_pos)
     parts = tuple(to_node(child, whole) for child in children if not isinstance(child, str))
@@ -120,15 +125,21 @@ def to_node(tree: "Tree[Any]", whole: Span) -> Node:
         case "text":
             return nodes.Text(value=unquote(str(children[0])), span=span)
         case "range":
-            whole_numbers = all(re.fullmatch(r"-?\d{1,15}", str(end)) for end in children)
-            if not whole_numbers or int(str(children[0])) > int(str(children[1])):
-                hint = "Write it like {5..9}, or list the values: {0.5, 1, 2}."
-                raise ExpressionError("a range runs upwards, between whole numbers", hint, span=span)
-            return nodes.Range(first=int(str(children[0])), last=int(str(children[1])), span=span)
+            return _range(str(children[0]), str(children[1]), span)
         case "arrow":
             empty = (nodes.Stages(span=span),) if isinstance(children[0], str) else ()
             return nodes.Arrow(empty + parts, span=span)
     return _GROUPS[rule](parts, span=span)
+
+
+def _range(first: str, last: str, span: Span) -> Node:
+    if re.search("[.eE]", first + last):
+        if 0 < float(last) - float(first) < math.inf:
+            return nodes.Interval(low=float(first), high=float(last), span=span)
+    elif all(re.fullmatch(r"-?\d{1,15}", end) for end in (first, last)) and int(first) <= int(last):
+        return nodes.Range(first=int(first), last=int(last), span=span)
+    hint = "Write {5..9} for whole numbers, or {0.5..2.0} for any number between the two."
+    raise ExpressionError("a range runs upwards, between numbers of ordinary size", hint, span=span)
 
 
 def parse(

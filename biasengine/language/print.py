@@ -27,6 +27,7 @@ def is_bare_name(text: str) -> bool:
 
 
 def quoted(text: str) -> str:
+    """`text` as a quoted string."""
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
@@ -63,4 +64,6 @@ def show(node: Node, around: int = -1) -> str:
             return f"{node.name}={inner}"
         case nodes.Range():
             return f"{{{node.first}..{node.last}}}"
+        case nodes.Interval():
+            return f"{{{node.low!r}..{node.high!r}}}"
     return f"[{inner}]" if isinstance(node, nodes.Listing) else f"{{{inner}}}"

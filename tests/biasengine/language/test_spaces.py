@@ -5,7 +5,7 @@ import pytest
 from biasengine import ExpressionError
 from biasengine.language.parse import parse
 from biasengine.language.print import show
-from biasengine.language.spaces import Grid, count, expand
+from biasengine.language.spaces import Grid, count, expand, settle_intervals
 from biasengine.plan.compile import compile_plan
 
 PAPER = (
@@ -67,3 +67,32 @@ def test_the_covering_points_use_every_option():
     text = " ".join(show(grid.tree(point)) for point in grid.covering())
     assert len(grid.covering()) == 4
     assert all(word in text for word in ["r2l", "recency", "(5)", "(6)", "(7)", "(8)", "k=2", "k=3"])
+
+
+@pytest.mark.parametrize(
+    ("space", "share", "plan"),
+    [
+        ("decay({0.5..2.0})", 0.5, "decay(1.25)"),
+        ("decay({0.1..10})", 0.5, "decay(1)"),
+        ("decay({0.123456..10})", 0, "decay(0.1235)"),
+        ("subject*{0..1.0}", 1 / 3, "subject*0.333"),
+        ("f({-1e-3..1e-3})", 1, "f(0.001)"),
+    ],
+)
+def test_a_continuous_range_gives_short_numbers_within_it(space, share, plan):
+    assert show(settle_intervals(parse(space), [share])) == plan
+    assert parse(show(parse(space))) == parse(space)
+
+
+@pytest.mark.parametrize("space", ["{2.0..0.1}", "{1.0..1.0}", "{0..1e999}"])
+def test_a_continuous_range_runs_upwards(space):
+    with pytest.raises(ExpressionError, match="upwards"):
+        parse(f"decay({space})")
+
+
+@pytest.mark.parametrize("best", [0.1, 0.37, 1.9, 3.0])
+def test_climbing_a_continuous_range_finds_its_best_number_in_a_few_lines(best):
+    grid, point = Grid(parse("{0.1..3.0}")), 0
+    for _ in range(8):
+        point = min([point, *grid.lines(point)[0]], key=lambda other: abs(grid.tree(other).value - best))
+    assert grid.tree(point).value == pytest.approx(best, rel=0.01)
