@@ -13,7 +13,6 @@ from biasengine.plugin import (
     Classes,
     Feature,
     Hashes,
-    InputError,
     Ints,
     State,
     Symbols,
@@ -22,13 +21,14 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.maths.folds import FOLDS, folds
+from biasengine_plugins.maths.linear import check_room, summed
 
 _UNIT = 1024
 """Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
 _LEADS = (0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6)
 _MOST_COEFFICIENTS = 50_000_000
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-_CELLS_AT_ONCE = 1 << 22
+_CELLS_AT_ONCE = 1 << 17
 
 
 class Guess:
@@ -50,17 +50,12 @@ class Guess:
         self.features, self.pairs, self.passes = features, pairs, passes
 
     def fit(self, cases: Batch, classes: Classes) -> State:
-        from biasengine_plugins.maths.descent import descend
+        from biasengine_plugins.maths.softmax import descend
 
         single = [[name] for name in itertools.compress(cases.names, cases.select(*self.features))]
         terms = [[], *sorted(single), *sorted(_members(pair, cases.names) for pair in self.pairs)]
         keys, values = _numbered(terms, cases)
-        if len(keys) * len(classes.labels) > _MOST_COEFFICIENTS:
-            raise InputError(
-                f"`guess` would need {len(keys):,} values × {len(classes.labels):,} classes, which is more"
-                f" than the limit of {_MOST_COEFFICIENTS:,} coefficients",
-                "Name fewer features, or check that the class is the right column.",
-            )
+        check_room("guess", len(keys), "values", len(classes.labels), _MOST_COEFFICIENTS)
         fold, labels = folds(cases), classes.codes.astype(np.int32)
         total = np.zeros((len(keys), len(classes.labels)), np.int32)
         stored = np.zeros((len(cases), 3), np.int32)
@@ -145,9 +140,9 @@ def _numbered(terms: Sequence[Sequence[str]], cases: Batch) -> tuple[Hashes, Int
 def _ranked(coefficients: Ints, values: Ints) -> Ints:
     """For each row: its likeliest class, the second, and the place of its lead among `_LEADS`."""
     ranked = np.zeros((len(values), 3), np.int32)
-    step = max(1, _CELLS_AT_ONCE // (values.shape[1] * coefficients.shape[1]))
+    step = max(1, _CELLS_AT_ONCE // coefficients.shape[1])
     for start in range(0, len(values), step):
-        scores = coefficients.take(values[start : start + step].T, axis=0).sum(axis=0, dtype=np.int32)
+        scores = summed(coefficients, values[start : start + step], np.int32(0))
         rows, best, most = np.arange(len(scores)), scores.argmax(axis=1), scores.max(axis=1)
         scores[rows, best] = -(2**30)
         lead = np.searchsorted(_LEADS, (most - scores.max(axis=1)) / _UNIT, side="right") - 1

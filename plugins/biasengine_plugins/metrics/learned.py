@@ -11,7 +11,6 @@ from biasengine.plugin import (
     Classes,
     Coordinates,
     Floats,
-    InputError,
     Ints,
     Metric,
     State,
@@ -20,6 +19,7 @@ from biasengine.plugin import (
     hookimpl,
 )
 from biasengine_plugins.maths.folds import FOLDS, case_hashes, case_starts
+from biasengine_plugins.maths.linear import check_room, summed
 
 _MOST_COEFFICIENTS = 30_000_000
 _GRAIN = 2.0**-16
@@ -56,12 +56,7 @@ class Learned(Metric):
             values[:, column], known[name] = places + size, (size, Symbols.of(texts))
             size += len(texts)
         outcomes = [("yes",)] if ranks else classes.labels
-        if max(size, len(rows)) * len(outcomes) > _MOST_COEFFICIENTS:
-            raise InputError(
-                f"{size:,} values in {len(rows):,} rows of {len(outcomes):,} classes are more than"
-                f" `learned` takes: the limit is {_MOST_COEFFICIENTS:,} for values, or rows, times classes",
-                "Drop the features with the most values, or use `metric=mvdm`.",
-            )
+        check_room("learned", max(size, len(rows)), "values or rows", len(outcomes), _MOST_COEFFICIENTS)
         right = np.array([[label == one for one in outcomes] for label in classes.labels])[classes.codes]
 
         rows = rows if ranks else rows.replace(source=None)
@@ -78,7 +73,7 @@ class Learned(Metric):
         scores = np.zeros(right.shape)
         for out in range(FOLDS if self.odds else 0):
             others = coefficients(cases[fold[starts[cases]] != out])
-            scores[fold == out] = sum(others[column] for column in values[fold == out].T)
+            scores[fold == out] = summed(others, values[fold == out], 0.0)
         return {"known": known, "table": coefficients(cases), "stored": self._log_odds(rows, scores)}
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
@@ -112,10 +107,8 @@ def _rounded(numbers: Floats) -> Floats:
 
 
 def _scores(state: State, rows: Batch) -> Floats:
-    scores = np.zeros((len(rows), state["table"].shape[1]))
-    for name in state["known"]:
-        scores += _coefficients(state, name, rows.column(name))
-    return scores
+    start = np.zeros((len(rows), state["table"].shape[1]))
+    return sum((_coefficients(state, name, rows.column(name)) for name in state["known"]), start)
 
 
 def _coefficients(state: State, feature: str, values: Symbols) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 
 from biasengine.plugin import Answers, Batch, CaseBase, Ints, Predictor, State, Symbols, hookimpl, notice
 from biasengine_plugins.parser.task import LanguageOption, TreebankTask
-from biasengine_plugins.tasks import _history, _morphology
-from biasengine_plugins.tasks._tagging import analyses, usual_classes, word_cases, write_share
+from biasengine_plugins.tagging import history, morphology
+from biasengine_plugins.tagging.tagger import analyses, usual_classes, word_cases, write_share
 from biasengine_plugins.treebank import COLUMNS, Treebank
 
 _LEMMA, _UPOS, _FEATS = map(COLUMNS.index, ("lemma", "upos", "feats"))
@@ -49,7 +49,7 @@ class Pos(TreebankTask):
     def solve(self, cases: CaseBase, classify: Callable[[Batch], Answers]) -> Answers:
         """Tag word i of all sentences together. Whatever the cases say of earlier tags is thrown away."""
         batch, parts = cases.batch, list[tuple[Ints, Answers]]()
-        if absent := [name for name in _history.FEATURES if name not in batch.names]:
+        if absent := [name for name in history.FEATURES if name not in batch.names]:
             batch = batch.with_columns([*batch.names, *absent])
         if not len(cases):
             return classify(batch)
@@ -63,14 +63,14 @@ class Pos(TreebankTask):
 
         # Equal sentences get equal tags, so they may share a history. A lone case has none.
         position = np.nan_to_num(cases.carry("position").numbers()).astype(np.int64)
-        _history.walk(cases.carry("sentence").distinct()[1], position, batch.column("word"), decide)
+        history.walk(cases.carry("sentence").distinct()[1], position, batch.column("word"), decide)
         return Answers.gather(parts)
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
         return {"lookup": usual_classes(training, problems, "word")}
 
     def learn(self, parts: Iterable[Treebank], state: State) -> State:
-        return _morphology.learn((sentence for part in parts for sentence in part.sentences), state)
+        return morphology.learn((sentence for part in parts for sentence in part.sentences), state)
 
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
         words = [word for sentence in part.sentences for word in sentence.words]

@@ -10,9 +10,9 @@ import numpy as np
 from biasengine.plugin import Bools, CaseBase, Classes, Ints, Predictor, State, Symbols, hookimpl
 from biasengine_plugins.parser.gold import mentions
 from biasengine_plugins.parser.task import TreebankTask
+from biasengine_plugins.tagging.tagger import require_classes, usual_classes, write_share
+from biasengine_plugins.tagging.window import Window, spelling
 from biasengine_plugins.tasks import _wordnet
-from biasengine_plugins.tasks._tagging import require_classes, usual_classes, write_share
-from biasengine_plugins.tasks._window import Window, spelling
 from biasengine_plugins.treebank import Sentence, Treebank
 
 _NOUNS = ("NOUN", "PROPN")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from biasengine import Model, evaluate, read_cases
-from biasengine_plugins.tasks._history import FEATURES
+from biasengine_plugins.tagging.history import FEATURES
 
 SENTENCES = Path(__file__).parents[3] / "examples" / "sentences.conllu"
 

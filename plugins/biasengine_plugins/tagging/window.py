@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from biasengine.plugin import Batch, Bools, CaseBase, Classes, Ints, Symbols
-from biasengine_plugins.tasks import _history
+from biasengine_plugins.tagging import history
 from biasengine_plugins.treebank import Sentence, lowered
 
 NEIGHBOURS = {"prev2": -2, "prev1": -1, "next1": 1, "next2": 2}
@@ -84,7 +84,7 @@ class Window:
 
     def history(self, words: Symbols, tags: Symbols) -> dict[str, Symbols]:
         """The earlier tags and the clause so far, where all tags are known."""
-        return _history.walk(self.sentence, self.place - self.start, words, lambda rows, _: tags[rows])
+        return history.walk(self.sentence, self.place - self.start, words, lambda rows, _: tags[rows])
 
     def _capitals(self, shapes: Symbols) -> Symbols:
         """How many of the sentence's words have a capital: in a heading, one says little."""

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from biasengine.plugin import State
-from biasengine_plugins.tasks._window import spelling
+from biasengine_plugins.tagging.window import spelling
 from biasengine_plugins.treebank import Sentence
 
 _LONGEST_ENDING = 5

@@ -1,0 +1,40 @@
+"""The scores of a linear model that has one row of coefficients for each feature value."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biasengine.plugin import Floats, InputError, Ints
+
+
+def check_room(model: str, count: int, counted: str, classes: int, limit: int) -> None:
+    """Refuse to fit `model` if `count` of what is `counted`, times `classes`, is more than `limit`."""
+    if count * classes > limit:
+        message = f"`{model}` would need {count:,} {counted} × {classes:,} classes; the limit is {limit:,}"
+        raise InputError(message, "Use fewer features, or check that the class is the right column.")
+
+
+def summed(table: NDArray[Any], places: Ints, start: Any, strengths: Floats | None = None) -> NDArray[Any]:
+    """Add up each case's coefficients, from its first feature to its last.
+
+    Parameters
+    ----------
+    table
+        The coefficients, values × outputs.
+    places
+        Cases × features: the row of `table` for each value.
+    start
+        The intercept, one number or one for each output. Its type is that of the result.
+    strengths
+        Cases × features: a factor for each value, by default 1.
+
+    Returns
+    -------
+    array
+        The scores, cases × outputs.
+    """
+    scores = np.full((len(places), table.shape[1]), start)
+    for feature, column in enumerate(places.T):
+        scores += table.take(column, axis=0) if strengths is None else table[column] * strengths[:, [feature]]
+    return scores

@@ -1,0 +1,1 @@
+"""What the tasks `pos`, `semclass` and `sequence` share, and tagging on behalf of other tasks."""
