@@ -2,19 +2,17 @@
 
 import contextlib
 import functools
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
 
 from biasengine.core.errors import notice
+from biasengine.retrieval.cache import Cache, QuickCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_ours: set[object] = set()
+_dispatchers: set[object] = set()
 
 
 @functools.cache
@@ -26,7 +24,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     """Numba raises its event only if the cache does not hold the function."""
 
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"] in _ours:
+        if started.data["dispatcher"] in _dispatchers:
             _announce()
 
     def on_end(self, ended: Any) -> None:
@@ -39,30 +37,12 @@ event.register("numba:compile", _Announcer())
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-@functools.cache
-def _digest() -> str:
-    sources = (Path(__file__).with_name(f"{name}.py") for name in ("bounds", "hits", "lanes", "layout"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-
-
-class _OwnCache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba would first load all that it can compile, SciPy too: half its start-up time and memory."""
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """Numba watches only a function's own file, and not those of the functions that it calls."""
-        return super()._index_key(signature, codegen), _digest()
-
-
 def compiled(function: _Function, allocates: bool = False) -> _Function:
     """Compile a function that Python calls."""
     dispatcher = numba.njit(**{**_OPTIONS, "_nrt": allocates})(function)
-    # Numba tries the package's folder, then the user's cache folder. With neither, every run compiles.
-    with contextlib.suppress(RuntimeError):
-        dispatcher._cache = (FunctionCache if allocates else _OwnCache)(function)
-    _ours.add(dispatcher)
+    with contextlib.suppress(RuntimeError):  # a function that was typed at a prompt cannot be cached
+        dispatcher._cache = (Cache if allocates else QuickCache)(function)
+    _dispatchers.add(dispatcher)
     return cast(_Function, dispatcher)
 
 

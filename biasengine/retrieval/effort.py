@@ -16,10 +16,10 @@ _compared = 0
 
 
 def _compiling_pays(comparisons: int) -> bool:
-    """Rent until the rent has come to the price: a small job never loads Numba, and a long one soon."""
+    """Whether Numba is loaded, or NumPy has by now done so much work that loading it would have paid."""
     global _compared
     _compared += comparisons
-    return _compared > _START_UP or "rx.kernel" in sys.modules
+    return _compared > _START_UP or "biasengine.retrieval.compiler" in sys.modules
 
 
 def worth_indexing(cells: int, rows: int, rows_so_far: int) -> bool:

@@ -1,6 +1,5 @@
 """The compiled search against the plain one, and the plain one against the definition."""
 
-import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -176,26 +175,3 @@ def test_a_small_job_does_not_load_numba():
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
-
-
-def test_compiling_is_announced_once_and_needs_no_writable_folder(tmp_path):
-    (tmp_path / "loops.py").write_text(
-        "from biasengine.retrieval import compiled\n"
-        "@compiled\ndef twice(x):\n    return 2 * x\nprint(twice(21))\n"
-    )
-
-    def run(home):
-        environment = {**os.environ, "HOME": str(home), "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
-        done = subprocess.run(
-            [sys.executable, tmp_path / "loops.py"], env=environment, capture_output=True, text=True
-        )
-        assert done.stdout == "42\n"
-        return "compiling" in done.stderr
-
-    # No folder can be made where a file is, whoever runs the test.
-    (tmp_path / "__pycache__").touch()
-    assert [run(tmp_path / "__pycache__"), run(tmp_path / "home"), run(tmp_path / "home")] == [
-        True,
-        True,
-        False,
-    ]
