@@ -18,6 +18,7 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.learners._indicators import examples, indicators
+from biasengine_plugins.maths.linear import summed
 
 _STEPS = 1000
 
@@ -58,9 +59,7 @@ class Logistic(Learner):
 
     def apply(self, state: State, problems: Problems) -> Votes:
         found, strength = indicators(state["encoding"], problems)
-        scores = np.tile(state["intercepts"], (len(found), 1))
-        for feature in range(found.shape[1]):
-            scores += state["coefficients"][found[:, feature]] * strength[:, [feature]]
+        scores = summed(state["coefficients"], found, state["intercepts"], strength)
         odds = np.exp(scores - scores.max(axis=1, keepdims=True, initial=-np.inf))
         votes = Votes.from_table(odds / odds.sum(axis=1, keepdims=True) * strength.any(axis=1, keepdims=True))
         return Votes(votes.row, state["labels"][votes.label], votes.amount)
