@@ -1,6 +1,6 @@
-"""Names for the kinds of array, and two operations on them that NumPy lacks."""
+"""Names for the kinds of array, and a few operations on them that NumPy lacks."""
 
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,3 +34,20 @@ def distinct(codes: Ints, bound: int) -> tuple[Ints, Ints]:
     place = np.empty(bound, np.int32)
     place[found] = np.arange(len(found))
     return found, place[codes]
+
+
+def same_in_every_row(array: NDArray[Any]) -> bool:
+    """Whether `array` is one row that was broadcast, and so takes the memory of one row.
+
+    The engine keeps a table's positions that way, and weights that all cases share. False does not mean
+    that the rows differ.
+    """
+    return len(array) > 1 and array.strides[0] == 0
+
+
+def unbroadcast(array: _Array) -> _Array:
+    """The first row alone if `array` is that row broadcast, and else all of it.
+
+    Either broadcasts against `array`, so a calculation on the result is done once where once is enough.
+    """
+    return cast(_Array, array[:1]) if same_in_every_row(array) else array

@@ -1,5 +1,6 @@
 """Many cases as arrays: what a bias sees."""
 
+import enum
 import fnmatch
 import functools
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine.cases.arrays import Bools, Hashes, Ints, distinct, read_only
+from biasengine.cases.arrays import Bools, Hashes, Ints, distinct, read_only, same_in_every_row, unbroadcast
 from biasengine.cases.case import composed
 from biasengine.cases.hashing import hash_names, mix
 from biasengine.cases.symbols import Symbols
@@ -21,6 +22,17 @@ Values: TypeAlias = Symbols | NDArray[Any] | Sequence[object]
 
 _CELLS_AT_ONCE = 1 << 17
 _ARRAYS = ("codes", "distance", "slots")
+
+
+class RowKind(enum.Enum):
+    """What the rows of a batch stand for, which settles what a vote for a stored class means."""
+
+    PLAIN = "plain"
+    """Cases whose class is a word. A vote goes to that class."""
+    REFERRING = "referring"
+    """Cases whose class names constituents. A vote is adapted to the problem case's constituents."""
+    CANDIDATES = "candidates"
+    """Possible answers, several to a case, with the classes `yes` and `no`. They are ranked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +118,13 @@ class Batch:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.codes.shape
+
+    @property
+    def kind(self) -> RowKind:
+        """What the rows stand for: plain cases, cases whose class names constituents, or candidates."""
+        if self.answers is not None:
+            return RowKind.CANDIDATES
+        return RowKind.REFERRING if self.refers else RowKind.PLAIN
 
     @property
     def values(self) -> Symbols:
@@ -296,17 +315,12 @@ def _column_moves(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[Ints | sl
     return moves.reshape(-1, 2)[:, 0], moves.reshape(-1, 2)[:, 1]
 
 
-def same_in_every_row(array: NDArray[Any]) -> bool:
-    """Whether `array` is one row, broadcast. A table's positions are kept so, and cost no memory."""
-    return len(array) > 1 and array.strides[0] == 0
-
-
 def _take_rows(array: Ints, rows: Ints | Bools | slice, shape: tuple[int, ...]) -> Ints:
     return np.broadcast_to(array[0], shape) if same_in_every_row(array) else array[rows]
 
 
 def _move_columns(array: Ints, old: Ints | slice, new: Ints | slice, width: int, fill: int) -> Ints:
-    rows = array[:1] if same_in_every_row(array) else array
+    rows = unbroadcast(array)
     moved = np.empty((len(rows), width), np.int32)
     moved.fill(fill)
     moved[:, new] = rows[:, old]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from biasengine.cases.arrays import Ints, distinct
-from biasengine.cases.batch import Batch, Constituents, same_in_every_row
+from biasengine.cases.arrays import Ints, distinct, same_in_every_row
+from biasengine.cases.batch import Batch, Constituents
 from biasengine.cases.case import Case, Constituent, composed, type_of
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary

@@ -11,7 +11,7 @@ from typing import cast
 import click
 
 from biasengine.core import messages, progress
-from biasengine.core.errors import BiasEngineError, choices
+from biasengine.core.errors import BiasEngineError, choices, notice
 from biasengine.plugin.registry import Registry
 
 # The summaries stand here so that `--help` need not import the commands.
@@ -31,8 +31,17 @@ COMMANDS = {
     "plugins": "List the plugins; write a new one; check one.",
     "data": "Download public treebanks.",
 }
+_LATER_COMMANDS = ("annotate", "rate", "remove", "serve")
 _VALUED_FLAGS = ("--seed", "--jobs", "--format", "--encoding")
 BAD_INPUT = 2
+
+
+def _is_own(name: str, registry: Registry) -> bool:
+    """Whether `name` means the engine's command. A plugin keeps a name that it had before the engine."""
+    if name in _LATER_COMMANDS and (offered := registry.lookup(name, "command")):
+        notice(f"`{name}` means the command of {offered[0].plugin.package}, which hides the built-in one")
+        return False
+    return name in COMMANDS
 
 
 class _Commands(click.Group):
@@ -40,7 +49,7 @@ class _Commands(click.Group):
         return [*COMMANDS, *(o.name for o in ctx.obj.offers("command") if o.name not in COMMANDS)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name in COMMANDS:
+        if _is_own(cmd_name, ctx.obj):
             command = importlib.import_module(f"biasengine.cli.{cmd_name}").command
         elif ctx.obj.lookup(cmd_name, "command"):
             command = ctx.obj.find(cmd_name, "command").target
@@ -56,7 +65,7 @@ class _Commands(click.Group):
             raise
         except Exception as error:
             name = ctx.invoked_subcommand
-            offers = ctx.obj.lookup(name, "command") if name and name not in COMMANDS else []
+            offers = ctx.obj.lookup(name, "command") if name and not _is_own(name, ctx.obj) else []
             raise offers[0].blame(error) if offers else error  # noqa: B904 (`blame` sets the cause)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from biasengine.core.errors import InputError, choices
+from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import Source
 from biasengine.data.options import declared_options, option_name, option_value
 from biasengine.language.nodes import Arrow, Call, Node, Product, Stages, Sum
 from biasengine.language.parse import parse
 from biasengine.language.print import is_bare_name
 from biasengine.plugin.biases import Between
-from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
 from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.registry import Registry
 
@@ -35,10 +35,14 @@ class Settings:
 
 
 def objection_to_plan_name(name: str, registry: Registry) -> str | None:
+    """Why a plan cannot have this name, if it cannot. Hiding a newer built-in is allowed, with a notice."""
     if not is_bare_name(name) or "." in name:
         return f"`{name}` is not a plain name"
-    taken = registry.lookup(name, *PHASES, "learner")
-    return f"`{name}` is the name of a {taken[0].title}" if taken else None
+    for offer in registry.lookup(name, *STAGE_KINDS, *LEARNER_KINDS):
+        if not offer.gives_way:
+            return f"`{name}` is the name of a {offer.title}"
+        notice(f"`{name}` now means your plan; write `{offer.qualified}` for the built-in {offer.title}")
+    return None
 
 
 def load_settings(registry: Registry) -> Settings:

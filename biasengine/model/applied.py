@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from biasengine.cases.batch import RowKind
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
 from biasengine.model.explain import display_order
@@ -28,7 +29,7 @@ def applied(
         piece = cases.take(np.array(numbers[start : start + _CASES_AT_ONCE]))
         rows = stored.relabeller.apply(piece.batch.replace(seed=bench.seed))
         weights = weigher(rows).tolist()
-        if rows.refers or rows.answers is not None:
+        if rows.kind is not RowKind.PLAIN:
             classes = classes_of_rows(rows, piece.classes)
         else:
             classes = (

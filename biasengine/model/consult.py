@@ -17,7 +17,7 @@ def leaves_out(plan: Plan) -> bool:
     return (
         plan.learner.instance.leaves_out
         and not any(stage.offer.learns for stage in (*plan.relabel, *plan.discard))
-        and all(hasattr(stage.instance, "apply_left_out") for stage in learning)
+        and all("apply_left_out" in stage.offer.methods for stage in learning)
     )
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine.cases.batch import Batch, Constituents, same_in_every_row
+from biasengine.cases.arrays import same_in_every_row
+from biasengine.cases.batch import Batch, Constituents
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols

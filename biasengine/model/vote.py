@@ -21,9 +21,9 @@ _MANY = 2000
 
 def ballot(layout: Layout, label: Label, adapt: bool) -> str:
     """What a stored class votes for in a problem case, under that case's own names; empty for nothing."""
-    if (known := layout.ballots.get((label, adapt))) is None:
+    if (known := layout.adapted.get((label, adapt))) is None:
         option = layout.adapt(label) if adapt else label[0]
-        known = layout.ballots[label, adapt] = "" if option is None else layout.restore(option)
+        known = layout.adapted[label, adapt] = "" if option is None else layout.restore(option)
     return known
 
 

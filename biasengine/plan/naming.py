@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from biasengine.cases.arrays import Ints, distinct
-from biasengine.cases.batch import Batch
+from biasengine.cases.batch import Batch, RowKind
 from biasengine.cases.case import NONE, parts
 from biasengine.cases.classes import Classes, Label
 
@@ -21,7 +21,7 @@ class Layout:
     """The constituents of a row, left to right: from each one's name now to its name as first given."""
 
     origins: dict[str, str]
-    ballots: dict[tuple[Label, bool], str] = field(default_factory=dict, compare=False, repr=False)
+    adapted: dict[tuple[Label, bool], str] = field(default_factory=dict, compare=False, repr=False)
     """What each class has voted for here: a search asks again for every plan and fold."""
 
     def rename(self, label: Label) -> Label:
@@ -99,7 +99,7 @@ def classes_of_rows(rows: Batch, classes: Classes) -> Classes:
         found, which = pairs(places, codes, len(answers), len(classes.labels))
         right = [_stands_for(answers[answer], classes.labels[label], rows.refers) for answer, label in found]
         return Classes(np.array(right, np.int32)[which], CANDIDATE_LABELS)
-    if not rows.refers:
+    if rows.kind is RowKind.PLAIN:
         return Classes(codes, tuple(label[:1] for label in classes.labels)).tidied()
     layouts, places = layouts_of(rows)
     if len(rows) == 1:

@@ -1,6 +1,6 @@
 """Whether cases have what a stage says that it needs."""
 
-from biasengine.cases.batch import Batch
+from biasengine.cases.batch import Batch, RowKind
 from biasengine.core.errors import ExpressionError
 from biasengine.plan.plan import Stage
 from biasengine.plugin.hooks import PHASES
@@ -22,11 +22,11 @@ def unmet(offer: Offer, rows: Batch) -> str | None:
     """The first need of `offer` that `rows` do not meet."""
     for need in offer.needs:
         if need == "constituents":
-            met = (rows.refers and rows.answers is None) or bool(rows.slots.any())
+            met = rows.kind is RowKind.REFERRING or bool(rows.slots.any())
         elif need == "positions":
             met = rows.refers or bool((rows.distance >= 0).any())
         elif need == "candidates":
-            met = rows.answers is not None
+            met = rows.kind is RowKind.CANDIDATES
         else:
             met = need in rows.constituents.attributes
         if not met:
@@ -40,7 +40,7 @@ def require(stage: Stage, rows: Batch, registry: Registry) -> None:
             usable = sorted(offer.name for offer in registry.offers(*PHASES) if not unmet(offer, rows))
             what = need if need in _REMEDIES else f"constituents with the attribute `{need}`"
             remedy = _REMEDIES.get(need, f"Give it in their long form: {{value: human, {need}: …}}.")
-            if need == "constituents" and rows.answers is not None:
+            if need == "constituents" and rows.kind is RowKind.CANDIDATES:
                 remedy = "Put it before the bias that makes the candidates."
             raise UnmetNeedError(
                 f"`{part.offer.name}` needs {what}, and these cases have none",

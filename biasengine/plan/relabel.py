@@ -91,7 +91,7 @@ class Stored:
     def then(self, stage: Stage, plan: Plan) -> "Stored":
         """These cases after one more relabel stage."""
         state, old = self.fit(stage, plan), self.relabeller
-        if hasattr(stage.offer.target, "apply_stored"):
+        if "apply_stored" in stage.offer.methods:
             result = stage.call("apply_stored", state, self.rows, self.classes)
         else:
             result = stage.apply(state, self.rows)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools, Floats, read_only
+from biasengine.cases.arrays import Bools, Floats, read_only, same_in_every_row, unbroadcast
 from biasengine.cases.batch import Batch
 from biasengine.core.errors import ExpressionError
 from biasengine.plan.needs import require
@@ -61,7 +61,7 @@ class Weigher:
         *_, (_, weights) = self.steps(rows, self.added(rows))
         if (
             len(rows) > 1
-            and weights.strides[0]
+            and not same_in_every_row(weights)
             and (weights[-1] == weights[0]).all()
             and (weights == weights[0]).all()
         ):
@@ -120,7 +120,7 @@ def _array(stage: Stage, given: object, what: str, shape: tuple[int, ...]) -> An
         raise stage.offer.fault(
             f"returned {what} of the shape {array.shape} for cases × features {shape}", stage.span
         )
-    return array[:1] if array.ndim == 2 and not array.strides[0] else array
+    return unbroadcast(array) if array.ndim == 2 else array
 
 
 def checked_proposal(term: Term, proposal: object, rows: Batch) -> tuple[Floats, Bools]:
@@ -144,8 +144,7 @@ def checked_proposal(term: Term, proposal: object, rows: Batch) -> tuple[Floats,
 
 def _checked_discard(stage: Stage, result: object, before: Floats) -> Floats:
     after = _array(stage, result, "weights", before.shape)
-    if len(before) > 1 and not before.strides[0]:
-        before = before[:1]
+    before = unbroadcast(before)
     if after.dtype == bool:
         return np.where(after, before, 0.0)
     if not ((after >= 0) & (after <= before)).all():

@@ -33,6 +33,7 @@ __all__ = [
     "Problems",
     "Proposal",
     "Relabelled",
+    "RowKind",
     "Rows",
     "Source",
     "State",
@@ -53,6 +54,8 @@ __all__ = [
     "needs",
     "notice",
     "refuse_overwrite",
+    "same_in_every_row",
+    "unbroadcast",
     "unguard_cell",
     "visible",
     "write_whole",
@@ -60,8 +63,8 @@ __all__ = [
 
 if TYPE_CHECKING:
     from biasengine.cases.answers import Answers
-    from biasengine.cases.arrays import Bools, Floats, Hashes, Ints
-    from biasengine.cases.batch import Batch
+    from biasengine.cases.arrays import Bools, Floats, Hashes, Ints, same_in_every_row, unbroadcast
+    from biasengine.cases.batch import Batch, RowKind
     from biasengine.cases.case import NONE, Case
     from biasengine.cases.casebase import CaseBase
     from biasengine.cases.classes import Classes, Label
@@ -83,8 +86,8 @@ else:
         __name__,
         {
             "cases.answers": "Answers",
-            "cases.arrays": "Bools Floats Hashes Ints",
-            "cases.batch": "Batch",
+            "cases.arrays": "Bools Floats Hashes Ints same_in_every_row unbroadcast",
+            "cases.batch": "Batch RowKind",
             "cases.case": "NONE Case",
             "cases.casebase": "CaseBase",
             "cases.classes": "Classes Label",

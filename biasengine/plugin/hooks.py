@@ -79,3 +79,7 @@ HOOK_OF = {
     "command": "biasengine_commands",
 }
 PHASES = ("relabel", "weight", "discard")
+STAGE_KINDS = PHASES
+LEARNER_KINDS = ("learner",)
+OPTIONAL_METHODS = {"relabel": ("apply_stored",), "weight": ("apply_left_out",)}
+"""What the class of a bias may have besides `fit` and `apply`. For the other kinds, a base class says it."""

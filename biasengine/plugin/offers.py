@@ -1,6 +1,7 @@
 """A bias, metric, learner, task, format or command, and the plugin that offers it."""
 
 import contextlib
+import difflib
 import functools
 import inspect
 import re
@@ -11,7 +12,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from biasengine.core.errors import BiasEngineError, PluginError, Span
-from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.hooks import OPTIONAL_METHODS, PHASES
 
 if TYPE_CHECKING:
     from biasengine.plugin.parameters import Parameter
@@ -50,8 +51,18 @@ def name_of(target: Any) -> str:
     return str(target.__name__)
 
 
+def _is_engines(base: type) -> bool:
+    return base.__module__.startswith("biasengine.")
+
+
+def _is_method(name: str, member: object) -> bool:
+    return name[0] != "_" and (inspect.isroutine(member) or isinstance(member, property))
+
+
 @dataclass(frozen=True, eq=False)
 class Offer:
+    """One named thing that a plugin offers: its `kind`, and the function or class (`target`) behind it."""
+
     kind: str
     name: str
     target: Any
@@ -77,6 +88,32 @@ class Offer:
     @functools.cached_property
     def learns(self) -> bool:
         return isinstance(self.target, type)
+
+    @functools.cached_property
+    def methods(self) -> frozenset[str]:
+        """The public methods and properties that the plugin's own classes define."""
+        own = [base for base in getattr(self.target, "__mro__", ()) if not _is_engines(base)]
+        return frozenset(
+            name for base in own for name, member in vars(base).items() if _is_method(name, member)
+        )
+
+    @functools.cached_property
+    def misspelt(self) -> dict[str, str]:
+        """Methods that the engine never calls, each with the nearly equal name of one that it would."""
+        bases = filter(_is_engines, getattr(self.target, "__mro__", ()))
+        known = {name for base in bases for name, member in vars(base).items() if _is_method(name, member)}
+        known.update(OPTIONAL_METHODS.get(self.kind, ()))
+        return {
+            name: near
+            for name in sorted(self.methods - known)
+            for near in difflib.get_close_matches(name, known - self.methods, 1, 0.82)
+        }
+
+    @property
+    def gives_way(self) -> bool:
+        """Whether this is a built-in with a name that users may have taken before it came."""
+        first_names = getattr(self.plugin.module, "biasengine_first_names", None)
+        return first_names is not None and self.name not in first_names.get(self.kind, "").split()
 
     @property
     def needs(self) -> tuple[str, ...]:

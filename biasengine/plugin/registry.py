@@ -12,7 +12,16 @@ from typing import Any
 
 import pluggy
 
-from biasengine.core.errors import ExpressionError, InputError, PluginError, Span, choices, log, visible
+from biasengine.core.errors import (
+    ExpressionError,
+    InputError,
+    PluginError,
+    Span,
+    choices,
+    log,
+    notice,
+    visible,
+)
 from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, PHASES, Hooks
 from biasengine.plugin.offers import Offer, Plugin, canonical, name_of
 
@@ -155,15 +164,22 @@ class Registry:
                     self._leave_out(f"{plugin.package}.{getattr(target, '__name__', repr(target))}", error)
         return found
 
-    def lookup(self, name: str, *kinds: str) -> list[Offer]:
-        """The offers that `name` or `package.name` could mean."""
+    def _called(self, name: str, *kinds: str) -> list[Offer]:
         package, _, own = name.rpartition(".")
         return [
             o for o in self.offers(*kinds) if o.name == own and (not package or o.plugin.is_called(package))
         ]
 
+    def lookup(self, name: str, *kinds: str) -> list[Offer]:
+        """The offers of some `kinds` that `name` or `package.name` could mean.
+
+        A built-in that came after the first release gives way to another plugin's offer of its name.
+        """
+        found = self._called(name, *kinds)
+        return [offer for offer in found if not offer.gives_way] or found
+
     def find(self, name: str, *kinds: str, span: Span | None = None) -> Offer:
-        """The one offer that `name` means."""
+        """The one offer of some `kinds` that `name` means. An error underlines `span`."""
         found = self.lookup(name, *kinds)
         what, plural = ("bias", "biases") if kinds[0] in PHASES else (kinds[0], f"{kinds[0]}s")
         if len(found) > 1:
@@ -176,12 +192,20 @@ class Registry:
             hint = choices(name.rpartition(".")[2], (offer.name for offer in self.offers(*kinds)), plural)
             failed = f"\nThese plugins failed to load: {', '.join(self.failures)}." if self.failures else ""
             raise ExpressionError(f"there is no {what} called `{name}`", hint + failed, span=span)
+        for hidden in self._called(name, *kinds):
+            if hidden is not found[0]:
+                notice(
+                    f"`{name}` means the {found[0].title} of {found[0].plugin.package};"
+                    f" write `{hidden.qualified}` for the built-in {hidden.title}"
+                )
+        for method, meant in found[0].misspelt.items():
+            notice(f"`{name}` has a method `{method}`, which is never called. Did its author mean `{meant}`?")
         return found[0]
 
     def short_name(self, offer: Offer) -> str:
         """The offer's own name, or its qualified one where that would be ambiguous."""
         kinds = PHASES if offer.kind in PHASES else (offer.kind,)
-        return offer.name if len(self.lookup(offer.name, *kinds)) == 1 else offer.qualified
+        return offer.name if self.lookup(offer.name, *kinds) == [offer] else offer.qualified
 
 
 def _source_of(path: Path, shown: str) -> bytes:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from biasengine.plugin import Batch, Bools, Count, Floats, hookimpl
+from biasengine.plugin import Batch, Bools, Count, Floats, hookimpl, unbroadcast
 
 
 def top(cases: Batch, weights: Floats, n: Count) -> Bools:
@@ -14,8 +14,7 @@ def top(cases: Batch, weights: Floats, n: Count) -> Bools:
     if n >= len(cases.names):
         return np.ones(cases.shape, bool)
     by_name = np.array(sorted(range(len(cases.names)), key=cases.names.__getitem__))
-    same_for_all = weights.strides[0] == 0
-    ranked = (weights[:1] if same_for_all else weights)[:, by_name]
+    ranked = unbroadcast(weights)[:, by_name]
     excess = ranked - np.sort(ranked, axis=1)[:, [-n]]
     slack = 1e-9 * ranked.sum(axis=1, keepdims=True)
     heavier, tied = excess > slack, np.abs(excess) <= slack
