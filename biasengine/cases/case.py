@@ -1,6 +1,8 @@
 """One case, as a user writes it."""
 
 import functools
+import math
+import numbers
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -40,6 +42,14 @@ class Case:
     `features` alone has a plain class; `positions` may give those features a distance from the focus.
     `class_` is one answer or a list of which any is right. The empty list says that no answer within
     reach is right: such a case always counts as wrong, and never votes.
+
+    `weight` says how often the case was met: a stored case of weight 3 counts as three copies, and one of
+    weight 0 is absent. `id` and `text` show in explanations. Folds keep the cases of a `document` together.
+
+    Examples
+    --------
+    >>> Case(constituents={"s": "human", "v": "exists", "do": "entity"}, class_="do").options
+    ('do',)
     """
 
     constituents: Mapping[str, Constituent] | None = None
@@ -50,6 +60,7 @@ class Case:
     id: str = ""
     text: str = ""
     document: str = ""
+    weight: float = 1.0
 
     def __post_init__(self) -> None:
         names = [*(self.constituents or ()), *(self.context or ()), *self.features]
@@ -65,6 +76,11 @@ class Case:
                     f"`{name}` cannot have the position {position!r}",
                     "A position is a whole number from 0 up, and belongs to a plain feature.",
                 )
+        if not isinstance(self.weight, numbers.Real) or not 0 <= self.weight < math.inf:
+            raise InputError(
+                f"a case cannot have the weight {self.weight!r}",
+                "A weight says how often the case was met: a finite number from 0 up.",
+            )
         if self.refers:
             self._check_references()
 

@@ -31,8 +31,8 @@ class Provenance:
 class CaseBase:
     """A sequence of cases, held as arrays.
 
-    No bias or learner sees `carried`. Some keys have a meaning: `id` and `text`; `document` and
-    `sentence`, which name the groups that cross-validation keeps together; and, where the cases of a
+    No bias or learner sees `carried`. Some keys have a meaning: `id` and `text`; `group`, `document`
+    and `sentence`, which name the groups that cross-validation keeps together; and, where the cases of a
     sentence share one text, `position`: which of its words, from 1, is the focus.
     """
 
@@ -58,7 +58,10 @@ class CaseBase:
         """`cases`, whose features have been encoded as `batch`."""
         columns = {key: [getattr(case, key) for case in cases] for key in _CARRIED_BY_A_CASE}
         carried = {key: Symbols.of(texts) for key, texts in columns.items() if any(texts)}
-        return cls(batch, Classes.of(case.options for case in cases), carried)
+        classes = Classes.of(case.options for case in cases)
+        if any(case.weight != 1 for case in cases):
+            classes = replace(classes, weights=np.array([case.weight for case in cases], np.float64))
+        return cls(batch, classes, carried)
 
     @classmethod
     def concatenate(cls, parts: Sequence["CaseBase"]) -> "CaseBase":
@@ -87,7 +90,8 @@ class CaseBase:
             words, focus = enumerate(carried["text"].split(" "), 1), self.carried["position"][row]
             carried["text"] = " ".join(f"[{word}]" if str(place) == focus else word for place, word in words)
         class_ = options[0] if options and len(options) == 1 else options
-        return encoding.decode(self.batch, row, class_=class_, **carried)
+        weight = 1.0 if self.classes.weights is None else float(self.classes.weights[row])
+        return encoding.decode(self.batch, row, class_=class_, weight=weight, **carried)
 
     def __iter__(self) -> Iterator[Case]:
         return map(self.__getitem__, range(len(self)))

@@ -1,12 +1,12 @@
 """The classes of many cases."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools, Ints, distinct, read_only
+from biasengine.cases.arrays import Bools, Floats, Ints, distinct, read_only
 from biasengine.cases.symbols import Symbols
 
 Label: TypeAlias = tuple[str, ...]
@@ -22,9 +22,17 @@ class Classes:
 
     codes: Ints
     labels: tuple[Label, ...]
+    weights: Floats | None = None
+    """How often each case was met: finite and not negative. None if every case counts once."""
+    groups: Ints | None = None
+    """Under `--group`, a number that the cases of one group share. Folds made in `fit` keep groups whole."""
+    numeric: bool = False
+    """Whether the classes are numbers to estimate, as under `--regress`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "codes", read_only(self.codes))
+        if self.weights is not None:
+            object.__setattr__(self, "weights", read_only(self.weights))
 
     @classmethod
     def of(cls, labels: Iterable[Label | None]) -> "Classes":
@@ -44,7 +52,9 @@ class Classes:
         seen: dict[Label, int] = {}
         tables = [[*(seen.setdefault(label, len(seen)) for label in part.labels), -1] for part in parts]
         codes = [np.array(table, np.int32)[part.codes] for table, part in zip(tables, parts, strict=True)]
-        return cls(np.concatenate(codes), tuple(seen))
+        weighted = any(part.weights is not None for part in parts)
+        weights = np.concatenate([part.weights_or_ones() for part in parts]) if weighted else None
+        return cls(np.concatenate(codes), tuple(seen), weights, None, any(part.numeric for part in parts))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -68,11 +78,23 @@ class Classes:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.labels))
 
     def take(self, cases: Ints | Bools | slice) -> "Classes":
-        return Classes(self.codes[cases], self.labels)
+        """The classes of some cases, with their weights and groups."""
+        weights, groups = (None if each is None else each[cases] for each in (self.weights, self.groups))
+        return Classes(self.codes[cases], self.labels, weights, groups, self.numeric)  # type: ignore[arg-type]
+
+    def weights_or_ones(self) -> Floats:
+        """Each case's weight, which is 1 where none were given."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def totals(self) -> Floats:
+        """For each label, the sum of its cases' weights."""
+        solved = self.codes >= 0
+        return np.bincount(self.codes[solved], self.weights_or_ones()[solved], len(self.labels)).astype(float)
 
     def tidied(self) -> "Classes":
         """The same solved classes with only the labels that occur, sorted, each once."""
         found, places = distinct(self.codes, len(self.labels))
         used = [self.labels[code] for code in found.tolist()]
         rank = {label: place for place, label in enumerate(sorted(set(used)))}
-        return Classes(np.array([rank[label] for label in used], np.int32)[places], tuple(rank))
+        codes = np.array([rank[label] for label in used], np.int32)[places]
+        return replace(self, codes=codes, labels=tuple(rank))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -78,8 +79,8 @@ def encode(cases: Sequence[Case], names: Sequence[str] = (), vocabulary: Vocabul
     return Batch(tuple(columns), codes, vocabulary, distance, slot_of, constituents, refers)
 
 
-def decode(batch: Batch, row: int, **rest: str | Sequence[str] | None) -> Case:
-    """One row as a case. `rest` gives its class, id, text and document."""
+def decode(batch: Batch, row: int, **rest: Any) -> Case:
+    """One row as a case. `rest` gives its class, weight, id, text and document."""
     texts, table = batch.vocabulary.texts, batch.constituents
     placed: list[tuple[int, str, Constituent]] = []
     context: dict[str, str] = {}
@@ -104,7 +105,7 @@ def decode(batch: Batch, row: int, **rest: str | Sequence[str] | None) -> Case:
         context=context or None,
         features=features,
         positions=positions,
-        **rest,  # type: ignore[arg-type]
+        **rest,
     )
 
 

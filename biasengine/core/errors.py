@@ -5,6 +5,7 @@ import difflib
 import importlib
 import logging
 import re
+import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -113,8 +114,11 @@ def notice(message: str) -> None:
 
 @contextlib.contextmanager
 def without_notices() -> Iterator[None]:
+    """Within this, the notices of this thread are not given: for work that the user did not ask for."""
+    thread = threading.get_ident()
+
     def refuse(record: logging.LogRecord) -> bool:
-        return False
+        return record.thread != thread
 
     log.addFilter(refuse)
     try:

@@ -23,6 +23,7 @@ def applied(
 ) -> Iterator[dict[str, Any]]:
     """The rows of some `cases`, with their features, weights and class, under a plan fitted on `bench`."""
     diagnose(plan, bench)
+    plan = bench.settled(plan)
     stored = bench.stored(plan)
     weigher, ids = Weigher.fit(plan, stored), cases.ids()
     for start in range(0, len(numbers), _CASES_AT_ONCE):

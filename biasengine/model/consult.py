@@ -15,7 +15,8 @@ def leaves_out(plan: Plan) -> bool:
     """Whether one fit can give every case the answer that a fit without it would."""
     learning = [term.stage for term in plan.weight if term.stage.offer.learns]
     return (
-        plan.learner.instance.leaves_out
+        not plan.open_choices
+        and plan.learner.instance.leaves_out
         and not any(stage.offer.learns for stage in (*plan.relabel, *plan.discard))
         and all("apply_left_out" in stage.offer.methods for stage in learning)
     )
@@ -36,14 +37,14 @@ def left_out(fitted: Fitted, neighbours: bool = False) -> Problems:
     return Problems(rows, weights, fitted.jobs, neighbours, np.arange(len(rows)))
 
 
-def consult(fitted: Fitted | None, cases: Batch | None, neighbours: bool) -> Votes:
+def consult(fitted: Fitted | None, cases: Batch | None, neighbours: bool, votes: bool) -> Votes:
     """See `Model.consult`."""
     if fitted is None:
         raise ModelError("this model holds no cases", "Fit it, or add cases.")
     if fitted.memory.parts[0].rows.source is not None:
         raise ModelError("this plan makes several rows of a case", "Use `predict` or `explain`.")
     if cases is not None:
-        return fitted.decide(cases, want_neighbours=neighbours).votes
+        return fitted.decide(cases, want_neighbours=neighbours, want_votes=votes).votes
     if not leaves_out(fitted.plan):
         raise ModelError(
             "this plan must be fitted again for each case", "Use `evaluate(leave_one_out=True)`."

@@ -93,7 +93,7 @@ class Model(Displayed):
 
     @property
     def expression(self) -> str:
-        return str(self._plan)
+        return str(self._fitted.plan if self._fitted else self._plan)
 
     @property
     def seed(self) -> int:
@@ -124,7 +124,7 @@ class Model(Displayed):
         cases = CaseBase.of(cases)
         if cases.provenance.options:
             self._adopt(cases.provenance)
-        bench = TrainingSet(replace(cases, provenance=Provenance()), self._seed)
+        bench = TrainingSet(replace(cases, provenance=self._provenance), self._seed, self._reader.task)
         with working("Fitting"):
             diagnose(self._plan, bench)
             self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs) if len(cases) else None
@@ -148,7 +148,7 @@ class Model(Displayed):
             self._adopt(cases.provenance)
         if not self._fitted or (self._fit_again_at and len(self) >= self._fit_again_at):
             # So few cases cannot tell an idle stage, so this fit is not diagnosed.
-            bench = TrainingSet(self.cases if self._fitted else cases, self._seed)
+            bench = TrainingSet(self.cases if self._fitted else cases, self._seed, self._reader.task)
             self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs)
             learns = any(stage.offer.learns for stage in self._plan.stages() if stage != self._plan.learner)
             self._fit_again_at = len(self) * (1 if len(self) < _FEW_CASES else 2) if learns else None
@@ -165,18 +165,20 @@ class Model(Displayed):
             return Answer.of(self._fitted.decide(batch, want_neighbours=True))
         return Answer(self._by_default(batch).predictions[0], {}, True)
 
-    def predict(self, cases: CaseBase | Iterable[Case]) -> Answers:
+    def predict(self, cases: CaseBase | Iterable[Case], *, votes: bool = True) -> Answers:
         """The answers to many cases at once, which is far quicker. Their classes are not looked at."""
         cases = CaseBase.of(cases)
-        return self._fitted.predict(cases) if self._fitted else self._by_default(cases.batch)
+        return self._fitted.predict(cases, votes=votes) if self._fitted else self._by_default(cases.batch)
 
-    def consult(self, cases: CaseBase | None = None, *, neighbours: bool = False) -> Votes:
+    def consult(
+        self, cases: CaseBase | None = None, *, neighbours: bool = False, votes: bool = True
+    ) -> Votes:
         """The learner's own votes, before adaptation and the default rule, with distances.
 
         A label is a place among the stored classes, sorted; those that `add` brought come last. Without
         `cases`, each stored case gets the votes of all the others.
         """
-        return consult(self._fitted, None if cases is None else cases.batch, neighbours)
+        return consult(self._fitted, None if cases is None else cases.batch, neighbours, votes)
 
     def _encoded(self, case: Case) -> Batch:
         return self._intake.batch(case, self._fitted.relabeller.attributes[0] if self._fitted else ())
@@ -199,7 +201,9 @@ class Model(Displayed):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all."""
-        contents = saving.Contents(self._plan, self._seed, self._provenance, self._fitted)
+        contents = saving.Contents(
+            self._fitted.plan if self._fitted else self._plan, self._seed, self._provenance, self._fitted
+        )
         saving.save(path, contents, self._reader.task_offer)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -2,7 +2,7 @@
 
 import importlib.metadata
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from biasengine.cases.casebase import Provenance
@@ -60,7 +60,7 @@ def save(path: str | os.PathLike[str], contents: Contents, task: Offer) -> None:
         fitted.settle()
         whole, weigher = fitted.memory.whole(), fitted.weigher
         header["fitted"] = {
-            "cases": pack(task, whole.cases),
+            "cases": pack(task, replace(whole.cases, provenance=Provenance())),
             "rows": packer.pack(whole.rows),
             "classes": packer.pack(Classes(whole.codes, fitted.memory.labels)),
             "attributes": packer.pack(fitted.relabeller.attributes),

@@ -17,11 +17,16 @@ from biasengine.plugin.registry import Registry
 _MEASURED = Parameter("features", types=[str], variadic=True, names_features=True)
 
 
+def bind_call(call: nodes.Call, registry: Registry, *kinds: str) -> Stage:
+    """The stage that `call` asks for, among the offers of some `kinds`."""
+    return bind(call, registry.find(call.name, *kinds, span=call.span), registry)
+
+
 def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
     """The stage that `call` asks for. A metric's bare arguments are the features that it measures."""
     parameters = [_MEASURED, *offer.parameters] if offer.kind == "metric" else offer.parameters
     given = _assign(call, offer, parameters)
-    reader = _Reader(offer, registry)
+    reader = _ArgumentReader(offer, registry)
     arguments: list[Any] = []
     keywords: dict[str, Any] = {}
     shown: list[tuple[str, str]] = []
@@ -57,7 +62,7 @@ def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
         keywords,
         call.span,
         tuple(features),
-        tuple(reader.metrics),
+        tuple(reader.inner),
     )
     if offer.learns:
         _ = stage.instance  # so that the constructor's own checks speak now
@@ -94,12 +99,12 @@ def _assign(call: nodes.Call, offer: Offer, parameters: Sequence[Parameter]) -> 
     return given
 
 
-class _Reader:
+class _ArgumentReader:
     """Reads the arguments of one call: each as a value, as text, and as text with qualified names."""
 
     def __init__(self, offer: Offer, registry: Registry) -> None:
         self.offer, self.registry = offer, registry
-        self.metrics: list[Stage] = []
+        self.inner: list[Stage] = []
 
     def read(self, node: Node, parameter: Parameter) -> tuple[Any, str, str]:
         if not parameter.many:
@@ -112,10 +117,12 @@ class _Reader:
         return (values, texts, keys) if len(items) == 1 else (values, f"[{texts}]", f"[{keys}]")
 
     def _one(self, node: Node, parameter: Parameter) -> tuple[Any, str, str]:
-        if MetricChoice in parameter.types and isinstance(node, nodes.Call):
-            stage = bind(node, self.registry.find(node.name, "metric", span=node.span), self.registry)
-            self.metrics.append(stage)
-            return MetricChoice(stage.key, stage.instance, stage.features), stage.text, stage.key
+        if parameter.offered_kinds and isinstance(node, nodes.Call):
+            stage = bind_call(node, self.registry, *parameter.offered_kinds)
+            self.inner += stage, *stage.inner
+            is_metric = stage.offer.kind == "metric"
+            value = MetricChoice(stage.key, stage.instance, stage.features) if is_metric else stage.instance
+            return value, stage.text, stage.key
         text = literal_text(node)
         try:
             if text is None:

@@ -9,9 +9,9 @@ from biasengine.language import nodes, spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
-from biasengine.plan.binding import bind
+from biasengine.plan.binding import bind_call
 from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, Plan, Stage, Term
-from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.hooks import LEARNER_KINDS, PHASES, STAGE_KINDS
 from biasengine.plugin.registry import Registry
 
 _WHERE_IT_GOES = {
@@ -26,8 +26,12 @@ def compile_plan(
     named: Mapping[str, Node] | None = None,
     *,
     quiet: bool = False,
+    chosen: Mapping[Stage, str] | None = None,
 ) -> Plan:
-    """The plan that an expression stands for. Unless `quiet`, stages out of order get a notice."""
+    """The plan that an expression stands for. Unless `quiet`, stages out of order get a notice.
+
+    `chosen` gives the expression of each named plan that depends on the training cases.
+    """
     if isinstance(expression, Plan):
         return expression
     if not isinstance(expression, str | Node):
@@ -41,7 +45,7 @@ def compile_plan(
             "Settle the choice, or give the whole space to `search`.",
             span=choice.span,
         )
-    compiler = _Compiler(registry, named or ())
+    compiler = _Compiler(registry, named or (), chosen or {})
     terms = []
     for term in compiler.terms(tree):
         terms.append(term)
@@ -59,22 +63,29 @@ def compile_plan(
         tuple(term.stage for term in discard),
         compiler.learner or compiler.stage(nodes.Call(name=DEFAULT_LEARNER), "learner"),
         registry,
+        tuple(compiler.open_choices),
+        tree if compiler.open_choices else None,
     )
-    if not quiet and terms != relabel + weight + discard:
+    if not quiet and not plan.tree and terms != relabel + weight + discard:
         notice(f"the phases always run as relabel, weight, discard, so this plan is: {plan}")
     return plan
 
 
 class _Compiler:
-    def __init__(self, registry: Registry, named: Iterable[str]) -> None:
-        self.registry, self.named = registry, named
+    def __init__(self, registry: Registry, named: Iterable[str], chosen: Mapping[Stage, str]) -> None:
+        self.registry, self.named, self.chosen = registry, named, chosen
+        self.open_choices: list[Stage] = []
+        self._within: list[Stage] = []
         self.learner: Stage | None = None
 
     def terms(self, node: Node, operator: str = "") -> Iterator[Term]:
         """The stages under `node`, in written order. Under an `operator`, only weight biases may stand."""
         match node:
             case nodes.Call():
-                stage = self.stage(node, *PHASES)
+                stage = self.stage(node, *STAGE_KINDS)
+                if stage.offer.kind == "plan":
+                    yield from self._named(stage, operator)
+                    return
                 if operator and stage.offer.kind != "weight":
                     raise self._no_arithmetic(f"`{node.name}` is a {stage.offer.title}", operator, node)
                 yield Term(stage)
@@ -91,10 +102,22 @@ class _Compiler:
                     if not isinstance(part, nodes.Call):
                         hint = "Put the biases before the arrow: `r2l | recency -> knn(k=3)`."
                         raise ExpressionError("only a learner may follow `->`", hint, span=part.span)
-                    self.learner = self.stage(part, "learner")
+                    self.learner = self.stage(part, *LEARNER_KINDS)
             case _:
                 hint = "A number scales a weight bias, as in `subject*2`."
                 raise ExpressionError(f"`{show(node)[:40]}` is not a bias", hint, span=node.span)
+
+    def _named(self, stage: Stage, operator: str) -> Iterator[Term]:
+        """The stages of a plan that a plugin has named."""
+        if stage.offer.chooses and stage not in self.chosen:
+            self.open_choices.append(stage)
+            return
+        text = self.chosen[stage] if stage.offer.chooses else stage.apply(None)
+        if not isinstance(text, str) or stage in self._within:
+            raise stage.offer.fault("gave no expression, or one that names this plan itself", stage.span)
+        self._within.append(stage)
+        yield from self.terms(parse(text), operator)
+        self._within.pop()
 
     def _scaled(self, product: nodes.Product) -> Iterator[Term]:
         numbers = [part for part in product.parts if isinstance(part, nodes.Number)]
@@ -112,7 +135,7 @@ class _Compiler:
             yield Term(term.stage, factor)
 
     def stage(self, call: nodes.Call, *kinds: str) -> Stage:
-        if kinds == PHASES and not self.registry.lookup(call.name, *kinds):
+        if kinds == STAGE_KINDS and not self.registry.lookup(call.name, *kinds):
             for other in self.registry.lookup(call.name, *_WHERE_IT_GOES):
                 hint = _WHERE_IT_GOES[other.kind].format(call.name)
                 raise ExpressionError(f"`{call.name}` is a {other.kind}, not a bias", hint, span=call.span)
@@ -120,7 +143,7 @@ class _Compiler:
                 known = [*self.named, *(offer.name for offer in self.registry.offers(*kinds))]
                 hint = choices(call.name, known, "biases and named plans")
                 raise ExpressionError(f"there is no bias or plan called `{call.name}`", hint, span=call.span)
-        return bind(call, self.registry.find(call.name, *kinds, span=call.span), self.registry)
+        return bind_call(call, self.registry, *kinds)
 
     def _no_arithmetic(self, cause: str, operator: str, node: Node) -> ExpressionError:
         names = ", ".join(offer.name for offer in self.registry.offers("weight"))

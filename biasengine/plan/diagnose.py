@@ -11,11 +11,16 @@ from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher, baseline
 
 _CELLS_AT_ONCE = 1 << 16
+_NEVER_IDLE = (DEFAULT_WEIGHTS, "biasengine.uniform")
+"""Whoever writes these means the plain weights, and need not be told that they are plain."""
 
 
 def diagnose(plan: Plan, bench: TrainingSet) -> None:
     """Give a notice for each stage that changes nothing, and refuse a plan that leaves no weight."""
     if not len(bench.cases):
+        return
+    if plan.tree:
+        notice(f"on these cases, `{plan}` is: {bench.settled(plan)}")
         return
     misspelt: set[Stage] = set()
     idle: list[Stage] = []
@@ -61,7 +66,7 @@ def _pieces(rows: Batch) -> Iterator[Batch]:
 def _idle_weights(weigher: Weigher, rows: Batch) -> list[Stage]:
     plan = weigher.plan
     stages = [*(term.stage for term in plan.weight), *plan.discard]
-    waiting = dict.fromkeys(stage for stage in stages if stage.key != DEFAULT_WEIGHTS)
+    waiting = dict.fromkeys(stage for stage in stages if stage.key not in _NEVER_IDLE)
     weighty = False
     for piece in _pieces(rows):
         proposers = sum(where.astype(np.int32) for _, _, where in weigher.proposals(piece))

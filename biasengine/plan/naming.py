@@ -3,7 +3,7 @@
 import functools
 import re
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -93,7 +93,15 @@ def pairs(left: Ints, right: Ints, left_bound: int, right_bound: int) -> tuple[l
 
 def classes_of_rows(rows: Batch, classes: Classes) -> Classes:
     """The classes that relabelled `rows` are stored with, given those of the cases that they came from."""
-    codes = classes.codes if rows.source is None else classes.codes[rows.source]
+    classes = classes if rows.source is None else classes.take(rows.source)
+    named = _named_for_rows(rows, classes)
+    if classes.weights is None and classes.groups is None and not classes.numeric:
+        return named
+    return replace(named, weights=classes.weights, groups=classes.groups, numeric=classes.numeric)
+
+
+def _named_for_rows(rows: Batch, classes: Classes) -> Classes:
+    codes = classes.codes
     if rows.answers is not None:
         answers, places = rows.answers.distinct()
         found, which = pairs(places, codes, len(answers), len(classes.labels))

@@ -7,7 +7,8 @@ from typing import Any
 
 from biasengine.core.display import Displayed
 from biasengine.core.errors import Span
-from biasengine.language.print import show_value
+from biasengine.language.nodes import Node
+from biasengine.language.print import show, show_value
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 
@@ -31,7 +32,7 @@ class Stage:
     features: tuple[str, ...] = field(compare=False)
     """The feature names and globs among its arguments."""
     inner: tuple["Stage", ...] = field(compare=False)
-    """The metrics among its arguments."""
+    """The metrics, vote rules and learners among its arguments, and among theirs."""
 
     @functools.cached_property
     def instance(self) -> Any:
@@ -86,8 +87,15 @@ class Plan(Displayed):
     discard: tuple[Stage, ...]
     learner: Stage
     registry: Registry = field(repr=False)
+    open_choices: tuple[Stage, ...] = ()
+    """The named plans in it that are chosen from the training cases, such as `auto`. The phases above lack
+    their stages until `TrainingSet.settled` has made the choice."""
+    tree: Node | None = field(default=None, repr=False)
+    """The expression, while there are open choices."""
 
     def __str__(self) -> str:
+        if self.tree:
+            return show(self.tree)
         weights = " + ".join(term.show() for term in self.weight)
         phases = [*(stage.text for stage in self.relabel), weights, *(stage.text for stage in self.discard)]
         learner = "" if self.learner.key == DEFAULT_LEARNER else f" -> {self.learner.text}"
@@ -99,6 +107,8 @@ class Plan(Displayed):
     @functools.cached_property
     def key(self) -> str:
         """The plan as an expression that means the same whatever else is installed."""
+        if self.tree:
+            return show(self.tree)
         weights = " + ".join(term.show(qualified=True) for term in self.terms)
         phases = [*(stage.key for stage in self.relabel), weights, *(stage.key for stage in self.discard)]
         return f"{' | '.join(filter(None, phases))} -> {self.learner.key}"
@@ -116,6 +126,7 @@ class Plan(Displayed):
 
     def stages(self) -> Iterator[Stage]:
         """Every bias, the learner and its metrics."""
-        for stage in (*self.relabel, *(term.stage for term in self.weight), *self.discard, self.learner):
+        weight = (term.stage for term in self.weight)
+        for stage in (*self.open_choices, *self.relabel, *weight, *self.discard, self.learner):
             yield stage
             yield from stage.inner

@@ -1,9 +1,17 @@
 """One training set, and the work that plans on it share."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from biasengine.cases.arrays import Ints
 from biasengine.cases.casebase import CaseBase
-from biasengine.core.errors import InputError
+from biasengine.cases.classes import Classes
+from biasengine.core.errors import InputError, without_notices
+from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan, Stage
 from biasengine.plan.relabel import Stored
+from biasengine.plugin.tasks import Task
 
 _RELABELLINGS_KEPT = 8
 
@@ -16,18 +24,57 @@ def answerable(cases: CaseBase) -> CaseBase:
     return cases if all(cases.classes.labels) else cases.take(cases.classes.answerable)
 
 
-class TrainingSet:
-    """Plans that start with the same relabel stages share their rows, and all that is fitted on those."""
+def classes_to_store(cases: CaseBase, task: Task | None) -> Classes:
+    """The classes that `task` stores `cases` with, and the cases' weights and groups."""
+    classes, weights = cases.classes if task is None else task.stored_classes(cases), cases.classes.weights
+    groups = _group_numbers(cases) if "group" in cases.carried else None
+    if weights is None and groups is None:
+        return classes
+    return replace(
+        classes, weights=None if weights is None or (weights == 1).all() else weights, groups=groups
+    )
 
-    def __init__(self, cases: CaseBase, seed: int) -> None:
-        self.cases = answerable(cases)
+
+def _group_numbers(cases: CaseBase) -> Ints:
+    """Groups in the order of their names. A case that belongs to none is a group with its equals."""
+    names, numbers = cases.carried["group"].distinct()
+    if names[:1] == [""]:
+        own = np.unique(cases.batch.fingerprint, return_inverse=True)[1]
+        numbers = np.where(numbers, numbers, len(names) + own)
+    return numbers
+
+
+class TrainingSet:
+    """The cases to learn from, without those of weight 0, and what has been fitted on them.
+
+    Plans that start with the same relabel stages share their rows, and all that is fitted on those.
+    """
+
+    def __init__(self, cases: CaseBase, seed: int, task: Task | None = None) -> None:
+        cases = answerable(cases)
+        self.places = np.flatnonzero(cases.classes.weights_or_ones())
+        """Where each case stood among the answerable cases that were given."""
+        self.cases = cases if len(self.places) == len(cases) else cases.take(self.places)
         self.seed = seed
-        self._start = Stored.of(self.cases.batch.replace(seed=seed), self.cases.classes)
+        self._start = Stored.of(self.cases.batch.replace(seed=seed), classes_to_store(self.cases, task))
         self._relabelled: dict[tuple[Stage, ...], Stored] = {}
+        self._chosen: dict[Stage, str] = {}
+
+    def settled(self, plan: Plan) -> Plan:
+        """`plan`, with each named plan that depends on the training cases chosen from these."""
+        while plan.tree:
+            classes = replace(self.cases.classes, groups=self._start.case_classes.groups)
+            cases = replace(self.cases, batch=self.cases.batch.replace(seed=self.seed), classes=classes)
+            for stage in plan.open_choices:
+                if stage not in self._chosen:
+                    with without_notices():  # which would be about plans that the user never wrote
+                        self._chosen[stage] = stage.apply(None, cases)
+            plan = compile_plan(plan.tree, plan.registry, quiet=True, chosen=self._chosen)
+        return plan
 
     def stored(self, plan: Plan, stages: int | None = None) -> Stored:
         """The cases after the plan's relabel stages, or after the first few."""
-        wanted = plan.relabel[:stages]
+        wanted = self.settled(plan).relabel[:stages]
         done = next((n for n in range(len(wanted), 0, -1) if wanted[:n] in self._relabelled), 0)
         stored = self._relabelled.pop(wanted[:done]) if done else self._start
         for count in range(done, len(wanted) + 1):

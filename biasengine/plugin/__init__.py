@@ -6,6 +6,7 @@ from biasengine.core.lazy import exporter
 
 __all__ = [
     "HOOK_VERSION",
+    "LINE_LENGTH",
     "NONE",
     "Answers",
     "Batch",
@@ -15,6 +16,7 @@ __all__ = [
     "Case",
     "CaseBase",
     "Classes",
+    "Contributions",
     "Coordinates",
     "Count",
     "Expected",
@@ -55,9 +57,12 @@ __all__ = [
     "notice",
     "refuse_overwrite",
     "same_in_every_row",
+    "show_value",
     "unbroadcast",
     "unguard_cell",
     "visible",
+    "without_notices",
+    "working",
     "write_whole",
 ]
 
@@ -70,12 +75,32 @@ if TYPE_CHECKING:
     from biasengine.cases.classes import Classes, Label
     from biasengine.cases.symbols import Symbols
     from biasengine.cases.vocabulary import Vocabulary
-    from biasengine.core.errors import BiasEngineError, InputError, choices, import_extra, notice, visible
+    from biasengine.core.errors import (
+        BiasEngineError,
+        InputError,
+        choices,
+        import_extra,
+        notice,
+        visible,
+        without_notices,
+    )
     from biasengine.core.files import Source, refuse_overwrite, write_whole
     from biasengine.core.formulas import guard_cell, unguard_cell
     from biasengine.core.images import drawing, image_format
-    from biasengine.core.limits import check_size, check_unpacked
-    from biasengine.plugin.biases import Between, Count, Feature, Proposal, Relabelled, State, Weight, needs
+    from biasengine.core.limits import LINE_LENGTH, check_size, check_unpacked
+    from biasengine.core.progress import working
+    from biasengine.language.print import show_value
+    from biasengine.plugin.biases import (
+        Between,
+        Contributions,
+        Count,
+        Feature,
+        Proposal,
+        Relabelled,
+        State,
+        Weight,
+        needs,
+    )
     from biasengine.plugin.formats import Expected, Format, Rows
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
@@ -93,16 +118,18 @@ else:
             "cases.classes": "Classes Label",
             "cases.symbols": "Symbols",
             "cases.vocabulary": "Vocabulary",
-            "core.errors": "BiasEngineError InputError choices import_extra notice visible",
+            "core.errors": "BiasEngineError InputError choices import_extra notice visible without_notices",
             "core.files": "Source refuse_overwrite write_whole",
             "core.formulas": "guard_cell unguard_cell",
-            "core.limits": "check_size check_unpacked",
-            "plugin.biases": "Between Count Feature Proposal Relabelled State Weight needs",
+            "core.limits": "check_size check_unpacked LINE_LENGTH",
+            "plugin.biases": "Between Count Feature Proposal Relabelled State Weight needs Contributions",
             "plugin.formats": "Expected Format Rows",
             "plugin.hooks": "HOOK_VERSION hookimpl",
             "plugin.learners": "Learner Neighbours Problems Training Votes",
             "plugin.metrics": "Coordinates Metric MetricChoice",
             "plugin.tasks": "Predictor Task",
             "core.images": "drawing image_format",
+            "language.print": "show_value",
+            "core.progress": "working",
         },
     )

@@ -17,6 +17,9 @@ and dictionaries (with text for keys) of these. A state that is a dictionary may
 key `_cache`, which is not stored.
 """
 
+Contributions: TypeAlias = Mapping[str, Mapping[str, float]]
+"""For one row: each outcome (a class, or `yes` for a candidate), and what each feature adds to its score."""
+
 
 @dataclass(frozen=True)
 class Between:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pluggy
 
-HOOK_VERSION = 1
+HOOK_VERSION = 2
 """Hooks only gain. A plugin module may set `biasengine_hook_version` to the least that it needs."""
 
 hookimpl = pluggy.HookimplMarker("biasengine")
@@ -13,7 +13,8 @@ _hookspec = pluggy.HookspecMarker("biasengine")
 
 class Hooks:
     """A bias is a function `(cases, **parameters)`, or a class whose constructor takes the parameters,
-    with `fit(cases, classes) -> State` and `apply(state, cases)`.
+    with `fit(cases, classes) -> State` and `apply(state, cases)`. If `fit` reads `classes.weights`, the
+    class says `uses_case_weights = True`; otherwise a case of weight n reaches it as n copies.
     """
 
     @_hookspec
@@ -21,7 +22,8 @@ class Hooks:
         """Biases that rename and add features. They return a `Batch` or a `Relabelled`.
 
         One that learns may have `apply_stored(state, cases, classes)`, which is used in place of `apply`
-        for the cases that it was fitted on, to take statistics out of fold.
+        for the cases that it was fitted on, to take statistics out of fold. Its
+        `contributions(state, cases)` gives `explain` the `Contributions` of a linear model, one for each row.
         """
         return []
 
@@ -39,6 +41,15 @@ class Hooks:
         """Biases that take `weights` after `cases`, and return lower weights, or True for those to keep.
 
         If the `fit` of one that learns has a parameter `weights`, it gets the training cases' weights so far.
+        """
+        return []
+
+    @_hookspec
+    def biasengine_plans(self) -> Sequence[object]:
+        """Named plans: functions that give an expression.
+
+        One whose first parameter is `cases` gets the training cases of each fit and each fold, as a
+        `CaseBase`, and so can choose the plan from them without seeing a test case.
         """
         return []
 
@@ -72,6 +83,7 @@ HOOK_OF = {
     "relabel": "biasengine_relabel_biases",
     "weight": "biasengine_weight_biases",
     "discard": "biasengine_discard_biases",
+    "plan": "biasengine_plans",
     "metric": "biasengine_metrics",
     "learner": "biasengine_learners",
     "task": "biasengine_tasks",
@@ -79,7 +91,9 @@ HOOK_OF = {
     "command": "biasengine_commands",
 }
 PHASES = ("relabel", "weight", "discard")
-STAGE_KINDS = PHASES
+STAGE_KINDS = (*PHASES, "plan")
+"""What may stand before `->`."""
 LEARNER_KINDS = ("learner",)
-OPTIONAL_METHODS = {"relabel": ("apply_stored",), "weight": ("apply_left_out",)}
+"""What may stand after it."""
+OPTIONAL_METHODS = {"relabel": ("apply_stored", "contributions"), "weight": ("apply_left_out",)}
 """What the class of a bias may have besides `fit` and `apply`. For the other kinds, a base class says it."""

@@ -1,21 +1,22 @@
 """What a learner receives and returns."""
 
 import abc
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.batch import Batch
-from biasengine.cases.classes import Classes
-from biasengine.plugin.biases import State
+from biasengine.cases.classes import Classes, Label
+from biasengine.cases.symbols import Symbols
+from biasengine.plugin.biases import Contributions, State
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """The stored rows, after relabelling."""
+    """What a learner is fitted on: the stored rows after relabelling, and their classes."""
 
     rows: Batch
     classes: Classes
@@ -24,6 +25,7 @@ class Training:
     shared: Callable[[Hashable, Callable[[], Any]], Any]
     """`shared(key, compute)` computes once for all plans that have these rows and classes."""
     jobs: int = 1
+    """How many threads may be used. No result may depend on it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,19 @@ class Problems:
 
     rows: Batch
     weights: Floats
-    """Rows × features. Where all rows have the same weights, this is one row broadcast (stride 0)."""
+    """Rows × features. Where all rows have the same weights, `unbroadcast` gives them as one row."""
     jobs: int = 1
     want_neighbours: bool = False
+    """Whether to give `Votes.neighbours` and `Votes.details`."""
     leave_out: Ints | None = None
     """For each row, a stored row to pass over. Given only to a learner that `leaves_out`."""
+    want_votes: bool = True
+    """If False, only the answers are needed, and votes that cannot win or tie may be left out."""
+    labels: Sequence[Label] = ()
+    """The stored classes, as `Votes.label` numbers them."""
+    adapt: Callable[[Ints, Ints], Symbols] | None = None
+    """For a task whose classes do not suit every case: `adapt(row, label)` gives what each label votes for
+    in each problem row, and nil where it cannot vote."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +57,8 @@ class Neighbours:
     stored: Ints
     distance: Floats
     vote: Floats
+    answer: Symbols | None = None
+    """What each voted for, from a learner that gives `Votes.answers`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,31 +73,61 @@ class Votes:
     distance: Floats | None = None
     """For each problem row, the distance of its nearest neighbour."""
     neighbours: Neighbours | None = None
+    answers: Symbols | None = None
+    """Answers of the learner's own making, such as a mean. `label` and `winner` then number these."""
+    details: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
+    """Tables for `explain`, by title. Each record has its problem `row`, and then text and numbers.
+
+    A record's `stored`, if it has one, is a stored row, and is shown as that case's `id`.
+    """
 
     @classmethod
     def from_table(cls, table: Floats) -> "Votes":
-        """Votes from a matrix of problem rows × labels."""
+        """Votes from a matrix of problem rows × labels. A zero is no vote."""
         row, label = np.nonzero(table)
         return cls(row, label, table[row, label])
 
 
 class Learner(abc.ABC):
-    """Turns weighted rows into votes. The constructor's parameters are the learner's in an expression."""
+    """Turns weighted rows into votes. The constructor's parameters are the learner's in an expression.
+
+    A learner defines `fit` and `apply`. The other methods are optional, and save it from being fitted
+    again. One instance serves all folds, so all that it learns belongs in the state.
+    """
 
     adapt: bool = True
     """Whether the engine adapts a class that names constituents to the problem case before it votes."""
+    uses_case_weights: bool = False
+    """Whether `fit` reads `Classes.weights`. If not, a case of weight n reaches it as n copies."""
 
     @abc.abstractmethod
-    def fit(self, training: Training) -> State: ...
+    def fit(self, training: Training) -> State:
+        """Learn from the stored rows, and give what was learned."""
 
     @abc.abstractmethod
-    def apply(self, state: State, problems: Problems) -> Votes: ...
+    def apply(self, state: State, problems: Problems) -> Votes:
+        """The votes for each of `problems`, given the `state` that `fit` returned."""
 
     def add(self, state: State, rows: Batch, classes: Classes) -> State | None:
         """Store more rows and give the new state; or None, to be fitted again before the next `apply`.
 
         The columns of `rows` and the labels of `classes` are those so far, followed by any new ones.
         """
+        return None
+
+    def remove(self, state: State, rows: Ints) -> State | None:
+        """Drop the stored rows with these rising numbers and give the new state; or None, as for `add`.
+
+        The remaining rows keep their order, and are numbered from 0 again.
+        """
+        return None
+
+    def reweigh(self, state: State, weights: Floats) -> State | None:
+        """Give every stored row a new weight above 0, and give the new state; or None, as for `add`."""
+        return None
+
+    def contributions(self, state: State, rows: Batch) -> list[Contributions] | None:
+        """For `explain`: what each feature of each problem row adds to a linear model's scores."""
         return None
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
-from biasengine.plugin.biases import State
+from biasengine.plugin.biases import Contributions, State
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,9 @@ class Metric:
     is much the faster. Nil is the empty text. The constructor's parameters are the metric's keyword
     arguments in an expression.
     """
+
+    uses_case_weights: bool = False
+    """Whether `fit` reads `Classes.weights`. If not, a case of weight n reaches it as n copies."""
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         """Learn from the stored rows. `features` are those that this metric is to measure."""
@@ -54,6 +57,10 @@ class Metric:
 
     def contenders(self, state: State, rows: Batch) -> Bools | None:
         """Among candidate rows, those that may win. The others get no votes, and so need no search."""
+        return None
+
+    def contributions(self, state: State, rows: Batch) -> list[Contributions] | None:
+        """For `explain`: what each feature of each problem row adds to a linear model's scores."""
         return None
 
     def left_out(self, state: State, feature: str, values: Sequence[str], labels: Ints) -> Coordinates | None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.parameters import Parameter
 
 DEBUG_HINT = "Run again with --debug to see its traceback."
+_TITLES = {"plan": "named plan"}
 
 
 @dataclass(eq=False)
@@ -75,7 +76,7 @@ class Offer:
     @property
     def title(self) -> str:
         """What it is, for messages: `weight bias`, `learner`."""
-        return f"{self.kind} bias" if self.kind in PHASES else self.kind
+        return f"{self.kind} bias" if self.kind in PHASES else _TITLES.get(self.kind, self.kind)
 
     @property
     def doc(self) -> str:
@@ -126,7 +127,14 @@ class Offer:
 
         if self.kind == "command":
             return []
+        if self.kind == "plan":
+            return parameters_of(self.target, int(self.chooses))
         return parameters_of(self.target, 0 if self.learns else 2 if self.kind == "discard" else 1)
+
+    @functools.cached_property
+    def chooses(self) -> bool:
+        """Whether this is a named plan that is chosen from the training cases."""
+        return self.kind == "plan" and list(inspect.signature(self.target).parameters)[:1] == ["cases"]
 
     @property
     def signature(self) -> str:

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from biasengine.plugin.biases import Between, FeatureName
+from biasengine.plugin.hooks import LEARNER_KINDS
+from biasengine.plugin.learners import Learner
 from biasengine.plugin.metrics import MetricChoice
 
 REQUIRED: Any = inspect.Parameter.empty
@@ -22,7 +24,9 @@ _WORDS = {
     str: "a name or a quoted string",
     Path: "a path",
     MetricChoice: "a metric",
+    Learner: "a learner",
 }
+_OFFERED: dict[type, tuple[str, ...]] = {MetricChoice: ("metric",), Learner: LEARNER_KINDS}
 
 
 @dataclass
@@ -44,6 +48,11 @@ class Parameter:
     def written(self) -> str:
         """The name that users write: `class` for `class_`."""
         return self.name.removesuffix("_")
+
+    @property
+    def offered_kinds(self) -> tuple[str, ...]:
+        """The kinds of offer that a value may name, such as `metric`."""
+        return tuple(kind for type_ in self.types for kind in _OFFERED.get(type_, ()))
 
     def describe(self) -> str:
         """What one value must be, in words."""

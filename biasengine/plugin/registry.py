@@ -22,7 +22,7 @@ from biasengine.core.errors import (
     notice,
     visible,
 )
-from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, PHASES, Hooks
+from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, LEARNER_KINDS, PHASES, STAGE_KINDS, Hooks
 from biasengine.plugin.offers import Offer, Plugin, canonical, name_of
 
 _serial = itertools.count()
@@ -204,7 +204,7 @@ class Registry:
 
     def short_name(self, offer: Offer) -> str:
         """The offer's own name, or its qualified one where that would be ambiguous."""
-        kinds = PHASES if offer.kind in PHASES else (offer.kind,)
+        kinds = next((kinds for kinds in (STAGE_KINDS, LEARNER_KINDS) if offer.kind in kinds), (offer.kind,))
         return offer.name if self.lookup(offer.name, *kinds) == [offer] else offer.qualified
 
 
@@ -228,7 +228,10 @@ def _checked(kind: str, target: Any, plugin: Plugin) -> Offer:
         if not isinstance(target, click.Command):
             raise TypeError("a command must be a click.Command")
         return Offer(kind, name_of(target), target, plugin)
-    if kind not in PHASES:
+    if kind == "plan":
+        if not callable(target) or isinstance(target, type):
+            raise TypeError("a named plan must be a function that gives an expression")
+    elif kind not in PHASES:
         base = getattr(sys.modules["biasengine.plugin"], kind.title())
         if not (isinstance(target, type) and issubclass(target, base)):
             raise TypeError(f"a {kind} must be a subclass of {base.__name__}")

@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 
 from biasengine.cases.answers import Answers
+from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.case import NONE, parts
 from biasengine.cases.casebase import CaseBase
-from biasengine.cases.classes import Label
+from biasengine.cases.classes import Classes, Label
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.biases import State
 
@@ -25,7 +26,8 @@ class Predictor(Protocol):
     def classes(self) -> Sequence[str]:
         """The answers of the stored cases, sorted."""
 
-    def predict(self, cases: CaseBase) -> Answers: ...
+    def predict(self, cases: CaseBase, *, votes: bool = True) -> Answers:
+        """The answers to `cases`. Unless `votes`, their votes may be incomplete, which can save memory."""
 
 
 class Task(abc.ABC):
@@ -61,6 +63,18 @@ class Task(abc.ABC):
         """Answer unsolved cases. A tagger calls `classify` word by word, and feeds in its own answers."""
         return classify(cases.batch)
 
+    def stored_classes(self, cases: CaseBase) -> Classes:
+        """The classes that solved `cases` are stored with: for a word, the edit that gives its form."""
+        return cases.classes
+
+    def adapt(self, cases: Batch, case: Ints, classes: Symbols) -> Symbols:
+        """What each of some stored `classes` votes for in a problem case; nil where it cannot vote.
+
+        `case` gives, for each class, a row of `cases`, which are not relabelled. Where nothing votes, the
+        commonest stored class that can vote answers, and failing that `default`.
+        """
+        return classes
+
     def default(self, cases: Batch, commonest: str) -> Symbols:
         """The default rule: the most recent phrase, or else the commonest class of the training cases."""
         if not cases.refers:
@@ -73,6 +87,31 @@ class Task(abc.ABC):
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
         """The answers of other yardsticks than the default rule, by name. `problems` are unsolved."""
+        return {}
+
+    def scores(
+        self, training: CaseBase, cases: CaseBase, predictions: Symbols
+    ) -> Mapping[str, tuple[Floats, Floats]]:
+        """The task's own scores, which `eval` shows beside the accuracy. Higher is better.
+
+        Parameters
+        ----------
+        training
+            All the cases to learn from. The names in the result may depend on these alone.
+        cases, predictions
+            Some solved cases, in their order, and the answer that each was given.
+
+        Returns
+        -------
+        For each score's name, two numbers for each case. The score is the sum of the first over the sum of
+        the second, and lies between 0 and 1.
+        """
+        return {}
+
+    def error_rates(
+        self, training: CaseBase, cases: CaseBase, predictions: Symbols
+    ) -> Mapping[str, tuple[Floats, Floats]]:
+        """Rates of telling kinds of error, as `scores` gives them. `eval` shows them with learning curves."""
         return {}
 
     def correct(self, label: Label, prediction: str, refers: bool) -> bool:

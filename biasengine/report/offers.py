@@ -15,6 +15,7 @@ _SECTIONS = {
     "relabel": "Relabel biases",
     "weight": "Weight biases",
     "discard": "Discard biases",
+    "plan": "Named plans",
     "metric": "Metrics",
     "learner": "Learners",
 }

@@ -8,6 +8,9 @@ from biasengine.report.blocks import Block, Heading, Table, number
 
 
 def plan_view(plan: Plan) -> list[Block]:
+    if plan.open_choices:
+        chosen = [("chosen when fitting", stage.text, stage.offer.summary) for stage in plan.open_choices]
+        return [Heading(str(plan)), Table(("", "", ""), chosen)]
     rows = [("relabel", stage.text, stage.offer.summary) for stage in plan.relabel]
     rows += [("weight", term.show(), term.stage.offer.summary) for term in plan.weight]
     if not plan.weight:

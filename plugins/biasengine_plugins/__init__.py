@@ -48,6 +48,11 @@ def biasengine_discard_biases() -> list[object]:
 
 
 @hookimpl
+def biasengine_plans() -> list[object]:
+    return _gather("plans", "biasengine_plans")
+
+
+@hookimpl
 def biasengine_metrics() -> list[object]:
     return _gather("metrics", "biasengine_metrics")
 

@@ -1,0 +1,1 @@
+"""Named plans, one to a module."""
