@@ -40,6 +40,7 @@ __all__ = [
     "Source",
     "State",
     "Symbols",
+    "TableColumns",
     "Task",
     "Training",
     "Vocabulary",
@@ -101,7 +102,7 @@ if TYPE_CHECKING:
         Weight,
         needs,
     )
-    from biasengine.plugin.formats import Expected, Format, Rows
+    from biasengine.plugin.formats import Expected, Format, Rows, TableColumns
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
     from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice
@@ -123,7 +124,7 @@ else:
             "core.formulas": "guard_cell unguard_cell",
             "core.limits": "check_size check_unpacked LINE_LENGTH",
             "plugin.biases": "Between Count Feature Proposal Relabelled State Weight needs Contributions",
-            "plugin.formats": "Expected Format Rows",
+            "plugin.formats": "Expected Format Rows TableColumns",
             "plugin.hooks": "HOOK_VERSION hookimpl",
             "plugin.learners": "Learner Neighbours Problems Training Votes",
             "plugin.metrics": "Coordinates Metric MetricChoice",

@@ -14,6 +14,7 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes, Label
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.biases import State
+from biasengine.plugin.formats import TableColumns
 
 
 class Predictor(Protocol):
@@ -39,6 +40,8 @@ class Task(abc.ABC):
     name: ClassVar[str]
     reads: ClassVar[str] = "cases"
     """What a format must hold for this task: `cases` or `sentences`."""
+    table_columns: ClassVar[TableColumns | None] = None
+    """The columns that it reads from a table, if it makes features of its own from them."""
     state: State = None
     """What `learn` gave, while this task reads cases for a model."""
 
