@@ -8,7 +8,8 @@ from biasengine.cli import options, outputs
 from biasengine.core.errors import notice
 from biasengine.core.files import write_whole
 from biasengine.core.images import image_format
-from biasengine.evaluation.protocol import Setup, run_protocol
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.protocol import run_protocol
 from biasengine.evaluation.results import Evaluation, Significance
 from biasengine.model.session import Session
 from biasengine.report import export, scores, tables
@@ -61,15 +62,23 @@ def command(
         notice(f"{name} is both learned from and tested on, so each of its cases finds itself")
     cases = reader.read(data)
     test = session.read_like(cases, tests, solved=True) if tests else None
-    evaluation, experiment = run_protocol(
-        Setup(cases, test, session.folds, loo, count_features=histogram or bool(histogram_image)),
+    experiment = Experiment(
+        cases,
+        reader.task,
+        test=test,
+        folds=session.folds,
+        leave_one_out=loo,
+        seed=session.seed,
+        jobs=session.jobs,
+    )
+    evaluation = run_protocol(
+        experiment,
         plans,
         session.registry,
         repeats=repeats,
         sizes=() if sizes is None else sizes,
         significance=significance,
-        seed=session.seed,
-        jobs=session.jobs,
+        count_features=histogram or bool(histogram_image),
         cluster=cluster,
     )
     if session.as_json:

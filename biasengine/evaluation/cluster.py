@@ -3,17 +3,16 @@
 import contextlib
 import importlib.metadata
 import logging
-import pickle
 import threading
 import time
 import uuid
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
 from biasengine.core.errors import BiasEngineError, import_extra, notice
-from biasengine.evaluation.workers import Brief, Post, Reply, received, reply
+from biasengine.evaluation.calls import Reply, WorkerState, pack_call, unpack_reply
 
 distributed = import_extra("distributed", "cluster")
 
@@ -24,41 +23,30 @@ _POLL_SECONDS = 1.0
 _one_at_a_time = threading.Lock()
 
 
-class _Resident(distributed.WorkerPlugin):  # type: ignore[misc,name-defined]
+class _StatePlugin(distributed.WorkerPlugin):  # type: ignore[misc,name-defined]
     """The scheduler hands a plugin to each worker once, also to one that joins later."""
 
-    def __init__(self, post: Post) -> None:
-        self.post = post
+    def __init__(self, state: WorkerState) -> None:
+        self.state = state
 
 
-def _desk(worker: Any, name: str) -> Any:
-    try:
-        return worker.plugins[name].post.desk(worker.state.nthreads)
-    except BiasEngineError as error:
-        error.message, error.file = (
-            f"on the worker {_called(worker.name, worker.address)}, {error.message}",
-            None,
-        )
-        raise
-
-
-def _called(name: object, address: str) -> str:
-    return address if name == address else f"{name} ({address})"
-
-
-def _serve(name: str, sealed: bytes) -> Reply:
-    method, item = pickle.loads(sealed)
-    # A desk is not for two threads at once; a worker's threads go to the neighbour search.
+def _serve(plugin: str, call: bytes) -> Reply:
+    worker = distributed.get_worker()
+    name = worker.address if worker.name == worker.address else f"{worker.name} ({worker.address})"
+    state: WorkerState = worker.plugins[plugin].state
+    # The state is not for two threads at once; a worker's threads go to the neighbour search.
     with _one_at_a_time:
-        return reply(lambda: method(_desk(distributed.get_worker(), name), item))
+        return state.reply(call, worker.state.nthreads, f"the worker {name}")
 
 
-def _nothing(desk: object, item: object) -> None:
+def _nothing(target: object, item: object) -> None:
     return None
 
 
 class Cluster:
-    def __init__(self, address: str, brief: Brief[Any]) -> None:
+    """The pool of workers of the Dask scheduler at `address`."""
+
+    def __init__(self, address: str, state: WorkerState) -> None:
         self.address, self._name = address, f"biasengine-{uuid.uuid4().hex}"
         with contextlib.ExitStack() as stack:
             stack.enter_context(_quiet())
@@ -67,12 +55,13 @@ class Cluster:
             with self._plain_errors():
                 self._await_a_worker()
                 workers = self._check_releases()
-                stack.callback(self._withdraw)
-                self._client.register_plugin(_Resident(Post(brief)), name=self._name)
+                stack.callback(self._unregister)
+                self._client.register_plugin(_StatePlugin(state), name=self._name)
                 # Each worker is asked now, so that one that lacks a plugin is named before any work.
-                asked = [self.submit(_nothing, None, workers=[w], allow_other_workers=True) for w in workers]
+                call = pack_call(_nothing, None)
+                asked = [self.submit(call, workers=[w], allow_other_workers=True) for w in workers]
             for future in asked:
-                received(self.wait(future))
+                unpack_reply(self.wait(future))
             self.size = max(1, len(workers))
             self._stack = stack.pop_all()
 
@@ -111,11 +100,9 @@ class Cluster:
                 )
         return sorted(releases)
 
-    def submit(self, method: Callable[[Any, Any], Any], item: Any, **where: Any) -> Any:
+    def submit(self, call: bytes, **where: Any) -> Any:
         with self._plain_errors():
-            # As bytes, since Dask would look through tuples for its own keys and tasks.
-            sealed = pickle.dumps((method, item), pickle.HIGHEST_PROTOCOL)
-            return self._client.submit(_serve, self._name, sealed, pure=False, **where)
+            return self._client.submit(_serve, self._name, call, pure=False, **where)
 
     def wait(self, future: Any) -> Reply:
         with self._plain_errors():
@@ -144,7 +131,7 @@ class Cluster:
             message = f"a job failed on the cluster: {type(error).__name__}: {error}"
             raise BiasEngineError(message, "The scheduler and the workers need biasengine too.") from error
 
-    def _withdraw(self) -> None:
+    def _unregister(self) -> None:
         with contextlib.suppress(Exception):  # with the scheduler gone, nothing is left to tidy
             if self._client.status == "running":
                 self._client.unregister_worker_plugin(self._name)

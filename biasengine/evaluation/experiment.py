@@ -1,23 +1,24 @@
-"""Running plans on the same folds."""
+"""The fold runner: it fits plans on training folds, and has them answer the cases that were held out."""
 
 import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Bools, Ints
-from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError
 from biasengine.core.progress import working
+from biasengine.data.reading import Reader
 from biasengine.evaluation import loo
-from biasengine.evaluation.folds import deal, groups_of, sample
+from biasengine.evaluation.folds import Partition, Parts, Trial, groups_of, sample
 from biasengine.evaluation.results import Evaluation, Result
+from biasengine.evaluation.workers import Workers
 from biasengine.model.consult import leaves_out
 from biasengine.model.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
@@ -26,28 +27,36 @@ from biasengine.plan.diagnose import diagnose
 from biasengine.plan.naming import pairs
 from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet, answerable
+from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 
 FOLDS = 10
-_MOST_SHIFTS = 100
+_MOST_JOBS = 100
 
-Shift: TypeAlias = tuple[range | None, Sequence[Plan]]
+
+class Job(NamedTuple):
+    """Plans to run on some folds. With no `folds`, one plan does all of leave-one-out in a single fit."""
+
+    plans: Sequence[Plan]
+    folds: range | None
+    count_features: bool
+    seed: int
+    size: int | None
 
 
 class Answered(NamedTuple):
+    """A plan's answers in some folds, each with its cases' numbers; and how often it kept each feature."""
+
     parts: list[tuple[Ints, Answers]]
-    """Some cases' numbers, with their answers."""
     kept: Counter[str]
 
 
-@dataclass(frozen=True, eq=False)
-class Split:
-    """A training set, and the cases that are answered from it, without their classes."""
+class Split(NamedTuple):
+    """A training set; the cases that are answered from it, without their classes; and their numbers."""
 
-    bench: TrainingSet
+    training: TrainingSet
     problems: CaseBase
     numbers: Ints
-    """Where the problems stand among the scored cases."""
 
 
 def judge(task: Task, cases: CaseBase, predictions: Symbols) -> Bools:
@@ -62,7 +71,7 @@ class Experiment:
     """Cross-validation of `cases`; or their use on a `test` set; or leave-one-out.
 
     If it is to `remember`, it keeps its folds and all that is fitted on them, for the next plan.
-    With a `size`, each training set is a sample of so many cases.
+    With a `size`, each training set is a sample of so many cases. `nested` makes room for inner folds.
     """
 
     def __init__(
@@ -77,6 +86,7 @@ class Experiment:
         jobs: int = 1,
         remember: bool = False,
         size: int | None = None,
+        nested: bool = False,
     ) -> None:
         if test is not None and leave_one_out:
             raise InputError("--test and --loo are two ways to evaluate", "Give one of them.")
@@ -85,99 +95,130 @@ class Experiment:
         """The cases that are scored."""
         answerable(self.cases)
         self.whole = TrainingSet(cases, seed)
-        self._tested, self._leave_one_out = test is not None, leave_one_out
-        self._splits: dict[int, Split] | None = {} if remember and not leave_one_out else None
+        self._tested, self.leave_one_out = test is not None, leave_one_out
+        self._design: dict[str, Any] = {"test": test, "folds": folds, "leave_one_out": leave_one_out}
+        self._design |= {"seed": seed, "remember": remember, "size": size, "nested": nested}
+        self._last_variant: Experiment | None = None
+        self.forget()
         unit, self.groups = groups_of(self.cases, FOLDS if self._tested or leave_one_out else folds)
         if self._tested:
-            self.fold_of: Ints = np.zeros(len(self.cases), np.int64)
+            self.partition = Partition(np.zeros(len(self.cases), np.int64), 1)
             self.method = f"fitted on {len(cases):,} training cases"
         elif leave_one_out:
             # A task that answers in sequence needs its sentences whole.
             in_sequence = type(task).solve is not Task.solve and "sentence" in cases.carried
-            self.fold_of = cases.carried["sentence"].distinct()[1] if in_sequence else np.arange(len(cases))
+            part_of = cases.carried["sentence"].distinct()[1] if in_sequence else np.arange(len(cases))
+            self.partition = Partition(part_of, int(part_of.max()) + 1)
             self.method = "leave one sentence out" if in_sequence else "leave-one-out"
         else:
-            self.fold_of = deal(cases, self.groups, folds, seed)
-            self.method = f"{self.fold_of.max() + 1} folds by {unit}, seed {seed}"
-        self.folds = int(self.fold_of.max()) + 1
+            self.partition = Partition.of(cases, self.groups, folds, seed, nested=nested)
+            self.method = f"{self.partition.folds} folds by {unit}, seed {seed}"
+        self.folds = self.partition.folds
+        self.fold_of: Ints = self.partition.part_of % self.folds
 
-    def split(self, fold: int) -> Split:
-        if self._splits and fold in self._splits:
-            return self._splits[fold]
-        held_out = self.fold_of == fold
-        training = self.training if self._tested else self.training.take(~held_out)
+    def forget(self) -> None:
+        """Drop the folds that were remembered, and what was fitted on them."""
+        cache = functools.lru_cache(None if self._design["remember"] and not self.leave_one_out else 0)
+        self._training_without: Callable[[Parts], TrainingSet] = cache(self._training_set)
+        self._problems_in: Callable[[Parts], tuple[CaseBase, Ints]] = cache(self._problems)
+        self.cells_fitted = 0
+        """About how many values the remembered fits hold."""
+
+    def variant(self, seed: int, size: int | None) -> "Experiment":
+        """The same experiment with another seed or training size."""
+        for known in self, self._last_variant:
+            if known and (known.seed, known.size) == (seed, size):
+                return known
+        design: dict[str, Any] = self._design | {"seed": seed, "size": size}
+        self._last_variant = Experiment(self.training, self.task, jobs=self.jobs, **design)
+        return self._last_variant
+
+    def workers(self, plans: Iterable[Plan], registry: Registry, **how: Any) -> "Workers[Experiment]":
+        """Workers that each hold a copy of this experiment, and the plugins of `plans`."""
+        task = Reader(registry, {}, self.training.provenance.options).task_offer
+        needed = {task.plugin, *(stage.offer.plugin for plan in plans for stage in plan.stages())}
+        build = functools.partial(_rebuild, self.training, self._design)
+        return Workers(self, build, registry, needed, jobs=self.jobs, **how)
+
+    def _training_set(self, without: Parts) -> TrainingSet:
+        training = self.training if self._tested else self.training.take(~self.partition.among(without))
         if self.size is not None:
-            training = sample(training, self.size, (self.seed, fold))
-        bench = self.whole if training is self.training else TrainingSet(training, self.seed)
-        problems = (self.cases if self._tested else self.cases.take(held_out)).unsolved()
-        split = Split(
-            bench, replace(problems, batch=problems.batch.replace(seed=self.seed)), np.flatnonzero(held_out)
-        )
-        if self._splits is not None:
-            self._splits[fold] = split
-        return split
+            training = sample(training, self.size, (self.seed, *without))
+        return self.whole if training is self.training else TrainingSet(training, self.seed)
 
-    def splits(self) -> Iterator[Split]:
-        return map(self.split, range(self.folds))
+    def _problems(self, parts: Parts) -> tuple[CaseBase, Ints]:
+        numbers = np.flatnonzero(self.partition.among(parts))
+        problems = (self.cases if self._tested else self.cases.take(numbers)).unsolved()
+        return replace(problems, batch=problems.batch.replace(seed=self.seed)), numbers
+
+    def split(self, trial: Trial | int) -> Split:
+        """The training set and the held-out cases of a trial, or of a fold."""
+        without, on = trial if isinstance(trial, Trial) else [self.partition.parts_of(trial)] * 2
+        return Split(self._training_without(without), *self._problems_in(on))
+
+    def fit_and_answer(self, split: Split, plan: Plan) -> tuple[Fitted, Answers]:
+        """Fit a plan on a split's training set, and answer its held-out cases."""
+        fitted = Fitted.on(split.training, plan, self.task, self.jobs)
+        self.cells_fitted += split.training.stored(plan).rows.codes.size
+        return fitted, fitted.predict(split.problems)
 
     def run(self, plans: Sequence[tuple[str, Plan]], *, count_features: bool = False) -> Evaluation:
-        """Score each plan, under the name that comes with it."""
+        """Score each plan in this process, under the name that comes with it."""
         self.diagnose(plans)
-        shifts = self.shifts([plan for _, plan in plans], count_features)
-        with working("Evaluating", len(shifts)) as advance:
-            done = []
-            for shift in shifts:
-                done.append(self.answer(*shift, count_features))
-                advance(1)
-        return self.evaluation(plans, shifts, done)
+        jobs = self.jobs_for(plans, count_features)
+        with working("Evaluating", len(jobs)) as advance:
+            return self.evaluation(plans, zip(jobs, map(self.answer, jobs), strict=True), advance)
 
     def diagnose(self, plans: Sequence[tuple[str, Plan]]) -> None:
+        """Tell the user of anything doubtful in the plans."""
         with working("Fitting"):
             for _, plan in plans:
                 diagnose(plan, self.whole)
 
-    def shifts(self, plans: Sequence[Plan], count_features: bool) -> list[Shift]:
-        """The work of scoring `plans`, in pieces that may be done in any order and any process."""
-        plans = list(dict.fromkeys(plans))
+    def jobs_for(self, named: Sequence[tuple[str, Plan]], count_features: bool) -> list[Job]:
+        """The work of scoring some plans, in pieces that may be done in any order and any process."""
+        plans = list(dict.fromkeys(plan for _, plan in named))
+        job = functools.partial(Job, count_features=count_features, seed=self.seed, size=self.size)
         if self._tested:
-            return [(range(1), [plan]) for plan in plans]
-        quick = self._leave_one_out and not count_features and type(self.task).solve is Task.solve
+            return [job([plan], range(1)) for plan in plans]
+        quick = self.leave_one_out and not count_features and type(self.task).solve is Task.solve
         at_once = [plan for plan in plans if quick and leaves_out(plan)]
         rest = [plan for plan in plans if plan not in at_once]
-        step = -(-self.folds // _MOST_SHIFTS)
-        return [
-            *((None, [plan]) for plan in at_once),
-            *(
-                (range(self.folds)[first : first + step], rest)
-                for first in range(0, self.folds, step)
-                if rest
-            ),
-        ]
+        folds, step = range(self.folds if rest else 0), -(-self.folds // _MOST_JOBS)
+        return [*(job([p], None) for p in at_once), *(job(rest, folds[n : n + step]) for n in folds[::step])]
 
-    def answer(self, folds: range | None, plans: Sequence[Plan], count_features: bool) -> list[Answered]:
-        """What each plan answers in some folds. None is all of leave-one-out, for one plan, in one fit."""
-        if folds is None:
-            if (answers := loo.left_out(plans[0], self.cases, self.whole, self.task, self.jobs)) is not None:
+    def answer(self, job: Job) -> list[Answered]:
+        """What each of a job's plans answers in its folds."""
+        if (job.seed, job.size) != (self.seed, self.size):
+            return self.variant(job.seed, job.size).answer(job)
+        if job.folds is None:
+            answers = loo.left_out(job.plans[0], self.cases, self.whole, self.task, self.jobs)
+            if answers is not None:
                 return [Answered([(np.arange(len(self.cases)), answers)], Counter())]
-            folds = range(self.folds)
-        found = [Answered([], Counter()) for _ in plans]
-        for split in map(self.split, folds):
-            for plan, answered in zip(plans, found, strict=True):
-                fitted = Fitted.on(split.bench, plan, self.task, self.jobs)
-                answered.parts.append((split.numbers, fitted.predict(split.problems)))
-                if count_features:
-                    answered.kept.update(_weighted_features(fitted, split.problems.batch))
+        found = [Answered([], Counter()) for _ in job.plans]
+        for split in map(self.split, job.folds or range(self.folds)):
+            for plan, answered in zip(job.plans, found, strict=True):
+                fitted, answers = self.fit_and_answer(split, plan)
+                answered.parts.append((split.numbers, answers))
+                if job.count_features:
+                    rows = fitted.relabeller.apply(split.problems.batch)
+                    weighted = fitted.weigher(rows).any(axis=0).astype(int).tolist()
+                    answered.kept.update(dict(zip(rows.names, weighted, strict=True)))
         return found
 
     def evaluation(
-        self, plans: Sequence[tuple[str, Plan]], shifts: Sequence[Shift], done: Sequence[Sequence[Answered]]
+        self,
+        plans: Sequence[tuple[str, Plan]],
+        done: Iterable[tuple[Job, Sequence[Answered]]],
+        advance: Callable[[int], None],
     ) -> Evaluation:
-        """The shifts' answers, put together and judged."""
+        """The jobs' answers, put together and judged. `advance` counts the jobs as they come."""
         whole = {plan: Answered([], Counter()) for _, plan in plans}
-        for (_, shifted), found in zip(shifts, done, strict=True):
-            for plan, answered in zip(shifted, found, strict=True):
+        for job, found in done:
+            for plan, answered in zip(job.plans, found, strict=True):
                 whole[plan].parts.extend(answered.parts)
                 whole[plan].kept.update(answered.kept)
+            advance(1)
         results = []
         for name, plan in plans:
             answers = Answers.gather(whole[plan].parts)
@@ -185,7 +226,7 @@ class Experiment:
             results.append(Result(name, plan, answers, right, whole[plan].kept))
         size = round(float(self.training_sizes.mean()))
         return Evaluation(
-            self.cases, results, self.yardsticks, self.groups, self.method, self.folds, training_size=size
+            self.cases, results, self.baselines, self.groups, self.method, self.folds, training_size=size
         )
 
     @property
@@ -194,18 +235,14 @@ class Experiment:
         return len(self.training) - np.bincount(self.fold_of) * (not self._tested)
 
     @functools.cached_property
-    def yardsticks(self) -> dict[str, Bools]:
+    def baselines(self) -> dict[str, Bools]:
         """Which cases the default rule gets right, and each of the task's other rules."""
-        right: dict[str, Bools] = {"default": np.zeros(len(self.cases), bool)}
-        has_rules = type(self.task).baselines is not Task.baselines
-        if self._leave_one_out and not has_rules:
-            return {
-                "default": judge(
-                    self.task, self.cases, loo.default_left_out(self.cases, self.task, self.seed)
-                )
-            }
-        for split in self.splits():
-            training, problems = split.bench.cases, split.problems
+        if self.leave_one_out and type(self.task).baselines is Task.baselines:
+            default = loo.default_left_out(self.cases, self.task, self.seed)
+            return {"default": judge(self.task, self.cases, default)}
+        right: dict[str, Bools] = {}
+        for split in map(self.split, range(self.folds)):
+            training, problems = split.training.cases, split.problems
             default = self.task.default(problems.batch, commonest(class_counts(training.classes), self.seed))
             for name, answers in {"default": default, **self.task.baselines(training, problems)}.items():
                 verdicts = judge(self.task, self.cases.take(split.numbers), answers)
@@ -222,12 +259,11 @@ class Experiment:
         """The same for many cases, with one fit for each fold."""
         found: dict[int, Explanation] = {}
         for fold in np.unique(self.fold_of[list(numbers)]).tolist():
-            fitted = Fitted.on(self.split(fold).bench, plan, self.task, self.jobs)
+            fitted = Fitted.on(self.split(fold).training, plan, self.task, self.jobs)
             within = (number for number in numbers if self.fold_of[number] == fold)
             found |= {number: explain(fitted, self.cases, number, most_neighbours) for number in within}
         return [found[number] for number in numbers]
 
 
-def _weighted_features(fitted: Fitted, problems: Batch) -> dict[str, int]:
-    rows = fitted.relabeller.apply(problems)
-    return dict(zip(rows.names, fitted.weigher(rows).any(axis=0).astype(int).tolist(), strict=True))
+def _rebuild(cases: CaseBase, design: dict[str, Any], registry: Registry, threads: int) -> Experiment:
+    return Experiment(cases, Reader(registry, {}, cases.provenance.options).task, jobs=threads, **design)

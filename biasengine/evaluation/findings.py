@@ -9,8 +9,9 @@ from typing import Any
 from biasengine.cases.arrays import Bools
 from biasengine.core.display import Displayed
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.results import Rung, Significance, yardstick_rungs
-from biasengine.evaluation.scoring import Partition
+from biasengine.evaluation.folds import Partition
+from biasengine.evaluation.results import LadderRow, Significance, baseline_rows
+from biasengine.evaluation.scoring import unpack_right
 from biasengine.plan.plan import Plan
 
 NESTED = "(nested estimate)"
@@ -73,25 +74,25 @@ class SearchResult(Displayed):
         """In how many outer folds each plan was chosen."""
         return sorted(Counter(map(str, self.chosen)).items(), key=lambda pair: (-pair[1], pair[0]))
 
-    def ladder(self, most: int | None = 10) -> list[Rung]:
-        """The nested estimate, the best plans, the start and the yardsticks, each compared with the start.
+    def ladder(self, most: int | None = 10) -> list[LadderRow]:
+        """The nested estimate, the best plans, the start and the baselines, each compared with the start.
 
         The plans were picked for their scores, so their p is multiplied by the number of others tried.
         """
         first, how = self._right(self.start), (self.experiment.groups, self.significance)
-        rungs = []
+        rows = []
         if self.nested is not None:
-            rungs.append(replace(Rung.of(NESTED, self.nested, first, *how), is_plan=False))
+            rows.append(replace(LadderRow.of(NESTED, self.nested, first, *how), is_plan=False))
         for plan in dict.fromkeys([*list(self.verdicts)[:most], self.start]):
-            rung = Rung.of(str(plan), self._right(plan), None if plan == self.start else first, *how)
-            rungs.append(replace(rung, p=rung.p and min(1.0, rung.p * max(1, self.evaluated - 1))))
-        return [*rungs, *yardstick_rungs(self.experiment.yardsticks, first, *how)]
+            row = LadderRow.of(str(plan), self._right(plan), None if plan == self.start else first, *how)
+            rows.append(replace(row, p=row.p and min(1.0, row.p * max(1, self.evaluated - 1))))
+        return [*rows, *baseline_rows(self.experiment.baselines, first, *how)]
 
     def _right(self, plan: Plan) -> Bools:
-        return self.partition.right(self.verdicts[plan])
+        return unpack_right(self.partition, self.verdicts[plan])
 
     def to_json(self, most: int | None = 10) -> dict[str, Any]:
-        rungs = self.ladder(most)
+        rows = self.ladder(most)
         return {
             "nested_accuracy": self.nested_accuracy,
             "best": self.best,
@@ -106,8 +107,8 @@ class SearchResult(Displayed):
             "strategy": self.strategy,
             "start": str(self.start),
             "significance": self.significance,
-            "nested": None if self.nested is None else rungs[0].to_json(),
+            "nested": None if self.nested is None else rows[0].to_json(),
             "chosen": [str(plan) for plan in self.chosen],
-            "results": [rung.to_json() for rung in rungs if rung.is_plan],
-            "baselines": {name: float(right.mean()) for name, right in self.experiment.yardsticks.items()},
+            "results": [row.to_json() for row in rows if row.is_plan],
+            "baselines": {name: float(right.mean()) for name, right in self.experiment.baselines.items()},
         }

@@ -14,9 +14,8 @@ import numpy as np
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, notice
 from biasengine.core.files import write_whole
-from biasengine.evaluation.folds import contents
-from biasengine.evaluation.scoring import Partition, Trial
-from biasengine.evaluation.workers import edition
+from biasengine.evaluation.calls import code_version
+from biasengine.evaluation.folds import Partition, Trial, contents
 from biasengine.plan.plan import Plan
 from biasengine.plugin.offers import Plugin
 
@@ -29,7 +28,7 @@ def identity(cases: CaseBase, partition: Partition, seed: int, task: Plugin) -> 
     batch = cases.batch.with_columns(sorted(cases.batch.names))
     arrays = [contents(cases), batch.distance, batch.order, partition.part_of]
     arrays += (batch.attribute(name).hashes() for name in batch.attribute_names)
-    described = [seed, edition(task), cases.provenance.options.get("task"), batch.attribute_names]
+    described = [seed, code_version(task), cases.provenance.options.get("task"), batch.attribute_names]
     digest = hashlib.sha256(json.dumps(described).encode())
     for array in arrays:
         digest.update(np.ascontiguousarray(array, "<i8").data)
@@ -37,9 +36,11 @@ def identity(cases: CaseBase, partition: Partition, seed: int, task: Plugin) -> 
 
 
 class Journal:
+    """The journal at `path`, of the search whose `identity` is `search`. It is made if there is none."""
+
     def __init__(self, path: str | os.PathLike[str], search: str, partition: Partition) -> None:
         self._sizes = np.bincount(partition.part_of).tolist()
-        self.path, self._editions = Path(path), dict[Plugin, str]()
+        self.path, self._versions = Path(path), dict[Plugin, str]()
         self._scores: dict[tuple[str, str, Trial], int] = {}
         header = {_MARK: _FORMAT, "search": search}
         if self.path.suffix.lower() == ".gz" or os.fspath(path) == "-" or self._is_stream():
@@ -84,16 +85,18 @@ class Journal:
             notice(f"resuming from {self.path}, which holds {len(self._scores):,} scores")
 
     def _plugins(self, plan: Plan) -> str:
-        """The editions of a plan's code. Once a plugin is edited or upgraded, its old scores go unused."""
+        """The versions of a plan's code. Once a plugin is edited or upgraded, its old scores go unused."""
         plugins = {stage.offer.plugin for stage in plan.stages()}
-        for plugin in plugins - self._editions.keys():
-            self._editions[plugin] = edition(plugin)
-        return " ".join(sorted(self._editions[plugin] for plugin in plugins))
+        for plugin in plugins - self._versions.keys():
+            self._versions[plugin] = code_version(plugin)
+        return " ".join(sorted(self._versions[plugin] for plugin in plugins))
 
     def find(self, plan: Plan, trial: Trial) -> int | None:
+        """The score that the file held when it was opened, if any."""
         return self._scores.get((plan.key, self._plugins(plan), trial))
 
     def add(self, scores: Iterable[tuple[Plan, Trial, int]]) -> None:
+        """Append scores to the file."""
         entries = (
             {"plan": plan.key, "plugins": self._plugins(plan), **trial._asdict(), "right": f"{score:x}"}
             for plan, trial, score in scores

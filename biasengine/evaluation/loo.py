@@ -29,19 +29,19 @@ def default_left_out(cases: CaseBase, task: Task, seed: int) -> Symbols:
     return Symbols(codes, answers.vocabulary)
 
 
-def left_out(plan: Plan, cases: CaseBase, bench: TrainingSet, task: Task, jobs: int) -> Answers | None:
+def left_out(plan: Plan, cases: CaseBase, training: TrainingSet, task: Task, jobs: int) -> Answers | None:
     """Each case's answer from all the others; None if this plan must be fitted again for each."""
-    if not consult.leaves_out(plan) or type(task).solve is not Task.solve or len(bench.cases) < 2:
+    if not consult.leaves_out(plan) or type(task).solve is not Task.solve or len(training.cases) < 2:
         return None
-    if bench.stored(plan).rows.source is not None:
+    if training.stored(plan).rows.source is not None:
         return None
-    fitted, stored = Fitted.on(bench, plan, task, jobs), cases.classes.answerable
-    problems, batch = consult.left_out(fitted), bench.cases.batch.replace(seed=bench.seed)
+    fitted, stored = Fitted.on(training, plan, task, jobs), cases.classes.answerable
+    problems, batch = consult.left_out(fitted), training.cases.batch.replace(seed=training.seed)
     answers = fitted.answers(batch, problems.rows, problems.weights, fitted.votes(problems))
     if not stored.all():  # a case with no right answer was never stored
         rest = fitted.classify(cases.batch.take(~stored))
         answers = Answers.gather([(np.flatnonzero(stored), answers), (np.flatnonzero(~stored), rest)])
     vocabulary = answers.predictions.vocabulary
-    default = default_left_out(cases, task, bench.seed).codes_in(vocabulary, add=True)
+    default = default_left_out(cases, task, training.seed).codes_in(vocabulary, add=True)
     codes = np.where(answers.by_default, default, answers.predictions.codes)
     return replace(answers, predictions=Symbols(codes, vocabulary))

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from multiprocessing import resource_tracker
 from typing import Any
@@ -13,27 +13,27 @@ from typing import Any
 import loky
 
 from biasengine.core.errors import BiasEngineError
-from biasengine.evaluation.workers import Brief, Post, Reply, reply
+from biasengine.evaluation.calls import Reply, WorkerState
 
-_post: Post
+_state: WorkerState
 
 
-def _start(post: Post, parent: int) -> None:
-    global _post
-    _post = post
+def _start(state: WorkerState, parent: int) -> None:
+    global _state
+    _state = state
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends its workers
-    threading.Thread(target=_follow, args=[parent], daemon=True).start()
+    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
 
 
-def _follow(parent: int) -> None:
+def _exit_with(parent: int) -> None:
     """End this process when its parent is gone, as after `kill -9`."""
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(1)
 
 
-def _serve(method: Callable[[Any, Any], Any], item: Any, threads: int) -> Reply:
-    return reply(lambda: method(_post.desk(threads), item))
+def _serve(call: bytes, threads: int) -> Reply:
+    return _state.reply(call, threads)
 
 
 @contextlib.contextmanager
@@ -51,27 +51,26 @@ def _interrupts_held() -> Iterator[None]:
 
 
 class Processes:
-    def __init__(self, brief: Brief[Any], size: int, threads: int) -> None:
+    """A pool of `size` processes, each with so many `threads`."""
+
+    def __init__(self, state: WorkerState, size: int, threads: int) -> None:
         self.size, self._threads = size, threads
         # Unlike multiprocessing, loky neither forks a threaded process nor runs the user's script again.
         self._executor = loky.ProcessPoolExecutor(
-            size,
-            initializer=_start,
-            initargs=(Post(brief), os.getpid()),
-            env={"OPENBLAS_NUM_THREADS": "1"},
+            size, initializer=_start, initargs=(state, os.getpid()), env={"OPENBLAS_NUM_THREADS": "1"}
         )
 
-    def submit(self, method: Callable[[Any, Any], Any], item: Any) -> Any:
-        with self._alive(), _interrupts_held():
-            return self._executor.submit(_serve, method, item, self._threads)
+    def submit(self, call: bytes) -> Any:
+        with self._plain_errors(), _interrupts_held():
+            return self._executor.submit(_serve, call, self._threads)
 
     def wait(self, future: Any) -> Reply:
-        with self._alive():
+        with self._plain_errors():
             answer: Reply = future.result()
         return answer
 
     @contextlib.contextmanager
-    def _alive(self) -> Iterator[None]:
+    def _plain_errors(self) -> Iterator[None]:
         try:
             yield
         except BrokenExecutor as error:

@@ -1,72 +1,23 @@
 """A whole evaluation: its repeats and its learning curve, on as many cores or machines as it is given."""
 
-import functools
 import itertools
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, notice
 from biasengine.core.progress import working
 from biasengine.data.reading import Reader
-from biasengine.evaluation.experiment import FOLDS, Answered, Experiment
+from biasengine.evaluation.experiment import FOLDS, Experiment
 from biasengine.evaluation.results import Evaluation, Significance, checked_significance, repeated
-from biasengine.evaluation.workers import Workers
 from biasengine.model.model import all_cores
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
 
 MOST_RUNS = 1000
-
-
-@dataclass(frozen=True, eq=False)
-class Setup:
-    cases: CaseBase
-    test: CaseBase | None = None
-    folds: int = FOLDS
-    leave_one_out: bool = False
-    count_features: bool = False
-
-
-class _Order(NamedTuple):
-    seed: int
-    size: int | None
-    folds: range | None
-    keys: Sequence[str]
-
-
-class _Desk:
-    def __init__(self, setup: Setup, registry: Registry, threads: int, plans: Iterable[Plan] = ()) -> None:
-        self.setup, self.registry, self.threads = setup, registry, threads
-        self.reader = Reader(registry, {}, setup.cases.provenance.options)
-        self._plans = {plan.key: plan for plan in plans}
-        self._last: Experiment | None = None
-
-    def experiment(self, seed: int, size: int | None) -> Experiment:
-        if self._last is None or (self._last.seed, self._last.size) != (seed, size):
-            setup = self.setup
-            self._last = Experiment(
-                setup.cases,
-                self.reader.task,
-                test=setup.test,
-                folds=setup.folds,
-                leave_one_out=setup.leave_one_out,
-                seed=seed,
-                jobs=self.threads,
-                size=size,
-            )
-        return self._last
-
-    def answer(self, order: _Order) -> list[Answered]:
-        for key in order.keys:
-            if key not in self._plans:
-                self._plans[key] = compile_plan(key, self.registry, quiet=True)
-        plans = [self._plans[key] for key in order.keys]
-        return self.experiment(order.seed, order.size).answer(order.folds, plans, self.setup.count_features)
 
 
 def _sizes(given: Iterable[int | str], available: int) -> list[int]:
@@ -84,56 +35,45 @@ def _sizes(given: Iterable[int | str], available: int) -> list[int]:
 
 
 def run_protocol(
-    setup: Setup,
+    experiment: Experiment,
     plans: Sequence[tuple[str, Plan]],
     registry: Registry,
     *,
     repeats: int = 1,
     sizes: Iterable[int | str] = (),
     significance: Significance = "paired",
-    seed: int = 0,
-    jobs: int = 1,
+    count_features: bool = False,
     cluster: str | None = None,
-) -> tuple[Evaluation, Experiment]:
-    """The evaluation; and its first run, which can explain each answer."""
+) -> Evaluation:
+    """Run an experiment under `repeats` seeds from its own up, with all training cases and at each size."""
     sizes = [*sizes.split(",")] if isinstance(sizes, str) else list(sizes)
-    distinct = [plan for _, plan in plans]
     checked_significance(significance)
     if not 1 <= repeats <= MOST_RUNS // (len(sizes) + 1):
         hint = f"Repeats times sizes, the full size included, must be from 1 to {MOST_RUNS:,}."
         raise InputError(f"an evaluation cannot have {repeats * (len(sizes) + 1):,} runs", hint)
-    if setup.leave_one_out and sizes:
+    if experiment.leave_one_out and sizes:
         raise InputError("--sizes needs folds or a test file", "Leave out --loo.")
-    desk = _Desk(setup, registry, jobs, distinct)
-    first = desk.experiment(seed, None)
-    wanted = [None, *_sizes(sizes, int(first.training_sizes.min()))]
-    first.diagnose(plans)
+    wanted, seed = [None, *_sizes(sizes, int(experiment.training_sizes.min()))], experiment.seed
+    experiment.diagnose(plans)
     runs = list(itertools.product(wanted, range(seed, seed + repeats)))
-    # Every run has the same number of folds, and so the same shifts.
-    shifts = first.shifts(distinct, setup.count_features)
-    orders = [
-        _Order(run_seed, size, folds, [plan.key for plan in shifted])
-        for size, run_seed in runs
-        for folds, shifted in shifts
-    ]
-    needed = {desk.reader.task_offer.plugin, *(stage.offer.plugin for p in distinct for stage in p.stages())}
-    build = functools.partial(_Desk, setup)
+    # Every run has the same number of folds, and so the same jobs.
+    jobs = experiment.jobs_for(plans, count_features)
+    all_jobs = [job._replace(seed=run_seed, size=size) for size, run_seed in runs for job in jobs]
     found: dict[int | None, list[Evaluation]] = {size: [] for size in wanted}
     with (
-        Workers(desk, build, registry, needed, jobs=jobs, most=len(orders), cluster=cluster) as workers,
-        working("Evaluating", len(orders)) as advance,
+        experiment.workers(dict(plans).values(), registry, most=len(all_jobs), cluster=cluster) as workers,
+        working("Evaluating", len(all_jobs)) as advance,
     ):
-        results = workers.map(_Desk.answer, orders)
+        answers = workers.map(Experiment.answer, all_jobs)
         for size, run_seed in runs:
-            done = []
-            for answered in itertools.islice(results, len(shifts)):
-                done.append(answered)
-                advance(1)
-            found[size].append(desk.experiment(run_seed, size).evaluation(plans, shifts, done))
-    method = f"{first.method.removesuffix(f', seed {seed}')}, mean of seeds {seed} to {seed + repeats - 1}"
+            done = zip(jobs, answers, strict=False)
+            found[size].append(experiment.variant(run_seed, size).evaluation(plans, done, advance))
+    method = (
+        experiment.method.removesuffix(f", seed {seed}") + f", mean of seeds {seed} to {seed + repeats - 1}"
+    )
     merged = {size: replace(repeated(found[size], method), significance=significance) for size in wanted}
     curve = {size: evaluation for size, evaluation in merged.items() if size is not None}
-    return replace(merged[None], curve=curve), first
+    return replace(merged[None], curve=curve)
 
 
 def evaluate(
@@ -157,15 +97,16 @@ def evaluate(
     `repeats` averages over so many seeds, and `sizes` adds a learning curve.
     """
     cases, registry = CaseBase.of(cases), registry or Registry.installed()
-    texts = expressions or [Reader(registry, {}, cases.provenance.options).task.recommended]
+    task = Reader(registry, {}, cases.provenance.options).task
+    plans = [(str(text), compile_plan(text, registry)) for text in expressions or [task.recommended]]
+    test, jobs = None if test is None else CaseBase.of(test), jobs or all_cores()
     return run_protocol(
-        Setup(cases, None if test is None else CaseBase.of(test), folds, leave_one_out, count_features),
-        [(str(text), compile_plan(text, registry)) for text in texts],
+        Experiment(cases, task, test=test, folds=folds, leave_one_out=leave_one_out, seed=seed, jobs=jobs),
+        plans,
         registry,
         repeats=repeats,
         sizes=sizes,
         significance=significance,
-        seed=seed,
-        jobs=jobs or all_cores(),
+        count_features=count_features,
         cluster=cluster,
-    )[0]
+    )

@@ -27,7 +27,7 @@ def checked_significance(name: Significance) -> Significance:
 
 
 @dataclass(frozen=True)
-class Rung:
+class LadderRow:
     """One row of a ladder of scores, and how it differs from the row that all are compared with."""
 
     name: str
@@ -43,14 +43,14 @@ class Rung:
     @classmethod
     def of(
         cls, name: str, right: Rightness, first: Rightness | None, groups: Ints, significance: Significance
-    ) -> "Rung":
-        rung = cls(name, _correct(right), float(right.mean()), statistics.interval(right, groups))
+    ) -> "LadderRow":
+        row = cls(name, _correct(right), float(right.mean()), statistics.interval(right, groups))
         if first is None:
-            return rung
+            return row
         paired = significance == "paired"
         p = statistics.paired_p(first, right, groups) if paired else statistics.chi_square_p(first, right)
         return replace(
-            rung,
+            row,
             difference=int(right.sum() - first.sum()) / right.size,
             difference_interval=statistics.difference_interval(first, right, groups),
             p=p,
@@ -67,12 +67,14 @@ def _correct(right: Rightness) -> float:
     return int(right.sum()) if runs == 1 else int(right.sum()) / runs
 
 
-def yardstick_rungs(
+def baseline_rows(
     yardsticks: Mapping[str, Rightness], first: Rightness, groups: Ints, significance: Significance
-) -> list[Rung]:
+) -> list[LadderRow]:
     names = {name: "(default rule)" if name == "default" else f"({name})" for name in yardsticks}
-    rungs = (Rung.of(names[name], right, first, groups, significance) for name, right in yardsticks.items())
-    return [replace(rung, is_plan=False) for rung in rungs]
+    rows = (
+        LadderRow.of(names[name], right, first, groups, significance) for name, right in yardsticks.items()
+    )
+    return [replace(row, is_plan=False) for row in rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,7 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation(Displayed):
-    """Several plans on the same cases and folds, beside the task's yardsticks."""
+    """Several plans on the same cases and folds, beside the task's baseline rules."""
 
     cases: CaseBase
     results: Sequence[Result]
@@ -132,22 +134,22 @@ class Evaluation(Displayed):
         first = self.results[0]
         return statistics.paired_p(first.right if right.ndim == 1 else first.runs, right, self.groups)
 
-    def ladder(self) -> list[Rung]:
-        """The plans, each compared with the first and with Holm's correction; then the yardsticks."""
+    def ladder(self) -> list[LadderRow]:
+        """The plans, each compared with the first and with Holm's correction; then the baselines."""
         first, *others = self.results
         how = self.groups, self.significance
-        rungs = [Rung.of(result.expression, result.runs, first.runs, *how) for result in others]
-        corrected = statistics.holm([rung.p_uncorrected or 0.0 for rung in rungs])
+        rows = [LadderRow.of(result.expression, result.runs, first.runs, *how) for result in others]
+        corrected = statistics.holm([row.p_uncorrected or 0.0 for row in rows])
         return [
-            Rung.of(first.expression, first.runs, None, *how),
-            *(replace(rung, p=p) for rung, p in zip(rungs, corrected, strict=True)),
-            *yardstick_rungs(self.yardsticks, first.runs, *how),
+            LadderRow.of(first.expression, first.runs, None, *how),
+            *(replace(row, p=p) for row, p in zip(rows, corrected, strict=True)),
+            *baseline_rows(self.yardsticks, first.runs, *how),
         ]
 
     def to_json(self) -> dict[str, Any]:
         results = [
-            rung.to_json() | ({"runs": result.runs.mean(axis=1).tolist()} if result.again else {})
-            for rung, result in zip(self.ladder(), self.results, strict=False)
+            row.to_json() | ({"runs": result.runs.mean(axis=1).tolist()} if result.again else {})
+            for row, result in zip(self.ladder(), self.results, strict=False)
         ]
         found = {"cases": len(self.cases), "method": self.method, "significance": self.significance}
         found |= {"results": results, "baselines": self.baselines}

@@ -1,7 +1,6 @@
 """Choosing a plan, and estimating honestly what the choice is worth."""
 
 import contextlib
-import functools
 import itertools
 import os
 import time
@@ -14,14 +13,14 @@ from biasengine.core.progress import working
 from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import FOLDS, Experiment
 from biasengine.evaluation.findings import SearchResult
+from biasengine.evaluation.folds import Partition, Trial
 from biasengine.evaluation.journal import Journal, identity
-from biasengine.evaluation.ledger import Ledger
 from biasengine.evaluation.results import Significance, checked_significance
-from biasengine.evaluation.scoring import Partition, Scorer, Trial
+from biasengine.evaluation.score_cache import ScoreCache
+from biasengine.evaluation.scoring import unpack_right
 from biasengine.evaluation.space import Space
-from biasengine.evaluation.strategies import STRATEGIES, Budget, Contest, Round
+from biasengine.evaluation.strategies import STRATEGIES, Budget, Round, SearchRun
 from biasengine.evaluation.suggest import suggested_space
-from biasengine.evaluation.workers import Workers
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
@@ -73,28 +72,28 @@ def search(
     plans = Space(parse(space) if isinstance(space, str) else space, registry)
     if strategy != "greedy" and limit == Budget():
         refuse_outsize(plans.tree, plans.grid.size, "Give a --budget, use --strategy greedy, or narrow it.")
-    experiment = Experiment(cases, reader.task, folds=folds, seed=seed, jobs=jobs)
-    partition = Partition.of(cases, folds, seed, nested=nested)
-    task = reader.task_offer.plugin
-    book = None if journal is None else Journal(journal, identity(cases, partition, seed, task), partition)
-    build = functools.partial(Scorer, cases, partition, seed, lenient)
-    used = [*plans.covering, *filter(None, [suggested])]
-    needed = {task, *(stage.offer.plugin for plan in used for stage in plan.stages())}
-    scorer = build(registry, jobs, plans.by_key)
+    experiment = Experiment(
+        cases, reader.task, folds=folds, seed=seed, jobs=jobs, remember=True, nested=nested
+    )
+    partition, task = experiment.partition, reader.task_offer.plugin
+    kept = None if journal is None else Journal(journal, identity(cases, partition, seed, task), partition)
     with (
-        Workers(scorer, build, registry, needed, jobs=jobs, cluster=cluster) as workers,
-        working("Searching", _foreseen(strategy, plans, limit, partition, nested)) as advance,
+        experiment.workers(
+            [*plans.covering, *filter(None, [suggested])], registry, cluster=cluster
+        ) as workers,
+        working("Searching", _expected_scores(strategy, plans, limit, partition, nested)) as advance,
     ):
-        ledger = Ledger(workers, book)
-        first = _first_that_suits(plans, suggested, partition.trials(), ledger, seed)
-        whole, *inner = contests = [
-            Contest(plans, partition.trials(hidden), ledger.scores, first, limit, seed)
+        cache = ScoreCache(workers, kept, lenient)
+        first = _first_that_suits(plans, suggested, partition.trials(), cache, seed)
+        whole, *inner = runs = [
+            SearchRun(plans, partition.trials(hidden), cache.scores, first, limit, seed)
             for hidden in [(), *(partition.outer if nested else ())]
         ]
         whole.record(Round([first], whole.folds))
         deadline = None if limit.seconds is None else began + limit.seconds
-        finished = _run(contests, strategy, ledger, deadline, advance)
-        chosen, outer = _outer_scores(inner, whole, ledger)
+        finished = _run(runs, strategy, cache, deadline, advance)
+        chosen, outer = _outer_scores(inner, whole, cache)
+    experiment.forget()
     ranking = whole.ranking()
     _diagnose(ranking[0], [] if lenient else plans.covering, experiment)
     return SearchResult(
@@ -107,14 +106,16 @@ def search(
         passed_over=len(whole.unsuited),
         out_of_time=not finished,
         chosen=chosen,
-        nested=partition.right(outer) if nested else None,
+        nested=unpack_right(partition, outer) if nested else None,
         partition=partition,
         experiment=experiment,
         significance=significance,
     )
 
 
-def _foreseen(strategy: str, space: Space, limit: Budget, partition: Partition, nested: bool) -> int | None:
+def _expected_scores(
+    strategy: str, space: Space, limit: Budget, partition: Partition, nested: bool
+) -> int | None:
     """How many scores the search will take, where that can be told."""
     if strategy != "exhaustive" or limit.seconds:
         return None
@@ -123,14 +124,14 @@ def _foreseen(strategy: str, space: Space, limit: Budget, partition: Partition, 
 
 
 def _first_that_suits(
-    space: Space, suggested: Plan | None, trials: Sequence[Trial], ledger: Ledger, seed: int
+    space: Space, suggested: Plan | None, trials: Sequence[Trial], cache: ScoreCache, seed: int
 ) -> Plan:
-    """The plan that every contest starts with. No score has a say in it."""
+    """The plan that every run starts with. No score has a say in it."""
     others = itertools.chain(space.covering, map(space.plan, space.drawn(seed)))
     errors = []
     for plan in [space.admit(suggested)] if suggested else itertools.islice(others, _STARTS_TRIED):
-        ledger.fill((plan, trial) for trial in trials)
-        failed = [score for trial in trials if not isinstance(score := ledger.scores[plan][trial], int)]
+        cache.fill((plan, trial) for trial in trials)
+        failed = [score for trial in trials if not isinstance(score := cache.scores[plan][trial], int)]
         if not failed:
             if suggested and space.plan(space.nearest(plan)) != plan:
                 notice(f"the space lacks the start; the nearest in it is: {space.plan(space.nearest(plan))}")
@@ -140,39 +141,41 @@ def _first_that_suits(
 
 
 def _run(
-    contests: Sequence[Contest],
+    runs: Sequence[SearchRun],
     strategy: str,
-    ledger: Ledger,
+    cache: ScoreCache,
     deadline: float | None,
     advance: Callable[[int], None],
 ) -> bool:
-    """Run all contests in step, so that they share their fitting. False if time ran out."""
+    """Run all runs in step, so that they share their fitting. False if time ran out."""
 
-    def rounds(contest: Contest) -> Iterator[Round]:
-        yield Round([contest.start], contest.folds)
-        yield from STRATEGIES[strategy](contest)
+    def rounds(run: SearchRun) -> Iterator[Round]:
+        yield Round([run.start], run.folds)
+        yield from STRATEGIES[strategy](run)
 
-    for step in itertools.zip_longest(*map(rounds, contests)):
-        playing = [(contest, asked) for contest, asked in zip(contests, step, strict=True) if asked]
+    for step in itertools.zip_longest(*map(rounds, runs)):
+        active = [(run, asked) for run, asked in zip(runs, step, strict=True) if asked]
         wanted = (
             (plan, trial)
-            for contest, asked in playing
+            for run, asked in active
             for plan in asked.plans
-            for trial in contest.trials[: asked.folds]
+            for trial in run.trials[: asked.folds]
         )
-        if not ledger.fill(wanted, deadline, advance):
+        if not cache.fill(wanted, deadline, advance):
             return False
-        for contest, asked in playing:
-            contest.record(asked)
+        for run, asked in active:
+            run.record(asked)
     return True
 
 
-def _outer_scores(inner: Sequence[Contest], whole: Contest, ledger: Ledger) -> tuple[list[Plan], list[int]]:
+def _outer_scores(
+    inner: Sequence[SearchRun], whole: SearchRun, cache: ScoreCache
+) -> tuple[list[Plan], list[int]]:
     """Each outer fold's plan, and its score there: the first time that its search meets those cases."""
-    chosen = [next(iter(contest.ranking()), whole.start) for contest in inner]
+    chosen = [next(iter(run.ranking()), whole.start) for run in inner]
     wanted = list(zip(chosen, whole.trials, strict=False))
-    ledger.fill(wanted)
-    scores = (ledger.scores[plan][trial] for plan, trial in wanted)
+    cache.fill(wanted)
+    scores = (cache.scores[plan][trial] for plan, trial in wanted)
     return chosen, [score if isinstance(score, int) else 0 for score in scores]
 
 

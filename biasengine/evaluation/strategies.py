@@ -1,4 +1,4 @@
-"""Which plans to try. A strategy yields rounds, and finds their scores in its contest when it resumes."""
+"""Which plans to try. A strategy yields rounds, and finds their scores in its run when it resumes."""
 
 import bisect
 import heapq
@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from biasengine.core.errors import InputError
-from biasengine.evaluation.scoring import Score, Trial
+from biasengine.evaluation.folds import Trial
+from biasengine.evaluation.scoring import Score
 from biasengine.evaluation.space import Space
 from biasengine.plan.plan import Plan
 
@@ -17,9 +18,9 @@ _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
 _FINALISTS = 4
 _PEAKS = 3
 _SMALL_SPACE = 10_000
-_LARGEST_LOT = 1000
+_LARGEST_SAMPLE = 1000
 
-Standing: TypeAlias = tuple[int, int, int, str]
+RankKey: TypeAlias = tuple[int, int, int, str]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Round(NamedTuple):
 
 
 @dataclass(eq=False)
-class Contest:
+class SearchRun:
     """One search: that of all cases, or that of an outer fold. It sees the scores of its own trials only."""
 
     space: Space
@@ -82,7 +83,7 @@ class Contest:
         scores = (self.scores[plan][trial] for trial in self.trials[:folds])
         return tuple(score for score in scores if isinstance(score, int))
 
-    def standing(self, plan: Plan, folds: int | None = None) -> Standing:
+    def rank_key(self, plan: Plan, folds: int | None = None) -> RankKey:
         """Lowest for the best plan; of equally good ones, for the simplest."""
         correct = sum(score.bit_count() for score in self.verdicts(plan, folds))
         return -correct, sum(1 for _ in plan.stages()), len(plan.key), plan.key
@@ -90,7 +91,7 @@ class Contest:
     def ranking(self) -> list[Plan]:
         """The plans that were scored on every fold, the best first."""
         return sorted(
-            (plan for plan, folds in self.reached.items() if folds == self.folds), key=self.standing
+            (plan for plan, folds in self.reached.items() if folds == self.folds), key=self.rank_key
         )
 
     def untried(self, plans: Iterable[Plan], most: float) -> list[Plan]:
@@ -103,55 +104,55 @@ class Contest:
         return list(fresh)
 
 
-def _samples(contest: Contest, growth: float) -> Iterator[list[Plan]]:
-    """All plans, or a random sample. Against the clock they come in growing lots, each worth finishing."""
-    plans = map(contest.space.plan, contest.space.drawn(contest.seed))
+def _samples(run: SearchRun, growth: float) -> Iterator[list[Plan]]:
+    """All plans, or a random sample. Under a time limit they come in ever larger samples."""
+    plans = map(run.space.plan, run.space.drawn(run.seed))
     while True:
-        timed = contest.budget.seconds is not None
-        most = math.ceil(growth * len(contest.reached) + 1) if timed else _LARGEST_LOT
-        if not (lot := contest.untried(plans, most)):
+        timed = run.budget.seconds is not None
+        most = math.ceil(growth * len(run.reached) + 1) if timed else _LARGEST_SAMPLE
+        if not (sample := run.untried(plans, most)):
             return
-        yield lot
+        yield sample
 
 
-def exhaustive(contest: Contest) -> Iterator[Round]:
+def exhaustive(run: SearchRun) -> Iterator[Round]:
     """Every plan on every fold."""
-    for lot in _samples(contest, 0.2):
-        yield Round(lot, contest.folds)
+    for sample in _samples(run, 0.2):
+        yield Round(sample, run.folds)
 
 
-def halving(contest: Contest) -> Iterator[Round]:
+def halving(run: SearchRun) -> Iterator[Round]:
     """Successive halving: after each fold, the worse half of the plans is dropped."""
-    for lot in _samples(contest, 1):
-        yield Round(lot, 1)
-        if contest.budget.seconds is not None:  # there may be no time for another lot
-            yield from _halve(contest)
-    yield from _halve(contest)
+    for sample in _samples(run, 1):
+        yield Round(sample, 1)
+        if run.budget.seconds is not None:  # there may be no time for another sample
+            yield from _halve(run)
+    yield from _halve(run)
 
 
-def _halve(contest: Contest) -> Iterator[Round]:
-    field = list(contest.reached)
-    for folds in range(1, contest.folds):
-        field = sorted((p for p in field if p in contest.reached), key=lambda p: contest.standing(p, folds))
-        field = field[: max(_FINALISTS, math.ceil(len(field) / 2))]
-        yield Round(field, folds + 1)
+def _halve(run: SearchRun) -> Iterator[Round]:
+    left = list(run.reached)
+    for folds in range(1, run.folds):
+        left = sorted((p for p in left if p in run.reached), key=lambda p: run.rank_key(p, folds))
+        left = left[: max(_FINALISTS, math.ceil(len(left) / 2))]
+        yield Round(left, folds + 1)
 
 
-def greedy(contest: Contest) -> Iterator[Round]:
+def greedy(run: SearchRun) -> Iterator[Round]:
     """Best-first climbing: change one choice at a time in the best plan that has a change left to try.
 
     Without a budget it stops when no single change to any of the best few plans is left; in a vast space,
     where a plan has many neighbours, to the best one.
     """
-    space, frontier = contest.space, _Frontier(contest)
-    patience = math.inf if contest.budget != Budget() else _PEAKS if space.grid.size <= _SMALL_SPACE else 1
-    first = space.nearest(contest.start)
-    points = {contest.start: first, space.plan(first): first}
-    yield Round(contest.untried(points, 1), contest.folds)
+    space, frontier = run.space, _Frontier(run)
+    patience = math.inf if run.budget != Budget() else _PEAKS if space.grid.size <= _SMALL_SPACE else 1
+    first = space.nearest(run.start)
+    points = {run.start: first, space.plan(first): first}
+    yield Round(run.untried(points, 1), run.folds)
     frontier.add(points)
     lines: dict[Plan, dict[int, list[int]]] = {}
     turn = -1
-    while contest.room > 0 and (plan := frontier.best(patience)):
+    while run.room > 0 and (plan := frontier.best(patience)):
         if plan not in lines:
             lines[plan] = dict(enumerate(space.grid.lines(points[plan])))
         if not lines[plan]:
@@ -161,8 +162,8 @@ def greedy(contest: Contest) -> Iterator[Round]:
         turn = min(lines[plan], key=lambda line: (line <= turn, line))
         line = {space.plan(point): point for point in lines[plan].pop(turn)}
         points.update({other: point for other, point in line.items() if other not in points})
-        if fresh := contest.untried(line, math.inf):
-            yield Round(fresh, contest.folds)
+        if fresh := run.untried(line, math.inf):
+            yield Round(fresh, run.folds)
             frontier.add(fresh)
 
 
@@ -172,27 +173,27 @@ class _Frontier:
     Of plans that get just the same cases right, only the simplest counts: the rest mostly add idle stages.
     """
 
-    def __init__(self, contest: Contest) -> None:
-        self._contest = contest
-        self._open: list[tuple[Standing, Plan]] = []
-        self._closed: list[Standing] = []
-        self._simplest: dict[tuple[int, ...], Standing] = {}
+    def __init__(self, run: SearchRun) -> None:
+        self._run = run
+        self._open: list[tuple[RankKey, Plan]] = []
+        self._closed: list[RankKey] = []
+        self._simplest: dict[tuple[int, ...], RankKey] = {}
 
     def add(self, plans: Iterable[Plan]) -> None:
-        for plan in filter(self._contest.reached.__contains__, plans):
-            standing, verdicts = self._contest.standing(plan), self._contest.verdicts(plan)
-            if (rival := self._simplest.get(verdicts)) is None or standing < rival:
+        for plan in filter(self._run.reached.__contains__, plans):
+            rank_key, verdicts = self._run.rank_key(plan), self._run.verdicts(plan)
+            if (rival := self._simplest.get(verdicts)) is None or rank_key < rival:
                 if rival in self._closed:
                     self._closed.remove(rival)
-                self._simplest[verdicts] = standing
-                heapq.heappush(self._open, (standing, plan))
+                self._simplest[verdicts] = rank_key
+                heapq.heappush(self._open, (rank_key, plan))
 
     def best(self, patience: float) -> Plan | None:
         """The best open plan, unless so many better ones are closed."""
         while self._open:
-            standing, plan = self._open[0]
-            if self._simplest[self._contest.verdicts(plan)] == standing:
-                return plan if bisect.bisect(self._closed, standing) < patience else None
+            rank_key, plan = self._open[0]
+            if self._simplest[self._run.verdicts(plan)] == rank_key:
+                return plan if bisect.bisect(self._closed, rank_key) < patience else None
             heapq.heappop(self._open)
         return None
 
@@ -201,7 +202,7 @@ class _Frontier:
         bisect.insort(self._closed, heapq.heappop(self._open)[0])
 
 
-STRATEGIES: Mapping[str, Callable[[Contest], Iterator[Round]]] = {
+STRATEGIES: Mapping[str, Callable[[SearchRun], Iterator[Round]]] = {
     "exhaustive": exhaustive,
     "greedy": greedy,
     "halving": halving,

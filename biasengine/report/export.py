@@ -5,7 +5,7 @@ from pathlib import Path
 
 from biasengine.core.errors import InputError, choices, import_extra, visible
 from biasengine.core.files import write_whole
-from biasengine.evaluation.results import Rung
+from biasengine.evaluation.results import LadderRow
 from biasengine.report import tables
 from biasengine.report.blocks import Table
 from biasengine.report.scores import abridged, curve_table
@@ -60,12 +60,12 @@ def write_report(summary: Summary, path: str) -> None:
 def _figures(summary: Summary) -> Table:
     """Every plan's figures, one to a cell, with accuracies from 0 to 1."""
 
-    def row(rung: Rung) -> Sequence[str]:
-        spans = *rung.interval, rung.difference, *(rung.difference_interval or (None, None))
-        figures = rung.correct, rung.accuracy, *spans, rung.p, rung.p_uncorrected
-        return [rung.name, *("" if figure is None else f"{figure:.10g}" for figure in figures)]
+    def cells(row: LadderRow) -> Sequence[str]:
+        spans = *row.interval, row.difference, *(row.difference_interval or (None, None))
+        figures = row.correct, row.accuracy, *spans, row.p, row.p_uncorrected
+        return [row.name, *("" if figure is None else f"{figure:.10g}" for figure in figures)]
 
     if not summary.curve:
-        return Table(_COLUMNS, [row(rung) for rung in summary.all_rungs()])
-    rows = [[str(size), *row(rung)] for size, rungs in summary.curve.items() for rung in rungs]
-    return Table(("training_cases", *_COLUMNS), rows)
+        return Table(_COLUMNS, [cells(row) for row in summary.all_rows()])
+    lines = [[str(size), *cells(row)] for size, rows in summary.curve.items() for row in rows]
+    return Table(("training_cases", *_COLUMNS), lines)

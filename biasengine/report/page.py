@@ -13,7 +13,7 @@ from markupsafe import Markup
 from biasengine.core.errors import visible
 from biasengine.core.progress import working
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.results import Result, Rung
+from biasengine.evaluation.results import LadderRow, Result
 from biasengine.report.blocks import percent
 from biasengine.report.classes import Confusion
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
@@ -43,7 +43,7 @@ def page(summary: Summary) -> str:
         errors = _errors(summary.experiment, best)
     return environment.from_string(template).render(
         summary=summary,
-        axis=_axis([bound for rung in summary.rungs for bound in rung.interval]),
+        axis=_axis([bound for row in summary.rows for bound in row.interval]),
         grid=heat_map(summary.accuracies) if len(summary.accuracies) > 1 else None,
         curve=_curve(summary.curve) if summary.curve else None,
         best=best,
@@ -60,9 +60,9 @@ def _axis(shares: Sequence[float]) -> tuple[float, float]:
     return low, max(math.ceil(max(shares) * 20) / 20, low + 0.05)
 
 
-def _curve(points: Mapping[int, Sequence[Rung]]) -> dict[str, Any]:
+def _curve(points: Mapping[int, Sequence[LadderRow]]) -> dict[str, Any]:
     """The learning curves, with coordinates from 0 to 1; sizes go by their logarithms."""
-    low, high = _axis([rung.accuracy for rungs in points.values() for rung in rungs])
+    low, high = _axis([row.accuracy for rows in points.values() for row in rows])
     logs = np.log(list(points))
     across = ((logs - logs.min()) / (np.ptp(logs) or 1)).tolist()
     lines = [

@@ -8,27 +8,27 @@ from matplotlib.axes import Axes
 
 from biasengine.core.errors import visible
 from biasengine.core.images import BLUE, drawing
-from biasengine.evaluation.results import Rung
+from biasengine.evaluation.results import LadderRow
 from biasengine.report.blocks import percent
 from biasengine.report.grid import HeatMap, heat_map
 from biasengine.report.summary import Summary
 
-_MOST_RUNGS = 60
+_MOST_ROWS = 60
 _WIDTH = 9
 
 
 def draw(summary: Summary, path: str) -> None:
-    rungs = summary.rungs[:_MOST_RUNGS]
+    rows = summary.rows[:_MOST_ROWS]
     grid = heat_map(summary.accuracies) if summary.verdict and len(summary.accuracies) > 1 else None
-    heights = [0.9 + _height([rung.name for rung in rungs])]
+    heights = [0.9 + _height([row.name for row in rows])]
     if summary.curve:
-        heights.append(3.5 + _height([rung.name for rung in rungs]) / 2)
+        heights.append(3.5 + _height([row.name for row in rows]) / 2)
     elif grid:
         heights.append(1.6 + _height(grid.rows))
     with drawing(path, _WIDTH, sum(heights)) as figure:
         panels = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
         panels[0].suptitle(summary.setting, fontsize=10, wrap=True)
-        _ladder(panels[0].subplots(), rungs)
+        _ladder(panels[0].subplots(), rows)
         if summary.curve:
             _curves(panels[1].subplots(), summary.curve)
         elif grid:
@@ -44,21 +44,21 @@ def _height(labels: Sequence[str]) -> float:
     return len(labels) * (0.12 + 0.14 * max(_label(label).count("\n") + 1 for label in labels))
 
 
-def _ladder(axes: Axes, rungs: Sequence[Rung]) -> None:
-    for place, rung in enumerate(rungs):
-        colour = BLUE if rung.is_plan else "0.4"
-        axes.plot([100 * bound for bound in rung.interval], [place, place], color=colour)
-        axes.plot(100 * rung.accuracy, place, "o", color=colour)
-    axes.set_yticks(range(len(rungs)), [_label(rung.name) for rung in rungs], fontsize=8)
-    axes.set(ylim=(len(rungs) - 0.4, -0.6), xlabel="accuracy (%), with its 95% interval")
+def _ladder(axes: Axes, rows: Sequence[LadderRow]) -> None:
+    for place, row in enumerate(rows):
+        colour = BLUE if row.is_plan else "0.4"
+        axes.plot([100 * bound for bound in row.interval], [place, place], color=colour)
+        axes.plot(100 * row.accuracy, place, "o", color=colour)
+    axes.set_yticks(range(len(rows)), [_label(row.name) for row in rows], fontsize=8)
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel="accuracy (%), with its 95% interval")
     axes.grid(axis="x", color="0.9")
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _curves(axes: Axes, points: Mapping[int, Sequence[Rung]]) -> None:
-    lines = list(zip(*points.values(), strict=True))[:_MOST_RUNGS]
+def _curves(axes: Axes, points: Mapping[int, Sequence[LadderRow]]) -> None:
+    lines = list(zip(*points.values(), strict=True))[:_MOST_ROWS]
     drawn = [
-        axes.plot(list(points), [100 * rung.accuracy for rung in line], "o-" if line[0].is_plan else "--")[0]
+        axes.plot(list(points), [100 * row.accuracy for row in line], "o-" if line[0].is_plan else "--")[0]
         for line in lines
     ]
     axes.set(xscale="log", xlabel="training cases", ylabel="accuracy (%)")

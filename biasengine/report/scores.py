@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from biasengine.evaluation.results import Evaluation, Rung, Significance
+from biasengine.evaluation.results import Evaluation, LadderRow, Significance
 from biasengine.report.blocks import Block, Table, counted, percent
 
 _LONGEST_NAME, _KEPT_OF_A_NAME = 70, 36
@@ -18,21 +18,21 @@ def _points(share: float) -> str:
     return f"{round(100 * share, 1) + 0:+.1f}"
 
 
-def interval_text(rung: Rung) -> str:
-    return "–".join(map(percent, rung.interval))
+def interval_text(row: LadderRow) -> str:
+    return "–".join(map(percent, row.interval))
 
 
-def ladder_table(rungs: Sequence[Rung], versus: str = "vs first") -> Table:
-    def row(rung: Rung) -> list[str]:
-        correct = str(rung.correct) if isinstance(rung.correct, int) else f"{rung.correct:.1f}"
-        cells = [rung.name, correct, percent(rung.accuracy), interval_text(rung)]
-        if rung.difference is None or rung.difference_interval is None or rung.p is None:
+def ladder_table(rows: Sequence[LadderRow], versus: str = "vs first") -> Table:
+    def texts(row: LadderRow) -> list[str]:
+        correct = str(row.correct) if isinstance(row.correct, int) else f"{row.correct:.1f}"
+        cells = [row.name, correct, percent(row.accuracy), interval_text(row)]
+        if row.difference is None or row.difference_interval is None or row.p is None:
             return [*cells, "", "", ""]
-        span = " to ".join(map(_points, rung.difference_interval))
-        return [*cells, _points(rung.difference), span, p_text(rung.p)]
+        span = " to ".join(map(_points, row.difference_interval))
+        return [*cells, _points(row.difference), span, p_text(row.p)]
 
     headings = ("expression", "correct", "accuracy", "95% interval", versus, "95% interval", "p")
-    return Table(headings, [row(rung) for rung in rungs], range(1, 7))
+    return Table(headings, [texts(row) for row in rows], range(1, 7))
 
 
 def p_note(significance: Significance, correction: str) -> list[str]:
@@ -48,15 +48,15 @@ def scores_notes(evaluation: Evaluation) -> list[str]:
     return p_note(evaluation.significance, f"{others} comparisons (Holm)" if others > 1 else "")
 
 
-def curve_points(evaluation: Evaluation) -> dict[int, list[Rung]]:
+def curve_points(evaluation: Evaluation) -> dict[int, list[LadderRow]]:
     """The ladder at each number of training cases, the full number last."""
     points = {**evaluation.curve, evaluation.training_size: evaluation}
     return {size: point.ladder() for size, point in points.items()}
 
 
-def curve_table(points: Mapping[int, Sequence[Rung]]) -> Table:
+def curve_table(points: Mapping[int, Sequence[LadderRow]]) -> Table:
     lines = zip(*points.values(), strict=True)
-    rows = [[line[0].name, *(percent(rung.accuracy) for rung in line)] for line in lines]
+    rows = [[line[0].name, *(percent(row.accuracy) for row in line)] for line in lines]
     return Table(("training cases", *(f"{size:,}" for size in points)), rows, range(1, len(points) + 1))
 
 

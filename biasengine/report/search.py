@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from biasengine.evaluation.findings import SearchResult
-from biasengine.evaluation.results import Rung
+from biasengine.evaluation.results import LadderRow
 from biasengine.report.blocks import Block, Table, counted, percent
 from biasengine.report.scores import abridged, interval_text, ladder_table, p_note
 
@@ -19,12 +19,12 @@ def search_setting(result: SearchResult) -> str:
     return text + (", then time ran out" if result.out_of_time else "")
 
 
-def verdict(result: SearchResult, rungs: Sequence[Rung]) -> list[tuple[str, str, str]]:
+def verdict(result: SearchResult, rows: Sequence[LadderRow]) -> list[tuple[str, str, str]]:
     """The figures that matter, the honest one first: each with its name and a remark."""
     nested = ("not made", "so no figure here is fit to publish")
     if result.nested is not None:
-        remark = f"what to expect on new cases, and to publish (95% interval {interval_text(rungs[0])})"
-        nested = percent(rungs[0].accuracy), remark
+        remark = f"what to expect on new cases, and to publish (95% interval {interval_text(rows[0])})"
+        nested = percent(rows[0].accuracy), remark
     own = "optimistic, since the same folds chose it"
     return [("nested estimate", *nested), ("best plan's own score", percent(result.best_accuracy), own)]
 
@@ -40,13 +40,13 @@ def search_notes(result: SearchResult) -> list[str]:
 
 
 def search_view(result: SearchResult, most: int = 10) -> list[Block]:
-    rungs = result.ladder(most)
+    rows = result.ladder(most)
     blocks: list[Block] = [
         search_setting(result),
-        Table(("", "", ""), verdict(result, rungs), [1]),
+        Table(("", "", ""), verdict(result, rows), [1]),
         f"best plan: {result.best}",
         "",
-        ladder_table(rungs, VERSUS),
+        ladder_table(rows, VERSUS),
         *search_notes(result),
     ]
     return abridged(blocks)

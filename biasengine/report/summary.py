@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.findings import SearchResult
-from biasengine.evaluation.results import Evaluation, Result, Rung
+from biasengine.evaluation.results import Evaluation, LadderRow, Result
 from biasengine.plan.plan import Plan
 from biasengine.report import scores
 from biasengine.report.blocks import Table
@@ -16,49 +16,49 @@ from biasengine.report.search import VERSUS, search_notes, search_setting, verdi
 class Summary:
     title: str
     setting: str
-    rungs: Sequence[Rung]
+    rows: Sequence[LadderRow]
     ladder: Table
     notes: Sequence[str]
     accuracies: Mapping[Plan, float]
     experiment: Experiment
     best: Callable[[], Result]
     """The best plan's answers, which a search must work out again."""
-    all_rungs: Callable[[], Sequence[Rung]]
-    curve: Mapping[int, Sequence[Rung]] = field(default_factory=dict)
+    all_rows: Callable[[], Sequence[LadderRow]]
+    curve: Mapping[int, Sequence[LadderRow]] = field(default_factory=dict)
     verdict: Sequence[tuple[str, str, str]] = ()
     space: str = ""
     choices: Sequence[tuple[str, int]] = ()
 
     @classmethod
     def of_evaluation(cls, evaluation: Evaluation, experiment: Experiment) -> "Summary":
-        rungs = evaluation.ladder()
+        rows = evaluation.ladder()
         return cls(
             "Evaluation",
             scores.setting(evaluation),
-            rungs,
-            scores.ladder_table(rungs),
+            rows,
+            scores.ladder_table(rows),
             scores.scores_notes(evaluation),
             {result.plan: result.accuracy for result in evaluation.results},
             experiment,
             lambda: max(evaluation.results, key=lambda result: result.accuracy),
-            lambda: rungs,
+            lambda: rows,
             scores.curve_points(evaluation) if evaluation.curve else {},
         )
 
     @classmethod
     def of_search(cls, result: SearchResult, most: int) -> "Summary":
-        rungs = result.ladder(most)
+        rows = result.ladder(most)
         return cls(
             "Search",
             search_setting(result),
-            rungs,
-            scores.ladder_table(rungs, VERSUS),
+            rows,
+            scores.ladder_table(rows, VERSUS),
             search_notes(result),
             result.accuracies,
             result.experiment,
             lambda: result.experiment.run([(result.best, result.plan)]).results[0],
             lambda: result.ladder(None),
-            verdict=verdict(result, rungs),
+            verdict=verdict(result, rows),
             space=result.space,
             choices=result.choices,
         )

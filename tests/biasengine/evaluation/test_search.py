@@ -6,9 +6,9 @@ import types
 import pytest
 
 from biasengine import Case, CaseBase, ExpressionError, InputError, Model, Registry, evaluate, search
-from biasengine.evaluation import ledger
-from biasengine.evaluation.scoring import Partition, Scorer
-from biasengine.evaluation.strategies import Contest
+from biasengine.evaluation import score_cache
+from biasengine.evaluation.folds import Partition
+from biasengine.evaluation.strategies import SearchRun
 from biasengine.evaluation.suggest import suggested_space
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin import Proposal, hookimpl
@@ -28,10 +28,10 @@ def registry_with(*biases):
 
 
 @pytest.fixture
-def orders(monkeypatch):
-    """What the scorer is asked to do."""
-    asked, score = [], Scorer.score
-    monkeypatch.setattr(Scorer, "score", lambda self, order: asked.append(order) or score(self, order))
+def scored(monkeypatch):
+    """The scoring jobs that are run."""
+    asked, score = [], score_cache.score_plans
+    monkeypatch.setattr(score_cache, "score_plans", lambda on, job: asked.append(job) or score(on, job))
     return asked
 
 
@@ -75,16 +75,16 @@ def test_no_case_of_an_outer_fold_has_a_say_in_its_plan(monkeypatch, strategy, f
             met.update(stored, cases.column("tag"))
             return Proposal(0, where=False)
 
-    def score(self, order, whole=Scorer.score):
+    def score(self, job, whole=score_cache.score_plans):
         """One fold at a time, so that the spy's report belongs to one trial."""
         found = []
-        for on in order.on:
+        for on in job.on:
             met.clear()
-            found.append([scores[0] for scores in whole(self, order._replace(on=(on,)))])
-            touched.setdefault((order.without, on), set()).update(met)
+            found.append([scores[0] for scores in whole(self, job._replace(on=(on,)))])
+            touched.setdefault((job.without, on), set()).update(met)
         return list(zip(*found, strict=True))
 
-    def verdicts(self, plan, folds=None, whole=Contest.verdicts):
+    def verdicts(self, plan, folds=None, whole=SearchRun.verdicts):
         class Watched(dict):
             def __getitem__(_, trial):
                 read.setdefault(self, set()).add(trial)
@@ -96,8 +96,8 @@ def test_no_case_of_an_outer_fold_has_a_say_in_its_plan(monkeypatch, strategy, f
         finally:
             self.scores = scores
 
-    monkeypatch.setattr(Scorer, "score", score)
-    monkeypatch.setattr(Contest, "verdicts", verdicts)
+    monkeypatch.setattr(score_cache, "score_plans", score)
+    monkeypatch.setattr(SearchRun, "verdicts", verdicts)
     space = "spy + focus(a)*3? + focus(b)*3? -> knn(k={1,5})"
     result = search(rows, space, strategy=strategy, folds=folds, jobs=1, registry=registry_with(Spy))
     seen = [set().union(*(touched[trial] for trial in trials)) for trials in read.values()]
@@ -157,14 +157,14 @@ def test_a_budget_limits_the_plans(strategy):
 
 
 @pytest.mark.parametrize("strategy", ["exhaustive", "greedy", "halving"])
-def test_a_budget_limits_the_time(monkeypatch, orders, strategy):
-    # The clock ticks once for each order, so that the test does not depend on the machine's speed.
-    monkeypatch.setattr(ledger, "time", types.SimpleNamespace(monotonic=lambda: len(orders)))
-    monkeypatch.setattr("biasengine.evaluation.search.time", ledger.time)
+def test_a_budget_limits_the_time(monkeypatch, scored, strategy):
+    # The clock ticks once for each job, so that the test does not depend on the machine's speed.
+    monkeypatch.setattr(score_cache, "time", types.SimpleNamespace(monotonic=lambda: len(scored)))
+    monkeypatch.setattr("biasengine.evaluation.search.time", score_cache.time)
     result = search(ROWS, WIDE, strategy=strategy, budget="40s", **QUICK)
     assert result.out_of_time
     assert 1 < len(result.ranking) <= result.evaluated < 81
-    assert 40 <= len(orders) <= 44
+    assert 40 <= len(scored) <= 44
     assert 0.5 < result.nested_accuracy <= 1
 
 
@@ -175,7 +175,7 @@ def test_a_vast_space_needs_a_budget_or_greed():
     assert search(ROWS, space, budget=5, nested=False, **QUICK).evaluated == 5
 
 
-def test_greedy_starts_from_the_users_plan(orders, caplog):
+def test_greedy_starts_from_the_users_plan(scored, caplog):
     start = "focus(d)*9 + focus(b)*2"
     result = search(ROWS, WIDE, start=start, budget=3, nested=False, **QUICK)
     assert (result.strategy, str(result.start), caplog.text) == ("greedy", start, "")
@@ -197,10 +197,10 @@ def test_plans_that_do_not_suit_are_passed_over_unless_none_does():
         search(ROWS, "r2l | recency?", **QUICK)
 
 
-def test_a_mistake_in_any_option_is_found_before_any_work(orders):
+def test_a_mistake_in_any_option_is_found_before_any_work(scored):
     with pytest.raises(ExpressionError, match="Did you mean `recency`"):
         search(ROWS, "{base, uniform | {subject, recncy}?}", strategy="greedy", **QUICK)
-    assert not orders
+    assert not scored
 
 
 def test_a_misspelt_feature_is_pointed_out(caplog):
@@ -242,10 +242,10 @@ class TestJournal:
         return search(rows, space, journal=path, folds=3, jobs=1, **more).to_json()
 
     @pytest.mark.parametrize("strategy", ["exhaustive", "greedy"])
-    def test_a_stopped_search_resumes_and_does_nothing_twice(self, tmp_path, orders, strategy):
+    def test_a_stopped_search_resumes_and_does_nothing_twice(self, tmp_path, scored, strategy):
         def work():
-            done = sum(len(order.keys) * len(order.on) for order in orders)
-            orders.clear()
+            done = sum(len(job.plans) * len(job.on) for job in scored)
+            scored.clear()
             return done
 
         path = tmp_path / "j.jsonl"

@@ -60,7 +60,7 @@ def strangers(tmp_path):
 class TestProcesses:
     @pytest.fixture(autouse=True)
     def impatient(self, monkeypatch):
-        monkeypatch.setattr(workers, "PATIENCE", 0)
+        monkeypatch.setattr(workers, "STARTUP_SECONDS", 0)
 
     @pytest.mark.parametrize("command", [SEARCH, EVAL])
     def test_two_jobs_give_what_one_does(self, cli, tmp_path, command):

@@ -4,17 +4,21 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.folds import Parts, Trial
 from biasengine.evaluation.journal import Journal
-from biasengine.evaluation.scoring import Order, Parts, Score, Scorer, Trial
+from biasengine.evaluation.scoring import Score, ScoringJob, score_plans
 from biasengine.evaluation.workers import Workers
 from biasengine.plan.plan import Plan
 
-_PLANS_IN_AN_ORDER = 24
+_PLANS_IN_A_JOB = 24
 
 
-class Ledger:
-    def __init__(self, workers: Workers[Scorer], journal: Journal | None) -> None:
-        self.workers, self.journal = workers, journal
+class ScoreCache:
+    """Each plan's score in each trial, from the `journal` if it is there, and else from the `workers`."""
+
+    def __init__(self, workers: Workers[Experiment], journal: Journal | None, lenient: bool) -> None:
+        self.workers, self.journal, self.lenient = workers, journal, lenient
         self.scores: defaultdict[Plan, dict[Trial, Score]] = defaultdict(dict)
 
     def fill(
@@ -24,10 +28,9 @@ class Ledger:
         advance: Callable[[int], None] = lambda count: None,
     ) -> bool:
         """Get the scores that are missing; False if time ran out. `advance` counts those got."""
-        batches = list(self._batches(wanted, advance))
-        orders = [Order(without, on, [plan.key for plan in plans]) for without, on, plans in batches]
-        results = self.workers.map(Scorer.score, orders)
-        for without, on, plans in batches:
+        jobs = list(self._jobs(wanted, advance))
+        results = self.workers.map(score_plans, jobs)
+        for without, on, plans, _ in jobs:
             if deadline is not None and time.monotonic() >= deadline:
                 return False
             found = [
@@ -44,9 +47,9 @@ class Ledger:
             advance(len(found))
         return True
 
-    def _batches(
+    def _jobs(
         self, wanted: Iterable[tuple[Plan, Trial]], advance: Callable[[int], None]
-    ) -> Iterator[tuple[Parts, tuple[Parts, ...], list[Plan]]]:
+    ) -> Iterator[ScoringJob]:
         # The training set without folds 2 and 5 serves the inner searches of both, so it is fitted once.
         fits: defaultdict[tuple[Parts, Plan], set[Parts]] = defaultdict(set)
         for plan, trial in wanted:
@@ -61,5 +64,5 @@ class Ledger:
             alike[without, tuple(sorted(on))].append(plan)
         for (without, parts), plans in sorted(alike.items()):
             plans.sort(key=lambda plan: ([stage.key for stage in plan.relabel], plan.key))
-            for first in range(0, len(plans), _PLANS_IN_AN_ORDER):
-                yield without, parts, plans[first : first + _PLANS_IN_AN_ORDER]
+            for first in range(0, len(plans), _PLANS_IN_A_JOB):
+                yield ScoringJob(without, parts, plans[first : first + _PLANS_IN_A_JOB], self.lenient)
