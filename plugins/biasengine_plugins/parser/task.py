@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from biasengine.plugin import InputError, Task
 from biasengine_plugins.parser.language import Language, load_language
 from biasengine_plugins.parser.lexicon import Lexicon, load_lexicon
+from biasengine_plugins.tagging.tagger import tag
 from biasengine_plugins.treebank import Treebank
 
 __all__ = ["LanguageOption", "LexiconOption", "TaggerOption", "TreebankTask"]
@@ -39,8 +40,6 @@ class TreebankTask(Task):
     def prepare(self, part: Treebank) -> None:
         """See that the words have tags: the tagger's if there is one, and else the file's."""
         if self.tagger is not None and not part.tagged:
-            from biasengine_plugins.tasks._tagging import tag
-
             tag(part, self.tagger)
             part.tagged = True
         sentences = [sentence for sentence in part.sentences if sentence.words]
