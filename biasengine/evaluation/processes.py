@@ -4,10 +4,10 @@ import contextlib
 import os
 import signal
 import threading
-import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
-from multiprocessing import resource_tracker
+from multiprocessing import Pipe, resource_tracker
+from multiprocessing.connection import Connection
 from typing import Any
 
 import loky
@@ -18,17 +18,20 @@ from biasengine.evaluation.calls import Reply, WorkerState
 _state: WorkerState
 
 
-def _start(state: WorkerState, parent: int) -> None:
+def _start(state: WorkerState, parent: Connection) -> None:
     global _state
     _state = state
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends its workers
     threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
 
 
-def _exit_with(parent: int) -> None:
-    """End this process when its parent is gone, as after `kill -9`."""
-    while os.getppid() == parent:
-        time.sleep(1)
+def _exit_with(parent: Connection) -> None:
+    """End this process when its parent is gone, as after `kill -9`: the parent's end of the pipe closes.
+
+    The parent's id would not tell, since on Windows `os.getppid` gives the same id after its death.
+    """
+    with contextlib.suppress(EOFError, OSError):
+        parent.recv_bytes()
     os._exit(1)
 
 
@@ -55,9 +58,10 @@ class Processes:
 
     def __init__(self, state: WorkerState, size: int, threads: int) -> None:
         self.size, self._threads = size, threads
+        self._pipe = Pipe(duplex=False)
         # Unlike multiprocessing, loky neither forks a threaded process nor runs the user's script again.
         self._executor = loky.ProcessPoolExecutor(
-            size, initializer=_start, initargs=(state, os.getpid()), env={"OPENBLAS_NUM_THREADS": "1"}
+            size, initializer=_start, initargs=(state, self._pipe[0]), env={"OPENBLAS_NUM_THREADS": "1"}
         )
 
     def submit(self, call: bytes) -> Any:
@@ -79,3 +83,5 @@ class Processes:
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
+        for end in self._pipe:
+            end.close()

@@ -73,6 +73,23 @@ class TestProcesses:
         monkeypatch.setenv("FATAL_CALL", "3")
         assert "a worker process was killed" in cli(*SEARCH, "--jobs", 2, code=2).err
 
+    def test_workers_end_with_their_parent_even_if_its_id_never_changes(self, tmp_path):
+        # On Windows, `os.getppid` goes on giving the id of a dead parent.
+        (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda id=os.getppid(): id\n")
+        script = (
+            "import os\n"
+            "from biasengine.evaluation.processes import Processes\n"
+            "pool = Processes(None, 1, 1)\n"
+            "print(pool._executor.submit(os.getpid).result(), flush=True)\n"
+            "os._exit(0)\n"
+        )
+        # The worker shares the parent's output, so the pipe is read to its end only once both are gone.
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        done = subprocess.run(
+            [sys.executable, "-c", script], env=environment, capture_output=True, timeout=120
+        )
+        assert done.stdout.strip().isdigit(), done.stderr
+
 
 @contextlib.contextmanager
 def running(program, *arguments, folder, **environment):
