@@ -30,6 +30,8 @@ def command(session: Session, data: tuple[str, ...], output: str, to: str | None
     cases = reader.read(data, Expected(solved=reader.task.reads != "cases" and not unsolved))
     with offer.guard(), write_whole(output) as file:
         format_.write(cases, file)
+    if cases.classes.weights is not None and not format_.writes_weights:
+        notice(f"{offer.name} loses the weights of the cases. A .yaml or .csv file keeps them")
     if session.as_json and output != STANDARD_STREAM:
         show_json({"file": output, "format": offer.name, "cases": len(cases)})
     else:

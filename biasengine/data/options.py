@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from biasengine.core.errors import InputError
+from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.registry import Registry
 
@@ -13,25 +14,48 @@ OWN_OPTIONS = (
     Parameter("format", None, [str], help="The files' format, if their names do not tell."),
     Parameter("encoding", None, [str], help="The files' encoding, if it is not UTF-8."),
 )
+ROLE_OPTIONS = (
+    Parameter("group", None, [str], help="A column, such as the speaker, whose groups no fold may split."),
+    Parameter("weight", None, [str], help="A column that says how often each case was met."),
+    Parameter("order", None, [str], help="A column of numbers that orders the cases of a learning curve."),
+)
+"""These name a column, which is then no feature."""
+
+_RESERVED = frozenset(
+    {"task", "format", "encoding"}
+    | {"class", "names", "id", "ignore", "missing", "positions", "no_header", "decimal", "delimiter", "sheet"}
+    | {"language", "lexicon", "tagger", "words"}
+)
+"""The built-in options that no other package's option replaces. Any later one gives way."""
+
+
+def is_built_in(offer: Offer) -> bool:
+    """Whether a task or a format comes with biasengine."""
+    return offer.plugin.package == "biasengine"
+
+
+def takes_over(offer: Offer, parameter: Parameter) -> bool:
+    """Whether this option of a task or format takes the place of any built-in one of the same name."""
+    return not is_built_in(offer) and parameter.written not in _RESERVED
 
 
 def option_name(written: str) -> str:
+    """The name of an option as it is recorded: `no_header` for `no-header`, and `class` for `class_`."""
     return written.replace("-", "_").removesuffix("_")
 
 
 def flag(name: str) -> str:
+    """An option as it is written on the command line."""
     return "--" + name.replace("_", "-")
 
 
 def declared_options(registry: Registry) -> dict[str, Parameter]:
     """Every option that says how to read files: the engine's own, then those of the tasks and formats."""
+    offered = [(offer, p) for offer in registry.offers("task", "format") for p in offer.parameters]
     found: dict[str, Parameter] = {}
-    for parameter in (
-        *OWN_OPTIONS,
-        *(p for offer in registry.offers("task", "format") for p in offer.parameters),
-    ):
+    for parameter in (*OWN_OPTIONS, *ROLE_OPTIONS, *(parameter for _, parameter in offered)):
         found.setdefault(parameter.written, parameter)
-    return found
+    return found | {p.written: p for offer, p in reversed(offered) if takes_over(offer, p)}
 
 
 def option_value(parameter: Parameter, given: object) -> Any:
@@ -53,6 +77,7 @@ def option_value(parameter: Parameter, given: object) -> Any:
 
 
 def plain(value: object) -> object:
+    """An option's value as JSON can hold it."""
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return str(value) if isinstance(value, os.PathLike) else value

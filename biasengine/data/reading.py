@@ -13,7 +13,17 @@ from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import STANDARD_STREAM, Source
 from biasengine.core.progress import working
 from biasengine.data import datasets, mismatches
-from biasengine.data.options import OWN_OPTIONS, declared_options, flag, option_name, option_value, plain
+from biasengine.data.options import (
+    OWN_OPTIONS,
+    ROLE_OPTIONS,
+    declared_options,
+    flag,
+    is_built_in,
+    option_name,
+    option_value,
+    plain,
+)
+from biasengine.data.roles import Roles
 from biasengine.plugin.formats import Expected, Format, Rows
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED
@@ -39,7 +49,9 @@ class Reader:
         self.registry, self._task_state = registry, task_state
         self._given = {option_name(name): value for name, value in options.items() if value is not None}
         self.options = {**(defaults or {}), **self._given}
-        self._used = {_FORMATS, _NOTES, _DIGESTS, *(parameter.name for parameter in OWN_OPTIONS)}
+        self._used = {_FORMATS, _NOTES, _DIGESTS, *(p.name for p in (*OWN_OPTIONS, *ROLE_OPTIONS))}
+        self._roles: Roles | None = None
+        """The columns that options name in the file that is being read."""
 
     @functools.cached_property
     def task_offer(self) -> Offer:
@@ -78,9 +90,16 @@ class Reader:
         wanted = "cases" if writing else self.task.reads
         offers = sorted(self.registry.offers("format"), key=lambda offer: offer.target.holds != wanted)
         claiming = [offer for offer in offers if source.suffix in offer.target.suffixes]
+        claiming = claiming or [offer for offer in offers if offer.target.recognises(source)]
         claiming = [offer for offer in claiming if offer.target.holds == claiming[0].target.holds]
         if name := self._format_named(source, claimed=bool(claiming)):
             claiming = [self.registry.find(name, "format")]
+        elif (
+            (columns := self.task.table_columns)
+            and columns.format
+            and (not claiming or source.suffix == ".txt")
+        ):
+            claiming = [self.registry.find(columns.format, "format")]
         claiming = claiming or [o for o in offers if "*" in o.target.suffixes and o.target.holds == wanted]
         if len(claiming) != 1:
             names = [offer.name if not claiming else offer.qualified for offer in claiming or offers]
@@ -126,25 +145,42 @@ class Reader:
         """The parts of each file in turn. Later tables are matched to the columns of the first."""
         formats = [self.format_for(source) for source in sources]
         self._refuse_unused([offer for offer, _ in formats])
+        first = _FORMATS not in self.options and expected.features is None
         self.options.setdefault(
             _FORMATS, {s.suffix: o.qualified for s, (o, _) in zip(sources, formats, strict=True)}
         )
         self.options[_NOTES] = notes = copy.deepcopy(self.options.get(_NOTES, {}))
-        expected = replace(expected, notes=notes)
+        expected = replace(expected, notes=notes, columns=self.task.table_columns)
+        if expected.columns:
+            # The features of the stored cases are the task's own, and no table has them.
+            expected = replace(
+                expected, features=None if first else expected.columns.features, class_name=None
+            )
         for source, (offer, format_) in zip(sources, formats, strict=True):
+            carry = self._named_columns(offer)
+            keep_features = expected.columns is not None or offer.target.holds != "cases"
+            self._roles = Roles(carry, first, expected.solved, keep_features) if carry else None
             with offer.guard():
-                for part in format_.read(source, expected):
+                for part in format_.read(source, replace(expected, carry=carry)):
                     if isinstance(part, Rows) and len(part.cases):
-                        batch = part.cases.batch
-                        if expected.features is not None:
-                            mismatches.doubt_features(
-                                batch, expected.features, source.name, table=bool(notes)
-                            )
-                        elif part.render and not batch.refers:
-                            expected = replace(
-                                expected, features=batch.names, class_name=part.cases.class_name
-                            )
+                        part = replace(part, file=source.name)
+                        if self._roles:
+                            part = replace(part, cases=self._roles.assign(part))
+                        expected = _expected_after(part, expected)
                     yield part
+            first = False
+
+    def _named_columns(self, format_offer: Offer) -> dict[str, str]:
+        """The column that each of `--group`, `--weight` and `--order` names, by flag."""
+        named = {p.name: p for p in ROLE_OPTIONS if self.options.get(p.name) is not None}
+        for offer in (self.task_offer, format_offer):
+            for parameter in offer.parameters:
+                if named.pop(parameter.written, None) and not is_built_in(offer):
+                    notice(
+                        f"{flag(parameter.written)} is taken as the option of the {offer.kind} "
+                        f"`{offer.name}`, not as the built-in one"
+                    )
+        return {flag(name): option_value(parameter, self.options[name]) for name, parameter in named.items()}
 
     def _refuse_unused(self, formats: Sequence[Offer]) -> None:
         for name in self._given.keys() - self._used:
@@ -174,6 +210,8 @@ class Reader:
             cases = task.extract(part, solved)
         if not isinstance(cases, CaseBase):
             raise offer.fault(f"extracted {type(cases).__name__}, not a CaseBase")
+        if self._roles and len(cases) and not isinstance(part, Rows):
+            return self._roles.assign(Rows(cases))
         return cases
 
     def read(
@@ -218,6 +256,16 @@ class Reader:
         if not kept.get(_NOTES):
             kept.pop(_NOTES, None)
         return dict(sorted({**kept, "task": self.task_offer.qualified}.items()))
+
+
+def _expected_after(part: Rows, expected: Expected) -> Expected:
+    """The first table sets the features that later files must have. Others get a notice."""
+    batch = part.cases.batch
+    if expected.features is not None:
+        mismatches.doubt_features(batch, expected.features, part.file or "", table=bool(expected.notes))
+    elif part.render and not batch.refers:
+        return replace(expected, features=batch.names, class_name=part.cases.class_name)
+    return expected
 
 
 def expected_by(training: CaseBase, *, solved: bool) -> Expected:

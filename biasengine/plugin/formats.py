@@ -103,11 +103,14 @@ class Format(abc.ABC):
         Endings such as `.csv`. `*` takes the files that no other format of its kind claims.
     holds
         What `read` yields: for `cases`, `Rows`; for `sentences`, `biasengine_plugins.treebank.Treebank`.
+    writes_weights
+        Whether `write` keeps the weights of the cases. If not, `biasengine cases` says that they are lost.
     """
 
     name: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]] = ()
     holds: ClassVar[str] = "cases"
+    writes_weights: ClassVar[bool] = False
 
     @classmethod
     def recognises(cls, source: Source) -> bool:

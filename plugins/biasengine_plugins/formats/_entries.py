@@ -1,18 +1,22 @@
 """A case as a mapping of text, which is how YAML and JSON Lines hold it."""
 
 import functools
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
-from biasengine.plugin import Case, CaseBase, Expected, InputError, Rows, check_size, choices, notice
+from biasengine.plugin import Case, CaseBase, Expected, InputError, Rows, Symbols, check_size, choices, notice
 from biasengine_plugins.formats._layout import tidy
 from biasengine_plugins.formats._table import Ids
 
 Entry: TypeAlias = dict[str, Any]
 
-KEYS = ("id", "text", "document", "constituents", "context", "features", "positions", "class")
+_CARRIED = ("id", "text", "document")
+KEYS = (*_CARRIED, "group", "constituents", "context", "features", "positions", "class", "weight")
 _WRITTEN_BY_PREDICT = re.compile(r"prediction|p\(.*\)", re.DOTALL)
+_NUMBER = re.compile(r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _CASES_IN_A_PART = 4096
 _CELLS_IN_A_PART = 1 << 20
 
@@ -53,8 +57,23 @@ def case_of(entry: object) -> Case:
         features=_words(entry, "features"),
         positions={name: _whole(text) for name, text in positions.items()},
         class_=class_,
-        **_words({"": {key: entry[key] for key in KEYS[:3] if key in entry}}, ""),
+        weight=_weight(entry["weight"]) if "weight" in entry else 1,
+        **{key: _word(entry, key) for key in _CARRIED if key in entry},
     )
+
+
+def _word(entry: Entry, key: str) -> str:
+    if not isinstance(value := entry.get(key, ""), str):
+        raise InputError(f"`{key}` must have one word as its value", "Put it in quotes if it is one.")
+    return value
+
+
+def _weight(text: object) -> float:
+    if not (isinstance(text, str) and _NUMBER.fullmatch(text) and math.isfinite(weight := float(text))):
+        raise InputError(
+            f"the weight is `{str(text)[:40]}`", "Give a finite number from 0 up, such as 3 or 0.5."
+        )
+    return weight
 
 
 def _whole(text: str) -> Any:
@@ -63,7 +82,7 @@ def _whole(text: str) -> Any:
 
 
 def entry_of(case: Case) -> Entry:
-    entry: Entry = {key: getattr(case, key) for key in KEYS[:3] if getattr(case, key)}
+    entry: Entry = {key: getattr(case, key) for key in _CARRIED if getattr(case, key)}
     if case.refers:
         entry["constituents"] = dict(case.constituents or {})
     if case.context:
@@ -74,13 +93,20 @@ def entry_of(case: Case) -> Entry:
         entry["positions"] = dict(case.positions)
     if (options := case.options) is not None:
         entry["class"] = options[0] if len(options) == 1 else list(options)
+    if case.weight != 1:
+        entry["weight"] = int(case.weight) if case.weight % 1 == 0 and case.weight < 2**53 else case.weight
     return entry
 
 
+def _entries(cases: CaseBase) -> Iterator[Entry]:
+    for case, group in zip(cases, cases.carry("group"), strict=True):
+        yield ({"group": group} if group else {}) | entry_of(case)
+
+
 def entries_of(cases: CaseBase, form: str) -> Iterator[Entry]:
-    if lost := [key for key in cases.carried if key not in KEYS[:3]]:
+    if lost := [key for key in cases.carried if key not in (*_CARRIED, "group")]:
         notice(f"{form} loses what is carried along as {', '.join(f'`{key}`' for key in lost)}")
-    return map(entry_of, cases)
+    return _entries(cases)
 
 
 def parts_of(
@@ -89,14 +115,19 @@ def parts_of(
     """Entries, each with its line, as parts of a file. `show` writes some back; first, or not."""
     ids, names, count, refers = Ids(), set[str](), 0, None
     cases: list[Case] = []
+    groups: list[str] = []
+    lines: list[int] = []
 
     def part() -> Rows:
         base = CaseBase.of(cases)
-        return Rows(base, functools.partial(_render, show, base, count == len(cases)))
+        if any(groups):
+            base = replace(base, carried={**base.carried, "group": Symbols.of(groups)})
+        return Rows(base, functools.partial(_render, show, base, count == len(cases)), lines=lines.copy())
 
     for line, entry in entries:
         try:
             case = case_of(entry)
+            groups.append(_word(entry, "group"))
             refers = case.refers if refers is None else refers
             _check(case, refers, expected)
             ids.add([tidy(case.id)], [line])
@@ -106,10 +137,13 @@ def parts_of(
             error.line = line
             raise
         cases.append(case)
+        lines.append(line)
         count += 1
         if len(cases) == _CASES_IN_A_PART or len(cases) * len(names) > _CELLS_IN_A_PART:
             yield part()
             cases.clear()
+            groups.clear()
+            lines.clear()
     if not count:
         raise InputError("holds no cases", "Check that it was saved whole.")
     if cases:
@@ -132,9 +166,9 @@ def _render(
     first: bool,
     columns: Mapping[str, Sequence[str]],
 ) -> str:
-    rows = zip(cases, *columns.values(), strict=True)
+    rows = zip(_entries(cases), *columns.values(), strict=True)
     entries = (
-        entry_of(case) | {key: value for key, value in zip(columns, more, strict=True) if value}
-        for case, *more in rows
+        entry | {key: value for key, value in zip(columns, more, strict=True) if value}
+        for entry, *more in rows
     )
     return show(entries, first)

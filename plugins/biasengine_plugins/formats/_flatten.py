@@ -9,29 +9,34 @@ from biasengine.plugin import CaseBase, Symbols, notice
 from biasengine_plugins.formats._table import fresh
 
 _ROWS_AT_ONCE = 4096
+_ROLES = ("group", "order")
+
+
+def weight_text(weight: float) -> str:
+    """A case weight as the shortest text that reads back as the same number."""
+    return repr(weight).removesuffix(".0")
 
 
 class Flat:
     """The columns that a table has for `cases`: those carried along, the features, and last the class.
 
     A format without a header has no way to tell carried columns from features, and leaves them out.
+    `weight_column` is false for a format that has a place of its own for case weights.
     """
 
-    def __init__(self, cases: CaseBase, form: str, *, headed: bool = True) -> None:
-        self.form, batch = form, cases.batch
+    def __init__(
+        self, cases: CaseBase, form: str, *, headed: bool = True, weight_column: bool = True
+    ) -> None:
+        self.form, self.length, batch = form, len(cases), cases.batch
         self.columns: dict[str, Symbols] = {}
-        carried = {key: fresh(key, batch.names) for key in cases.carried} if headed else {}
-        self.columns.update({name: cases.carried[key] for key, name in carried.items()})
+        flags = self._add_carried(cases, weight_column) if headed else []
         self.columns.update({name: batch.values[:, column] for column, name in enumerate(batch.names)})
         firsts = Symbols.of([*(label[0] if label else "" for label in cases.classes.labels), ""])
-        self.columns[fresh(cases.class_name, list(self.columns))] = firsts[cases.classes.codes]
-        self.length = len(cases)
+        self.columns[fresh(cases.class_name, self.columns)] = firsts[cases.classes.codes]
 
         lost = (
             [] if headed else ["the names of the columns", *(f"the `{key}` column" for key in cases.carried)]
         )
-        flags = [f"--id {carried.pop('id')}"] if "id" in carried else []
-        flags += [f"--ignore {','.join(carried.values())}"] if carried else []
         if batch.refers:
             lost.append("the order and attributes of constituents, and that classes name them")
         elif (batch.distance != batch.distance[:1]).any():
@@ -45,6 +50,29 @@ class Flat:
             notice(f"{form} loses {'; '.join(lost)}. A .yaml file keeps them")
         if flags:
             notice(f"to read these cases back, add {' '.join(flags)}")
+
+    def _add_carried(self, cases: CaseBase, weight_column: bool) -> list[str]:
+        """Add the columns that are no features, and give the flags that read them back as such."""
+
+        def add(name: str, column: Symbols) -> str:
+            if name not in self.columns or (self.columns[name] != column).any():
+                name = fresh(name, {*self.columns, *cases.batch.names, cases.class_name})
+                self.columns[name] = column
+            return name
+
+        others = {
+            key: add(key[:-1] if key in ("group_", "order_") else key, column)
+            for key, column in cases.carried.items()
+            if key not in _ROLES
+        }
+        flags = [f"--id {others.pop('id')}"] if "id" in others else []
+        flags += [f"--ignore {','.join(others.values())}"] if others else []
+        roles = {key: cases.carried[key] for key in _ROLES if key in cases.carried}
+        if weight_column and cases.classes.weights is not None:
+            roles["weight"] = Symbols.of(map(weight_text, cases.classes.weights.tolist()))
+        for key, column in roles.items():
+            flags.append(f"--{key} {add(str(cases.provenance.options.get(key, key)), column)}")
+        return flags
 
     def values(self) -> Iterator[str]:
         """Each column's different values."""
@@ -69,6 +97,7 @@ class Flat:
             )
 
     def blocks(self, spell: Callable[[str], str] | None = None) -> Iterator[list[tuple[str, ...]]]:
+        """The rows, some thousands at a time. `spell` turns a value into a cell."""
         once = functools.cache(spell or str)
         for start in range(0, self.length, _ROWS_AT_ONCE):
             columns = (column[start : start + _ROWS_AT_ONCE].tolist() for column in self.columns.values())

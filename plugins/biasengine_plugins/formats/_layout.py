@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Annotated
 
-from biasengine.plugin import Expected, InputError, choices
+from biasengine.plugin import Expected, InputError, TableColumns, choices
 
 CLASS = "class"
 COLUMNS = "columns"
@@ -55,7 +55,8 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
     folded = collections.defaultdict(list)
     for name in free:
         folded[name.casefold()].append(name)
-    exact = set(expected.features or ())
+    wanted_features = expected.columns.features if expected.columns else expected.features
+    exact, columns = set(wanted_features or ()), dict(free)
 
     def claim(wanted: str, needed_as: str | None) -> int | None:
         alike = [name for name in folded[tidy(wanted).casefold()] if name in free and name not in exact]
@@ -74,17 +75,30 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         for key, wanted, flag in _carried(options)
         if (column := claim(wanted, f"for {flag}" if training else None)) is not None
     }
-    class_name = options.class_ or expected.class_name
+    class_name = options.class_ or expected.class_name or (expected.columns and expected.columns.class_name)
+    for flag, wanted in expected.carry.items():
+        # One column may have several roles, and may be one that the task reads.
+        alike = [tidy(wanted)] if tidy(wanted) in columns else folded[tidy(wanted).casefold()]
+        if len(alike) == 1:
+            carried[flag] = columns[alike[0]]
+            if alike[0].casefold() not in map(str.casefold, exact):
+                free.pop(alike[0], None)
+        if class_name and tidy(wanted).casefold() == tidy(class_name).casefold():
+            raise InputError(f"`{wanted}` is the class, and cannot be the {flag} too", "Name another column.")
     class_column = None
     if class_name:
         class_column = claim(class_name, "for the class" if expected.solved else None)
     elif free and (training or list(free)[-1] not in exact):
         class_name, class_column = free.popitem()
-    if expected.features is None:
+    if wanted_features is None:
         features = free
     else:
-        found = {name: claim(name, "of the training table") for name in expected.features}
+        optional = expected.columns.optional if expected.columns else ()
+        needed_as = "for this task" if expected.columns else "of the training table"
+        found = {name: claim(name, None if name in optional else needed_as) for name in wanted_features}
         features = {name: column for name, column in found.items() if column is not None}
+    if expected.columns:
+        carried |= {_carried_key(name, options): free.pop(name) for name in list(free)}
     if not features or (expected.solved and class_column is None):
         raise InputError(
             "a table needs a feature column and a class column",
@@ -101,8 +115,13 @@ def _carried(options: TableOptions) -> list[tuple[str, str, str]]:
     carried = [("id", options.id, "--id")] if options.id else []
     for name in dict.fromkeys(options.ignore):
         if name != options.id:
-            carried.append(("id_" if name == "id" and options.id else name, name, "--ignore"))
+            carried.append((_carried_key(name, options), name, "--ignore"))
     return carried
+
+
+def _carried_key(name: str, options: TableOptions) -> str:
+    """A carried column's key is its name, unless that key stands for the column that an option names."""
+    return f"{name}_" if name in ("group", "order") or (name == "id" and options.id) else name
 
 
 def _positions(options: TableOptions, features: list[str]) -> tuple[int, ...] | None:
@@ -121,11 +140,14 @@ def _positions(options: TableOptions, features: list[str]) -> tuple[int, ...] | 
 def invent_header(width: int, options: TableOptions, expected: Expected) -> list[str]:
     """Names for `width` columns without a header. Problem cases may lack the class column."""
     names, known = [tidy(name) for name in options.names], expected.features
-    class_name = tidy(options.class_ or expected.class_name or CLASS)
+    task_class = expected.columns and expected.columns.class_name
+    class_name = tidy(options.class_ or expected.class_name or task_class or CLASS)
     if names:
         # `--names` may leave out the class, if that is the last column.
         if len(names) == width - 1 if known is None else not _holds(names, class_name):
             names.append(class_name)
+    elif expected.columns:
+        return _task_header(width, expected.columns, with_class=expected.solved or known is None)
     elif known is not None and COLUMNS in expected.notes:
         names = _as_trained(width, expected, class_name)
     else:
@@ -134,7 +156,8 @@ def invent_header(width: int, options: TableOptions, expected: Expected) -> list
         if known is not None and not set(known) <= set(names):
             names = [*known, class_name]  # the training table had names: take its order
         elif not options.class_ and class_name not in names:
-            last = max((n for n in range(full) if names[n] not in (options.id, *options.ignore)), default=0)
+            carried = (options.id, *options.ignore, *expected.carry.values())
+            last = max((n for n in range(full) if names[n] not in carried), default=0)
             names[last] = class_name
     if not expected.solved and width == len(names) - 1:
         names = [name for name in names if name.casefold() != class_name.casefold()]
@@ -148,6 +171,20 @@ def invent_header(width: int, options: TableOptions, expected: Expected) -> list
             f"this line has {width} values, but the training table has {len(names)} columns with its class",
             "Without a header, columns are matched by their order, so give them all.\n"
             "If the file is of another kind than its name says, give its --format.",
+        )
+    return names
+
+
+def _task_header(width: int, columns: TableColumns, *, with_class: bool) -> list[str]:
+    """A task's columns in their order. Problem cases lack the class first, and then the optional ones."""
+    names = list(columns.names)
+    for name in (*([] if with_class else [columns.class_name]), *reversed(columns.optional)):
+        if len(names) > width:
+            names.remove(name)
+    if len(names) != width:
+        raise InputError(
+            f"this line has {width} values, but this task reads the columns {', '.join(columns.names)}",
+            "Give these in this order, or name the columns in a header.",
         )
     return names
 

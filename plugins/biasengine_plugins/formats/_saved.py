@@ -57,7 +57,7 @@ class SavedTable(TableFormat):
         names_features = expected.features and first >= {name.casefold() for name in expected.features}
         if self.no_header and names_features:
             notice(f"{source.name}: line {sample[0][0]} names the features, so it is read as the header")
-        if self.no_header and not names_features:
+        if (self.no_header and not names_features) or _lacks_task_header(sample, source, expected):
             least = len(expected.features or ()) + bool(self.id) + len(self.ignore)
             [sheet] = headless(_without_last_separator(sample, rest, least), show, self, expected)
         else:
@@ -88,6 +88,18 @@ class SavedTable(TableFormat):
                 "If it is a case, add --no-header. Otherwise leave out --names.",
                 line=line,
             )
+
+
+def _lacks_task_header(sample: list[Record], source: Source, expected: Expected) -> bool:
+    """Whether a table is as narrow as the columns that the task reads, and no row names one of them."""
+    if not expected.columns or len(_filled(sample[0][1])) > len(expected.columns.names):
+        return False
+    cells = {cell.strip(PADDING).casefold() for _, cells in sample[:3] for cell in cells}
+    required = set(expected.columns.features) - set(expected.columns.optional)
+    if lacks := cells.isdisjoint(name.casefold() for name in required):
+        names = ", ".join(expected.columns.names)
+        notice(f"{source.name}: no header names the columns, so they are taken in the order {names}")
+    return lacks
 
 
 def _header_row(filled: list[list[int]], after_gap: set[int]) -> int:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, TypeAlias
@@ -179,7 +179,9 @@ class _Reading:
             cases = self.cases(sheet, layout, cells, lines)
             if not self.rows:
                 self.doubt_header(sheet, layout, cells)
-            yield Rows(cases, functools.partial(_render, sheet, cells, not self.rows))
+            yield Rows(
+                cases, functools.partial(_render, sheet, cells, not self.rows), self.source.name, lines
+            )
             self.rows += len(lines)
             if self.expected.solved:
                 check_size(self.rows, len(layout.features))
@@ -197,11 +199,17 @@ class _Reading:
             yield cells
 
     def cases(self, sheet: Sheet, layout: Layout, cells: Symbols, lines: list[int]) -> CaseBase:
-        codes = self.encode(cells[:, list(layout.features.values())])
-        if sheet.decimals:
-            sheet.decimals.convert(list(layout.features), codes, self.vocabulary)
+        codes = self.encode(sheet, cells, layout.features.items())
         batch = Batch.from_codes(list(layout.features), codes, self.vocabulary, layout.positions)
-        carried = {key: cells[:, column].map(self.form.value) for key, column in layout.carried.items()}
+        if self.expected.columns:
+            batch = batch.with_columns(self.expected.columns.features)
+        carried = {}
+        for key, column in layout.carried.items():
+            if key in self.expected.carry:
+                codes = self.encode(sheet, cells, [(sheet.header[column], column)])
+                carried[key] = Symbols(codes[:, 0], self.vocabulary)
+            else:
+                carried[key] = cells[:, column].map(self.form.value)
         if self.form.id and "id" in carried:
             self.ids.add(carried["id"], lines)
         if layout.class_column is None:
@@ -216,13 +224,17 @@ class _Reading:
             )
         return CaseBase(batch, classes, carried, layout.class_name)
 
-    def encode(self, cells: Symbols) -> Ints:
-        """Codes for cells; each distinct one is looked at once."""
+    def encode(self, sheet: Sheet, cells: Symbols, columns: Collection[tuple[str, int]]) -> Ints:
+        """Codes for the values in some columns, given by name and number. Each distinct cell is read once."""
+        cells = cells[:, [column for _, column in columns]]
         table = np.zeros(len(cells.vocabulary), np.int32)
         table[cells.codes] = 1
         used, texts = table.nonzero()[0], cells.vocabulary.texts
         table[used] = self.vocabulary.encode([self.value(texts[code]) for code in used.tolist()])
-        return np.ascontiguousarray(table[cells.codes])
+        codes = np.ascontiguousarray(table[cells.codes])
+        if sheet.decimals:
+            sheet.decimals.convert([name for name, _ in columns], codes, self.vocabulary)
+        return codes
 
     def doubt_header(self, sheet: Sheet, layout: Layout, cells: Symbols) -> None:
         """A header read as a case, or a case as the header, raises no error, so it gets a notice."""

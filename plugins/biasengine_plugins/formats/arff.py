@@ -37,6 +37,7 @@ class Arff(TableFormat):
 
     name = "arff"
     suffixes = (".arff",)
+    writes_weights = True
     ragged_hint = f"Give every line one value for each @attribute. {_QUOTING}"
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:

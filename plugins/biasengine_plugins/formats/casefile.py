@@ -16,6 +16,7 @@ class CaseFile(Format):
 
     name = "yaml"
     suffixes = (".yaml", ".yml")
+    writes_weights = True
 
     def read(self, source: Source, expected: Expected) -> Iterator[Rows]:
         from biasengine_plugins.formats import _yaml

@@ -27,6 +27,7 @@ class Csv(SavedTable):
 
     name = "csv"
     suffixes = (".csv",)
+    writes_weights = True
     usual: ClassVar[str] = ","
     ragged_hint = (
         'Put quotes around a value that holds the separator ("a,b"), or name another with --delimiter.\n'

@@ -24,6 +24,7 @@ class JsonLines(TableFormat):
 
     name = "jsonl"
     suffixes = (".jsonl", ".ndjson", ".json")
+    writes_weights = True
 
     def read(self, source: Source, expected: Expected) -> Iterator[Rows]:
         with located(source):

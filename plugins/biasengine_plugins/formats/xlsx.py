@@ -18,6 +18,7 @@ class Xlsx(SavedTable):
 
     name = "xlsx"
     suffixes = (".xlsx",)
+    writes_weights = True
 
     sheet: Annotated[str | None, "The sheet of a workbook, by name. Default: the only one with a table."] = (
         None
