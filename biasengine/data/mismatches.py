@@ -33,7 +33,10 @@ def doubt_ids(cases: CaseBase, where: str) -> None:
 
 def doubt_features(cases: Batch, trained: Sequence[str], file: str, *, table: bool) -> None:
     """Plain cases name their own features, and nothing else holds them to those of the training cases."""
-    if cases.refers or not (unknown := [name for name in cases.names if name not in trained]):
+    if cases.refers or cases.names == trained:
+        return
+    known = set(trained)
+    if not (unknown := [name for name in cases.names if name not in known]):
         return
     if len(unknown) == len(cases.names):
         hint = choices(unknown[0], trained, "features")

@@ -12,7 +12,8 @@ from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import STANDARD_STREAM, Source
 from biasengine.core.progress import working
-from biasengine.data import datasets, mismatches
+from biasengine.data import datasets, frames, mismatches
+from biasengine.data.format_choice import choose_format
 from biasengine.data.options import (
     OWN_OPTIONS,
     ROLE_OPTIONS,
@@ -55,10 +56,12 @@ class Reader:
 
     @functools.cached_property
     def task_offer(self) -> Offer:
+        """The task that the options name; by default, the one for tables and case files."""
         return self.registry.find(self.options.get("task", DEFAULT_TASK), "task")
 
     @functools.cached_property
     def task(self) -> Task:
+        """That task, built with the options."""
         task: Task = self._build(self.task_offer)
         if self._task_state is not None:
             task.state = self._task_state
@@ -87,25 +90,16 @@ class Reader:
             notice(f"{path} has changed since the model was fitted with it as {flag(name)}; fit it again")
 
     def format_for(self, source: Source, *, writing: bool = False) -> tuple[Offer, Format]:
-        wanted = "cases" if writing else self.task.reads
-        offers = sorted(self.registry.offers("format"), key=lambda offer: offer.target.holds != wanted)
-        claiming = [offer for offer in offers if source.suffix in offer.target.suffixes]
-        claiming = claiming or [offer for offer in offers if offer.target.recognises(source)]
-        claiming = [offer for offer in claiming if offer.target.holds == claiming[0].target.holds]
-        if name := self._format_named(source, claimed=bool(claiming)):
-            claiming = [self.registry.find(name, "format")]
-        elif (
-            (columns := self.task.table_columns)
-            and columns.format
-            and (not claiming or source.suffix == ".txt")
-        ):
-            claiming = [self.registry.find(columns.format, "format")]
-        claiming = claiming or [o for o in offers if "*" in o.target.suffixes and o.target.holds == wanted]
-        if len(claiming) != 1:
-            names = [offer.name if not claiming else offer.qualified for offer in claiming or offers]
-            hint = f"Name it with --format. {choices(source.suffix[1:], names, 'formats')}"
-            raise InputError("the name does not settle the format", hint, file=source.name)
-        offer = claiming[0]
+        """The format of a file, as offered and as built with the options."""
+        wanted, columns = "cases" if writing else self.task.reads, self.task.table_columns
+        offer = choose_format(
+            self.registry,
+            source,
+            wanted,
+            named=self._format_named(source),
+            default=self.options.get("format"),
+            of_task=columns.format if columns else None,
+        )
         if offer.target.holds not in (wanted, "cases") and not writing:
             tasks = [o.name for o in self.registry.offers("task") if o.target.reads == offer.target.holds]
             raise InputError(
@@ -115,16 +109,19 @@ class Reader:
             )
         return offer, self._build(offer)
 
-    def _format_named(self, source: Source, *, claimed: bool) -> str | None:
-        """The format that was asked for; else that of training files with such a name, or the default."""
+    def _format_named(self, source: Source) -> str | None:
+        """The format that was asked for; else that of training files with such a name."""
         earlier: dict[str, str] = self.options.get(_FORMATS, {})
+        if isinstance(source, frames.FrameSource):
+            return frames.FORMAT
         if "format" in self._given:
             return str(self._given["format"])
         if source.name == STANDARD_STREAM and earlier:
             return next(iter(earlier.values()))
-        return earlier.get(source.suffix) or (None if claimed else self.options.get("format"))
+        return earlier.get(source.suffix)
 
     def sources(self, paths: Iterable[str | os.PathLike[str] | Source]) -> list[Source]:
+        """The files that `paths` stand for. The name of a public data set may stand for several."""
         encoding = self.options.get("encoding", "utf-8-sig")
         return [
             source
@@ -146,9 +143,12 @@ class Reader:
         formats = [self.format_for(source) for source in sources]
         self._refuse_unused([offer for offer, _ in formats])
         first = _FORMATS not in self.options and expected.features is None
-        self.options.setdefault(
-            _FORMATS, {s.suffix: o.qualified for s, (o, _) in zip(sources, formats, strict=True)}
-        )
+        endings = {
+            source.suffix: offer.qualified
+            for source, (offer, _) in zip(sources, formats, strict=True)
+            if not isinstance(source, frames.FrameSource)
+        }
+        self.options.setdefault(_FORMATS, endings)
         self.options[_NOTES] = notes = copy.deepcopy(self.options.get(_NOTES, {}))
         expected = replace(expected, notes=notes, columns=self.task.table_columns)
         if expected.columns:
@@ -198,13 +198,14 @@ class Reader:
             )
 
     def task_for(self, part: object) -> tuple[Offer, Task]:
-        """Cases that were extracted before pass through any task as they are."""
+        """The task for a part. Cases that were extracted before pass through any task as they are."""
         if isinstance(part, Rows) and self.task.reads != "cases":
             offer = self.registry.find(DEFAULT_TASK, "task")
             return offer, self._build(offer)
         return self.task_offer, self.task
 
     def extract(self, part: object, solved: bool) -> CaseBase:
+        """The cases that the task finds in the part that `parts` gave last."""
         offer, task = self.task_for(part)
         with offer.guard():
             cases = task.extract(part, solved)
@@ -276,18 +277,50 @@ def expected_by(training: CaseBase, *, solved: bool) -> Expected:
 
 
 def read_cases(
-    *paths: str | os.PathLike[str],
+    *paths: str | os.PathLike[str] | frames.DataFrame,
     like: CaseBase | None = None,
     solved: bool = True,
     registry: Registry | None = None,
     **options: Any,
 ) -> CaseBase:
-    """The cases in some files. `options` are those of the commands: `task="relpron", words="who"`.
+    """Read the cases in some files or data frames.
 
-    `like` reads them as those cases were read, matching columns by name. Unless `solved`, the class
-    may be absent.
+    Parameters
+    ----------
+    *paths
+        Files, names of public data sets such as `ewt:train`, or data frames of pandas or Polars.
+    like
+        Training cases. The files are read with their options, and matched to their columns by name.
+    solved
+        Whether every case must have a class.
+    registry
+        The plugins to use; by default, the installed ones.
+    **options
+        The options of the commands, such as `task="relpron"`, `group="speaker"` or `class_="tag"`.
+
+    Returns
+    -------
+    CaseBase
+        The cases of all the files, in order.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "nouns.csv")
+    ...     _ = path.write_text("ending,plural,count\\nx,es,3\\nt,s,9\\n")
+    ...     cases = read_cases(path, weight="count")
+    >>> cases[0].features, cases[0].class_, cases[0].weight
+    ({'ending': 'x'}, 'es', 3.0)
     """
     earlier = like.provenance if like else Provenance()
     reader = Reader(registry or Registry.installed(), options, earlier.options, earlier.task_state)
     expected = expected_by(like, solved=solved) if like else Expected(solved)
-    return reader.read(paths, expected, learn=solved and like is None)
+    of_frames = Expected(solved) if reader.task.table_columns else expected
+    sources = [frames.frame_source(path, of_frames) if frames.is_frame(path) else path for path in paths]
+    return reader.read(sources, expected, learn=solved and like is None)
+
+
+def as_cases(given: frames.Cases, **reading: Any) -> CaseBase:
+    """Whatever the API takes as cases. A data frame goes to `read_cases`, with the keywords `reading`."""
+    return read_cases(given, **reading) if frames.is_frame(given) else CaseBase.of(given)

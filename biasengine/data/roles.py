@@ -44,9 +44,7 @@ class Roles:
                 carried["order"] = column
             elif self.solved or self.required:
                 if classes.weights is not None:
-                    notice(
-                        f"{part.file}: the weights of `{name}` replace those that the file gives its cases"
-                    )
+                    notice(f"{part.file}: `{name}` replaces the weights that the file gives its cases")
                 classes = replace(classes, weights=_numbers(part, column, f"the weight `{name}`", least=0))
         return replace(self._without_named_features(part), classes=classes, carried=carried)
 
