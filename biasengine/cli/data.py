@@ -4,6 +4,12 @@ import click
 
 from biasengine.data import datasets
 
+mirror_option = click.option(
+    "--mirror",
+    metavar="URL",
+    help="A web folder that serves the same files, in place of upstream. Default: $BIASENGINE_MIRROR.",
+)
+
 
 @click.group("data")
 def command() -> None:
@@ -12,20 +18,15 @@ def command() -> None:
 
 @command.command("get")
 @click.argument("names", nargs=-1, required=True)
-@click.option(
-    "--mirror",
-    metavar="URL",
-    envvar="BIASENGINE_MIRROR",
-    help="A web folder that serves the same files, in place of the upstream repository.",
-)
+@mirror_option
 def get(names: tuple[str, ...], mirror: str | None) -> None:
-    """Download ewt or es-pud, or a part such as ewt:test; check the hashes, and print the paths."""
+    """Download ewt, gum or es-pud, or a part such as ewt:test; check the hashes, and print the paths."""
     for name in names:
         for path in datasets.fetch(name, mirror):
             click.echo(path)
         dataset = datasets.DATASETS[name.partition(":")[0]]
         known_as = ", ".join(_at_hand(dataset))
-        click.echo(f"{dataset.title}, under {dataset.licence}. Use it as {known_as}.", err=True)
+        click.echo(f"{datasets.describe(name)}. Use it as {known_as}.", err=True)
 
 
 @command.command("list")

@@ -2,15 +2,21 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 
 import platformdirs
 
 from biasengine.core.errors import InputError, choices
+from biasengine.core.files import write_whole
+from biasengine.core.progress import working
 
-_UPSTREAM = "https://raw.githubusercontent.com/UniversalDependencies"
+MIRROR_VARIABLE = "BIASENGINE_MIRROR"
+_GITHUB = "https://raw.githubusercontent.com"
+_UPSTREAM = f"{_GITHUB}/UniversalDependencies"
 
 
 @dataclass(frozen=True)
@@ -22,9 +28,19 @@ class Dataset:
     licence: str
     address: str
     parts: dict[str, tuple[str, str]]
+    index: str | None = None
+    """Where upstream has a file for each document: the file in this package that lists them."""
 
     def path(self, part: str) -> Path:
+        """Where a part is kept once it has been downloaded."""
         return folder() / self.name / self.parts[part][0]
+
+    def documents(self, part: str) -> dict[str, str]:
+        """The SHA-256 of each upstream file that is joined to make a part; empty if it comes as one."""
+        if self.index is None:
+            return {}
+        lines = (resources.files("biasengine.data") / self.index).read_text("utf-8").splitlines()
+        return dict(line.split()[1:] for line in lines if line.startswith(f"{part} "))
 
 
 DATASETS = {
@@ -49,6 +65,23 @@ DATASETS = {
                     "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd",
                 ),
             },
+        ),
+        Dataset(
+            "gum",
+            "Georgetown University Multilayer corpus (Zeldes 2017)",
+            "CC BY 4.0 for the annotations; the texts have licences of their own, some non-commercial",
+            f"{_GITHUB}/amir-zeldes/gum/72ce5ac14978a324c2fd18d49484e65292cbe316/dep",
+            {
+                "train": (
+                    "gum-train.conllu",
+                    "ed0a0b32d4a6f7e6154a321d19bc9b7325124a0434cad2fd8143018059d6321c",
+                ),
+                "dev": (
+                    "gum-dev.conllu",
+                    "fbcfa8ba773769275d8a5a48d939fe938249d61e73f7718599eaeda765d20fc9",
+                ),
+            },
+            index="gum.txt",
         ),
         Dataset(
             "es-pud",
@@ -91,20 +124,47 @@ def resolve(name: str) -> list[str]:
     return [str(dataset.path(part)) for part in parts]
 
 
+def describe(name: str) -> str:
+    """The title and licence of the data set that `ewt` or `ewt:train` belongs to."""
+    dataset, _ = _find(name)
+    return f"{dataset.title}, under {dataset.licence}"
+
+
 def fetch(name: str, mirror: str | None = None) -> list[str]:
     """Download what the cache lacks of `name`, or holds altered. A mirror serves the files by their names."""
     import pooch
 
     dataset, parts = _find(name)
-    base = (mirror or dataset.address).rstrip("/")
+    base = (mirror or os.environ.get(MIRROR_VARIABLE) or dataset.address).rstrip("/")
     if not base.startswith(("http://", "https://")):
         raise InputError(f"`{base}` is no web address", "Give one that starts with https:// or http://.")
     pooch.get_logger().setLevel("WARNING")
     for part in parts:
-        file, digest = dataset.parts[part]
-        with _explained(f"{base}/{file}"):
-            pooch.retrieve(f"{base}/{file}", f"sha256:{digest}", file, dataset.path(part).parent)
+        path, digest = dataset.path(part), dataset.parts[part][1]
+        if not (documents := dataset.documents(part)):
+            _download(base, path, digest)
+        elif not path.is_file() or pooch.file_hash(path) != digest:
+            _download_and_join(base, documents, path)
     return [str(dataset.path(part)) for part in parts]
+
+
+def _download(base: str, path: Path, digest: str) -> None:
+    import pooch
+
+    with _explained(f"{base}/{path.name}"), working(f"Downloading {path.name}"):
+        pooch.retrieve(f"{base}/{path.name}", f"sha256:{digest}", path.name, path.parent)
+
+
+def _download_and_join(base: str, documents: dict[str, str], path: Path) -> None:
+    """The documents are kept until all have come, so a download that broke off goes on from there."""
+    pieces = path.with_suffix(".documents")
+    with working(f"Downloading {path.name}", len(documents)) as advance:
+        for file, digest in documents.items():
+            _download(base, pieces / file, digest)
+            advance(1)
+    with write_whole(path) as joined:
+        joined.writelines((pieces / file).read_bytes() for file in documents)
+    shutil.rmtree(pieces)
 
 
 @contextlib.contextmanager

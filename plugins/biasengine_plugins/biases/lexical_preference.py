@@ -43,7 +43,7 @@ class LexicalPreference:
         pairs, hashes = _pairs(sites), cases.tiebreak(["fold"])[:, 0]
         np.add.at(hashes, sites.row, pairs.hashes())  # cases may differ in nothing but their lemmas
         _, pair = pairs.distinct()
-        cell = pair * FOLDS + folds(cases, hashes)[sites.row]
+        cell = pair * FOLDS + folds(cases, hashes, groups=classes.groups)[sites.row]
         right = state["right"][pair] - np.bincount(cell, sites.right(classes))[cell]
         tried = state["tried"][pair] - np.bincount(cell)[cell]
         return _describe(sites, log_odds(right, tried, _overall(state), _STRENGTH))

@@ -39,7 +39,7 @@ class Rates:
         return cases.with_features(added)
 
     def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Batch:
-        added, fold = {}, folds(cases)
+        added, fold = {}, folds(cases, groups=classes.groups)
         for name in state["tables"]:
             texts, value = cases.column(name).distinct()
             summaries = np.array([_summary(value, len(texts), classes, fold != f) for f in range(FOLDS)])

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import http.server
+import re
 import socket
 import threading
 from pathlib import Path
@@ -23,6 +24,7 @@ class Quiet(http.server.SimpleHTTPRequestHandler):
 def cache(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("BIASENGINE_DATA", str(tmp_path / "cache"))
+    monkeypatch.delenv("BIASENGINE_MIRROR", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     return tmp_path / "cache"
 
@@ -99,9 +101,32 @@ def test_names(tmp_path):
     assert datasets.resolve("ewt") == ["ewt"]
 
 
-@pytest.mark.parametrize("name", datasets.DATASETS)
+@pytest.mark.parametrize("name", ["ewt", "es-pud"])
 def test_the_pinned_hashes_are_those_of_the_corpora(name, shared, serve):
     paths = datasets.fetch(name, serve(shared / "corpora" / name))
     assert {Path(path).name for path in paths} == {
         path.name for path in shared.glob(f"corpora/{name}/*.conllu")
     }
+
+
+def test_gum_is_joined_from_its_documents(shared, serve, tmp_path, cache):
+    whole = {part: (shared / f"corpora/gum/gum-{part}.conllu").read_bytes() for part in ("train", "dev")}
+    gum, mirror = datasets.DATASETS["gum"], serve(tmp_path)
+    for part, content in whole.items():
+        documents = re.split(rb"(?m)^(?=# newdoc id = )", content)[1:]
+        assert [hashlib.sha256(text).hexdigest() for text in documents] == [*gum.documents(part).values()]
+        assert hashlib.sha256(content).hexdigest() == gum.parts[part][1]
+    files = [tmp_path / name for name in gum.documents("dev")]
+    for file, text in zip(files[:-1], documents, strict=False):
+        file.write_bytes(text)
+
+    with pytest.raises(InputError, match=f"{files[-1].name}: 404"):
+        datasets.fetch("gum:dev", mirror)
+    assert not gum.path("dev").exists()
+
+    files[0].unlink()  # it has come already
+    files[-1].write_bytes(documents[-1])
+    (path,) = datasets.fetch("gum:dev", mirror)
+    assert Path(path).read_bytes() == whole["dev"]
+    assert list((cache / "gum").iterdir()) == [Path(path)]
+    assert datasets.fetch("gum:dev", mirror) == [path]
