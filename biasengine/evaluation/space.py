@@ -24,6 +24,14 @@ def grid_of(tree: Node, registry: Registry, *, keep_intervals: bool = False) -> 
     return Grid(tree, {name for offer in offers for name in (offer.name, offer.qualified)}, keep_intervals)
 
 
+def drawn_points(grid: Grid, seed: int) -> Iterator[int]:
+    """A grid's points in a random order; of a grid past the limit, as many as the limit."""
+    generator = random.Random(f"plans {seed}")
+    if grid.size <= limits.PLANS_IN_A_SPACE:
+        return iter(generator.sample(range(grid.size), grid.size))
+    return (generator.randrange(grid.size) for _ in range(limits.PLANS_IN_A_SPACE))
+
+
 class Space:
     """Plans are compiled when they are asked for, and known by their keys."""
 
@@ -46,11 +54,8 @@ class Space:
         return self.by_key.setdefault(plan.key, plan)
 
     def drawn(self, seed: int) -> Iterator[int]:
-        """The points in a random order; of a space past the limit, as many as the limit."""
-        dice, size = random.Random(f"plans {seed}"), self.grid.size
-        if size <= limits.PLANS_IN_A_SPACE:
-            return iter(dice.sample(range(size), size))
-        return (dice.randrange(size) for _ in range(limits.PLANS_IN_A_SPACE))
+        """The points in a random order."""
+        return drawn_points(self.grid, seed)
 
     def nearest(self, plan: Plan) -> int:
         """The point of `plan`; or, if the space lacks it, a point whose plan is written much like it."""

@@ -1,0 +1,176 @@
+"""The items of a rating experiment: cases whose class is a proposed answer, and what people made of it."""
+
+import functools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from biasengine.cases.answers import Answers
+from biasengine.cases.arrays import Bools, Floats, Ints
+from biasengine.cases.casebase import CaseBase
+from biasengine.cases.hashing import mix
+from biasengine.cases.symbols import Symbols
+from biasengine.core.errors import InputError, choices, notice
+from biasengine.core.files import Source
+from biasengine.data.frames import Cases, frame_source, is_frame
+from biasengine.data.reading import Reader, expected_by
+from biasengine.plugin.formats import Expected, Rows
+from biasengine.plugin.registry import Registry
+
+RATING, LEMMA = "rating", "lemma"
+_UNRATED = ("", "na", "n/a", "nan", "null")
+
+ItemsLike: TypeAlias = "str | os.PathLike[str] | Items | Cases"
+"""A file, a data frame, or solved cases."""
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Cases to score. The class of each is the answer to be scored, such as a past tense.
+
+    Parameters
+    ----------
+    cases
+        The items, in the order given.
+    ratings
+        Each item's rating, or NaN; None if the items have no column `rating`.
+    file
+        The file that they were read from, for messages.
+    parts
+        That file's parts, for writing it back.
+    """
+
+    cases: CaseBase
+    ratings: Floats | None
+    file: str | None = None
+    parts: Sequence[Any] = ()
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def column(self, name: str) -> Symbols:
+        """The values of a column, whether it is carried along, a feature or the class."""
+        if (found := _column(self.cases, name)) is None:
+            known = [*self.cases.carried, *self.cases.batch.names, self.cases.class_name]
+            raise InputError(f"there is no column `{name}`", choices(name, known, "columns"), file=self.file)
+        return found
+
+    @property
+    def unit(self) -> str:
+        """What the items are grouped by: `group` under `--group`, else `lemma`, else `case`."""
+        return next((key for key in ("group", LEMMA) if key in self.cases.carried), "case")
+
+    @functools.cached_property
+    def groups(self) -> Ints:
+        """A number for each item's `unit`, whatever their order. A case is all items with equal features."""
+        cases = self.cases
+        hashes = cases.batch.fingerprint if self.unit == "case" else cases.carried[self.unit].hashes()
+        return np.unique(mix(hashes), return_inverse=True)[1]
+
+    def known_ratings(self) -> tuple[Bools, Floats]:
+        """Which items have a rating, and those ratings. It is an error if none differs from another."""
+        if self.ratings is None:
+            hint = "Add one, with people's mean rating of each item."
+            raise InputError(f"the items have no column `{RATING}`", hint, file=self.file)
+        known = ~np.isnan(self.ratings)
+        if len(np.unique(self.ratings[known])) < 2:
+            hint = "A correlation needs items with different ratings."
+            raise InputError("the ratings are all the same, or missing", hint, file=self.file)
+        return known, self.ratings[known]
+
+    def labels(self) -> list[str]:
+        """A short text for each item: its id if it has one, and its class, such as a form."""
+        names = self.cases.classes.names
+        pairs = zip(self.cases.carry("id"), self.cases.classes.codes.tolist(), strict=True)
+        return [f"{id_} {names[code]}".strip() for id_, code in pairs]
+
+    def scores(self, answers: Answers) -> Floats:
+        """Each item's share of the votes in `answers`. Where nothing voted, the default rule has them all."""
+        classes = self.cases.classes
+        shares = np.zeros(len(self))
+        voter = np.repeat(np.arange(len(self)), np.diff(answers.starts))
+        for option in range(max(map(len, classes.labels), default=0)):
+            wanted = Symbols.of([label[option] if option < len(label) else "" for label in classes.labels])
+            codes = wanted.codes[classes.codes]
+            hits = (answers.voted.codes_in(wanted.vocabulary) == codes[voter]) & (codes[voter] > 0)
+            shares += np.bincount(voter[hits], answers.amounts[hits], len(self))
+            shares += (
+                answers.by_default & (answers.predictions.codes_in(wanted.vocabulary) == codes) & (codes > 0)
+            )
+        totals = np.bincount(voter, answers.amounts, len(self))
+        return shares / np.where(totals > 0, totals, 1)
+
+    def written(self, scores: Floats) -> str:
+        """The file's text with a column `score`."""
+        renders: list[Callable[[Mapping[str, Sequence[str]]], str]] = [
+            part.render for part in self.parts if isinstance(part, Rows) and part.render
+        ]
+        if len(renders) < len(self.parts):
+            raise InputError("scores cannot be written back in this format", "Add --json.", file=self.file)
+        pieces = np.split(scores, np.cumsum([len(part.cases) for part in self.parts])[:-1])
+        columns = ({"score": [f"{score:.6g}" for score in piece.tolist()]} for piece in pieces)
+        return "".join(render(column) for render, column in zip(renders, columns, strict=True))
+
+
+def read_items(path: str | Source, reader: Reader, training: CaseBase, by: str | None = None) -> Items:
+    """The items of a file, read by a `reader` for cases like those of `training`, with the column `by`."""
+    taken = {name.casefold() for name in (*training.batch.names, training.class_name)}
+    if reader.task.table_columns is None:  # or the task carries all other columns anyway
+        earlier = reader.options.get("ignore") or ()
+        wanted = [name for name in (RATING, LEMMA, by) if name and name.casefold() not in taken]
+        reader.options["ignore"] = [*(earlier.split(",") if isinstance(earlier, str) else earlier), *wanted]
+    sources = reader.sources([path])
+    parts = list(reader.parts(sources, expected_by(training, solved=True)))
+    cases = CaseBase.concatenate([reader.extract(part, True) for part in parts])
+    if not len(cases):
+        raise InputError("holds no items", "Give a row for each answer to score.", file=sources[0].name)
+    lines = [line for part in parts if isinstance(part, Rows) for line in part.lines]
+    items = Items(cases, _ratings(cases, sources[0].name, lines), sources[0].name, parts)
+    if by is not None:
+        items.column(by)  # a misspelt name should not wait for the scoring
+    return items
+
+
+def items_of(given: ItemsLike, training: CaseBase, registry: Registry, by: str | None = None) -> Items:
+    """Items from what a caller in Python gave."""
+    if isinstance(given, Items):
+        return given
+    reader = Reader(registry, {}, training.provenance.options, training.provenance.task_state)
+    if isinstance(given, str | os.PathLike):
+        return read_items(os.fspath(given), reader, training, by)
+    if is_frame(given):
+        return read_items(frame_source(given, Expected()), reader, training, by)
+    cases = CaseBase.of(given)
+    if cases.classes.codes.min(initial=0) < 0:
+        raise InputError("an item has no class", "Give each item the answer to be scored, as its class.")
+    return Items(cases, _ratings(cases, None, ()))
+
+
+def _column(cases: CaseBase, name: str) -> Symbols | None:
+    columns = {
+        **{feature: cases.batch.column(feature) for feature in cases.batch.names},
+        cases.class_name: Symbols.of(cases.classes.names)[cases.classes.codes],
+        **cases.carried,
+    }
+    return columns.get(name, {key.casefold(): column for key, column in columns.items()}.get(name.casefold()))
+
+
+def _ratings(cases: CaseBase, file: str | None, lines: Sequence[int]) -> Floats | None:
+    cells = next((column for key, column in cases.carried.items() if key.casefold() == RATING), None)
+    if cells is None:
+        return None
+    ratings = cells.map(lambda cell: cell.replace(",", ".")).numbers()
+    for row in np.flatnonzero(np.isnan(ratings)).tolist():
+        if cells[row].casefold() not in _UNRATED:
+            raise InputError(
+                f"the rating `{cells[row][:40]}` of item {row + 1} is not a number",
+                "Write a number, or leave the cell empty.",
+                file=file,
+                line=lines[row] if len(lines) == len(cases) else None,
+            )
+    if unrated := int(np.isnan(ratings).sum()):
+        notice(f"{unrated:,} of {len(cases):,} items have no rating, and are left out of the correlations")
+    return ratings

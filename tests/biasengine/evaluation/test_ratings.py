@@ -1,0 +1,110 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from biasengine import Model, read_cases
+from biasengine.evaluation import correlation
+from biasengine.evaluation.ratings import evaluate_ratings, rate
+
+STORED = "first,last,class\na,f,ves\nb,f,ves\nc,f,ves\nd,f,s\na,y,ies\nb,y,s\na,t,s\n"
+ITEMS = """first,last,class,kind,rating
+q,f,ves,new,6
+q,f,s,old,3.5
+q,y,ies,new,5
+q,y,s,old,2
+a,f,ves,new,7
+a,f,s,old,1
+a,t,s,old,6.5
+a,t,en,new,1.5
+"""
+SCORES, RATINGS = [0.75, 0.25, 0.5, 0.5, 1, 0, 1, 0], [6, 3.5, 5, 2, 7, 1, 6.5, 1.5]
+
+
+@pytest.fixture
+def folder(cli, tmp_path):
+    (tmp_path / "stored.csv").write_text(STORED)
+    (tmp_path / "items.csv").write_text(ITEMS)
+    cli("fit", "stored.csv", "-e", "base", "-o", "m")
+    return tmp_path
+
+
+def test_scores_are_shares_of_the_vote_and_correlations_are_scipys(cli, folder):
+    found = json.loads(cli("rate", "m", "items.csv", "--by", "kind", "--json").out)
+    assert found["scores"] == SCORES
+    assert found["pearson"] == pytest.approx(stats.pearsonr(SCORES, RATINGS)[0])
+    assert found["spearman"] == pytest.approx(stats.spearmanr(SCORES, RATINGS)[0])
+    assert found["pearson_interval"][0] < found["pearson"] < found["pearson_interval"][1]
+    assert (found["rated"], found["groups"]) == (8, 4)
+    assert found["by"]["new"]["pearson"] == pytest.approx(
+        stats.pearsonr([0.75, 0.5, 1, 0], [6, 5, 7, 1.5])[0]
+    )
+
+
+def test_the_table_comes_back_alone_on_standard_output(cli, folder):
+    done = cli("rate", "m", "-", "--plot", "p.svg", "--by", "kind", stdin=ITEMS)
+    expected = [f"{line},{score}" for line, score in zip(ITEMS.split(), ["score", *SCORES], strict=True)]
+    assert done.out.split() == expected
+    assert "Pearson" in done.err
+    assert all(f">{text}" in (folder / "p.svg").read_text() for text in ("ves", "rating", "new (r = "))
+
+
+def test_a_table_as_a_european_spreadsheet_saves_it_gives_the_same(cli, folder):
+    saved = ITEMS.replace(",", ";").replace(".", ",").replace("rating", "Rating").replace("\n", "\r\n")
+    (folder / "saved.csv").write_text(saved, "utf-8-sig")
+    assert cli("rate", "m", "saved.csv", "--json").out == cli("rate", "m", "items.csv", "--json").out
+
+
+def test_items_without_a_rating_are_scored_but_not_correlated(cli, folder):
+    found = json.loads(cli("rate", "m", "-", "--json", stdin=ITEMS.replace("3.5", "NA")).out)
+    assert (found["scores"], found["rated"]) == (SCORES, 7)
+    found = json.loads(cli("rate", "m", "stored.csv", "--json").out)
+    assert (found["scores"], found["pearson"], found["spearman"]) == ([1] * 7, None, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "said"),
+    [
+        (ITEMS.replace("3.5", "good"), [], "line 3: the rating `good`"),
+        (ITEMS.replace("3.5", "inf"), [], "is not a number"),
+        (ITEMS, ["--by", "knid"], "no column `knid`"),
+        (STORED, ["--plot", "p.png"], "no column `rating`"),
+        (ITEMS, ["--plot", "p.doc"], "cannot have this ending"),
+        ("first,last\na,f\n", [], "no column `class`"),
+    ],
+)
+def test_a_mistake_is_explained_before_any_output(cli, folder, text, flags, said):
+    done = cli("rate", "m", "-", *flags, stdin=text, code=2)
+    assert said in done.err
+    assert not done.out
+
+
+def test_python_takes_a_file_a_frame_or_cases(folder):
+    import pandas
+
+    model = Model.load("m")
+    by_file, by_frame = (
+        rate(model, items, by="kind") for items in ("items.csv", pandas.read_csv("items.csv"))
+    )
+    assert by_file.to_json() == by_frame.to_json()
+    assert rate(model, list(by_file.items.cases)).scores.tolist() == SCORES
+
+
+def test_plans_are_tested_against_the_first(folder):
+    found = evaluate_ratings(read_cases("stored.csv"), "items.csv", "base", "uniform", "keep(first)")
+    first, same, worse = found.to_json()["results"]
+    assert (first["p"], same["difference"], same["p"]) == (None, 0, 1)
+    assert worse["difference"] == pytest.approx(worse["pearson"] - first["pearson"])
+
+
+def test_intervals_and_tests_allow_for_the_items_of_a_lemma_being_alike():
+    generator, lemmas, held, alarms = np.random.default_rng(0), np.arange(120) // 6, 0, 0
+    for _ in range(100):
+        ratings, *noises = generator.normal(size=(3, 20))[:, lemmas] + 0.2 * generator.normal(size=(3, 120))
+        first, second = (ratings + noise for noise in noises)
+        low, high = correlation.correlation(correlation.pearson, first, ratings, lemmas).interval
+        held += low < 0.5**0.5 < high
+        alarms += correlation.difference(correlation.pearson, first, second, ratings, lemmas).p < 0.05
+    assert held >= 90
+    assert alarms <= 10
