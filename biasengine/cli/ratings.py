@@ -23,7 +23,10 @@ by_option = click.option(
     "--by", metavar="COLUMN", help="Also correlate for each value of this column of ITEMS."
 )
 ratings_option = click.option(
-    "--ratings", metavar="ITEMS", help="Fit on DATA, and judge by the correlation with these items' `rating`."
+    "--ratings",
+    "items_file",
+    metavar="ITEMS",
+    help="Fit on DATA, and judge by the correlation with these items' `rating`.",
 )
 
 
