@@ -3,6 +3,7 @@
 import enum
 import fnmatch
 import functools
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -22,6 +23,7 @@ Values: TypeAlias = Symbols | NDArray[Any] | Sequence[object]
 
 _CELLS_AT_ONCE = 1 << 17
 _ARRAYS = ("codes", "distance", "slots")
+_SEGMENT_NAME = re.compile("c[0-9]+")
 
 
 class RowKind(enum.Enum):
@@ -72,6 +74,8 @@ class Batch:
     seed: int = 0
     trained: int | None = None
     """How many of the first columns are attributes of the training set; None for all."""
+    tags: tuple[str, ...] | None = None
+    """Where the cases are words: the names of the features that are tags, such as `PST`. Otherwise None."""
 
     def __post_init__(self) -> None:
         for name in _ARRAYS:
@@ -81,7 +85,17 @@ class Batch:
     def from_codes(
         cls, names: Sequence[str], codes: Ints, vocabulary: Vocabulary, positions: Sequence[int] | None = None
     ) -> "Batch":
-        """Plain features from a matrix of codes. `positions` has a distance per column, or -1."""
+        """Make a batch of plain features from a matrix of codes.
+
+        Parameters
+        ----------
+        names
+            The features, one for each column.
+        codes, vocabulary
+            Cases × features, and the vocabulary that gives each code its text.
+        positions
+            Each column's distance from the focus, or -1 for none.
+        """
         distance = np.broadcast_to(np.array(-1 if positions is None else positions, np.int32), codes.shape)
         slots = np.broadcast_to(np.int32(0), codes.shape)
         return cls(_unique_names(names), codes.astype(np.int32, copy=False), vocabulary, distance, slots)
@@ -90,7 +104,20 @@ class Batch:
     def from_columns(
         cls, columns: Mapping[str, Values], positions: Mapping[str, int] | None = None
     ) -> "Batch":
-        """Plain features, by name. The batch shares the first column's vocabulary."""
+        """Make a batch of plain features from named columns. It shares the first column's vocabulary.
+
+        Parameters
+        ----------
+        columns
+            Each feature's values, one for each case.
+        positions
+            The distance from the focus of the features that have one.
+
+        Examples
+        --------
+        >>> Batch.from_columns({"word": ["cat", "sat"], "next": ["sat", None]})
+        <Batch of 2 cases × 2 features>
+        """
         symbols = [Symbols.of(values) for values in columns.values()]
         vocabulary = symbols[0].vocabulary
         codes = np.stack([column.codes_in(vocabulary, add=True) for column in symbols], axis=1)
@@ -117,6 +144,7 @@ class Batch:
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The numbers of cases and of features."""
         return self.codes.shape
 
     @property
@@ -127,7 +155,26 @@ class Batch:
         return RowKind.REFERRING if self.refers else RowKind.PLAIN
 
     @property
+    def of_words(self) -> bool:
+        """Whether the cases are words, which have segments for constituents and a plain class."""
+        return self.tags is not None
+
+    @property
+    def is_tag(self) -> Bools:
+        """For each column, whether it is one of the `tags`."""
+        tags = set(self.tags or ())
+        return np.array([name in tags for name in self.names], bool)
+
+    def with_tags_among(self, names: Iterable[str]) -> "Batch":
+        """Words that also know the tags of other words, given the `names` that those were read with."""
+        if self.tags is None:
+            return self
+        others = (name for name in names if not _SEGMENT_NAME.fullmatch(name))
+        return self.replace(tags=tuple(sorted({*self.tags, *others})))
+
+    @property
     def values(self) -> Symbols:
+        """Cases × features: the values as text, with the empty text for nil."""
         return Symbols(self.codes, self.vocabulary)
 
     @functools.cached_property
@@ -159,6 +206,7 @@ class Batch:
 
     @property
     def attribute_names(self) -> tuple[str, ...]:
+        """The attributes that some constituent has, sorted."""
         return tuple(sorted(self.constituents.attributes))
 
     def attribute(self, name: str) -> Symbols:

@@ -14,6 +14,9 @@ from biasengine.core.errors import InputError, choices
 NONE = "none"
 """The class of a case whose focus has no antecedent."""
 
+SEGMENT = "segment"
+"""The type of a word's constituents: its letters or sounds."""
+
 Constituent: TypeAlias = str | Mapping[str, str | int]
 """A value alone, or the long form: `value`, `type` and any other attributes."""
 
@@ -40,8 +43,9 @@ class Case:
     `constituents` run left to right, and `context` describes the focus and its neighbour. A case
     with either has a class that names constituents: `do`, `do+do-np1` or `none`. A case with plain
     `features` alone has a plain class; `positions` may give those features a distance from the focus.
-    `class_` is one answer or a list of which any is right. The empty list says that no answer within
-    reach is right: such a case always counts as wrong, and never votes.
+    A case whose constituents have the type `segment` is a word: its class is plain too, and its `features`
+    are its tags. `class_` is one answer or a list of which any is right. The empty list says that no answer
+    within reach is right: such a case always counts as wrong, and never votes.
 
     `weight` says how often the case was met: a stored case of weight 3 counts as three copies, and one of
     weight 0 is absent. `id` and `text` show in explanations. Folds keep the cases of a `document` together.
@@ -81,7 +85,7 @@ class Case:
                 f"a case cannot have the weight {self.weight!r}",
                 "A weight says how often the case was met: a finite number from 0 up.",
             )
-        if self.refers:
+        if self.refers or self.is_word:
             self._check_references()
 
     def _check_references(self) -> None:
@@ -103,7 +107,7 @@ class Case:
                 )
             if value not in ("", None):
                 present.append(composed(name))
-        for option in self.options or ():
+        for option in self.options or () if self.refers else ():
             for part in parts(option):
                 if part not in present:
                     raise InputError(
@@ -112,9 +116,15 @@ class Case:
                     )
 
     @property
+    def is_word(self) -> bool:
+        """Whether the constituents are the segments of a word."""
+        first = next(iter((self.constituents or {}).values()), "")
+        return not isinstance(first, str) and isinstance(first, Mapping) and first.get("type") == SEGMENT
+
+    @property
     def refers(self) -> bool:
         """Whether the class names constituents."""
-        return self.constituents is not None or self.context is not None
+        return (self.constituents is not None or self.context is not None) and not self.is_word
 
     @property
     def options(self) -> tuple[str, ...] | None:

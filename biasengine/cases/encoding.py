@@ -19,7 +19,9 @@ def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _mixed_kinds() -> InputError:
+def _mixed_kinds(words: bool) -> InputError:
+    if words:
+        return InputError("some cases are words, and others are not", "Keep the two kinds apart.")
     return InputError(
         "some cases have constituents or context, and others only plain features",
         "Their classes mean different things. Keep the two kinds apart, or add `constituents: {}`.",
@@ -28,15 +30,15 @@ def _mixed_kinds() -> InputError:
 
 def encode(cases: Sequence[Case], names: Sequence[str] = (), vocabulary: Vocabulary | None = None) -> Batch:
     """The features of `cases` as one batch, whose first columns are `names`."""
-    refers = bool(cases) and cases[0].refers
+    refers, words = (cases[0].refers, cases[0].is_word) if cases else (False, False)
     columns = dict(zip(names, itertools.count()))
     cells: list[int] = []  # row, column, distance and slot of each value, flat
     values: list[str] = []
     orders, origins, types = [-1], [""], [""]
     others: dict[str, tuple[list[int], list[str]]] = {}
     for row, case in enumerate(cases):
-        if case.refers != refers:
-            raise _mixed_kinds()
+        if case.refers != refers or case.is_word != words:
+            raise _mixed_kinds(case.is_word != words)
         given = [
             (composed(name), value, constituent)
             for name, constituent in (case.constituents or {}).items()
@@ -71,12 +73,13 @@ def encode(cases: Sequence[Case], names: Sequence[str] = (), vocabulary: Vocabul
     codes, distance, slot_of = np.zeros((3, len(cases), len(columns)), np.int32)
     distance -= 1
     codes[at], distance[at], slot_of[at] = vocabulary.encode(values), flat[2], flat[3]
-    attributes = {"type": vocabulary.encode(types)} if refers else {}
+    attributes = {"type": vocabulary.encode(types)} if refers or words else {}
     for key, (slots, texts) in others.items():
         column = attributes[key] = np.zeros(len(orders), np.int32)
         column[slots] = vocabulary.encode(texts)
     constituents = Constituents(np.array(orders, np.int32), vocabulary.encode(origins), attributes)
-    return Batch(tuple(columns), codes, vocabulary, distance, slot_of, constituents, refers)
+    tags = tuple(sorted({composed(name) for case in cases for name in case.features})) if words else None
+    return Batch(tuple(columns), codes, vocabulary, distance, slot_of, constituents, refers, tags=tags)
 
 
 def decode(batch: Batch, row: int, **rest: Any) -> Case:
@@ -101,7 +104,7 @@ def decode(batch: Batch, row: int, **rest: Any) -> Case:
                 positions[name] = distance
     constituents = {name: value for _, name, value in sorted(placed, key=lambda found: found[0])}
     return Case(
-        constituents=constituents if batch.refers else None,
+        constituents=constituents if batch.refers or batch.of_words else None,
         context=context or None,
         features=features,
         positions=positions,
@@ -115,8 +118,9 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
     first = batches[0]
     if len(batches) == 1:
         return first
-    if any(batch.refers != first.refers for batch in batches):
-        raise _mixed_kinds()
+    for batch in batches:
+        if batch.refers != first.refers or batch.of_words != first.of_words:
+            raise _mixed_kinds(batch.of_words != first.of_words)
     names = tuple(dict.fromkeys(name for batch in batches for name in batch.names))
     shape = sum(map(len, batches)), len(names)
     limits.check_size(*shape)
@@ -136,6 +140,7 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
         source=_join_sources([batch.source for batch in batches if batch.source is not None]),
         answers=Symbols.concatenate(answers) if answers else None,
         trained=None,
+        tags=tuple(sorted({tag for b in batches for tag in b.tags or ()})) if first.of_words else None,
     )
 
 
@@ -154,8 +159,9 @@ def _join_sources(sources: list[Ints]) -> Ints | None:
 
 
 def _join_constituents(batches: Sequence[Batch], vocabulary: Vocabulary) -> tuple[Ints, Constituents]:
-    if not batches[0].refers or all(batch.constituents is batches[0].constituents for batch in batches):
-        return _stack([batch.slots for batch in batches]), batches[0].constituents
+    first = batches[0]
+    if not (first.refers or first.of_words) or all(b.constituents is first.constituents for b in batches):
+        return _stack([batch.slots for batch in batches]), first.constituents
     nil: Ints = np.zeros(1, np.int32)
     slots, orders, origins, start = [], [nil - 1], [nil], 0
     attributes = {key: [nil] for batch in batches for key in batch.constituents.attributes}

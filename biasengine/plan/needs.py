@@ -10,6 +10,7 @@ from biasengine.plugin.registry import Registry
 _REMEDIES = {
     "constituents": "Constituents come from a YAML case file, or from a treebank with --task.",
     "positions": "Give each column its distance from the focus, as in --positions 2,1,1,2.",
+    "words": "Words come from lemmas and their forms, with --task inflect.",
     "candidates": "Put `candidates` before it.",
 }
 
@@ -25,6 +26,8 @@ def unmet(offer: Offer, rows: Batch) -> str | None:
             met = rows.kind is RowKind.REFERRING or bool(rows.slots.any())
         elif need == "positions":
             met = rows.refers or bool((rows.distance >= 0).any())
+        elif need == "words":
+            met = rows.of_words
         elif need == "candidates":
             met = rows.kind is RowKind.CANDIDATES
         else:
@@ -35,6 +38,7 @@ def unmet(offer: Offer, rows: Batch) -> str | None:
 
 
 def require(stage: Stage, rows: Batch, registry: Registry) -> None:
+    """Raise an `UnmetNeedError` unless `rows` have all that `stage` and its arguments need."""
     for part in (stage, *stage.inner):
         if need := unmet(part.offer, rows):
             usable = sorted(offer.name for offer in registry.offers(*PHASES) if not unmet(offer, rows))

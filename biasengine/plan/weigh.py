@@ -20,7 +20,7 @@ MISSING_WEIGHT = 0.2
 
 
 def baseline(rows: Batch) -> Floats:
-    """The weights of features for which no bias proposes one."""
+    """The weights of features for which no bias proposes one. A word's tags get more, in `add_up`."""
     return np.ones(()) if rows.present.all() else np.where(rows.present, 1.0, MISSING_WEIGHT)
 
 
@@ -38,6 +38,7 @@ class Weigher:
 
     @classmethod
     def fit(cls, plan: Plan, stored: Stored) -> "Weigher":
+        """Fit the weight and discard biases of `plan` to the `stored` rows."""
         weigher = cls(plan, {term.stage.key: stored.fit(term.stage, plan) for term in plan.weight}, ())
         for stage in plan.discard:
             weigher = cls(
@@ -88,6 +89,7 @@ class Weigher:
 
 
 def add_up(proposals: Iterator[tuple[Floats, Bools]], rows: Batch, plan: Plan) -> Floats:
+    """The sum of the `proposals`, with the baseline weight for each feature that has none."""
     total: Any = np.zeros(())
     proposed: Any = np.zeros((), bool)
     with np.errstate(over="ignore"):
@@ -97,10 +99,20 @@ def add_up(proposals: Iterator[tuple[Floats, Bools]], rows: Batch, plan: Plan) -
         total = np.where(proposed, total, baseline(rows))
     if rows.trained is not None:
         total = np.where(rows.applies, total, 0.0)
+    if rows.tags:
+        total = np.where(rows.is_tag & ~proposed & rows.applies, _above_the_rest(total, rows), total)
     if not math.isfinite(float(total.max(initial=0)) * len(rows.names)):
         span = max(plan.weight, key=lambda term: term.factor).stage.span
         raise ExpressionError("the weights are too large to add up", "Scale them down.", span=span)
     return np.asarray(total)
+
+
+def _above_the_rest(weights: Floats, rows: Batch) -> Floats:
+    """A tag's baseline weight: for each word, the least whole number above all its other features' sum."""
+    with np.errstate(over="ignore"):
+        others = np.broadcast_to(weights, rows.shape)[:, ~rows.is_tag].sum(axis=1, keepdims=True)
+    # The last digit of a sum depends on the order of the columns, and must not change the result.
+    return np.asarray(np.floor(others * (1 + 1e-9)) + 1)
 
 
 def _full(weights: Floats, rows: Batch) -> Floats:
@@ -124,6 +136,7 @@ def _array(stage: Stage, given: object, what: str, shape: tuple[int, ...]) -> An
 
 
 def checked_proposal(term: Term, proposal: object, rows: Batch) -> tuple[Floats, Bools]:
+    """What a weight bias returned, checked: its scaled weights, and where it proposes them."""
     stage = term.stage
     if not isinstance(proposal, Proposal):
         raise stage.offer.fault(f"returned {type(proposal).__name__}, not a Proposal", stage.span)

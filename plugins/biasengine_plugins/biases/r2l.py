@@ -13,8 +13,11 @@ def r2l(cases: Batch) -> Relabelled:
 
     Noun and prepositional phrases share one counter: `np2`, `pp1`. `s` and `v` keep their names, and a
     verb takes no position (our choice). Classes are renamed too, adapted under the new names, and mapped
-    back.
+    back. A word's segments become `r1`, `r2`, … from its end, and its tags keep their names.
     """
+    if cases.of_words:
+        names = Symbols.of([f"r{distance}" for distance in range(cases.distance.max(initial=0) + 1)])
+        return Relabelled(cases, names=names[np.maximum(cases.distance, 0)].where(cases.type == "segment"))
     types = cases.type
     prepositional = types == "pp"
     counted = prepositional | (types == "np")

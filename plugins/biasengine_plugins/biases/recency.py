@@ -11,7 +11,7 @@ def recency(cases: Batch, context: Weight = 1.0) -> Proposal:
 
     The farthest constituent or position gets 1, and each nearer one 1 more. Missing and unplaced
     features get 1. Context features, and any at position 0, come `context` steps after the nearest
-    constituent (our choice).
+    constituent (our choice). A word's tags are left alone.
     """
     distance = cases.distance
     rows = np.arange(len(cases))[:, None]
@@ -22,7 +22,8 @@ def recency(cases: Batch, context: Weight = 1.0) -> Proposal:
     rank = np.empty(cases.shape)
     rank[rows, farthest_first] = steps.cumsum(axis=1)
     rank += context * (distance == 0)
-    return Proposal(np.where(cases.present & (distance >= 0), np.maximum(rank, 1), 1))
+    weights = np.where(cases.present & (distance >= 0), np.maximum(rank, 1), 1)
+    return Proposal(weights, where=~cases.is_tag if cases.tags else True)
 
 
 @hookimpl

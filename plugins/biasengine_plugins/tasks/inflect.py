@@ -1,0 +1,203 @@
+"""Inflection: from a lemma and its tags to the form."""
+
+import collections
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+
+from biasengine.plugin import (
+    Answers,
+    Batch,
+    Case,
+    CaseBase,
+    Classes,
+    Floats,
+    InputError,
+    Ints,
+    Predictor,
+    Rows,
+    Symbols,
+    TableColumns,
+    Task,
+    hookimpl,
+    notice,
+)
+from biasengine_plugins.words.alignment import find_edit
+from biasengine_plugins.words.edits import Edit, parse_edit
+from biasengine_plugins.words.word import Word, lemmas_of, tag_sets_of, word_case
+
+_LISTED = 5
+"""How many words a notice names, and how many other forms `--proba` lists."""
+
+
+class Inflect(Task):
+    """Give the form of a lemma that its tags ask for: `sing` and `V;PST` give `sang`.
+
+    It reads UniMorph's files, and tables with the columns `lemma`, `form` and perhaps `tags`. A case has the
+    lemma's segments `c1`, `c2`, … and each tag as its features. It is stored with the edit that gives its
+    form, and votes for what that edit makes of the problem word, if it applies.
+
+    The input comes back with a column `prediction`. `--proba` adds that form's share of the vote, the next
+    best forms, and whether the default rule answered: the commonest edit that applies, or else the lemma.
+    """
+
+    name = "inflect"
+    table_columns = TableColumns(("lemma", "form", "tags"), "form", optional=("tags",), format="unimorph")
+    open_classes = True
+    unit = "lemma"
+
+    def __init__(
+        self,
+        segments: Annotated[
+            Literal["graphemes", "spaces"], "A word's segments: its letters, or what its spaces part."
+        ] = "graphemes",
+    ) -> None:
+        self.spaced = segments == "spaces"
+
+    @property
+    def recommended(self) -> str:
+        return "r2l | decay(1) -> knn(k=15)"
+
+    def case(self, lemma: str, tags: str = "", form: str | None = None, weight: float = 1.0) -> Case:
+        """Make the case of one word.
+
+        Parameters
+        ----------
+        lemma, tags
+            The word, and its tags with `;` between them.
+        form
+            The right answer, for a case that is to be stored or scored.
+        weight
+            How often the word was met.
+
+        Examples
+        --------
+        >>> Inflect().case("sing", "V;PST", "sang").text
+        'sing → sang (V;PST)'
+        """
+        return word_case(
+            Word.of(lemma, self.spaced, "lemma"),
+            dict.fromkeys(filter(None, map(str.strip, tags.split(";")))),
+            None if form is None else Word.of(form, self.spaced, "form"),
+            weight,
+        )
+
+    def extract(self, part: Rows, solved: bool) -> CaseBase:
+        table = part.cases
+        if table.batch.of_words:  # from a case file
+            return table
+        lemmas, tags = table.batch.column("lemma"), table.batch.column("tags")
+        cases = []
+        for row, (lemma, tag_text) in enumerate(zip(lemmas, tags, strict=True)):
+            label = table.classes[row]
+            try:
+                cases.append(self.case(lemma, tag_text, label[0] if label else None))
+            except InputError as error:
+                error.file, error.line = part.file, part.lines[row] if part.lines else None
+                raise
+        self._doubt_segments(lemmas.tolist(), part.file)
+        words = CaseBase.of(cases)
+        forms = Symbols.of([case.class_ for case in cases])
+        texts = [
+            f"{case.text}: {own}" if own else case.text
+            for case, own in zip(cases, table.carry("text"), strict=True)
+        ]
+        carried = {**table.carried, "lemma": lemmas, "form": forms, "tags": tags, "text": Symbols.of(texts)}
+        classes = replace(words.classes, weights=table.classes.weights)
+        return replace(table, batch=words.batch, classes=classes, carried=carried)
+
+    def _doubt_segments(self, lemmas: Sequence[str], file: str | None) -> None:
+        """The wrong `--segments` raises no error, so it gets a notice."""
+        if len(lemmas) < _LISTED:
+            return
+        spaces, length = sum(lemma.count(" ") for lemma in lemmas), sum(map(len, lemmas))
+        place = f"{file}: " if file else ""
+        if self.spaced and not spaces:
+            notice(f"{place}no lemma has a space, so under --segments spaces each is a single segment")
+        elif not self.spaced and 4 * spaces > length:
+            notice(f"{place}spaces seem to part the segments; if they do, fit with --segments spaces")
+
+    def write(self, part: Rows, model: Predictor, proba: bool) -> str:
+        if part.render is None:
+            raise InputError("answers cannot be written back in this format", "Add --json.")
+        cases = self.extract(part, solved=False).unsolved()
+        answers = model.predict(cases)
+        if answers.by_default.any():
+            words = cases.carry("text")[answers.by_default]
+            more = f" and {len(words) - _LISTED:,} more" * (len(words) > _LISTED)
+            notice(f"no neighbour voted, so the default rule answered for {', '.join(words[:_LISTED])}{more}")
+        columns = {"prediction": answers.predictions.tolist()}
+        return part.render(columns | _shares(answers) if proba else columns)
+
+    def stored_classes(self, cases: CaseBase) -> Classes:
+        firsts = Symbols.of([label[0] for label in cases.classes.labels])[cases.classes.codes]
+        edits = map(_edit_of, lemmas_of(cases.batch), firsts)
+        return Classes.plain(Symbols.of([str(edit) for edit in edits]))
+
+    def adapt(self, cases: Batch, case: Ints, classes: Symbols) -> Symbols:
+        lemmas = _remembered_lemmas(cases)
+        texts, places = classes.distinct()
+        edits = [parse_edit(text) for text in texts]
+        forms = [
+            lemmas[row].write(form) if (form := edits[place].apply(lemmas[row].units)) else ""
+            for row, place in zip(case.tolist(), places.tolist(), strict=True)
+        ]
+        return Symbols.of(forms)
+
+    def default(self, cases: Batch, commonest: str) -> Symbols:
+        return Symbols.of([str(lemma) for lemma in lemmas_of(cases)])
+
+    def error_rates(
+        self, training: CaseBase, cases: CaseBase, predictions: Symbols
+    ) -> Mapping[str, tuple[Floats, Floats]]:
+        """`over_regularised`: how often a word that needs a rarer edit gets its tags' commonest ("goed")."""
+        commonest = _commonest_edits(training)
+        rare, regularised = np.zeros((2, len(cases)))
+        for row, (lemma, tags) in enumerate(
+            zip(lemmas_of(cases.batch), tag_sets_of(cases.batch), strict=True)
+        ):
+            form = commonest[tags].apply(lemma.units) if tags in commonest else None
+            if form and lemma.write(form) not in (cases.classes[row] or ()):
+                rare[row], regularised[row] = 1, predictions[row] == lemma.write(form)
+        return {"over_regularised": (regularised, rare)}
+
+
+_remembered_lemmas = functools.lru_cache(maxsize=1)(lemmas_of)
+"""A learner asks what votes become many times for one batch."""
+
+
+def _edit_of(lemma: Word, form: str) -> Edit:
+    return find_edit(lemma.units, Word.of(form, lemma.spaced, "form").units)
+
+
+@functools.lru_cache(maxsize=1)
+def _commonest_edits(training: CaseBase) -> dict[frozenset[str], Edit]:
+    """For each set of tags, the edit that the most words have, whatever their weights."""
+    counts: dict[frozenset[str], collections.Counter[Edit]] = collections.defaultdict(collections.Counter)
+    for row, (lemma, tags) in enumerate(
+        zip(lemmas_of(training.batch), tag_sets_of(training.batch), strict=True)
+    ):
+        counts[tags].update(_edit_of(lemma, form) for form in (training.classes[row] or ())[:1])
+    return {tags: max(sorted(edits), key=edits.__getitem__) for tags, edits in counts.items() if edits}
+
+
+def _shares(answers: Answers) -> dict[str, list[str]]:
+    """The columns that `--proba` adds."""
+    scores, others = [], []
+    for row, prediction in enumerate(answers.predictions):
+        votes = answers.votes(row)
+        total = sum(votes.values())
+        scores.append(f"{votes.pop(prediction) / total:.6g}" if votes else "")
+        others.append(
+            " | ".join(f"{form} {vote / total:.3g}" for form, vote in list(votes.items())[:_LISTED])
+        )
+    marks = ["yes" if by_default else "no" for by_default in answers.by_default]
+    return {"p(prediction)": scores, "others": others, "by_default": marks}
+
+
+@hookimpl
+def biasengine_tasks() -> list[object]:
+    return [Inflect]

@@ -1,0 +1,1 @@
+"""What the task, the biases and the learner for words share."""
