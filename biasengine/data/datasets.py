@@ -1,4 +1,4 @@
-"""Public treebanks by name: `ewt:train` stands for a file in the user's cache."""
+"""Public data sets by name: `ewt:train` stands for a file in the user's cache."""
 
 import contextlib
 import os
@@ -19,9 +19,15 @@ _GITHUB = "https://raw.githubusercontent.com"
 _UPSTREAM = f"{_GITHUB}/UniversalDependencies"
 
 
+def _listed(file: str) -> list[list[str]]:
+    """The rows of one of this package's lists of files."""
+    lines = (resources.files("biasengine.data") / file).read_text("utf-8").splitlines()
+    return [line.split() for line in lines if not line.startswith("#")]
+
+
 @dataclass(frozen=True)
 class Dataset:
-    """A treebank at one commit. `parts` gives each part's file name and SHA-256."""
+    """A data set at one commit. `parts` gives each part's file name and SHA-256."""
 
     name: str
     title: str
@@ -37,10 +43,8 @@ class Dataset:
 
     def documents(self, part: str) -> dict[str, str]:
         """The SHA-256 of each upstream file that is joined to make a part; empty if it comes as one."""
-        if self.index is None:
-            return {}
-        lines = (resources.files("biasengine.data") / self.index).read_text("utf-8").splitlines()
-        return dict(line.split()[1:] for line in lines if line.startswith(f"{part} "))
+        rows = _listed(self.index) if self.index else []
+        return {file: digest for of_part, file, digest in rows if of_part == part}
 
 
 DATASETS = {
@@ -95,6 +99,13 @@ DATASETS = {
                 )
             },
         ),
+        Dataset(
+            "inflection",
+            "Inflection in ten languages, CoNLL-SIGMORPHON 2017 (Cotterell et al. 2017)",
+            "no stated licence (mostly from Wiktionary)",
+            f"{_GITHUB}/sigmorphon/conll2017/519bb1677a7c747b3863d37069ffd395062288d8/all/task1",
+            {file: (file, digest) for file, digest in _listed("inflection.txt")},
+        ),
     )
 }
 
@@ -105,13 +116,15 @@ def folder() -> Path:
 
 
 def _find(name: str) -> tuple[Dataset, list[str]]:
+    """A data set and the parts meant: all, the one named, or those whose names begin so, up to a hyphen."""
     key, colon, part = name.partition(":")
     if key not in DATASETS:
         raise InputError(f"there is no data set `{key}`", choices(key, DATASETS, "data sets"))
     dataset = DATASETS[key]
-    if colon and part not in dataset.parts:
+    parts = [whole for whole in dataset.parts if not colon or f"{whole}-".startswith(f"{part}-")]
+    if not parts:
         raise InputError(f"`{key}` has no part `{part}`", choices(part, dataset.parts, "parts"))
-    return dataset, [part] if colon else list(dataset.parts)
+    return dataset, parts
 
 
 def resolve(name: str) -> list[str]:

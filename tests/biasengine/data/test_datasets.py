@@ -130,3 +130,11 @@ def test_gum_is_joined_from_its_documents(shared, serve, tmp_path, cache):
     assert Path(path).read_bytes() == whole["dev"]
     assert list((cache / "gum").iterdir()) == [Path(path)]
     assert datasets.fetch("gum:dev", mirror) == [path]
+
+
+def test_the_start_of_a_name_stands_for_several_parts(shared, serve, cli):
+    result = cli("data", "get", "inflection:dutch-train", "--mirror", serve(shared / "corpora/inflection"))
+    names = [Path(path).name for path in result.out.splitlines()]
+    assert names == ["dutch-train-high", "dutch-train-low", "dutch-train-medium"]
+    with pytest.raises(InputError, match="has no part"):
+        datasets.resolve("inflection:dut")
