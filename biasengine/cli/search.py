@@ -2,9 +2,9 @@
 
 import click
 
-from biasengine.cli import options, outputs
+from biasengine.cli import options, outputs, ratings
 from biasengine.core.errors import notice
-from biasengine.evaluation.results import Significance
+from biasengine.evaluation.ladder import Significance
 from biasengine.evaluation.search import search
 from biasengine.evaluation.strategies import STRATEGIES, Budget
 from biasengine.language.nodes import Choice
@@ -29,16 +29,20 @@ from biasengine.report.terminal import show, show_json
 @click.option(
     "--strategy",
     type=click.Choice(list(STRATEGIES)),
-    help="By default exhaustive; greedy with --start or without -e.",
+    help="By default exhaustive; greedy with --start, with a continuous range, or without -e.",
 )
 @click.option("--start", metavar="EXPR", help="The plan to climb from, and to compare the others with.")
 @click.option("--budget", metavar="LIMIT", help="At most so many plans (200), or so long (30s, 5m, 2h).")
 @click.option("--journal", metavar="FILE", help="Keep the scores here, and resume from those that it holds.")
+@click.option("--objective", metavar="SCORE", help=f"The score to choose by: {outputs.SCORES}.")
 @options.folds
+@outputs.stratify
 @click.option("--no-nested", is_flag=True, help="Skip the nested estimate, which is most of the work.")
 @click.option("--top", metavar="N", type=click.IntRange(1), default=10, help="How many plans to list.")
 @outputs.significance
 @outputs.report
+@ratings.ratings_option
+@ratings.by_option
 @outputs.cluster_option
 def command(
     session: Session,
@@ -48,21 +52,29 @@ def command(
     start: str | None,
     budget: str | None,
     journal: str | None,
+    objective: str | None,
+    stratify: bool,
     no_nested: bool,
     top: int,
     significance: Significance,
     reports: tuple[str, ...],
+    items_file: str | None,
+    by: str | None,
     cluster: str | None,
 ) -> None:
     """Choose the best plan of SPACE for DATA, and estimate by nested cross-validation what that is worth."""
     reader, trees = session.reader(data), tuple(parse(space, session.named) for space in spaces)
+    tree = Choice(trees) if len(trees) > 1 else next(iter(trees), None)
+    if items_file or by:
+        ratings.search(session, data, tree, items_file, by, reports, budget, not no_nested)
+        return
     first = None if start is None else session.plan(start)
     Budget.of(budget)  # a mistake in it should not wait for the reading
-    outputs.check(reports, [journal], [*reader.inputs(data), *session.registry.files])
+    export.check_outputs(reports, [journal], [*reader.inputs(data), *session.registry.files])
     try:
         result = search(
             reader.read(data),
-            Choice(trees) if len(trees) > 1 else next(iter(trees), None),
+            tree,
             strategy=strategy,
             start=first,
             budget=budget,
@@ -74,6 +86,8 @@ def command(
             jobs=session.jobs,
             cluster=cluster,
             registry=session.registry,
+            stratify=stratify,
+            objective=objective,
         )
     except KeyboardInterrupt:
         notice(

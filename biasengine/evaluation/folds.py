@@ -6,10 +6,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools, Hashes, Ints, distinct
+from biasengine.cases.arrays import Bools, Floats, Hashes, Ints, distinct
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import hash_names, hash_texts, mix
 from biasengine.core.errors import InputError
+from biasengine.evaluation.judging import first_options
 
 Parts: TypeAlias = tuple[int, ...]
 
@@ -30,15 +31,20 @@ class Partition:
     halved: bool = False
 
     @classmethod
-    def of(cls, cases: CaseBase, groups: Ints, folds: int, seed: int, *, nested: bool) -> "Partition":
+    def of(
+        cls, cases: CaseBase, groups: Ints, folds: int, seed: int, *, nested: bool, stratify: bool
+    ) -> "Partition":
         """Deal the cases' `groups` into at most so many `folds`."""
-        fold_of = deal(cases, groups, folds, seed)
-        if fold_of.max() > 1 or not nested:
-            return cls(fold_of, int(fold_of.max()) + 1)
-        if groups.max() < 3:
-            hint = "Give more of them, or --no-nested."
-            raise InputError("there are too few cases or documents for a nested estimate", hint)
-        return cls(deal(cases, groups, 4, seed), 2, halved=True)
+        part_of = deal(cases, groups, folds, seed, stratify=stratify)
+        if part_of.max() > 1 or not nested:
+            return cls(part_of, int(part_of.max()) + 1)
+        for fold in (part_of == 0, part_of == 1):
+            own = np.unique(groups[fold], return_inverse=True)[1]
+            if not own.any():
+                hint = "Give more of them, or --no-nested."
+                raise InputError("there are too few cases, documents or groups for a nested estimate", hint)
+            part_of[fold] += 2 * deal(cases.take(fold), own, 2, seed, stratify=stratify)
+        return cls(part_of, 2, halved=True)
 
     def parts_of(self, fold: int) -> Parts:
         """The parts that make up a fold."""
@@ -62,14 +68,20 @@ class Partition:
 
 
 def groups_of(cases: CaseBase, least: int) -> tuple[str, Ints]:
-    """What is kept together, and each case's group: documents, or sentences, where there are enough."""
+    """What is kept together, and each case's group, numbered from 0.
+
+    That is `group`, if the cases have one; else `document`, if there are at `least` so many; else
+    `sentence`, or `case`.
+    """
     units = [("case", np.arange(len(cases)))]
-    for key in filter(cases.carried.__contains__, ("sentence", "document")):
+    for key in filter(cases.carried.__contains__, ("sentence", "document", "group")):
         names, size = cases.carried[key], len(cases.carried[key].vocabulary)
+        # Groups become folds under leave-one-out, so they go by their names and not by the order of the rows.
+        codes = names.distinct()[1] if key == "group" else names.codes
         # A case that belongs to none stays in its smaller group.
-        codes = np.where(names.present, names.codes, size + units[-1][1])
+        codes = np.where(names.present, codes, size + units[-1][1])
         units.append((key, distinct(codes, size + len(cases))[1]))
-    enough = {"case": 0, "sentence": 2, "document": least}
+    enough = {"case": 0, "sentence": 2, "document": least, "group": 0}
     return next((key, groups) for key, groups in reversed(units) if groups.max(initial=-1) + 1 >= enough[key])
 
 
@@ -79,8 +91,11 @@ def contents(cases: CaseBase) -> Hashes:
     return mix(cases.batch.fingerprint ^ labels[cases.classes.codes])
 
 
-def deal(cases: CaseBase, groups: Ints, folds: int, seed: int) -> Ints:
-    """Each case's fold. Groups are dealt in the order of a seeded hash of their content, not their place."""
+def deal(cases: CaseBase, groups: Ints, folds: int, seed: int, *, stratify: bool = False) -> Ints:
+    """Each case's fold. Groups are dealt in the order of a seeded hash of their content, not their place.
+
+    To `stratify` is to give each fold its share of each class, as nearly as the groups allow.
+    """
     count = int(groups.max(initial=-1)) + 1
     if folds < 2:
         raise InputError("cross-validation needs two folds at least", "Ask for more, or give test cases.")
@@ -89,16 +104,54 @@ def deal(cases: CaseBase, groups: Ints, folds: int, seed: int) -> Ints:
     content, names = np.zeros((2, count), np.uint64)
     np.add.at(content, groups, contents(cases))
     np.add.at(names, groups, cases.carry("id").hashes())
+    order = np.lexsort((names, mix(content ^ hash_names(("folds",), seed))))
+    if stratify and count < len(cases):
+        return _deal_evenly(groups, _strata(cases), order, min(folds, count))[groups]
+    if stratify:
+        order = order[np.argsort(_strata(cases)[np.argsort(groups)][order], kind="stable")]
     fold = np.empty(count, np.int64)
-    fold[np.lexsort((names, mix(content ^ hash_names(("folds",), seed))))] = np.arange(count) % folds
+    fold[order] = np.arange(count) % folds
     return fold[groups]
 
 
+def _strata(cases: CaseBase) -> Ints:
+    """Each case's class as a number; where the classes are numbers, the tenth of them that it lies in."""
+    classes = first_options(cases.classes)
+    if not cases.classes.numeric:
+        return classes.distinct()[1]
+    numbers = classes.numbers()
+    return np.sort(numbers).searchsorted(numbers) * 10 // len(numbers)
+
+
+def _deal_evenly(groups: Ints, strata: Ints, order: Ints, folds: int) -> Ints:
+    """Each group's fold. The largest come first, and each goes to the fold that has least of its classes."""
+    sizes, totals = np.bincount(groups), np.bincount(strata)
+    members = np.split(strata[np.argsort(groups)], np.cumsum(sizes)[:-1])
+    dealt, fold_sizes = np.zeros((len(totals), folds), np.int32), np.zeros(folds, np.int64)
+    fold = np.empty(len(sizes), np.int64)
+    for group in order[np.argsort(-sizes[order], kind="stable")].tolist():
+        own, counts = np.unique(members[group], return_counts=True)
+        crowding = (dealt[own] * (counts / totals[own])[:, None]).sum(axis=0)
+        fold[group] = chosen = np.lexsort((fold_sizes, crowding.round(9)))[0]
+        dealt[own, chosen] += counts
+        fold_sizes[chosen] += sizes[group]
+    return fold
+
+
 def sample(cases: CaseBase, size: int, salt: object) -> CaseBase:
-    """`size` cases drawn by their content, never their place. A larger sample holds every smaller one."""
-    content = contents(cases)
+    """`size` cases drawn by their content, never their place. A larger sample holds every smaller one.
+
+    Under `--order`, those with the highest numbers come first. Under `--group`, one group is used up
+    before the next is begun.
+    """
+    content, seed = contents(cases), hash_names(("sample",), salt)
     order = np.lexsort((cases.carry("id").hashes(), content))
     # Equal cases are numbered, or they would all be drawn together.
     copy = np.arange(len(cases)) - content[order].searchsorted(content[order])
-    draws = mix(mix(content[order] ^ hash_names(("sample",), salt)) + copy.astype(np.uint64))
-    return cases.take(np.sort(order[np.argsort(draws)[:size]]))
+    keys: list[Hashes | Floats] = [draws := mix(mix(content[order] ^ seed) + copy.astype(np.uint64))]
+    if "group" in cases.carried:
+        names = cases.carried["group"][order]
+        keys.append(np.where(names.present, mix(names.hashes() ^ seed), draws))
+    if "order" in cases.carried:
+        keys.append(-cases.carried["order"].numbers()[order])
+    return cases.take(np.sort(order[np.lexsort(keys)[:size]]))

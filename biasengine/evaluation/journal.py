@@ -3,9 +3,11 @@
 It is JSON Lines: a header that identifies the cases and folds, then a line for each plan and trial.
 """
 
+import base64
 import hashlib
 import json
 import os
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from biasengine.core.errors import InputError, notice
 from biasengine.core.files import write_whole
 from biasengine.evaluation.calls import code_version
 from biasengine.evaluation.folds import Partition, Trial, contents
+from biasengine.evaluation.scoring import Outcome
 from biasengine.plan.plan import Plan
 from biasengine.plugin.offers import Plugin
 
@@ -23,12 +26,17 @@ _MARK = "biasengine journal"
 _FORMAT = 1
 
 
-def identity(cases: CaseBase, partition: Partition, seed: int, task: Plugin) -> str:
+def identity(cases: CaseBase, partition: Partition, seed: int, task: Plugin, objective: str) -> str:
     """A digest of all that a score depends on besides its plan."""
     batch = cases.batch.with_columns(sorted(cases.batch.names))
     arrays = [contents(cases), batch.distance, batch.order, partition.part_of]
     arrays += (batch.attribute(name).hashes() for name in batch.attribute_names)
     described = [seed, code_version(task), cases.provenance.options.get("task"), batch.attribute_names]
+    if cases.classes.weights is not None:
+        arrays.append(cases.classes.weights.view(np.int64))
+    if "group" in cases.carried:
+        arrays.append(cases.carried["group"].hashes())
+    described += [objective] * (objective != "accuracy")
     digest = hashlib.sha256(json.dumps(described).encode())
     for array in arrays:
         digest.update(np.ascontiguousarray(array, "<i8").data)
@@ -38,10 +46,13 @@ def identity(cases: CaseBase, partition: Partition, seed: int, task: Plugin) -> 
 class Journal:
     """The journal at `path`, of the search whose `identity` is `search`. It is made if there is none."""
 
-    def __init__(self, path: str | os.PathLike[str], search: str, partition: Partition) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], search: str, partition: Partition, has_marks: bool
+    ) -> None:
+        self._has_marks = has_marks
         self._sizes = np.bincount(partition.part_of).tolist()
         self.path, self._versions = Path(path), dict[Plugin, str]()
-        self._scores: dict[tuple[str, str, Trial], int] = {}
+        self._scores: dict[tuple[str, str, Trial], Outcome] = {}
         header = {_MARK: _FORMAT, "search": search}
         if self.path.suffix.lower() == ".gz" or os.fspath(path) == "-" or self._is_stream():
             raise self._error("a journal must be a plain file", "Give a name such as search.jsonl.")
@@ -64,7 +75,7 @@ class Journal:
                 raise self._error("this is not the journal of a search", "It is unchanged. Name a new file.")
             if first.rstrip() != json.dumps(header).encode() or not first.endswith(b"\n"):
                 raise self._error(
-                    "this is the journal of other cases, folds or seed, or of another release",
+                    "this is the journal of other cases, folds or seed, or of another objective or release",
                     "It is unchanged. Give what you gave before, or name a new file.",
                 )
             end = len(first)
@@ -76,13 +87,20 @@ class Journal:
                 try:
                     entry = json.loads(line)
                     trial = Trial(tuple(entry["without"]), tuple(entry["on"]))
-                    score = self._scores[entry["plan"], entry["plugins"], trial] = int(entry["right"], 16)
-                    if score >> sum(self._sizes[part] for part in trial.on):
-                        raise ValueError(score)
-                except (ValueError, LookupError, TypeError, RecursionError):
+                    outcome = Outcome(int(entry["right"], 16), base64.b64decode(entry.get("marks", "")))
+                    self._scores[entry["plan"], entry["plugins"], trial] = self._checked(outcome, trial)
+                except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
                     raise self._error("this line is damaged", "Delete it, and run again.", number) from None
         if self._scores:
             notice(f"resuming from {self.path}, which holds {len(self._scores):,} scores")
+
+    def _checked(self, outcome: Outcome, trial: Trial) -> Outcome:
+        count = sum(self._sizes[part] for part in trial.on)
+        if outcome.right >> count or bool(outcome.marks) != self._has_marks:
+            raise ValueError(outcome)
+        if outcome.marks and len(zlib.decompress(outcome.marks)) % (8 * count):
+            raise ValueError(outcome)
+        return outcome
 
     def _plugins(self, plan: Plan) -> str:
         """The versions of a plan's code. Once a plugin is edited or upgraded, its old scores go unused."""
@@ -91,14 +109,15 @@ class Journal:
             self._versions[plugin] = code_version(plugin)
         return " ".join(sorted(self._versions[plugin] for plugin in plugins))
 
-    def find(self, plan: Plan, trial: Trial) -> int | None:
+    def find(self, plan: Plan, trial: Trial) -> Outcome | None:
         """The score that the file held when it was opened, if any."""
         return self._scores.get((plan.key, self._plugins(plan), trial))
 
-    def add(self, scores: Iterable[tuple[Plan, Trial, int]]) -> None:
+    def add(self, scores: Iterable[tuple[Plan, Trial, Outcome]]) -> None:
         """Append scores to the file."""
         entries = (
-            {"plan": plan.key, "plugins": self._plugins(plan), **trial._asdict(), "right": f"{score:x}"}
+            {"plan": plan.key, "plugins": self._plugins(plan), **trial._asdict(), "right": f"{score.right:x}"}
+            | ({"marks": base64.b64encode(score.marks).decode()} if score.marks else {})
             for plan, trial, score in scores
         )
         with self.path.open("ab") as file:

@@ -7,6 +7,7 @@ import numpy as np
 from biasengine.cases.answers import Answers
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
+from biasengine.evaluation.design import answers_in_sequence
 from biasengine.model import consult
 from biasengine.model.fitted import Fitted
 from biasengine.model.memory import class_counts, commonest
@@ -31,7 +32,7 @@ def default_left_out(cases: CaseBase, task: Task, seed: int) -> Symbols:
 
 def left_out(plan: Plan, cases: CaseBase, training: TrainingSet, task: Task, jobs: int) -> Answers | None:
     """Each case's answer from all the others; None if this plan must be fitted again for each."""
-    if not consult.leaves_out(plan) or type(task).solve is not Task.solve or len(training.cases) < 2:
+    if not consult.leaves_out(plan) or answers_in_sequence(task) or len(training.cases) < 2:
         return None
     if training.stored(plan).rows.source is not None:
         return None

@@ -2,16 +2,18 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from biasengine.cases.case import Case
-from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, notice
 from biasengine.core.progress import working
-from biasengine.data.reading import Reader
-from biasengine.evaluation.experiment import FOLDS, Experiment
-from biasengine.evaluation.results import Evaluation, Significance, checked_significance, repeated
+from biasengine.data.frames import Cases
+from biasengine.data.reading import Reader, as_cases
+from biasengine.evaluation.design import FOLDS
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.groups import Groups, with_groups
+from biasengine.evaluation.ladder import Significance, checked_significance
+from biasengine.evaluation.results import Evaluation, repeated, split_label
 from biasengine.model.model import all_cores
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
@@ -34,6 +36,18 @@ def _sizes(given: Iterable[int | str], available: int) -> list[int]:
     return sorted(size for size in sizes if size <= available)
 
 
+def labelled_plans(texts: Iterable[str | Plan], compile_: Callable[[str], Plan]) -> list[tuple[str, Plan]]:
+    """Each text with its plan. A text may start with a label, as `near=r2l | recency` does."""
+    plans, labels = [], set()
+    for text in texts:
+        label, expression = split_label(str(text))
+        if label and label in labels:
+            raise InputError(f"two plans have the label `{label}`", "Give each its own.")
+        labels.add(label)
+        plans.append((str(text), text if isinstance(text, Plan) else compile_(expression)))
+    return plans
+
+
 def run_protocol(
     experiment: Experiment,
     plans: Sequence[tuple[str, Plan]],
@@ -42,6 +56,7 @@ def run_protocol(
     repeats: int = 1,
     sizes: Iterable[int | str] = (),
     significance: Significance = "paired",
+    scores: str | Iterable[str] | None = None,
     count_features: bool = False,
     cluster: str | None = None,
 ) -> Evaluation:
@@ -51,8 +66,11 @@ def run_protocol(
     if not 1 <= repeats <= MOST_RUNS // (len(sizes) + 1):
         hint = f"Repeats times sizes, the full size included, must be from 1 to {MOST_RUNS:,}."
         raise InputError(f"an evaluation cannot have {repeats * (len(sizes) + 1):,} runs", hint)
-    if experiment.leave_one_out and sizes:
-        raise InputError("--sizes needs folds or a test file", "Leave out --loo.")
+    if experiment.one_at_a_time and sizes:
+        raise InputError("--sizes needs folds, groups or a test file", "Leave out --loo.")
+    if "order" in experiment.training.carried and not sizes:
+        notice("--order is for a learning curve; add --sizes, such as --sizes 25,50,100")
+    chosen = experiment.scores.choose(scores, with_error_rates=bool(sizes))
     wanted, seed = [None, *_sizes(sizes, int(experiment.training_sizes.min()))], experiment.seed
     experiment.diagnose(plans)
     runs = list(itertools.product(wanted, range(seed, seed + repeats)))
@@ -67,7 +85,7 @@ def run_protocol(
         answers = workers.map(Experiment.answer, all_jobs)
         for size, run_seed in runs:
             done = zip(jobs, answers, strict=False)
-            found[size].append(experiment.variant(run_seed, size).evaluation(plans, done, advance))
+            found[size].append(experiment.variant(run_seed, size).evaluation(plans, done, chosen, advance))
     method = (
         experiment.method.removesuffix(f", seed {seed}") + f", mean of seeds {seed} to {seed + repeats - 1}"
     )
@@ -77,9 +95,9 @@ def run_protocol(
 
 
 def evaluate(
-    cases: CaseBase | Iterable[Case],
+    cases: Cases,
     *expressions: str,
-    test: CaseBase | Iterable[Case] | None = None,
+    test: Cases | None = None,
     folds: int = FOLDS,
     leave_one_out: bool = False,
     count_features: bool = False,
@@ -90,23 +108,74 @@ def evaluate(
     jobs: int | None = None,
     cluster: str | None = None,
     registry: Registry | None = None,
+    groups: Groups = None,
+    stratify: bool = False,
+    scores: str | Iterable[str] | None = None,
 ) -> Evaluation:
-    """Score expressions on the same folds, as `biasengine eval` does; by default, the task's own.
+    """Score plans on the same folds, as `biasengine eval` does.
 
-    With `count_features`, each result also says in how many folds each feature kept some weight.
-    `repeats` averages over so many seeds, and `sizes` adds a learning curve.
+    Parameters
+    ----------
+    cases
+        Solved cases, or a data frame whose last column is the class.
+    *expressions
+        The plans, each with a label if you like: `"near=r2l | recency"`. By default, the task's own.
+    test
+        Cases to score, in place of cross-validation.
+    folds, leave_one_out, stratify
+        How many folds; or one for each case, or group; and whether each gets its share of each class.
+    count_features
+        Whether each result says in how many folds each feature kept some weight.
+    repeats
+        Over how many seeds, from `seed` up, to average.
+    sizes
+        The points of a learning curve: numbers of training cases, or shares such as `"50%"`.
+    significance
+        The test of accuracies: `paired`, or the paper's `chi-square`.
+    seed, jobs, cluster, registry
+        The seed of folds and ties; the number of cores; a Dask scheduler's address; the plugins to use.
+    groups
+        What no fold may split: a column's name, or a value for each case and then for each test case.
+    scores
+        Names such as `"auc"` and `"log-loss"`. By default the accuracy, or RMSE and R² for numbers.
+
+    Returns
+    -------
+    Evaluation
+        A result for each plan, in order.
+
+    Examples
+    --------
+    >>> from biasengine import Case
+    >>> cases = [Case(features={"speaker": who, "vowel": v}, class_=who) for who in "xy" for v in "aiu"]
+    >>> evaluation = evaluate(cases, "plain=base", groups="speaker", scores="accuracy,brier")
+    >>> evaluation.method, evaluation.results[0].scores
+    ('2 folds by speaker, seed 0', {'accuracy': 0.0, 'brier': 1.0})
     """
-    cases, registry = CaseBase.of(cases), registry or Registry.installed()
-    task = Reader(registry, {}, cases.provenance.options).task
-    plans = [(str(text), compile_plan(text, registry)) for text in expressions or [task.recommended]]
-    test, jobs = None if test is None else CaseBase.of(test), jobs or all_cores()
+    registry = registry or Registry.installed()
+    training = as_cases(cases, registry=registry)
+    scored = None if test is None else as_cases(test, like=training, registry=registry)
+    training, scored = with_groups(training, scored, groups)
+    task = Reader(registry, {}, training.provenance.options).task
+    plans = labelled_plans(expressions or [task.recommended], lambda text: compile_plan(text, registry))
+    experiment = Experiment(
+        training,
+        task,
+        test=scored,
+        folds=folds,
+        leave_one_out=leave_one_out,
+        stratify=stratify,
+        seed=seed,
+        jobs=jobs or all_cores(),
+    )
     return run_protocol(
-        Experiment(cases, task, test=test, folds=folds, leave_one_out=leave_one_out, seed=seed, jobs=jobs),
+        experiment,
         plans,
         registry,
         repeats=repeats,
         sizes=sizes,
         significance=significance,
+        scores=scores,
         count_features=count_features,
         cluster=cluster,
     )

@@ -1,175 +1,253 @@
 """What an evaluation found."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Bools, Ints
 from biasengine.cases.casebase import CaseBase
+from biasengine.cases.frames import FrameLibrary, to_frame
 from biasengine.core.display import Displayed
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation import statistics
-from biasengine.evaluation.statistics import Rightness
+from biasengine.evaluation.judging import Judged
+from biasengine.evaluation.ladder import (
+    Comparison,
+    Entry,
+    LadderRow,
+    Ladders,
+    Significance,
+    as_columns,
+    baseline_entries,
+    count_correct,
+    ladder_records,
+    row_json,
+)
+from biasengine.evaluation.scores import ACCURACY, Score, estimates
+from biasengine.evaluation.statistics import Estimate, Rightness
 from biasengine.plan.plan import Plan
 
-Significance: TypeAlias = Literal["paired", "chi-square"]
-SIGNIFICANCES: tuple[Significance, ...] = ("paired", "chi-square")
+_LABELLED = re.compile(r"""\s*(?:"([^"]+)"|([^="'(){}\[\]|]+))=(.*)""", re.DOTALL)
 
 
-def checked_significance(name: Significance) -> Significance:
-    if name not in SIGNIFICANCES:
-        raise InputError(f"there is no test `{name}`", choices(name, SIGNIFICANCES, "tests"))
-    return name
-
-
-@dataclass(frozen=True)
-class LadderRow:
-    """One row of a ladder of scores, and how it differs from the row that all are compared with."""
-
-    name: str
-    correct: float
-    accuracy: float
-    interval: tuple[float, float]
-    difference: float | None = None
-    difference_interval: tuple[float, float] | None = None
-    p: float | None = None
-    p_uncorrected: float | None = None
-    is_plan: bool = True
-
-    @classmethod
-    def of(
-        cls, name: str, right: Rightness, first: Rightness | None, groups: Ints, significance: Significance
-    ) -> "LadderRow":
-        row = cls(name, _correct(right), float(right.mean()), statistics.interval(right, groups))
-        if first is None:
-            return row
-        paired = significance == "paired"
-        p = statistics.paired_p(first, right, groups) if paired else statistics.chi_square_p(first, right)
-        return replace(
-            row,
-            difference=int(right.sum() - first.sum()) / right.size,
-            difference_interval=statistics.difference_interval(first, right, groups),
-            p=p,
-            p_uncorrected=p,
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        figures = {key: value for key, value in vars(self).items() if key not in ("name", "is_plan")}
-        return {"expression": self.name, **figures}
-
-
-def _correct(right: Rightness) -> float:
-    runs = right.size // right.shape[-1]
-    return int(right.sum()) if runs == 1 else int(right.sum()) / runs
-
-
-def baseline_rows(
-    yardsticks: Mapping[str, Rightness], first: Rightness, groups: Ints, significance: Significance
-) -> list[LadderRow]:
-    names = {name: "(default rule)" if name == "default" else f"({name})" for name in yardsticks}
-    rows = (
-        LadderRow.of(names[name], right, first, groups, significance) for name, right in yardsticks.items()
-    )
-    return [replace(row, is_plan=False) for row in rows]
+def split_label(text: str) -> tuple[str | None, str]:
+    """The label of `near=r2l | recency` or `"k = 5"=base -> knn(k=5)`, if any; and the expression."""
+    found = _LABELLED.fullmatch(text)
+    label = found and (found[1] or found[2]).strip()
+    return (label, found[3].strip()) if found and label else (None, text)
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One plan's answers to the scored cases. Of repeated runs, they are the first run's."""
+    """One plan's answers to the scored cases, and its scores.
+
+    Attributes
+    ----------
+    expression, plan
+        The plan as it was written, and compiled.
+    answers, right
+        Each case's answer, and whether it is right. Of repeated runs, these are the first run's.
+    kept
+        For each feature, the number of folds in which some problem case gave it weight.
+    again
+        Which cases were right in each further run.
+    label
+        The name that was given as in `near=r2l | recency`, or None.
+    """
 
     expression: str
     plan: Plan = field(repr=False)
     answers: Answers = field(repr=False)
     right: Bools = field(repr=False)
     kept: Counter[str] = field(default_factory=Counter, repr=False)
-    """For each feature, the number of folds in which some problem case gave it weight."""
     again: Sequence[Bools] = field(default=(), repr=False)
-    """Which cases were right in each further run."""
+    label: str | None = None
+    _estimates: Mapping[str, Estimate] = field(default_factory=dict, repr=False)
 
     @property
     def runs(self) -> Bools:
-        """Runs × cases."""
+        """Which cases were right, as runs × cases."""
         return np.stack([self.right, *self.again])
 
     @property
     def correct(self) -> float:
-        """A whole number, unless it is the mean of repeated runs."""
-        return _correct(self.runs)
+        """How many cases were right: a whole number, unless it is the mean of repeated runs."""
+        return count_correct(self.runs)
 
     @property
     def accuracy(self) -> float:
+        """The share of the cases that were right, from 0 to 1."""
         return float(self.runs.mean())
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """The value of each score that was asked for, by its key, such as `log_loss`."""
+        return {key: estimate.value for key, estimate in self._estimates.items()}
+
+
+def result_of(text: str, plan: Plan, judged: Judged, kept: Counter[str], scores: Sequence[Score]) -> Result:
+    """The result of the plan that was written as `text`."""
+    label, expression = split_label(text)
+    return Result(expression, plan, judged.answers, judged.right, kept, (), label, estimates(scores, judged))
+
+
+def renamed(result: Result, text: str) -> Result:
+    """The same result under another way of writing its plan, which may have a label."""
+    label, expression = split_label(text)
+    return replace(result, expression=expression, label=label)
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation(Displayed):
-    """Several plans on the same cases and folds, beside the task's baseline rules."""
+    """Several plans on the same cases and folds, beside the task's baseline rules.
+
+    Attributes
+    ----------
+    cases, results
+        The cases that were scored, and a `Result` for each plan.
+    yardsticks
+        For the default rule and any others, which cases each got right.
+    groups
+        For each case, the number of its group, by which intervals and tests go.
+    method, folds, significance
+        How the cases were divided, in words; into how many folds; and the test of accuracies.
+    curve
+        The same evaluation with fewer training cases, by their number.
+    training_size
+        How many cases a fold has to learn from, on average.
+    fold_of
+        For each case, the fold that held it out, from 0; of repeated runs, in the first.
+    scores
+        The scores that were asked for.
+    """
 
     cases: CaseBase
     results: Sequence[Result]
     yardsticks: Mapping[str, Rightness] = field(repr=False)
-    """For the default rule and any others, which cases each got right."""
     groups: Ints = field(repr=False)
     method: str
     folds: int
     significance: Significance = "paired"
     curve: Mapping[int, "Evaluation"] = field(default_factory=dict, repr=False)
-    """The same evaluation with fewer training cases, by their number."""
     training_size: int = 0
-    """How many cases a fold has to learn from, on average."""
+    fold_of: Ints | None = field(default=None, repr=False)
+    scores: Sequence[Score] = field(default=(ACCURACY,), repr=False)
+    _baseline_estimates: Mapping[str, Mapping[str, Estimate]] = field(default_factory=dict, repr=False)
 
     @property
     def baselines(self) -> dict[str, float]:
+        """The accuracy of the default rule, under the name `default`, and of the task's other rules."""
         return {name: float(right.mean()) for name, right in self.yardsticks.items()}
 
     def interval(self, right: Bools) -> tuple[float, float]:
+        """The 95% interval for the accuracy of a plan that got these cases `right`."""
         return statistics.interval(right, self.groups)
 
     def p_value(self, right: Bools) -> float:
-        """The paired test against the first plan, not corrected for the number of plans."""
+        """The paired test of such a plan against the first, not corrected for the number of plans."""
         first = self.results[0]
         return statistics.paired_p(first.right if right.ndim == 1 else first.runs, right, self.groups)
 
-    def ladder(self) -> list[LadderRow]:
-        """The plans, each compared with the first and with Holm's correction; then the baselines."""
-        first, *others = self.results
-        how = self.groups, self.significance
-        rows = [LadderRow.of(result.expression, result.runs, first.runs, *how) for result in others]
-        corrected = statistics.holm([row.p_uncorrected or 0.0 for row in rows])
-        return [
-            LadderRow.of(first.expression, first.runs, None, *how),
-            *(replace(row, p=p) for row, p in zip(rows, corrected, strict=True)),
-            *baseline_rows(self.yardsticks, first.runs, *how),
-        ]
+    def ladder(self, score: str = "accuracy") -> list[LadderRow]:
+        """Compare each plan with the first.
+
+        Parameters
+        ----------
+        score
+            `accuracy`, or another score that the evaluation was asked for.
+
+        Returns
+        -------
+        A row for each plan, whose `p` has Holm's correction; then one for each baseline rule. A row has a
+        `name`, `value`, `interval`, `difference`, `difference_interval`, `p` and `p_uncorrected`.
+        """
+        known = {each.name: each for each in (ACCURACY, *self.scores)}
+        if (name := score.replace("_", "-")) not in known:
+            raise InputError(f"this evaluation has no score `{score}`", choices(name, known, "scores"))
+        entries = [Entry(r.expression, r.runs, r._estimates, r.label) for r in self.results]
+        entries += baseline_entries(self.yardsticks, self._baseline_estimates)
+        comparison = Comparison(known[name], entries[0], self.groups, self.significance)
+        return comparison.rows(entries, statistics.holm)
+
+    def _ladders(self) -> Ladders:
+        scores = dict.fromkeys([*[ACCURACY] * (not self.cases.classes.numeric), *self.scores])
+        return {score: self.ladder(score.name) for score in scores}
 
     def to_json(self) -> dict[str, Any]:
+        """What `biasengine eval --json` writes, as a dictionary."""
+        ladders, numeric = self._ladders(), self.cases.classes.numeric
         results = [
-            row.to_json() | ({"runs": result.runs.mean(axis=1).tolist()} if result.again else {})
-            for row, result in zip(self.ladder(), self.results, strict=False)
+            row_json(ladders, self.scores, place)
+            | {"by_default": int(result.answers.by_default.sum())}
+            | ({"runs": result.runs.mean(axis=1).tolist()} if result.again and not numeric else {})
+            for place, result in enumerate(self.results)
         ]
         found = {"cases": len(self.cases), "method": self.method, "significance": self.significance}
-        found |= {"results": results, "baselines": self.baselines}
+        found |= {
+            "results": results,
+            "baselines": dict.fromkeys(self.baselines) if numeric else self.baselines,
+        }
+        found["baseline_scores"] = {
+            name: {key: estimate.value for key, estimate in own.items()}
+            for name, own in self._baseline_estimates.items()
+        }
         if self.curve:
             points = {size: point.to_json() for size, point in self.curve.items()}
             found["curve"] = [
-                {"size": size, "results": point["results"], "baselines": point["baselines"]}
+                {"size": size, **{key: point[key] for key in ("results", "baselines", "baseline_scores")}}
                 for size, point in points.items()
             ]
         return found
 
+    def to_frame(self, library: FrameLibrary = None) -> Any:
+        """The plans' figures as a data frame, with the columns of `--report FILE.csv`.
+
+        Parameters
+        ----------
+        library
+            `pandas` or `polars`. By default pandas if it is installed, and else Polars.
+
+        Returns
+        -------
+        A row for each plan; with a learning curve, for each plan and number of `training_cases`.
+        """
+        return to_frame(as_columns(evaluation_records(self, only_plans=True)), library)
+
+
+def curve_points(evaluation: Evaluation) -> dict[int, Evaluation]:
+    """The evaluation at each number of training cases, the full number last."""
+    return {**evaluation.curve, evaluation.training_size: evaluation}
+
+
+def evaluation_records(evaluation: Evaluation, *, only_plans: bool = False) -> list[dict[str, Any]]:
+    """Every figure of each row of the ladders, at each point of the learning curve if there is one."""
+    return [
+        ({"training_cases": size} if evaluation.curve else {}) | record
+        for size, point in curve_points(evaluation).items()
+        for record in ladder_records(point._ladders(), only_plans=only_plans)
+    ]
+
+
+def _averaged(runs: Sequence[Mapping[str, Estimate]]) -> dict[str, Estimate]:
+    return {key: Estimate.average([run[key] for run in runs]) for key in runs[0]}
+
 
 def repeated(runs: Sequence[Evaluation], method: str) -> Evaluation:
     """Evaluations of the same plans and cases under different seeds, as one."""
-    first, *others = runs
-    if not others:
+    first = runs[0]
+    if len(runs) == 1:
         return first
     results = [
-        replace(result, again=[other.results[place].right for other in others])
-        for place, result in enumerate(first.results)
+        replace(
+            same[0], again=[r.right for r in same[1:]], _estimates=_averaged([r._estimates for r in same])
+        )
+        for same in zip(*(run.results for run in runs), strict=True)
     ]
-    yardsticks = {name: np.stack([run.yardsticks[name] for run in runs]) for name in first.yardsticks}
-    return replace(first, results=results, yardsticks=yardsticks, method=method)
+    right = {name: np.stack([run.yardsticks[name] for run in runs]) for name in first.yardsticks}
+    rules = {name: _averaged([run._baseline_estimates[name] for run in runs]) for name in right}
+    return replace(first, results=results, yardsticks=right, method=method, _baseline_estimates=rules)

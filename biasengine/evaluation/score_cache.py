@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.folds import Parts, Trial
 from biasengine.evaluation.journal import Journal
-from biasengine.evaluation.scoring import Score, ScoringJob, score_plans
+from biasengine.evaluation.scoring import Outcome, ScoringJob, TrialResult, score_plans
 from biasengine.evaluation.workers import Workers
 from biasengine.plan.plan import Plan
 
@@ -17,9 +17,11 @@ _PLANS_IN_A_JOB = 24
 class ScoreCache:
     """Each plan's score in each trial, from the `journal` if it is there, and else from the `workers`."""
 
-    def __init__(self, workers: Workers[Experiment], journal: Journal | None, lenient: bool) -> None:
-        self.workers, self.journal, self.lenient = workers, journal, lenient
-        self.scores: defaultdict[Plan, dict[Trial, Score]] = defaultdict(dict)
+    def __init__(
+        self, workers: Workers[Experiment], journal: Journal | None, objective: str, lenient: bool
+    ) -> None:
+        self.workers, self.journal, self.objective, self.lenient = workers, journal, objective, lenient
+        self.scores: defaultdict[Plan, dict[Trial, TrialResult]] = defaultdict(dict)
 
     def fill(
         self,
@@ -30,7 +32,7 @@ class ScoreCache:
         """Get the scores that are missing; False if time ran out. `advance` counts those got."""
         jobs = list(self._jobs(wanted, advance))
         results = self.workers.map(score_plans, jobs)
-        for without, on, plans, _ in jobs:
+        for without, on, plans, *_ in jobs:
             if deadline is not None and time.monotonic() >= deadline:
                 return False
             found = [
@@ -42,7 +44,7 @@ class ScoreCache:
                 self.scores[plan][trial] = score
             if self.journal:
                 self.journal.add(
-                    (plan, trial, score) for plan, trial, score in found if isinstance(score, int)
+                    (plan, trial, score) for plan, trial, score in found if isinstance(score, Outcome)
                 )
             advance(len(found))
         return True
@@ -65,4 +67,6 @@ class ScoreCache:
         for (without, parts), plans in sorted(alike.items()):
             plans.sort(key=lambda plan: ([stage.key for stage in plan.relabel], plan.key))
             for first in range(0, len(plans), _PLANS_IN_A_JOB):
-                yield ScoringJob(without, parts, plans[first : first + _PLANS_IN_A_JOB], self.lenient)
+                yield ScoringJob(
+                    without, parts, plans[first : first + _PLANS_IN_A_JOB], self.objective, self.lenient
+                )

@@ -2,23 +2,36 @@
 
 import contextlib
 import itertools
+import zlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools
-from biasengine.cases.symbols import Symbols
+from biasengine.cases.answers import Answers
+from biasengine.cases.arrays import Bools, Floats
 from biasengine.core.errors import BiasEngineError, notice, without_notices
-from biasengine.evaluation.experiment import Experiment, Split, judge
+from biasengine.evaluation.experiment import Experiment, Split
 from biasengine.evaluation.folds import Partition, Parts, Trial
+from biasengine.evaluation.judging import Judged
+from biasengine.evaluation.scores import ACCURACY, Score
 from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan
 
-Score: TypeAlias = int | BiasEngineError
-"""A bit for each scored case, set where the answer is right; or why the plan does not suit."""
-
 _CELLS_KEPT = 50_000_000
+
+
+class Outcome(NamedTuple):
+    """How a plan did in one trial, packed, since a search holds very many."""
+
+    right: int
+    """A bit for each scored case, set where the answer is right."""
+    marks: bytes = b""
+    """The marks of the objective, compressed; none are needed for the accuracy."""
+
+
+TrialResult: TypeAlias = Outcome | BiasEngineError
+"""An outcome, or why the plan does not suit."""
 
 
 class ScoringJob(NamedTuple):
@@ -30,22 +43,24 @@ class ScoringJob(NamedTuple):
     without: Parts
     on: tuple[Parts, ...]
     plans: Sequence[Plan]
+    objective: str
     lenient: bool
 
 
-def score_plans(experiment: Experiment, job: ScoringJob) -> list[Sequence[Score]]:
-    """For each plan, its score on each of `job.on`."""
+def score_plans(experiment: Experiment, job: ScoringJob) -> list[Sequence[TrialResult]]:
+    """For each plan, its result on each of `job.on`."""
     if experiment.cells_fitted > _CELLS_KEPT:
         experiment.forget()
     split = experiment.split(Trial(job.without, tuple(itertools.chain(*job.on))))
     solved = experiment.cases.take(split.numbers)
     shares = [experiment.partition.among(parts)[split.numbers] for parts in job.on]
-    scores: list[Sequence[Score]] = []
+    (objective,) = experiment.scores.choose(job.objective)
+    scores: list[Sequence[TrialResult]] = []
     for plan in job.plans:
         try:
             # Advice on a plan that the user never wrote would only mislead.
             with without_notices() if job.lenient else contextlib.nullcontext():
-                right = judge(experiment.task, solved, _predictions(experiment, split, plan))
+                judged = Judged(experiment.task, solved, _answers(experiment, split, plan))
         except BiasEngineError as error:
             if not isinstance(error, UnmetNeedError):
                 if not job.lenient:
@@ -53,24 +68,55 @@ def score_plans(experiment: Experiment, job: ScoringJob) -> list[Sequence[Score]
                 notice(f"some plans are passed over: {error.message}")
             scores.append([error.with_traceback(None)] * len(shares))
         else:
-            packed = (np.packbits(right[share], bitorder="little").tobytes() for share in shares)
-            scores.append([int.from_bytes(bits, "little") for bits in packed])
+            marks = None if objective == ACCURACY else objective.marks(judged)
+            scores.append([_packed(judged.right, marks, share) for share in shares])
     return scores
 
 
-def _predictions(experiment: Experiment, split: Split, plan: Plan) -> Symbols:
+def _answers(experiment: Experiment, split: Split, plan: Plan) -> Answers:
     (fitted, answers), rows = experiment.fit_and_answer(split, plan), split.training.stored(plan).rows
     if answers.by_default.all() and rows.names and not fitted.weigher(rows).any():
+        plan = fitted.plan
         span = (plan.discard[-1] if plan.discard else plan.weight[-1].stage).span
         raise UnmetNeedError("this plan leaves no case any weight", "Keep a feature.", span=span)
-    return answers.predictions
+    return answers
 
 
-def unpack_right(partition: Partition, scores: Iterable[int]) -> Bools:
-    """Which cases were right, from one score for each outer fold."""
+def _packed(right: Bools, marks: Floats | None, share: Bools) -> Outcome:
+    bits = int.from_bytes(np.packbits(right[share], bitorder="little").tobytes(), "little")
+    return Outcome(bits, b"" if marks is None else zlib.compress(marks[share].astype("<f8").tobytes(), 1))
+
+
+def _marks(outcome: Outcome, count: int) -> Floats:
+    return np.frombuffer(zlib.decompress(outcome.marks), "<f8").reshape(count, -1)
+
+
+class Objective:
+    """The score that a search goes by, worked out from its trials' outcomes."""
+
+    def __init__(self, score: Score, partition: Partition) -> None:
+        self.score, self._sizes = score, np.bincount(partition.part_of).tolist()
+
+    def value(self, trials: Sequence[Trial], outcomes: Sequence[Outcome]) -> float:
+        """The score of the cases of the first few `trials` together, given one outcome for each."""
+        counts = [sum(self._sizes[part] for part in trial.on) for trial in trials[: len(outcomes)]]
+        if self.score == ACCURACY:
+            return sum(outcome.right.bit_count() for outcome in outcomes) / sum(counts)
+        return self.score.estimate(np.concatenate(list(map(_marks, outcomes, counts)))).value
+
+
+def unpack_marks(partition: Partition, outcomes: Iterable[Outcome]) -> Floats:
+    """Each case's marks, from one outcome for each outer fold."""
+    numbers = [np.flatnonzero(partition.among(fold)) for fold in partition.outer]
+    marks = np.concatenate(list(map(_marks, outcomes, map(len, numbers))))
+    return marks[np.argsort(np.concatenate(numbers))]
+
+
+def unpack_right(partition: Partition, packed_bits: Iterable[int]) -> Bools:
+    """Which cases were right, from `Outcome.right` for each outer fold."""
     right = np.zeros(len(partition.part_of), bool)
-    for fold, score in zip(partition.outer, scores, strict=True):
+    for fold, bits in zip(partition.outer, packed_bits, strict=True):
         cases = np.flatnonzero(partition.among(fold))
-        packed = np.frombuffer(score.to_bytes(len(cases) // 8 + 1, "little"), np.uint8)
+        packed = np.frombuffer(bits.to_bytes(len(cases) // 8 + 1, "little"), np.uint8)
         right[cases] = np.unpackbits(packed, count=len(cases), bitorder="little")
     return right

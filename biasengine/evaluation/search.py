@@ -4,27 +4,29 @@ import contextlib
 import itertools
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from biasengine.cases.case import Case
-from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import BiasEngineError, InputError, choices, notice
 from biasengine.core.progress import working
-from biasengine.data.reading import Reader
-from biasengine.evaluation.experiment import FOLDS, Experiment
+from biasengine.data.frames import Cases
+from biasengine.data.reading import Reader, as_cases
+from biasengine.evaluation.design import FOLDS
+from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.folds import Partition, Trial
+from biasengine.evaluation.groups import Groups, with_groups
 from biasengine.evaluation.journal import Journal, identity
-from biasengine.evaluation.results import Significance, checked_significance
+from biasengine.evaluation.ladder import Significance, checked_significance
 from biasengine.evaluation.score_cache import ScoreCache
-from biasengine.evaluation.scoring import unpack_right
+from biasengine.evaluation.scores import ACCURACY
+from biasengine.evaluation.scoring import Objective, Outcome, unpack_right
 from biasengine.evaluation.space import Space
 from biasengine.evaluation.strategies import STRATEGIES, Budget, Round, SearchRun
 from biasengine.evaluation.suggest import suggested_space
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
-from biasengine.language.spaces import refuse_outsize
+from biasengine.language.spaces import intervals, refuse_outsize
 from biasengine.model.model import all_cores
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.diagnose import diagnose
@@ -36,7 +38,7 @@ _PLANS_DIAGNOSED = 20
 
 
 def search(
-    cases: CaseBase | Iterable[Case],
+    cases: Cases,
     space: str | Node | None = None,
     *,
     strategy: str | None = None,
@@ -50,14 +52,53 @@ def search(
     jobs: int | None = None,
     cluster: str | None = None,
     registry: Registry | None = None,
+    groups: Groups = None,
+    stratify: bool = False,
+    objective: str | None = None,
 ) -> SearchResult:
-    """Find the best plan of a space, as `biasengine search` does.
+    """Find the best plan of a space, and estimate what that choice is worth, as `biasengine search` does.
 
-    The `strategy` is `exhaustive`, `greedy` or `halving`: by default the first, or `greedy` if there is a
-    `start` or no `space`. The `budget` is a number of plans, or a time such as "30s".
+    Parameters
+    ----------
+    cases
+        Solved cases, or a data frame whose last column is the class.
+    space
+        An expression with choices in it. By default, all the biases that suit the cases.
+    strategy
+        `exhaustive`, `greedy` or `halving`. By default the first; but `greedy` if there is a `start`, a
+        continuous range or no `space`.
+    start
+        The plan to climb from, and to compare the others with.
+    budget
+        At most so many plans, or so much time, such as `"30s"`.
+    nested
+        Whether to make the nested estimate, which is most of the work.
+    journal
+        A file that keeps the scores, from which a stopped search resumes.
+    objective
+        The score to choose by, such as `"log-loss"`. By default the accuracy, or RMSE for numbers.
+    folds, significance, seed, jobs, cluster, registry, groups, stratify
+        As for `evaluate`. The groups are kept whole in the inner folds too.
+
+    Returns
+    -------
+    SearchResult
+        The best plan, the ranking and the nested estimate.
+
+    Examples
+    --------
+    >>> from biasengine import Case
+    >>> cases = [Case(features={"a": str(n % 2), "b": str(n % 3)}, class_=str(n % 2)) for n in range(8)]
+    >>> result = search(cases, "keep({a, b})", folds=4)
+    >>> result.best, result.nested_accuracy
+    ('keep(a)', 1.0)
     """
-    began, cases, registry = time.monotonic(), CaseBase.of(cases), registry or Registry.installed()
-    strategy = strategy or ("greedy" if space is None or start is not None else "exhaustive")
+    began, registry = time.monotonic(), registry or Registry.installed()
+    cases = with_groups(as_cases(cases, registry=registry), None, groups)[0]
+    space = parse(space) if isinstance(space, str) else space
+    strategy = strategy or (
+        "greedy" if space is None or start is not None or intervals(space) else "exhaustive"
+    )
     if strategy not in STRATEGIES:
         raise InputError(f"there is no strategy `{strategy}`", choices(strategy, STRATEGIES, "strategies"))
     limit, jobs, significance = Budget.of(budget), jobs or all_cores(), checked_significance(significance)
@@ -66,27 +107,37 @@ def search(
     lenient = space is None
     if space is None:
         suggested = suggested or compile_plan(reader.task.recommended, registry)
-        space = suggested_space(suggested, cases.batch)
+        space = parse(suggested_space(suggested, cases.batch))
         if limit == Budget():
             notice("searching all biases that suit; to bound the time, give a budget, such as 60s")
-    plans = Space(parse(space) if isinstance(space, str) else space, registry)
+    plans = Space(space, registry)
     if strategy != "greedy" and limit == Budget():
         refuse_outsize(plans.tree, plans.grid.size, "Give a --budget, use --strategy greedy, or narrow it.")
     experiment = Experiment(
-        cases, reader.task, folds=folds, seed=seed, jobs=jobs, remember=True, nested=nested
+        cases, reader.task, folds=folds, seed=seed, jobs=jobs, remember=True, nested=nested, stratify=stratify
     )
     partition, task = experiment.partition, reader.task_offer.plugin
-    kept = None if journal is None else Journal(journal, identity(cases, partition, seed, task), partition)
+    score, *further = experiment.scores.choose(objective)
+    if further and objective is not None:
+        raise InputError("a search has one objective", "Name one score, such as log-loss.")
+    kept = None
+    if journal is not None:
+        kept = Journal(
+            journal, identity(cases, partition, seed, task, score.key), partition, score != ACCURACY
+        )
+    experiment.diagnose([])
     with (
         experiment.workers(
             [*plans.covering, *filter(None, [suggested])], registry, cluster=cluster
         ) as workers,
         working("Searching", _expected_scores(strategy, plans, limit, partition, nested)) as advance,
     ):
-        cache = ScoreCache(workers, kept, lenient)
+        cache = ScoreCache(workers, kept, score.name, lenient)
         first = _first_that_suits(plans, suggested, partition.trials(), cache, seed)
         whole, *inner = runs = [
-            SearchRun(plans, partition.trials(hidden), cache.scores, first, limit, seed)
+            SearchRun(
+                plans, partition.trials(hidden), cache.scores, first, limit, seed, Objective(score, partition)
+            )
             for hidden in [(), *(partition.outer if nested else ())]
         ]
         whole.record(Round([first], whole.folds))
@@ -100,16 +151,19 @@ def search(
         space=show(plans.tree),
         strategy=strategy,
         start=first,
-        verdicts={plan: whole.verdicts(plan) for plan in ranking},
+        verdicts={plan: [outcome.right for outcome in whole.outcomes(plan)] for plan in ranking},
         evaluated=len(whole.reached),
         work=sum(whole.reached.values()),
         passed_over=len(whole.unsuited),
         out_of_time=not finished,
         chosen=chosen,
-        nested=unpack_right(partition, outer) if nested else None,
+        nested=unpack_right(partition, (outcome.right for outcome in outer)) if nested else None,
         partition=partition,
         experiment=experiment,
         significance=significance,
+        _objective=score,
+        _outcomes={plan: whole.outcomes(plan) for plan in ranking},
+        _nested_outcomes=outer,
     )
 
 
@@ -131,7 +185,7 @@ def _first_that_suits(
     errors = []
     for plan in [space.admit(suggested)] if suggested else itertools.islice(others, _STARTS_TRIED):
         cache.fill((plan, trial) for trial in trials)
-        failed = [score for trial in trials if not isinstance(score := cache.scores[plan][trial], int)]
+        failed = [score for trial in trials if not isinstance(score := cache.scores[plan][trial], Outcome)]
         if not failed:
             if suggested and space.plan(space.nearest(plan)) != plan:
                 notice(f"the space lacks the start; the nearest in it is: {space.plan(space.nearest(plan))}")
@@ -147,7 +201,7 @@ def _run(
     deadline: float | None,
     advance: Callable[[int], None],
 ) -> bool:
-    """Run all runs in step, so that they share their fitting. False if time ran out."""
+    """Advance all runs in step, so that they share their fitting. False if time ran out."""
 
     def rounds(run: SearchRun) -> Iterator[Round]:
         yield Round([run.start], run.folds)
@@ -170,13 +224,15 @@ def _run(
 
 def _outer_scores(
     inner: Sequence[SearchRun], whole: SearchRun, cache: ScoreCache
-) -> tuple[list[Plan], list[int]]:
+) -> tuple[list[Plan], list[Outcome]]:
     """Each outer fold's plan, and its score there: the first time that its search meets those cases."""
     chosen = [next(iter(run.ranking()), whole.start) for run in inner]
     wanted = list(zip(chosen, whole.trials, strict=False))
     cache.fill(wanted)
-    scores = (cache.scores[plan][trial] for plan, trial in wanted)
-    return chosen, [score if isinstance(score, int) else 0 for score in scores]
+    # A plan that fails on its outer fold has no answer right there; other scores are then the start's.
+    results = [cache.scores[plan][trial] for plan, trial in wanted]
+    failed = (outcome._replace(right=0) for outcome in whole.outcomes(whole.start))
+    return chosen, [r if isinstance(r, Outcome) else other for r, other in zip(results, failed, strict=False)]
 
 
 def _diagnose(best: Plan, written: Sequence[Plan], experiment: Experiment) -> None:

@@ -1,8 +1,8 @@
-"""Intervals and paired tests that allow for the cases of one document being alike."""
+"""Intervals and paired tests that allow for the cases of one group being alike."""
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,9 +10,120 @@ from biasengine.cases.arrays import Bools, Floats, Ints
 
 Rightness: TypeAlias = Bools
 """Which cases were answered rightly; or runs × cases. More runs add no cases, so a case counts once."""
+Interval: TypeAlias = tuple[float, float]
 
 _Z = 1.959963984540054
 _EXACT_WORK = 20_000_000
+
+
+class Estimate(NamedTuple):
+    """A score's value on some cases, with what its standard error is worked out from."""
+
+    value: float
+    influence: Floats
+    """How far each case moves the value, to first order. These add up to 0."""
+    importance: Floats
+    """How much each case counts in the score, on any scale: in some scores, a rare class's count more."""
+
+    @classmethod
+    def of_ratio(cls, parts: Floats, wholes: Floats) -> "Estimate":
+        """The sum of `parts` over the sum of `wholes`; 0 where that is 0."""
+        total = math.fsum(wholes) or math.inf
+        value = math.fsum(parts) / total
+        return cls(value, (parts - value * wholes) / total, wholes)
+
+    @classmethod
+    def of_mean(cls, values: Floats) -> "Estimate":
+        """The mean of a number for each case."""
+        return cls.of_ratio(values, np.ones(len(values)))
+
+    @classmethod
+    def average(cls, estimates: Sequence["Estimate"]) -> "Estimate":
+        """The mean of several estimates from the same cases."""
+        values, influences, importances = zip(*estimates, strict=True)
+        return cls(math.fsum(values) / len(values), np.mean(influences, axis=0), np.mean(importances, axis=0))
+
+    def minus(self, other: "Estimate") -> "Estimate":
+        """The difference from another estimate on the same cases."""
+        importance = self.importance + other.importance
+        return Estimate(self.value - other.value, self.influence - other.influence, importance)
+
+
+class _Spread(NamedTuple):
+    variance: float
+    freedom: float
+    """The degrees of freedom of the variance; 0 if there is only one group."""
+    groups: float
+    """How many groups of one size would tell as much as these (Kish's effective number)."""
+
+    @property
+    def t(self) -> float:
+        from scipy.special import stdtrit
+
+        return float(stdtrit(self.freedom, 0.975)) if self.freedom else math.inf
+
+
+def _group_sums(values: Floats, groups: Ints) -> Floats:
+    order = np.argsort(values)  # so that the order of the cases does not change the rounding
+    return np.bincount(groups[order], values[order]).astype(np.float64)
+
+
+def _spread(estimate: Estimate, groups: Ints) -> _Spread:
+    """The variance by leaving out one group at a time, with Bell and McCaffrey's degrees of freedom."""
+    sizes, sums = _group_sums(estimate.importance, groups), _group_sums(estimate.influence, groups)
+    shares, sums = sizes[sizes > 0] / (math.fsum(sizes) or 1), sums[sizes > 0]
+    if len(shares) < 2 or shares.max() >= 1:
+        return _Spread(0.0, 0.0, 1.0)
+    variance = math.fsum((sums / (1 - shares)) ** 2) * (len(shares) - 1) / len(shares)
+    squares, raised = math.fsum(shares**2), shares**2 / (1 - shares)
+    freedom = 1 / (squares + math.fsum(raised) ** 2 - math.fsum(raised**2))
+    return _Spread(variance, freedom, 1 / squares)
+
+
+def _rounded(low: float, high: float) -> Interval:
+    return round(low, 12), round(high, 12)
+
+
+def share_interval(estimate: Estimate, groups: Ints, most: float = math.inf) -> Interval:
+    """Wilson's 95% interval for a score from 0 to 1.
+
+    Its sample size is that of as many independent cases as would give the variance found (after Korn and
+    Graubard 1998): at `most` so many, and at least one for each group.
+    """
+    share, spread = estimate.value, _spread(estimate, groups)
+    size = spread.groups
+    if spread.variance > 1e-20:
+        size = max(size, share * (1 - share) / spread.variance * (_Z / spread.t) ** 2)
+    elif spread.freedom and 0 < share < 1:  # the groups score just the same
+        size = len(groups)
+    size = min(size, most)
+    centre = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
+    half = _Z * math.sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
+    return _rounded(max(0.0, centre - half), min(1.0, centre + half))
+
+
+def loss_interval(estimate: Estimate, groups: Ints) -> Interval | None:
+    """Student's 95% interval for a score from 0 up, made on its logarithm. One group gives none."""
+    spread = _spread(estimate, groups)
+    if not spread.freedom:
+        return None
+    factor = math.exp(min(spread.t * math.sqrt(spread.variance) / (estimate.value or 1), 100))
+    return _rounded(estimate.value / factor, estimate.value * factor)
+
+
+def t_test(difference: Estimate, groups: Ints) -> tuple[Interval | None, float]:
+    """Student's 95% interval for a difference, and the two-sided p for "there is none"."""
+    from scipy.special import stdtr
+
+    spread = _spread(difference, groups)
+    if not spread.freedom:
+        return None, 1.0
+    value, error = round(difference.value, 12), math.sqrt(spread.variance)
+    if error > 1e-12:
+        p = 2 * float(stdtr(spread.freedom, -abs(value) / error))
+    else:  # every group shows the same difference, so only a sign test is left
+        p = min(1.0, 2 * 0.5**spread.groups) if value else 1.0
+    return _rounded(value - spread.t * error, value + spread.t * error), float(f"{p:.10g}")
 
 
 def _shares(right: Rightness) -> Floats:
@@ -20,21 +131,9 @@ def _shares(right: Rightness) -> Floats:
     return shares
 
 
-def _spread(values: Floats, mean: float, groups: Ints) -> float:
-    """The sum of squares of the groups' deviations, whatever the order of the cases."""
-    order = np.argsort(values)
-    return math.fsum(np.bincount(groups[order], values[order] - mean) ** 2)
-
-
-def interval(right: Rightness, groups: Ints) -> tuple[float, float]:
-    """Wilson's 95% interval for the accuracy, with the sample shrunk by the groups' design effect."""
-    count, accuracy = right.shape[-1], float(right.mean())
-    independent = count * accuracy * (1 - accuracy)
-    grouped = _spread(_shares(right), accuracy, groups)
-    size = count / max(1.0, grouped / independent if independent else 1.0)
-    centre = (accuracy + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    half = _Z * math.sqrt(accuracy * (1 - accuracy) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
-    return round(max(0.0, centre - half), 12), round(min(1.0, centre + half), 12)
+def interval(right: Rightness, groups: Ints) -> Interval:
+    """The 95% interval for the accuracy. With one case to a group, it is Wilson's."""
+    return share_interval(Estimate.of_mean(_shares(right)), groups, right.shape[-1])
 
 
 def paired_p(first: Rightness, second: Rightness, groups: Ints) -> float:
@@ -58,22 +157,16 @@ def paired_p(first: Rightness, second: Rightness, groups: Ints) -> float:
     return min(1.0, 2 * math.fsum(chance[(total + observed) // 2 :]))
 
 
-def difference_interval(first: Rightness, second: Rightness, groups: Ints) -> tuple[float, float]:
+def difference_interval(first: Rightness, second: Rightness, groups: Ints) -> Interval:
     """The 95% interval for the second accuracy less the first, by the variance between groups.
 
     Half a case is added to each side of the disagreement (after Agresti and Min 2005), so that two plans
     which agree on a small sample do not seem to be known to be equal.
     """
-    from scipy.special import stdtrit
-
-    gains = _shares(second) - _shares(first)
-    count, gain = len(gains), math.fsum(gains) / len(gains)
-    size = np.count_nonzero(np.bincount(groups))
-    if size < 2:
-        return -1.0, 1.0
-    spread = _spread(gains, gain, groups) * size / (size - 1) + 1
-    half = float(stdtrit(size - 1, 0.975)) * math.sqrt(spread) / count
-    return round(max(-1.0, gain - half), 12), round(min(1.0, gain + half), 12)
+    gain = Estimate.of_mean(_shares(second) - _shares(first))
+    spread = _spread(gain, groups)
+    half = spread.t * math.sqrt(spread.variance + 1 / len(groups) ** 2)
+    return _rounded(max(-1.0, gain.value - half), min(1.0, gain.value + half))
 
 
 def chi_square_p(first: Rightness, second: Rightness) -> float:

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import Trial
-from biasengine.evaluation.scoring import Score
+from biasengine.evaluation.scoring import Objective, Outcome, TrialResult
 from biasengine.evaluation.space import Space
 from biasengine.plan.plan import Plan
 
@@ -20,16 +20,19 @@ _PEAKS = 3
 _SMALL_SPACE = 10_000
 _LARGEST_SAMPLE = 1000
 
-RankKey: TypeAlias = tuple[int, int, int, str]
+RankKey: TypeAlias = tuple[float, int, int, str]
 
 
 @dataclass(frozen=True)
 class Budget:
+    """At most so many plans, or so many seconds."""
+
     plans: float = math.inf
     seconds: float | None = None
 
     @classmethod
     def of(cls, given: int | str | None) -> "Budget":
+        """The budget that is written as `200`, `30s`, `5m` or `2h`."""
         if given is None:
             return cls()
         found = re.fullmatch(
@@ -54,16 +57,19 @@ class SearchRun:
 
     space: Space
     trials: Sequence[Trial]
-    scores: Mapping[Plan, Mapping[Trial, Score]]
+    scores: Mapping[Plan, Mapping[Trial, TrialResult]]
     start: Plan
     budget: Budget
     seed: int
+    objective: Objective
     reached: dict[Plan, int] = field(default_factory=dict)
     """On how many folds each plan that suits was scored."""
     unsuited: set[Plan] = field(default_factory=set)
+    _values: dict[tuple[Plan, int], float] = field(default_factory=dict)
 
     @property
     def folds(self) -> int:
+        """How many trials score a plan in full."""
         return len(self.trials)
 
     @property
@@ -72,21 +78,29 @@ class SearchRun:
         return self.budget.plans - len(self.reached)
 
     def record(self, scored: Round) -> None:
+        """Note how far the plans of a finished round have come, and which of them do not suit."""
         for plan in scored.plans:
-            if all(isinstance(self.scores[plan][trial], int) for trial in self.trials[: scored.folds]):
+            if all(isinstance(self.scores[plan][trial], Outcome) for trial in self.trials[: scored.folds]):
                 self.reached[plan] = max(scored.folds, self.reached.get(plan, 0))
             else:
                 self.reached.pop(plan, None)
                 self.unsuited.add(plan)
 
-    def verdicts(self, plan: Plan, folds: int | None = None) -> tuple[int, ...]:
-        scores = (self.scores[plan][trial] for trial in self.trials[:folds])
-        return tuple(score for score in scores if isinstance(score, int))
+    def outcomes(self, plan: Plan, folds: int | None = None) -> tuple[Outcome, ...]:
+        """A plan's outcomes on the first so many folds, or on all."""
+        found = (self.scores[plan][trial] for trial in self.trials[:folds])
+        return tuple(result for result in found if isinstance(result, Outcome))
+
+    def value(self, plan: Plan, folds: int | None = None) -> float:
+        """The objective's value on those folds."""
+        if (key := (plan, folds or self.folds)) not in self._values:
+            self._values[key] = self.objective.value(self.trials, self.outcomes(plan, folds))
+        return self._values[key]
 
     def rank_key(self, plan: Plan, folds: int | None = None) -> RankKey:
         """Lowest for the best plan; of equally good ones, for the simplest."""
-        correct = sum(score.bit_count() for score in self.verdicts(plan, folds))
-        return -correct, sum(1 for _ in plan.stages()), len(plan.key), plan.key
+        loss = self.objective.score.loss(self.value(plan, folds))
+        return loss, sum(1 for _ in plan.stages()), len(plan.key), plan.key
 
     def ranking(self) -> list[Plan]:
         """The plans that were scored on every fold, the best first."""
@@ -170,29 +184,29 @@ def greedy(run: SearchRun) -> Iterator[Round]:
 class _Frontier:
     """The plans that may still be climbed from.
 
-    Of plans that get just the same cases right, only the simplest counts: the rest mostly add idle stages.
+    Of plans that have just the same outcomes, only the simplest counts: the rest mostly add idle stages.
     """
 
     def __init__(self, run: SearchRun) -> None:
         self._run = run
         self._open: list[tuple[RankKey, Plan]] = []
         self._closed: list[RankKey] = []
-        self._simplest: dict[tuple[int, ...], RankKey] = {}
+        self._simplest: dict[tuple[Outcome, ...], RankKey] = {}
 
     def add(self, plans: Iterable[Plan]) -> None:
         for plan in filter(self._run.reached.__contains__, plans):
-            rank_key, verdicts = self._run.rank_key(plan), self._run.verdicts(plan)
-            if (rival := self._simplest.get(verdicts)) is None or rank_key < rival:
+            rank_key, outcomes = self._run.rank_key(plan), self._run.outcomes(plan)
+            if (rival := self._simplest.get(outcomes)) is None or rank_key < rival:
                 if rival in self._closed:
                     self._closed.remove(rival)
-                self._simplest[verdicts] = rank_key
+                self._simplest[outcomes] = rank_key
                 heapq.heappush(self._open, (rank_key, plan))
 
     def best(self, patience: float) -> Plan | None:
         """The best open plan, unless so many better ones are closed."""
         while self._open:
             rank_key, plan = self._open[0]
-            if self._simplest[self._run.verdicts(plan)] == rank_key:
+            if self._simplest[self._run.outcomes(plan)] == rank_key:
                 return plan if bisect.bisect(self._closed, rank_key) < patience else None
             heapq.heappop(self._open)
         return None

@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from biasengine.core.errors import InputError, choices, import_extra, visible
-from biasengine.core.files import write_whole
-from biasengine.evaluation.results import LadderRow
+from biasengine.core.errors import InputError, choices, import_extra
+from biasengine.core.files import refuse_overwrite, write_whole
+from biasengine.evaluation.ladder import as_columns
 from biasengine.report import tables
 from biasengine.report.blocks import Table
-from biasengine.report.scores import abridged, curve_table
+from biasengine.report.scores import abridged
 from biasengine.report.summary import Summary
 
 _PAGES, _TABLES, _PLOTS = (".html", ".htm"), (".csv", ".tsv", ".md", ".tex"), (".png", ".svg", ".pdf")
-_COLUMNS = (
-    *("expression", "correct", "accuracy", "low", "high"),
-    *("difference", "difference_low", "difference_high", "p", "p_uncorrected"),
-)
 
 
 def report_kind(path: str) -> str:
@@ -30,7 +26,23 @@ def report_kind(path: str) -> str:
     return kind
 
 
+def check_outputs(reports: Sequence[str], others: Sequence[str | None], inputs: list[str]) -> None:
+    """Refuse now, and not after hours of work, any of these files that could not be written."""
+    for path in reports:
+        report_kind(path)
+    seen = set()
+    for path in filter(None, [*reports, *others]):
+        refuse_overwrite(path, inputs)
+        if Path(path).is_dir() or not Path(path).parent.is_dir():
+            cause = "it is a folder" if Path(path).is_dir() else "its folder does not exist"
+            raise InputError(f"cannot be written: {cause}", "Check the path.", file=path)
+        if Path(path).resolve() in seen:
+            raise InputError("this file is named for two outputs", "Give each its own.", file=path)
+        seen.add(Path(path).resolve())
+
+
 def write_report(summary: Summary, path: str) -> None:
+    """Write a page, a table or a plot, as the ending of `path` says."""
     kind = report_kind(path)
     if kind in _PLOTS:
         from biasengine.report.plots import draw
@@ -44,15 +56,14 @@ def write_report(summary: Summary, path: str) -> None:
     elif kind in (".csv", ".tsv"):
         text = tables.delimited(_figures(summary), "," if kind == ".csv" else "\t")
     else:
-        blocks = abridged([summary.ladder, *([curve_table(summary.curve)] if summary.curve else [])])
+        blocks = abridged([*summary.ladder_tables().values(), *summary.curve_tables().values()])
         shown = [block for block in blocks if isinstance(block, Table)]
         remarks = [summary.setting, *summary.notes, *(b for b in blocks if b and isinstance(b, str))]
-        if kind == ".md":
-            text = "\n".join(
-                [*map(tables.markdown, shown), *(tables.markdown_text(r) + "\n" for r in remarks)]
-            )
-        else:
-            text = "".join(f"% {visible(r)}\n" for r in remarks) + "\n".join(map(tables.latex, shown))
+        text = (
+            tables.markdown_document(shown, remarks)
+            if kind == ".md"
+            else tables.latex_document(shown, remarks)
+        )
     with write_whole(path) as file:
         file.write(text.encode("utf-8", "backslashreplace"))
 
@@ -60,12 +71,8 @@ def write_report(summary: Summary, path: str) -> None:
 def _figures(summary: Summary) -> Table:
     """Every plan's figures, one to a cell, with accuracies from 0 to 1."""
 
-    def cells(row: LadderRow) -> Sequence[str]:
-        spans = *row.interval, row.difference, *(row.difference_interval or (None, None))
-        figures = row.correct, row.accuracy, *spans, row.p, row.p_uncorrected
-        return [row.name, *("" if figure is None else f"{figure:.10g}" for figure in figures)]
+    def cell(value: str | float | None) -> str:
+        return value if isinstance(value, str) else "" if value is None else f"{value:.10g}"
 
-    if not summary.curve:
-        return Table(_COLUMNS, [cells(row) for row in summary.all_rows()])
-    lines = [[str(size), *cells(row)] for size, rows in summary.curve.items() for row in rows]
-    return Table(("training_cases", *_COLUMNS), lines)
+    columns = as_columns(summary.records())
+    return Table(list(columns), [list(map(cell, row)) for row in zip(*columns.values(), strict=True)])

@@ -15,16 +15,21 @@ _Piece: TypeAlias = tuple[int, str, str]
 
 @dataclass(frozen=True)
 class HeatMap:
+    """Each plan's score in the cell whose row and column together spell the plan."""
+
     rows: Sequence[str]
     columns: Sequence[str]
     cells: Sequence[Sequence[float | None]]
     left_out: int
     """How many plans lie outside the rows and columns that are shown, which are those with the best."""
+    lower_is_better: bool
 
     @functools.cached_property
     def depths(self) -> dict[float, float]:
-        """Each accuracy's colour, 1 for the best. It goes by rank, or one bad plan would flatten the rest."""
-        values = sorted({value for row in self.cells for value in row if value is not None})
+        """Each value's colour, 1 for the best. It goes by rank, or one bad plan would flatten the rest."""
+        values = sorted(
+            {value for row in self.cells for value in row if value is not None}, reverse=self.lower_is_better
+        )
         return {value: rank / len(values) for rank, value in enumerate(values, 1)}
 
 
@@ -48,16 +53,18 @@ def _in_order(labels: Iterable[str]) -> list[str]:
     return sorted(labels, key=lambda label: re.sub(r"(?<![.\d])\d+", lambda n: n[0].zfill(12), label))
 
 
-def heat_map(accuracies: Mapping[Plan, float]) -> HeatMap:
+def heat_map(values: Mapping[Plan, float], lower_is_better: bool = False) -> HeatMap:
     """Each plan is cut in two, a row and a column, at the bias that makes the most compact table."""
-    pieces = {plan: _pieces(plan) for plan in sorted(accuracies, key=lambda plan: -accuracies[plan])}
+    pieces = {
+        plan: _pieces(plan) for plan in sorted(values, key=values.__getitem__, reverse=not lower_is_better)
+    }
     biases = sorted({piece[:2] for own in pieces.values() for piece in own})
 
     def cut(first: tuple[int, str]) -> dict[tuple[str, str], float]:
         table: dict[tuple[str, str], float] = {}
         for plan, own in pieces.items():
             sides = (p for p in own if p[:2] < first), (p for p in own if p[:2] >= first)
-            table.setdefault((_written(sides[0]), _written(sides[1])), accuracies[plan])
+            table.setdefault((_written(sides[0]), _written(sides[1])), values[plan])
         return table
 
     def sprawl(table: Mapping[tuple[str, str], float]) -> int:
@@ -68,4 +75,6 @@ def heat_map(accuracies: Mapping[Plan, float]) -> HeatMap:
     columns = _in_order(list(dict.fromkeys(column for _, column in table))[:_MOST_COLUMNS])
     cells = [[table.get((row, column)) for column in columns] for row in rows]
     shown = sum(value is not None for row in cells for value in row)
-    return HeatMap([r or "–" for r in rows], [c or "–" for c in columns], cells, len(accuracies) - shown)
+    return HeatMap(
+        [r or "–" for r in rows], [c or "–" for c in columns], cells, len(values) - shown, lower_is_better
+    )

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from biasengine.evaluation.findings import SearchResult
+from biasengine.evaluation.rating_search import RatingSearch
+from biasengine.evaluation.ratings import RatingComparison, Ratings
 from biasengine.evaluation.results import Evaluation
 from biasengine.model.explain import Explanation
 from biasengine.model.model import Model
@@ -10,12 +12,15 @@ from biasengine.plan.plan import Plan
 from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import explanation_view
 from biasengine.report.plans import plan_view
+from biasengine.report.ratings import ratings_view
 from biasengine.report.scores import scores_view
 from biasengine.report.search import search_view
 from biasengine.report.tables import html_table, html_text
 
 
 def blocks_html(blocks: Iterable[Block]) -> str:
+    """A view as paragraphs and tables."""
+
     def one(block: Block) -> str:
         if isinstance(block, Table):
             return html_table(block)
@@ -38,9 +43,12 @@ def _view(shown: object) -> Iterable[Block]:
             return scores_view(shown)
         case SearchResult():
             return search_view(shown)
+        case Ratings() | RatingComparison() | RatingSearch():
+            return ratings_view(shown)
     return [repr(shown)]
 
 
 def html_of(shown: object) -> str:
+    """What a notebook shows of a plan, a model or a result."""
     # The classes keep MathJax from reading what lies between two dollar signs as a formula.
     return f'<div class="tex2jax_ignore mathjax_ignore">{blocks_html(_view(shown))}</div>'

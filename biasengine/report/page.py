@@ -3,7 +3,7 @@
 import importlib.metadata
 import importlib.resources
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import jinja2
@@ -13,13 +13,13 @@ from markupsafe import Markup
 from biasengine.core.errors import visible
 from biasengine.core.progress import working
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.results import LadderRow, Result
-from biasengine.report.blocks import percent
+from biasengine.evaluation.ladder import LadderRow
+from biasengine.evaluation.results import Result
+from biasengine.evaluation.scores import Score
 from biasengine.report.classes import Confusion
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
-from biasengine.report.grid import heat_map
 from biasengine.report.notebook import blocks_html
-from biasengine.report.scores import curve_table
+from biasengine.report.scores import Curve, value_text
 from biasengine.report.summary import Summary
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195")
@@ -29,6 +29,7 @@ _NEIGHBOURS = 5
 
 
 def page(summary: Summary) -> str:
+    """The whole page."""
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -36,46 +37,68 @@ def page(summary: Summary) -> str:
         lstrip_blocks=True,
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    environment.filters.update(percent=percent, blocks=lambda blocks: Markup(blocks_html(blocks)))
+    environment.filters.update(blocks=lambda blocks: Markup(blocks_html(blocks)))
     template = importlib.resources.files(__package__).joinpath("page.html.jinja").read_text(encoding="utf-8")
     with working("Writing the report"):
         best = summary.best()
-        errors = _errors(summary.experiment, best)
+        numeric = summary.experiment.cases.classes.numeric
+        errors = [] if numeric else _errors(summary.experiment, best)
     return environment.from_string(template).render(
         summary=summary,
-        axis=_axis([bound for row in summary.rows for bound in row.interval]),
-        grid=heat_map(summary.accuracies) if len(summary.accuracies) > 1 else None,
-        curve=_curve(summary.curve) if summary.curve else None,
+        shown=value_text,
+        ladders=[
+            {"score": score, "rows": rows, "table": table, "axis": _axis(score, rows)}
+            for (score, rows), table in zip(
+                summary.ladders.items(), summary.ladder_tables().values(), strict=True
+            )
+        ],
+        grid=summary.grid(),
+        curves=[
+            _curve(s, summary.curves[s]) | {"table": table} for s, table in summary.curve_tables().items()
+        ],
+        numeric=numeric,
         best=best,
-        confusion=Confusion.of(summary.experiment.cases, best),
+        confusion=None
+        if numeric or getattr(summary.experiment.task, "open_classes", False)
+        else Confusion.of(summary.experiment.cases, best),
         errors=errors,
         error_count=int((~best.right).sum()),
         version=importlib.metadata.version("biasengine"),
     )
 
 
-def _axis(shares: Sequence[float]) -> tuple[float, float]:
-    """Round bounds that hold all of `shares`."""
-    low = min(math.floor(min(shares) * 20) / 20, 0.95)
-    return low, max(math.ceil(max(shares) * 20) / 20, low + 0.05)
+def _axis(score: Score, rows: Sequence[LadderRow]) -> tuple[float, float]:
+    """Round bounds that hold the rows' values and intervals."""
+    values = [value for row in rows for value in row.interval or [row.value]]
+    steps = 20.0
+    if score.scale not in ("percent", "share"):
+        steps /= 10 ** math.ceil(math.log10(max(map(abs, values)) or 1))
+    high = max(math.ceil(max(values) * steps), 1)
+    return min(math.floor(min(values) * steps), high - 1) / steps, high / steps
 
 
-def _curve(points: Mapping[int, Sequence[LadderRow]]) -> dict[str, Any]:
-    """The learning curves, with coordinates from 0 to 1; sizes go by their logarithms."""
-    low, high = _axis([row.accuracy for rows in points.values() for row in rows])
+def _curve(score: Score, points: Curve) -> dict[str, Any]:
+    """One score's learning curves and bands, with coordinates from 0 to 1; sizes go by their logarithms."""
+    low, high = _axis(score, [row for rows in points.values() for row in rows])
     logs = np.log(list(points))
     across = ((logs - logs.min()) / (np.ptp(logs) or 1)).tolist()
-    lines = [
-        {
-            "name": line[0].name,
-            "colour": COLOURS[number % len(COLOURS)],
-            "dashed": not line[0].is_plan,
-            "points": [(x, (r.accuracy - low) / (high - low)) for x, r in zip(across, line, strict=True)],
-        }
-        for number, line in enumerate(zip(*points.values(), strict=True))
-    ]
+
+    def path(values: Sequence[float]) -> list[tuple[float, float]]:
+        return [(x, (value - low) / (high - low)) for x, value in zip(across, values, strict=True)]
+
+    lines = []
+    for number, line in enumerate(zip(*points.values(), strict=True)):
+        below, above = zip(*(row.interval or (row.value, row.value) for row in line), strict=True)
+        lines.append(
+            {
+                "colour": COLOURS[number % len(COLOURS)],
+                "is_plan": line[0].is_plan,
+                "points": path([row.value for row in line]),
+                "band": path(below) + path(above)[::-1],
+            }
+        )
     ticks = list(zip(across, points, strict=True))
-    return {"lines": lines, "ticks": ticks, "low": low, "high": high, "table": curve_table(points)}
+    return {"score": score, "lines": lines, "ticks": ticks, "low": low, "high": high}
 
 
 def _errors(experiment: Experiment, best: Result) -> list[dict[str, Any]]:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from biasengine.evaluation.findings import SearchResult
-from biasengine.evaluation.results import LadderRow
-from biasengine.report.blocks import Block, Table, counted, percent
-from biasengine.report.scores import abridged, interval_text, ladder_table, p_note
+from biasengine.evaluation.ladder import LadderRow
+from biasengine.evaluation.scores import ACCURACY
+from biasengine.report.blocks import Block, Table, counted
+from biasengine.report.scores import abridged, interval_text, ladder_table, method_notes, value_text
 
 VERSUS = "vs start"
 
 
 def search_setting(result: SearchResult) -> str:
+    """The first line of the output: the cases, the folds and how much was searched."""
     experiment = result.experiment
     text = f"{counted(len(experiment.cases), 'case')}, {experiment.method}; "
     text += f"{result.strategy} search, {counted(result.evaluated, 'plan')} tried"
@@ -19,20 +21,27 @@ def search_setting(result: SearchResult) -> str:
     return text + (", then time ran out" if result.out_of_time else "")
 
 
-def verdict(result: SearchResult, rows: Sequence[LadderRow]) -> list[tuple[str, str, str]]:
+def headline(result: SearchResult, rows: Sequence[LadderRow]) -> list[tuple[str, str, str]]:
     """The figures that matter, the honest one first: each with its name and a remark."""
-    nested = ("not made", "so no figure here is fit to publish")
+    score, nested = result._objective, ("not made", "so no figure here is fit to publish")
+    of_score = "" if score == ACCURACY else f" ({score.name})"
     if result.nested is not None:
-        remark = f"what to expect on new cases, and to publish (95% interval {interval_text(rows[0])})"
-        nested = percent(rows[0].accuracy), remark
+        remark = f"what to expect on new cases, and to publish (95% interval {interval_text(score, rows[0])})"
+        nested = value_text(score, rows[0].value), remark
     own = "optimistic, since the same folds chose it"
-    return [("nested estimate", *nested), ("best plan's own score", percent(result.best_accuracy), own)]
+    return [
+        (f"nested estimate{of_score}", *nested),
+        ("best plan's own score", value_text(score, result.best_score), own),
+    ]
 
 
 def search_notes(result: SearchResult) -> list[str]:
+    """The lines below the ladder."""
     others = result.evaluated - 1
     notes = [f"The start is: {result.start}"]
-    notes += p_note(result.significance, f"{others:,} comparisons (Bonferroni)" if others > 1 else "")
+    notes += method_notes(
+        [result._objective], result.significance, f"{others:,} comparisons (Bonferroni)" if others > 1 else ""
+    )
     if result.chosen:
         times, folds = result.chosen.count(result.plan), len(result.chosen)
         notes.append(f"Without their own cases, {times} of the {folds} outer folds chose the best plan too.")
@@ -40,13 +49,14 @@ def search_notes(result: SearchResult) -> list[str]:
 
 
 def search_view(result: SearchResult, most: int = 10) -> list[Block]:
+    """The nested estimate, then a ladder of the `most` best plans."""
     rows = result.ladder(most)
     blocks: list[Block] = [
         search_setting(result),
-        Table(("", "", ""), verdict(result, rows), [1]),
+        Table(("", "", ""), headline(result, rows), [1]),
         f"best plan: {result.best}",
         "",
-        ladder_table(rows, VERSUS),
+        ladder_table(result._objective, rows, VERSUS),
         *search_notes(result),
     ]
     return abridged(blocks)

@@ -22,6 +22,7 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "–": "--",
+        "…": r"\dots{}",
     }
 )
 
@@ -35,31 +36,49 @@ def delimited(table: Table, delimiter: str) -> str:
 
 
 def markdown_text(text: str) -> str:
+    """Text with a backslash before each sign that Markdown would obey."""
     return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", visible(text))
 
 
 def markdown(table: Table) -> str:
+    """A table with pipes, as GitHub and Pandoc read it."""
     rule = ["--:" if place in table.numeric else ":--" for place in range(len(table.headings))]
     head, *rows = ([markdown_text(cell) for cell in row] for row in (table.headings, *table.rows))
     return "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *rows))
 
 
+def markdown_document(tables: Sequence[Table], legend: Sequence[str]) -> str:
+    """The tables, and below them a paragraph for each line of the legend."""
+    return "\n".join([*map(markdown, tables), *(markdown_text(line) + "\n" for line in legend)])
+
+
+def latex_text(text: str) -> str:
+    """Text with each sign that LaTeX would obey spelt out."""
+    return visible(text).translate(_LATEX)
+
+
+def latex_document(tables: Sequence[Table], legend: Sequence[str]) -> str:
+    """The tables, and below them the legend in small type: the body of a `table` environment."""
+    lines = [r"{\footnotesize", *(latex_text(line) + r"\par" for line in legend), "}", ""]
+    return "\n\\smallskip\n".join([*map(latex, tables), "\n".join(lines)])
+
+
 def latex(table: Table) -> str:
     """A `tabular` that needs no package."""
     columns = "".join("r" if place in table.numeric else "l" for place in range(len(table.headings)))
-    head, *rows = (
-        " & ".join(visible(cell).translate(_LATEX) for cell in row) + r" \\"
-        for row in (table.headings, *table.rows)
-    )
+    head, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in (table.headings, *table.rows))
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", head, r"\hline", *rows, r"\hline"]
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 
 def html_text(text: str) -> str:
+    """Text with no markup and no control character left in it."""
     return html.escape(visible(text))
 
 
 def html_table(table: Table) -> str:
+    """A `table` element that needs no style sheet."""
+
     def row(cells: Sequence[str], tag: str) -> str:
         sides = ("right" if place in table.numeric else "left" for place in range(len(cells)))
         pairs = zip(sides, map(html_text, cells), strict=True)

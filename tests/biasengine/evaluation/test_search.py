@@ -84,7 +84,7 @@ def test_no_case_of_an_outer_fold_has_a_say_in_its_plan(monkeypatch, strategy, f
             touched.setdefault((job.without, on), set()).update(met)
         return list(zip(*found, strict=True))
 
-    def verdicts(self, plan, folds=None, whole=SearchRun.verdicts):
+    def outcomes(self, plan, folds=None, whole=SearchRun.outcomes):
         class Watched(dict):
             def __getitem__(_, trial):
                 read.setdefault(self, set()).add(trial)
@@ -97,7 +97,7 @@ def test_no_case_of_an_outer_fold_has_a_say_in_its_plan(monkeypatch, strategy, f
             self.scores = scores
 
     monkeypatch.setattr(score_cache, "score_plans", score)
-    monkeypatch.setattr(SearchRun, "verdicts", verdicts)
+    monkeypatch.setattr(SearchRun, "outcomes", outcomes)
     space = "spy + focus(a)*3? + focus(b)*3? -> knn(k={1,5})"
     result = search(rows, space, strategy=strategy, folds=folds, jobs=1, registry=registry_with(Spy))
     seen = [set().union(*(touched[trial] for trial in trials)) for trials in read.values()]
