@@ -1,12 +1,20 @@
 """The answers to many problem cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats, Ints
+from biasengine.cases.cells import cell_text
+from biasengine.cases.frames import FrameLibrary, to_frame
 from biasengine.cases.symbols import Symbols
+
+
+def estimate_text(number: float) -> str:
+    """A mean as an answer, without the last digits, which only rounding decides."""
+    return cell_text(float(f"{number:.12g}"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +30,8 @@ class Answers:
     starts: Ints
     voted: Symbols
     amounts: Floats
+    numeric: bool = False
+    """Whether the predictions are estimates of numbers, as under `--regress`."""
 
     def __len__(self) -> int:
         return len(self.predictions)
@@ -45,16 +55,53 @@ class Answers:
         shares: Floats = table[:, :-1] / table.sum(axis=1, keepdims=True)
         return shares
 
+    def averaged(self) -> "Answers":
+        """These answers to numeric classes, each with the weighted mean of its votes as its prediction."""
+        case, numbers = np.repeat(np.arange(len(self)), np.diff(self.starts)), self.voted.numbers()
+        order = np.lexsort((numbers, case))  # so that the order of the stored cases cannot show in a sum
+        totals = np.bincount(case, self.amounts[order], len(self))
+        means = np.bincount(case, (self.amounts / totals[case] * numbers)[order], len(self))
+        estimates = np.where(self.by_default, self.predictions.numbers(), means)
+        return replace(self, predictions=Symbols.of(map(estimate_text, estimates.tolist())), numeric=True)
+
+    def to_frame(self, library: FrameLibrary = None) -> Any:
+        """The answers as a data frame, with a row for each case.
+
+        Parameters
+        ----------
+        library : `pandas` or `polars`. By default pandas if it is installed, and else Polars.
+
+        Returns
+        -------
+        A frame with the columns `prediction`, `by_default`, and `p(CLASS)` for each class that got a vote.
+        Numeric predictions are floats, and have no such shares.
+        """
+        if self.numeric:
+            return to_frame(
+                {"prediction": self.predictions.numbers(), "by_default": self.by_default}, library
+            )
+        classes = sorted({*self.voted, *self.predictions})
+        shares = {f"p({name})": column for name, column in zip(classes, self.shares(classes).T, strict=True)}
+        columns = {"prediction": self.predictions.tolist(), "by_default": self.by_default}
+        return to_frame(columns | shares, library)
+
     def take(self, cases: Ints) -> "Answers":
+        """The answers to some `cases`, in the order given."""
         counts = np.diff(self.starts)[cases]
         starts = np.concatenate([[0], np.cumsum(counts)])
         votes = np.repeat(self.starts[cases] - starts[:-1], counts) + np.arange(starts[-1])
         return Answers(
-            self.predictions[cases], self.by_default[cases], starts, self.voted[votes], self.amounts[votes]
+            self.predictions[cases],
+            self.by_default[cases],
+            starts,
+            self.voted[votes],
+            self.amounts[votes],
+            self.numeric,
         )
 
     @classmethod
     def concatenate(cls, parts: Sequence["Answers"]) -> "Answers":
+        """The answers of `parts`, one after another."""
         if len(parts) == 1:
             return parts[0]
         return cls(
@@ -63,6 +110,7 @@ class Answers:
             np.cumsum(np.concatenate([[0], *(np.diff(part.starts) for part in parts)])),
             Symbols.concatenate([part.voted for part in parts]),
             np.concatenate([part.amounts for part in parts]),
+            parts[0].numeric,
         )
 
     @classmethod

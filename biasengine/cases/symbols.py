@@ -1,6 +1,5 @@
 """Arrays of text that cost what arrays of integers do."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, overload
 
@@ -15,6 +14,12 @@ class Symbols:
     """An array of text, held as `codes` into a `vocabulary`. Nil is the empty text, code 0.
 
     Compare it (`symbols == "pp"`), index it and map over it as you would a NumPy array.
+
+    Examples
+    --------
+    >>> words = Symbols.of(["ox", None, "2"])
+    >>> words.map(str.upper).tolist(), words.numbers().tolist()
+    (['OX', '', '2'], [nan, nan, 2.0])
     """
 
     __slots__ = ("codes", "vocabulary")
@@ -38,11 +43,13 @@ class Symbols:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Symbols"]) -> "Symbols":
+        """The values of `parts`, one after another. The first one's vocabulary gains the others' texts."""
         vocabulary = parts[0].vocabulary
         return cls(np.concatenate([part.codes_in(vocabulary, add=True) for part in parts]), vocabulary)
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The shape of the array."""
         return self.codes.shape
 
     @property
@@ -84,12 +91,13 @@ class Symbols:
         return f"Symbols({np.asarray(self)})"
 
     def tolist(self) -> list[Any]:
-        texts = self.vocabulary.texts
+        """The texts, as nested lists."""
         if self.codes.ndim == 1:
-            return [texts[code] for code in self.codes.tolist()]
+            return self.vocabulary.texts_of(self.codes)
         return [row.tolist() for row in self]
 
     def isin(self, texts: Iterable[str]) -> Bools:
+        """True where the value is one of `texts`."""
         return np.isin(self.codes, [self.vocabulary.find(text) for text in texts])
 
     def where(self, keep: Bools) -> "Symbols":
@@ -103,7 +111,7 @@ class Symbols:
     def distinct(self) -> tuple[list[str], Ints]:
         """The texts that occur, nil too, in sorted order; and each value's place among them."""
         found, places = distinct(self.codes, len(self.vocabulary))
-        texts = [self.vocabulary.texts[code] for code in found.tolist()]
+        texts = self.vocabulary.texts_of(found)
         order = sorted(range(len(texts)), key=texts.__getitem__)
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
@@ -127,16 +135,8 @@ class Symbols:
 
     def numbers(self) -> Floats:
         """The values as numbers; NaN for nil and for any that is no finite number."""
-        texts, places = self.distinct()
-        return np.array([_number(text) for text in texts], np.float64)[places]
+        return self.vocabulary.numbers(self.codes)
 
     def hashes(self) -> Hashes:
+        """A hash of each value, which is the same in every vocabulary and on every machine."""
         return self.vocabulary.hashes()[self.codes]
-
-
-def _number(text: str) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        return math.nan
-    return number if math.isfinite(number) and "_" not in text else math.nan

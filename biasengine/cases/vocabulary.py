@@ -1,6 +1,7 @@
 """Integer codes for text."""
 
 import functools
+import math
 import unicodedata
 import weakref
 from collections.abc import Iterable
@@ -8,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from biasengine.cases.arrays import Hashes, Ints
-from biasengine.cases.hashing import hash_texts
+from biasengine.cases.arrays import Floats, Hashes, Ints
+from biasengine.cases.cells import cell_text, rounded
+from biasengine.cases.hashing import hash_texts, mix
 
 _FEW_CODES = 24
 _NOT_ASKED = -2
@@ -46,13 +48,57 @@ class Vocabulary:
         return {"texts": self.texts, "normalise": self.normalise}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.texts: list[str] = state["texts"]
+        self.texts = state["texts"]
         self.normalise: bool = state["normalise"]
         self._table: _Codes | None = None
         self._hashes: Hashes | None = None
+        self._numbers: Floats = np.empty(0)
+        """The number of each code so far: NaN if it is none, and infinite if its text has not been read."""
+        self._only_numbers = False
+        """Whether this vocabulary came from `of_numbers`, and its texts have not been needed yet."""
+        self._given_numbers = 0
+        """How many of its codes `of_numbers` gave."""
+
+    @classmethod
+    def of_numbers(cls, numbers: Floats) -> "Vocabulary":
+        """The vocabulary of some different, finite `numbers`, after a NaN for nil.
+
+        Their texts are written only if something needs them, which a numeric search does not.
+        """
+        vocabulary = cls()
+        del vocabulary.texts
+        vocabulary._numbers, vocabulary._only_numbers, vocabulary._given_numbers = numbers, True, len(numbers)
+        return vocabulary
+
+    @functools.cached_property
+    def texts(self) -> list[str]:
+        """The text of each code."""
+        texts = list(map(cell_text, self._numbers.tolist()))
+        self._only_numbers = False
+        return texts
+
+    def texts_of(self, codes: Ints) -> list[str]:
+        """The texts of a flat array of `codes`."""
+        if self._only_numbers:
+            return list(map(cell_text, self._numbers[codes].tolist()))
+        texts = self.texts
+        return [texts[code] for code in codes.tolist()]
 
     def __len__(self) -> int:
-        return len(self.texts)
+        return len(self._numbers if self._only_numbers else self.texts)
+
+    def numbers(self, codes: Ints) -> Floats:
+        """The number that each of `codes` stands for; NaN for nil and for any that is no finite number."""
+        numbers = self._numbers
+        if self._only_numbers:
+            return numbers[codes]
+        if len(numbers) < len(self):
+            numbers = self._numbers = np.concatenate([numbers, np.full(2 * len(self) - len(numbers), np.inf)])
+        if (unread := np.isinf(found := numbers[codes])).any():
+            new = np.unique(codes[unread])
+            numbers[new] = [_number(self.texts[code]) for code in new.tolist()]
+            found = numbers[codes]
+        return found
 
     @property
     def _codes(self) -> _Codes:
@@ -80,10 +126,21 @@ class Vocabulary:
     def hashes(self) -> Hashes:
         """A stable hash for each code."""
         if self._hashes is None:
-            self._hashes = hash_texts(self.texts)
-        elif len(self._hashes) < len(self.texts):
+            self._hashes = self._hashes_of_numbers()
+        if len(self._hashes) < len(self):
             self._hashes = np.concatenate([self._hashes, hash_texts(self.texts[len(self._hashes) :])])
         return self._hashes
+
+    def _hashes_of_numbers(self) -> Hashes:
+        """A fraction of six or more digits is hashed as a float32: quickly, and alike for both widths."""
+        numbers = self._numbers[: self._given_numbers]
+        with np.errstate(over="ignore"):
+            narrow = numbers.astype(np.float32)
+            short, fraction = rounded(narrow, 5), np.floor(numbers) < numbers
+            written = ~fraction | (short.astype(np.float32) == narrow)
+        hashes = mix(narrow.view(np.uint32).astype(np.uint64))
+        hashes[written] = hash_texts(map(cell_text, np.where(fraction, short, numbers)[written].tolist()))
+        return hashes
 
     def translate(self, other: "Vocabulary", codes: Ints, *, add: bool = False) -> Ints:
         """This vocabulary's codes for `codes` of `other`. A text that it lacks is -1, unless `add`."""
@@ -109,5 +166,13 @@ class Vocabulary:
         return found
 
     def _look_up(self, other: "Vocabulary", codes: Ints, add: bool) -> Ints:
-        texts, find = [other.texts[code] for code in codes.tolist()], self._codes.get
+        texts, find = other.texts_of(codes), self._codes.get
         return self.encode(texts) if add else np.array([find(text, -1) for text in texts], np.int32)
+
+
+def _number(text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        return math.nan
+    return number if math.isfinite(number) and "_" not in text else math.nan

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
-from biasengine.cases.cells import cell_text
+from biasengine.cases.cells import cell_text, widened
 from biasengine.core.errors import InputError, choices
 from biasengine.core.files import Source
 from biasengine.core.limits import check_size
@@ -52,7 +52,7 @@ def columns_of(frame: DataFrame) -> dict[str, Any]:
         raise InputError("two columns have the same name", "Rename one of them.", file=NAME)
     native: Any = frame
     return {
-        str(column.name): column.to_numpy() if column.dtype.is_float() else column.to_list()
+        str(column.name): widened(column.to_numpy()) if column.dtype.is_float() else column.to_list()
         for column in narwhals.from_native(native, eager_only=True).iter_columns()
     }
 

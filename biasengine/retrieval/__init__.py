@@ -4,19 +4,23 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from biasengine.retrieval.build import Spread, build
-from biasengine.retrieval.effort import gaps, worth_indexing
+from biasengine.retrieval.dense import DenseIndex
 from biasengine.retrieval.index import Index
 from biasengine.retrieval.reference import scan
 from biasengine.retrieval.search import TIE, Found, Line, Search, Table
+from biasengine.retrieval.start_up import gaps, worth_indexing
+from biasengine.retrieval.vectors import Vectors
 
 __all__ = [
     "TIE",
+    "DenseIndex",
     "Found",
     "Index",
     "Line",
     "Search",
     "Spread",
     "Table",
+    "Vectors",
     "build",
     "compiled",
     "gaps",
@@ -28,7 +32,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def compiled(function: _Function) -> _Function:
-    """`numba.njit` for a plugin's own loops: cached where there is room, and announced as it compiles."""
+    """A decorator that compiles a plugin's own loop, as `numba.njit` does.
+
+    The code is cached on disk and runs without the GIL, and the user gets a notice when it is compiled.
+    Since this loads Numba, use it in a module that is imported only when the loop is needed.
+    """
     from biasengine.retrieval import compiler
 
     return compiler.compiled(function, allocates=True)

@@ -10,7 +10,7 @@ _LEAF = 24
 
 
 @compiled
-def find_twins(codes: Array, labels: Array, table: Array, hashes: Array, twin: Array) -> None:
+def find_duplicates(codes: Array, labels: Array, table: Array, hashes: Array, original: Array) -> None:
     """For each row, the first with the same codes and label. `table` is a power of two of -1s."""
     mask = len(table) - 1
     # Hashing all rows first leaves a short second loop, in which the processor can overlap its waits.
@@ -32,7 +32,7 @@ def find_twins(codes: Array, labels: Array, table: Array, hashes: Array, twin: A
             at = (at + 1) & mask
         if table[at] < 0:
             table[at] = row
-        twin[row] = table[at]
+        original[row] = table[at]
 
 
 @compiled
@@ -89,6 +89,7 @@ def split(
 
 @compiled
 def reorder(ranks: Array, order: Array, spare: Array) -> None:
+    """Put each column of `ranks` in this `order`. `spare` has room for one."""
     for column in range(len(ranks)):
         # Read in sequence, the column comes into the processor's cache, where it can be read at random.
         for row in range(len(order)):
@@ -160,7 +161,7 @@ def find_floors(halves: Array, held: Array, held_start: Array, groups: int, floo
 
 @compiled
 def add_gaps(problem: Array, by_axis: Array, total: Array) -> None:
-    """Four axes at a time, in their order, so that each sum is fetched less often."""
+    """Add Σ |a - b| to `total`. It takes four axes at a time, so that each sum is fetched less often."""
     for row in range(len(problem)):
         sums = total[row]
         for axis in range(0, len(by_axis), 4):

@@ -9,7 +9,17 @@ import numpy as np
 
 from biasengine.retrieval import lanes
 from biasengine.retrieval.compiler import inner
-from biasengine.retrieval.layout import BUCKETS, LANES, LINE, OVERLAP, TABLE, Array, Blocks, Probes, Scratch
+from biasengine.retrieval.layout import (
+    BUCKETS,
+    LANES,
+    LINE,
+    OVERLAP,
+    TABLE,
+    Array,
+    Blocks,
+    ProblemRows,
+    Scratch,
+)
 
 ROUNDING = 2.0**-23
 _HUGE = 1e15
@@ -30,7 +40,9 @@ def _rank(index: Blocks, column: int, code: int) -> int:
 
 
 @inner
-def prepare(index: Blocks, probes: Probes, row: int, weights: Array, scale: float, work: Scratch) -> Any:
+def prepare(
+    index: Blocks, problems: ProblemRows, row: int, weights: Array, scale: float, work: Scratch
+) -> Any:
     """List a problem row's terms. Gives their numbers, the cost that all rows share, and the slack."""
     terms, factors, pages = work.terms, work.factors, index.holds.shape[1]
     overlaps, lines, tables, shared, slack = 0, 0, 0, 0.0, 1e-30
@@ -40,15 +52,15 @@ def prepare(index: Blocks, probes: Probes, row: int, weights: Array, scale: floa
             continue
         if index.kind[column] == TABLE:
             terms[TABLE, tables, 0] = place * LANES
-            terms[TABLE, tables, 1] = probes.table_at[row, place, 0]
-            terms[TABLE, tables, 2] = probes.table_at[row, place, 1]
+            terms[TABLE, tables, 1] = problems.table_at[row, place, 0]
+            terms[TABLE, tables, 2] = problems.table_at[row, place, 1]
             factors[TABLE, tables, 0] = weight
             tables += 1
             continue
-        if index.kind[column] == LINE and not np.isnan(probes.points[row, place]):
-            extent, offset, most = index.frames[place, 1], probes.offsets[place], np.inf
-            point = max(-_HUGE, min(_HUGE, (probes.points[row, place] - index.frames[place, 0]) / extent))
-            factor = min(_HUGE, weight * extent / probes.spans[min(row, len(probes.spans) - 1), place])
+        if index.kind[column] == LINE and not np.isnan(problems.points[row, place]):
+            extent, offset, most = index.frames[place, 1], problems.offsets[place], np.inf
+            point = max(-_HUGE, min(_HUGE, (problems.points[row, place] - index.frames[place, 0]) / extent))
+            factor = min(_HUGE, weight * extent / problems.spans[min(row, len(problems.spans) - 1), place])
             if index.frames[place, 2]:
                 offset = min(offset, 1.0)
                 most = weight * (1 - offset)
@@ -59,7 +71,7 @@ def prepare(index: Blocks, probes: Probes, row: int, weights: Array, scale: floa
             weight *= min(offset, _HUGE)
             if weight == 0:
                 continue
-        rank = _rank(index, column, probes.codes[row, column])
+        rank = _rank(index, column, problems.codes[row, column])
         if rank < 0:
             shared += weight
             continue
@@ -72,7 +84,7 @@ def prepare(index: Blocks, probes: Probes, row: int, weights: Array, scale: floa
 
 
 @inner
-def bound(index: Blocks, probes: Probes, work: Scratch, sizes: Any, page: int, limit: Any) -> Any:
+def bound(index: Blocks, problems: ProblemRows, work: Scratch, sizes: Any, page: int, limit: Any) -> Any:
     """For each lane of a page, a distance that none of its rows is below."""
     terms, factors = work.terms, work.factors
     total = lanes.load(index.start, page * LANES)
@@ -87,7 +99,7 @@ def bound(index: Blocks, probes: Probes, work: Scratch, sizes: Any, page: int, l
         if term & 7 == 7 and not lanes.within(total, limit):
             return total
     for term in range(sizes[TABLE]):
-        floors = lanes.load_halves(probes.floors, terms[TABLE, term, 2] + page * LANES)
+        floors = lanes.load_halves(problems.floors, terms[TABLE, term, 2] + page * LANES)
         total = lanes.add_scaled(total, factors[TABLE, term, 0], floors, _HUGE)
     return total
 
@@ -98,7 +110,7 @@ def _add_line(total: Any, points: Array, at: int, factors: Array) -> Any:
 
 
 @inner
-def shortlist(index: Blocks, probes: Probes, work: Scratch, sizes: Any, block: int, limit: Any) -> Any:
+def shortlist(index: Blocks, problems: ProblemRows, work: Scratch, sizes: Any, block: int, limit: Any) -> Any:
     """A bit for each row of a block that may be within `limit`. Their distances go to `work.near`."""
     terms, factors, near = work.terms, work.factors, work.near
     total = lanes.filled(0.0)
@@ -106,7 +118,7 @@ def shortlist(index: Blocks, probes: Probes, work: Scratch, sizes: Any, block: i
         total = lanes.load(index.start, index.holds.shape[1] * LANES)
     rest = 0.0  # the least that the tables still to come will add
     for term in range(sizes[TABLE]):
-        rest += factors[TABLE, term, 0] * lanes.load_half(probes.floors, terms[TABLE, term, 2] + block)
+        rest += factors[TABLE, term, 0] * lanes.load_half(problems.floors, terms[TABLE, term, 2] + block)
     # The weightiest line, then the bytes, which are cheapest to fetch, then the other lines.
     if sizes[LINE]:
         total = _add_line(
@@ -127,20 +139,20 @@ def shortlist(index: Blocks, probes: Probes, work: Scratch, sizes: Any, block: i
     while done < sizes[TABLE] and lanes.count_bits(alive) > _FEW_LANES:
         weight, start = factors[TABLE, done, 0], terms[TABLE, done, 1]
         costs = lanes.gather(
-            probes.costs, start, index.ranks, block * index.ranks.shape[1] + terms[TABLE, done, 0]
+            problems.costs, start, index.ranks, block * index.ranks.shape[1] + terms[TABLE, done, 0]
         )
         total = lanes.add_scaled(total, weight, costs, _HUGE)
-        rest -= weight * lanes.load_half(probes.floors, terms[TABLE, done, 2] + block)
+        rest -= weight * lanes.load_half(problems.floors, terms[TABLE, done, 2] + block)
         alive, done = lanes.within(total, limit - rest), done + 1
     lanes.store(near, 0, total)
     while done < sizes[TABLE] and alive:  # a few rows are cheaper one by one
         weight, start, waiting = factors[TABLE, done, 0], np.uint64(terms[TABLE, done, 1]), alive
-        rest -= weight * lanes.load_half(probes.floors, terms[TABLE, done, 2] + block)
+        rest -= weight * lanes.load_half(problems.floors, terms[TABLE, done, 2] + block)
         ranks = index.ranks[block, terms[TABLE, done, 0] :]
         while waiting:
             lane = np.uint64(lanes.first_bit(waiting))
             waiting &= waiting - np.uint64(1)
-            near[lane] += weight * min(probes.costs[start + ranks[lane]], _HUGE)
+            near[lane] += weight * min(problems.costs[start + ranks[lane]], _HUGE)
             alive &= ~(np.uint64(near[lane] > limit - rest) << lane)
         done += 1
     return alive

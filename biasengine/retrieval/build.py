@@ -1,4 +1,4 @@
-"""From stored rows to blocks."""
+"""Arranging the stored rows in the blocks that `layout` describes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ class Spread:
     points: Floats
     """Codes × dimensions. For a `Line`, its numbers; for a `Table`, only a hint of which are alike."""
     line: bool
+    """Whether the column is measured by a `Line`, whose `offset` and `span` follow, or by a `Table`."""
     offset: float = 0.0
     span: float = 1.0
 
@@ -25,19 +26,28 @@ class Spread:
 def build(
     codes: Ints, labels: Ints, weights: Floats, spreads: Mapping[int, Spread], idle: Sequence[int] = ()
 ) -> dict[str, Array]:
-    """The arrays of an `Index` of at least one row. Typical `weights` affect only its speed.
+    """Arrange stored rows for an `Index`.
 
-    Rows that differ only in the `idle` columns are one, so the index `suits` no search that uses those.
+    Parameters
+    ----------
+    codes, labels : at least one stored row, as for `scan`.
+    weights : a typical weight for each column. They affect only the speed.
+    spreads : for each column that a search will give a `Line` or a `Table`, how its values lie.
+    idle : columns that will have no weight. Rows that differ only in those are kept as one.
+
+    Returns
+    -------
+    Numeric arrays by name, which a model file can hold.
     """
     from biasengine.retrieval import arrange
 
     codes, labels = (read_only(np.ascontiguousarray(given, np.int32)) for given in (codes, labels))
-    twin = np.empty(len(codes), np.int32)
+    original = np.empty(len(codes), np.int32)
     spreads = {column: spread for column, spread in spreads.items() if column not in idle}
-    telling = read_only(np.ascontiguousarray(np.delete(codes, idle, axis=1))) if idle else codes
+    compared = read_only(np.ascontiguousarray(np.delete(codes, idle, axis=1))) if idle else codes
     size = 2 << len(codes).bit_length()
-    arrange.find_twins(telling, labels, np.full(size, -1, np.int32), np.empty_like(twin), twin)
-    rows, twin_place = distinct(twin, len(codes))
+    arrange.find_duplicates(compared, labels, np.full(size, -1, np.int32), np.empty_like(original), original)
+    rows, original_place = distinct(original, len(codes))
     ranks, values = _ranks(codes, rows)
     sizes = np.array([len(column) for column in values], np.int64)
     order = np.arange(len(rows), dtype=np.int32)
@@ -46,7 +56,7 @@ def build(
     arrange.split(ranks, axes, gains, places, order, stack, sample)
     slot = np.empty(len(rows), np.int32)
     slot[order] = np.arange(len(rows))
-    slot = slot[twin_place]
+    slot = slot[original_place]
 
     blocks = -(-len(rows) // LANES)
     groups = -(-blocks // LANES)
@@ -152,6 +162,7 @@ def _frame(numbers: Floats) -> tuple[float, float, bool]:
 
 
 def _ranges(points: Array, groups: int, pages: int) -> Array:
+    """The least and the greatest point of each block and group, as `Blocks.ranges`."""
     ranges = np.full((pages * LANES, points.shape[1], 2), np.nan, np.float32)
     for side, extreme in enumerate((np.fmin, np.fmax)):
         ranges[: len(points), :, side] = extreme.reduce(points, axis=2)

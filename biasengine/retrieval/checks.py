@@ -7,6 +7,7 @@ from biasengine.retrieval.layout import BUCKETS, LANES, LINE, OVERLAP, TABLE, Ar
 
 
 def damaged() -> ModelError:
+    """The error for an index that cannot be used."""
     return ModelError("this model's index does not fit its cases", "Make it again with `biasengine fit`.")
 
 
@@ -15,6 +16,7 @@ def _within(places: Array, bound: int | Array, axis: int | None = None) -> bool:
 
 
 def check(index: Blocks) -> None:
+    """Raise unless every place that the kernel will read lies within its array."""
     (rows, width), slots = index.codes.shape, len(index.row)
     blocks = -(-slots // LANES)
     start, sizes = unused_lanes(slots), np.diff(index.value_start)
@@ -37,7 +39,7 @@ def check(index: Blocks) -> None:
         "ranges": (pages, lines.sum(), 2, LANES),
         "ranks": (blocks, tables.sum() * LANES),
     }
-    sound = (
+    consistent = (
         all(getattr(index, name).shape == shape for name, shape in shapes.items())
         and np.array_equal(index.start, start)
         and np.array_equal(index.place, lines * (lines.cumsum() - 1) + tables * (tables.cumsum() - 1))
@@ -53,5 +55,5 @@ def check(index: Blocks) -> None:
         and _within(index.ranks, sizes[tables].repeat(LANES), axis=0)
         and bool(np.isfinite(index.frames).all() and (index.frames[:, 1] > 0).all())
     )
-    if not sound:
+    if not consistent:
         raise damaged()

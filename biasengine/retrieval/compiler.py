@@ -1,4 +1,4 @@
-"""How this package calls Numba: cached on disk, without the GIL, and with a word to the user."""
+"""How this package calls Numba: cached on disk, without the GIL, and with a notice when it compiles."""
 
 import contextlib
 import functools
@@ -21,7 +21,7 @@ def _announce() -> None:
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
-    """Numba raises its event only if the cache does not hold the function."""
+    """Gives the notice. Numba raises its event only if the cache does not hold the function."""
 
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"] in _dispatchers:
@@ -38,7 +38,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 
 def compiled(function: _Function, allocates: bool = False) -> _Function:
-    """Compile a function that Python calls."""
+    """Compile a function that Python calls. Unless it `allocates`, it may make no arrays."""
     dispatcher = numba.njit(**{**_OPTIONS, "_nrt": allocates})(function)
     with contextlib.suppress(RuntimeError):  # a function that was typed at a prompt cannot be cached
         dispatcher._cache = (Cache if allocates else QuickCache)(function)

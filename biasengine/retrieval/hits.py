@@ -26,7 +26,7 @@ def add_hit(
 
 
 @inner
-def narrow(best: Array, size: int, k: int, distance: float, count: int, apart: float) -> int:
+def keep_least(best: Array, size: int, k: int, distance: float, count: int, apart: float) -> int:
     """Keep the `k` least distances in `best`, and give their number.
 
     With `apart` not negative, they are distances more than that apart. Which ones depends on the order of
@@ -64,10 +64,10 @@ def _sort(distances: Array, keys: Array, counts: Array, start: int, end: int) ->
 
 
 @inner
-def settle(
+def make_entries(
     distances: Array, keys: Array, counts: Array, start: int, end: int, reach: float, k: int, tolerance: float
 ) -> int:
-    """Turn a row's hits into its entries, and give their end."""
+    """Keep a row's hits that are within `reach`, sort them and join those that are alike. Gives their end."""
     kept = start
     for hit in range(start, end):
         distances[kept], keys[kept], counts[kept] = distances[hit], keys[hit], counts[hit]

@@ -1,4 +1,4 @@
-"""The search that users get."""
+"""The indexed search: it prepares the problem rows, and shares them among threads of the compiled kernel."""
 
 import contextlib
 import functools
@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from biasengine.cases.arrays import Ints, read_only
+from biasengine.cases.arrays import Ints, read_only, unbroadcast
 from biasengine.cases.hashing import mix
 from biasengine.retrieval.checks import check, damaged
-from biasengine.retrieval.layout import LANES, LINE, Array, Blocks, Probes, Scratch
+from biasengine.retrieval.layout import LANES, LINE, Array, Blocks, ProblemRows, Scratch
 from biasengine.retrieval.reference import scan
 from biasengine.retrieval.search import Found, Line, Search
 from biasengine.retrieval.tables import Mapper, Tables
@@ -26,19 +26,17 @@ _SPARE_ROWS, _SPARE_ROOM = 32, 4096
 """Small searches reuse one scratch, whose making would take longer than they do."""
 
 
-def _frozen(array: Array, dtype: type) -> Array:
+def _for_kernel(array: Array, dtype: type) -> Array:
     """Numba compiles once for each type of argument, and being writable is part of the type."""
     return read_only(np.ascontiguousarray(array, dtype))
-
-
-def _one_if_same(array: Array) -> Array:
-    return array if array.strides[0] else array[:1]
 
 
 class Index:
     """Finds what `scan` finds, but opens only the blocks of rows that may hold a neighbour.
 
-    `arrays` come from `build`, perhaps by way of a file.
+    Parameters
+    ----------
+    arrays : the result of `build`, perhaps by way of a file. If they are damaged, it raises `ModelError`.
     """
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
@@ -53,14 +51,21 @@ class Index:
         self._spare = self._scratch(_SPARE_ROWS, _SPARE_ROOM)
 
     def suits(self, search: Search) -> bool:
-        """Whether `search` leaves alone the columns that were idle when the index was built."""
+        """Whether this index can do `search`: that is, whether it uses no column that was built as `idle`."""
         idle = self._idle
         return not len(idle) or not (
-            _one_if_same(search.weights)[:, idle].any() or (search.prefer[:, None] == idle).any()
+            unbroadcast(search.weights)[:, idle].any() or (search.prefer[:, None] == idle).any()
         )
 
     def search(self, search: Search, jobs: int = 1, tail: tuple[Ints, Ints] | None = None) -> Found:
-        """`tail` has the codes and labels of a few more stored rows, for a search without measures."""
+        """Find the neighbours.
+
+        Parameters
+        ----------
+        search : the problem rows, and how far to look.
+        jobs : the most threads to use.
+        tail : the codes and labels of a few more stored rows, for a search without measures.
+        """
         blocks, tail = self._blocks, tail or self._no_tail
         widths = {search.codes.shape[1], search.weights.shape[1], tail[0].shape[1], len(self._columns)}
         if len(widths) > 1 or len(search.order) > len(self._columns) or len(tail[0]) != len(tail[1]):
@@ -71,22 +76,22 @@ class Index:
         jobs = max(1, min(jobs, len(search) // _ROWS_FOR_A_THREAD))
         parts = []
         with self._lock, ThreadPoolExecutor(jobs) if jobs > 1 else contextlib.nullcontext() as pool:
-            spread: Mapper = pool.map if pool else map
+            mapper: Mapper = pool.map if pool else map
             for rows in self._tables.portions(search):
                 portion = search if rows is None else search.take(rows)
-                found = self._search(portion, self._probes(portion, tail, spread), spread, jobs)
+                found = self._search(portion, self._problem_rows(portion, tail, mapper), mapper, jobs)
                 if rows is None:
                     return found
                 parts.append(replace(found, row=rows[found.row]))
         found = Found.concatenate(parts)
         return found.take(np.argsort(found.row, kind="stable"))
 
-    def _search(self, search: Search, probes: Probes, spread: Mapper, jobs: int) -> Found:
+    def _search(self, search: Search, problems: ProblemRows, mapper: Mapper, jobs: int) -> Found:
         sequence = self._sequence(search)
         # Rows differ much in their cost, so each thread takes several short stretches.
         pieces = min(16 * jobs, len(search) // _ROWS_FOR_A_THREAD)
         stretches = np.array_split(sequence, pieces) if jobs > 1 and pieces > 1 else [sequence]
-        parts = list(itertools.chain(*spread(functools.partial(self._run, search, probes), stretches)))
+        parts = list(itertools.chain(*mapper(functools.partial(self._run, search, problems), stretches)))
         sizes, distance, key, count = map(np.concatenate, zip(*parts, strict=True))
         if len(search) >= _ROWS_TO_SORT:
             turn = np.empty_like(sequence)
@@ -97,17 +102,20 @@ class Index:
         return Found(np.arange(len(search)).repeat(sizes), distance, key >> 1, count, (key & 1).astype(bool))
 
     def _sequence(self, search: Search) -> Ints:
-        """The rows, with like ones together: they open the same blocks, and equal ones are searched once."""
+        """An order for the problem rows in which like ones follow each other.
+
+        Those open the same blocks, which are then in the processor's cache, and equal ones are searched once.
+        """
         if len(search) < _ROWS_TO_SORT:
             return np.arange(len(search))
-        codes = ((search.codes + 1) * (_one_if_same(search.weights) > 0)).astype(np.uint32)
+        codes = ((search.codes + 1) * (unbroadcast(search.weights) > 0)).astype(np.uint32)
         factors = mix(np.arange(1, codes.shape[1] + 1, dtype=np.uint64)).astype(np.uint32)
         keys: Array = (codes @ factors >> 12).astype(np.uint64)
         for column, shift in zip(self._blocks.heaviest.tolist(), (53, 42, 31, 20), strict=False):
             keys |= (codes[:, column] & 0x7FF).astype(np.uint64) << np.uint64(shift)
         return keys.argsort()
 
-    def _probes(self, search: Search, tail: tuple[Ints, Ints], spread: Mapper) -> Probes:
+    def _problem_rows(self, search: Search, tail: tuple[Ints, Ints], mapper: Mapper) -> ProblemRows:
         lines = [line for column in self._lines if isinstance(line := search.measures[column], Line)]
         rows_with_spans = len(search) if any(np.ndim(line.span) for line in lines) else 1
         points, spans = np.empty((len(search), len(lines))), np.empty((rows_with_spans, len(lines)))
@@ -115,19 +123,19 @@ class Index:
             points[:, place], spans[:, place] = line.problem, line.span
         leave_out = np.empty(len(search), np.int32)
         leave_out[:] = -1 if search.leave_out is None else search.leave_out
-        return Probes(
-            _frozen(search.codes, np.int32),
-            _frozen(_one_if_same(search.weights), np.float64),
-            _frozen(search.tolerance, np.float64),
+        return ProblemRows(
+            _for_kernel(search.codes, np.int32),
+            _for_kernel(unbroadcast(search.weights), np.float64),
+            _for_kernel(search.tolerance, np.float64),
             self._columns[search.order],
             self._columns[search.prefer],
             leave_out,
-            _frozen(tail[0], np.int32),
-            _frozen(tail[1], np.int32),
+            _for_kernel(tail[0], np.int32),
+            _for_kernel(tail[1], np.int32),
             points,
             spans,
             np.array([line.offset for line in lines], np.float64),
-            self._tables.locate(search, spread),
+            self._tables.locate(search, mapper),
             self._tables.costs,
             self._tables.floors,
         )
@@ -149,15 +157,18 @@ class Index:
             np.empty(room, np.int64),
         )
 
-    def _run(self, search: Search, probes: Probes, rows: Ints) -> list[tuple[Array, ...]]:
-        """In parts: how many entries each row has, and the entries' distances, keys and counts."""
+    def _run(self, search: Search, problems: ProblemRows, rows: Ints) -> list[tuple[Array, ...]]:
+        """Run the kernel on `rows`, with more room each time that it runs out.
+
+        Each run gives how many entries each of its rows has, and the entries' distances, keys and counts.
+        """
         from biasengine.retrieval import kernel
 
         room = _SPARE_ROOM + 2 * len(rows) * search.k
         parts: list[tuple[Array, ...]] = []
         work = self._spare if len(search) <= _SPARE_ROWS else self._scratch(len(rows), room)
         while True:
-            done = kernel.search(self._blocks, probes, rows, search.k, search.rings, search.by_row, work)
+            done = kernel.search(self._blocks, problems, rows, search.k, search.rings, search.by_row, work)
             used, sizes = work.ends[done], work.ends[1 : done + 1] - work.ends[:done]
             parts.append((sizes, work.distance[:used], work.key[:used], work.tally[:used]))
             if done == len(rows):

@@ -11,8 +11,8 @@ import numpy as np
 from biasengine.retrieval import lanes
 from biasengine.retrieval.bounds import ROUNDING, bound, prepare, shortlist
 from biasengine.retrieval.compiler import compiled, inner
-from biasengine.retrieval.hits import add_hit, narrow, settle
-from biasengine.retrieval.layout import LANES, LINE, TABLE, Array, Blocks, Probes, Scratch
+from biasengine.retrieval.hits import add_hit, keep_least, make_entries
+from biasengine.retrieval.layout import LANES, LINE, TABLE, Array, Blocks, ProblemRows, Scratch
 
 _NO_LIMIT = 3e38
 
@@ -24,40 +24,45 @@ def _zero() -> int:
 
 
 @inner
-def _measure(index: Blocks, probes: Probes, row: int, weights: Array, active: Array, stored: Array) -> float:
+def _measure(
+    index: Blocks, problems: ProblemRows, row: int, weights: Array, active: Array, stored: Array
+) -> float:
     distance = 0.0
     for column in active:
         code, place = stored[column], index.place[column]
-        cost = np.float64(code != probes.codes[row, column])
+        cost = np.float64(code != problems.codes[row, column])
         if index.kind[column] == TABLE:
-            cost = probes.costs[probes.table_at[row, place, 0] + code]
+            cost = problems.costs[problems.table_at[row, place, 0] + code]
         elif index.kind[column] == LINE and cost:
-            gap = abs(probes.points[row, place] - index.numbers[index.value_start[column] + code])
+            gap = abs(problems.points[row, place] - index.numbers[index.value_start[column] + code])
             if not np.isnan(gap):
-                cost = probes.offsets[place] + gap / probes.spans[min(row, len(probes.spans) - 1), place]
+                cost = (
+                    problems.offsets[place] + gap / problems.spans[min(row, len(problems.spans) - 1), place]
+                )
         distance += cost * weights[column]
     return distance
 
 
 @inner
-def _repeats(probes: Probes, row: int, other: int) -> bool:
+def _repeats(problems: ProblemRows, row: int, other: int) -> bool:
     """Whether two problem rows are the same in all that counts."""
-    last = len(probes.weights) - 1
-    for column in probes.order:
-        weight = probes.weights[min(row, last), column]
-        if weight != probes.weights[min(other, last), column]:
+    last = len(problems.weights) - 1
+    for column in problems.order:
+        weight = problems.weights[min(row, last), column]
+        if weight != problems.weights[min(other, last), column]:
             return False
-        if weight and probes.codes[row, column] != probes.codes[other, column]:
+        if weight and problems.codes[row, column] != problems.codes[other, column]:
             return False
     same = (
-        probes.tolerance[row] == probes.tolerance[other] and probes.leave_out[row] == probes.leave_out[other]
+        problems.tolerance[row] == problems.tolerance[other]
+        and problems.leave_out[row] == problems.leave_out[other]
     )
-    for column in probes.prefer:
-        same &= probes.codes[row, column] == probes.codes[other, column]
-    for line in range(probes.points.shape[1]):
-        same &= probes.points[row, line] == probes.points[other, line] and len(probes.spans) == 1
-    for table in range(probes.table_at.shape[1]):
-        same &= probes.table_at[row, table, 0] == probes.table_at[other, table, 0]
+    for column in problems.prefer:
+        same &= problems.codes[row, column] == problems.codes[other, column]
+    for line in range(problems.points.shape[1]):
+        same &= problems.points[row, line] == problems.points[other, line] and len(problems.spans) == 1
+    for table in range(problems.table_at.shape[1]):
+        same &= problems.table_at[row, table, 0] == problems.table_at[other, table, 0]
     return same  # type: ignore[no-any-return]
 
 
@@ -74,7 +79,7 @@ def _least(values: Array, start: int, end: int) -> Any:
 
 @compiled
 def search(
-    index: Blocks, probes: Probes, rows: Array, k: int, rings: bool, by_row: bool, work: Scratch
+    index: Blocks, problems: ProblemRows, rows: Array, k: int, rings: bool, by_row: bool, work: Scratch
 ) -> int:
     """Search for `rows` in turn. Gives how many there was room for."""
     groups, pages, bounds, near = len(work.opened), index.holds.shape[1], work.bounds, work.near
@@ -82,7 +87,7 @@ def search(
     start = end = _zero()
     for turn in range(len(rows)):
         row, before, start = rows[turn], start, end
-        if turn and _repeats(probes, row, rows[turn - 1]):
+        if turn and _repeats(problems, row, rows[turn - 1]):
             end = work.ends[turn + 1] = 2 * start - before
             if end > len(work.key):
                 return turn
@@ -91,33 +96,33 @@ def search(
                 work.key[start + entry] = work.key[before + entry]
                 work.tally[start + entry] = work.tally[before + entry]
             continue
-        weights, tolerance = probes.weights[min(row, len(probes.weights) - 1)], probes.tolerance[row]
+        weights, tolerance = problems.weights[min(row, len(problems.weights) - 1)], problems.tolerance[row]
         weighted, heaviest = 0, 1e-300
-        for column in probes.order:
+        for column in problems.order:
             work.active[weighted] = column
             weighted += weights[column] > 0
             heaviest = max(heaviest, weights[column])
         active, scale = work.active[:weighted], 1 / heaviest
-        sizes, shared, slack = prepare(index, probes, row, weights, scale, work)
+        sizes, shared, slack = prepare(index, problems, row, weights, scale, work)
         reach, limit, ranked = np.inf, np.float32(_NO_LIMIT), _zero()
         for group in range(groups):
             work.opened[group] = False
         for page in range(groups, pages):
-            lanes.store(bounds, page * LANES, bound(index, probes, work, sizes, page, limit))
-        added, left_out = 0, probes.leave_out[row]
+            lanes.store(bounds, page * LANES, bound(index, problems, work, sizes, page, limit))
+        added, left_out = 0, problems.leave_out[row]
         while True:
             # A group's lane holds its own bound until it is opened, and then its best unopened block's.
             least, at = _least(bounds, top, pages * LANES)
             group, in_tail = at - top, least > limit
             if in_tail:
-                if added >= len(probes.tail):
+                if added >= len(problems.tail):
                     break
                 first, added = added, added + LANES
-                pending = ~np.uint64(0) >> np.uint64(max(0, added - len(probes.tail)))
+                pending = ~np.uint64(0) >> np.uint64(max(0, added - len(problems.tail)))
                 lanes.store(near, 0, lanes.filled(-np.inf))
             elif not work.opened[group]:
                 work.opened[group] = True
-                blocks = bound(index, probes, work, sizes, group, limit)
+                blocks = bound(index, problems, work, sizes, group, limit)
                 lanes.store(bounds, group * LANES, blocks)
                 bounds[at] = lanes.least(blocks)
                 continue
@@ -127,8 +132,8 @@ def search(
                 blocks = lanes.add_unless(blocks, np.inf, ~(np.uint64(1) << np.uint64(lane)))
                 lanes.store(bounds, group * LANES, blocks)
                 first, bounds[at] = (group * LANES + lane) * LANES, lanes.least(blocks)
-                pending = shortlist(index, probes, work, sizes, group * LANES + lane, limit)
-            codes = probes.tail if in_tail else index.codes
+                pending = shortlist(index, problems, work, sizes, group * LANES + lane, limit)
+            codes = problems.tail if in_tail else index.codes
             while pending:
                 lane = lanes.first_bit(pending)
                 if (
@@ -139,12 +144,12 @@ def search(
                 pending &= ~(np.uint64(1) << np.uint64(lane))
                 slot = first + lane
                 stored = codes[slot if in_tail else index.row[slot]]
-                distance = _measure(index, probes, row, weights, active, stored)
+                distance = _measure(index, problems, row, weights, active, stored)
                 if distance > reach:
                     continue
-                preferred = len(probes.prefer) > 0
-                for column in probes.prefer:
-                    preferred &= stored[column] == probes.codes[row, column]
+                preferred = len(problems.prefer) > 0
+                for column in problems.prefer:
+                    preferred &= stored[column] == problems.codes[row, column]
                 count = 1 if in_tail else index.member_start[slot + 1] - index.member_start[slot]
                 if end + (count if by_row else 1) > len(work.key):
                     return turn
@@ -162,16 +167,16 @@ def search(
                 if not count:
                     continue
                 if not by_row:
-                    key = 2 * (probes.tail_labels[slot] if in_tail else index.label[slot]) + preferred
+                    key = 2 * (problems.tail_labels[slot] if in_tail else index.label[slot]) + preferred
                     end = add_hit(
                         work.latest, work.distance, work.key, work.tally, start, end, distance, key, count
                     )
-                ranked = narrow(work.best, ranked, k, distance, count, tolerance if rings else -1.0)
+                ranked = keep_least(work.best, ranked, k, distance, count, tolerance if rings else -1.0)
                 if ranked == k and work.best[k - 1] + tolerance < reach:
                     reach = work.best[k - 1] + tolerance
                     limit = np.float32(min(_NO_LIMIT, reach * scale * margin - shared + slack))
                     pending &= lanes.within(lanes.load(near, 0), limit)
-        end = work.ends[turn + 1] = settle(
+        end = work.ends[turn + 1] = make_entries(
             work.distance, work.key, work.tally, start, end, reach, k, tolerance
         )
     return len(rows)

@@ -88,21 +88,25 @@ def _greater(b: Any, left: Any, right: Any) -> Any:
 
 @_operation(_lanes, _number)
 def filled(b: Any, value: Any) -> Any:
+    """`value` in every lane."""
     return _splat(b, value)
 
 
 @_operation(_bits, _array, _at)
 def load_bits(b: Any, array: Any, at: Any) -> Any:
+    """`array[at]`, as a bit for each lane."""
     return b.load(b.gep(array, [at]))
 
 
 @_operation(_lanes, _array, _at)
 def load(b: Any, array: Any, at: Any) -> Any:
+    """The 64 values from `array[at]` on."""
     return _load(b, array, at)
 
 
 @_operation(types.none, _array, _at, _lanes)
 def store(b: Any, array: Any, at: Any, lanes: Any) -> None:
+    """Write `lanes` from `array[at]` on."""
     b.store(lanes, _address(b, array, at), align=1)
 
 
@@ -115,6 +119,7 @@ def load_halves(b: Any, array: Any, at: Any) -> Any:
 
 @_operation(types.float64, _array, _at)
 def load_half(b: Any, array: Any, at: Any) -> Any:
+    """One such float."""
     wide = b.zext(b.load(b.gep(array, [at])), _INT)
     return b.fpext(b.bitcast(b.shl(wide, _INT(16)), _FLOAT), ir.DoubleType())
 
@@ -157,6 +162,7 @@ def outside(b: Any, point: Any, low: Any, high: Any) -> Any:
 
 @_operation(_lanes, _number, _lanes)
 def apart(b: Any, point: Any, lanes: Any) -> Any:
+    """How far each lane is from `point`."""
     absolute = cgutils.get_or_insert_function(
         b.module, ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.fabs.v{LANES}f32"
     )
@@ -171,6 +177,7 @@ def within(b: Any, lanes: Any, limit: Any) -> Any:
 
 @_operation(_number, _lanes)
 def least(b: Any, lanes: Any) -> Any:
+    """The least value in any lane."""
     width = LANES
     while width := width // 2:
         pick = ir.VectorType(_INT, width)
@@ -181,9 +188,21 @@ def least(b: Any, lanes: Any) -> Any:
 
 @_operation(_at, _bits)
 def first_bit(b: Any, bits: Any) -> Any:
+    """The first lane whose bit is set."""
     return b.cttz(bits, ir.IntType(1)(0))
 
 
 @_operation(_at, _bits)
 def count_bits(b: Any, bits: Any) -> Any:
+    """How many bits are set."""
     return b.ctpop(bits)
+
+
+@_operation(types.none, _array, _at)
+def prefetch(b: Any, array: Any, at: Any) -> None:
+    """Start to bring `array[at]` into the processor's cache."""
+    address = b.bitcast(b.gep(array, [at]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+    b.call(
+        cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0"), [address, *map(_INT, (1, 3, 1))]
+    )

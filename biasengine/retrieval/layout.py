@@ -70,7 +70,7 @@ class Blocks(NamedTuple):
     """(Pages, and then the last block) × lanes: 0, or infinity in a lane that is not in use."""
 
 
-class Probes(NamedTuple):
+class ProblemRows(NamedTuple):
     """The problem rows. `weights` and `spans` may have one row, which serves them all."""
 
     codes: Array

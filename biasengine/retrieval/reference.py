@@ -1,5 +1,6 @@
 """The plain search: every problem row against every stored row. It defines the right answer."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +12,27 @@ _PAIRS_AT_ONCE = 1 << 16
 
 
 def scan(codes: Ints, labels: Ints, search: Search) -> Found:
-    """The neighbours among the stored rows `codes`, by NumPy alone."""
+    """Find the neighbours by comparing all pairs of rows, with NumPy alone.
+
+    Parameters
+    ----------
+    codes : the stored rows × columns.
+    labels : a number from 0 up for each stored row, such as its class.
+    search : the problem rows, and how far to look.
+
+    Returns
+    -------
+    The `k` nearest stored rows of each problem row, with all that tie with them.
+
+    Examples
+    --------
+    >>> search = Search(np.array([[1, 2]]), np.ones((1, 2)), tolerance=np.zeros(1), order=np.arange(2))
+    >>> found = scan(np.array([[0, 0], [1, 0]]), np.array([7, 8]), search)
+    >>> found.key.tolist(), found.distance.tolist()
+    ([8], [1.0])
+    """
     step = max(1, _PAIRS_AT_ONCE // max(1, len(codes)))
-    columns = np.ascontiguousarray(codes.T) if len(search) > 1 else codes.T
+    columns = np.ascontiguousarray(codes.T) if len(search) > 1 and len(search.order) else codes.T
     if len(search) <= step:
         return _scan(columns, labels, search)
     parts = []
@@ -23,7 +42,8 @@ def scan(codes: Ints, labels: Ints, search: Search) -> Found:
     return Found.concatenate(parts)
 
 
-def _distances(columns: Ints, search: Search) -> Floats:
+def column_distances(columns: Ints, search: Search) -> Floats:
+    """Problem rows × stored rows: the distances without the `vectors`. `columns` is columns × stored rows."""
     order = search.order[np.logical_or.reduce(search.weights)[search.order]]
     if not search.measures and len(search) == 1 and len(order):
         # The same sum in a few calls, for a parser that asks about one case at a time.
@@ -45,13 +65,20 @@ def _distances(columns: Ints, search: Search) -> Floats:
 
 
 def _scan(columns: Ints, labels: Ints, search: Search) -> Found:
-    distances = _distances(columns, search)
+    distances = column_distances(columns, search)
+    for term, row in itertools.product(search.vectors, range(len(search))):
+        distances[row] += term.between(np.array([row]), slice(None))
     if search.leave_out is not None:
         leaving = np.flatnonzero(search.leave_out >= 0)
         distances[leaving, search.leave_out[leaving]] = np.inf
-    reach = _kth(distances, search) + search.tolerance
+    reach = kth_distance(distances, search) + search.tolerance
     row, stored = np.nonzero(distances <= np.minimum(reach, np.finfo(float).max)[:, None])
-    distance, key = distances[row, stored], stored if search.by_row else labels[stored]
+    return entries(columns, labels, search, row, stored, distances[row, stored])
+
+
+def entries(columns: Ints, labels: Ints, search: Search, row: Ints, stored: Ints, distance: Floats) -> Found:
+    """Pairs of a problem `row` and a `stored` row, in order, with those that are alike counted together."""
+    key = stored if search.by_row else labels[stored]
     preferred = np.full(len(row), len(search.prefer) > 0)
     for column in search.prefer.tolist():
         preferred &= search.codes[row, column] == columns[column, stored]
@@ -63,7 +90,7 @@ def _scan(columns: Ints, labels: Ints, search: Search) -> Found:
     return replace(found.take(new), count=np.bincount(new.cumsum() - 1))
 
 
-def _kth(distances: Floats, search: Search) -> Floats:
+def kth_distance(distances: Floats, search: Search) -> Floats:
     """For each problem row, the distance of its k-th stored row or ring; infinite if it has fewer."""
     if search.k > distances.shape[1]:
         return np.full(len(distances), np.inf)

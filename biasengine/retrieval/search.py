@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools, Floats, Ints
+from biasengine.cases.arrays import Bools, Floats, Ints, same_in_every_row
+from biasengine.retrieval.vectors import Vectors
 
 TIE = 1e-9
 """Distances tie if they differ by no more than this share of the problem row's total weight."""
@@ -44,43 +45,55 @@ class Search:
     codes: Ints
     """Rows × columns; -1 matches nothing."""
     weights: Floats
+    """Rows × columns."""
     tolerance: Floats
+    """For each row, by how much two distances may differ and still tie."""
     order: Ints
+    """The columns that count."""
     k: int = 1
     rings: bool = False
     """Whether `k` counts different distances, not stored rows."""
     measures: Mapping[int, Line | Table] = field(default_factory=dict)
+    """By column."""
     prefer: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
     """The columns on which a stored row must match to be marked as preferred."""
     leave_out: Ints | None = None
     """For each problem row, a stored row to pass over, or -1."""
     by_row: bool = False
     """Whether to find stored rows one by one, rather than count them by label."""
+    vectors: tuple[Vectors, ...] = ()
+    """More terms of the distance, added last. `scan` and `DenseIndex` take them; `Index` does not."""
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def take(self, rows: Ints | slice) -> "Search":
+        """The same search for some of the problem `rows`."""
         measures: dict[int, Line | Table] = {}
         for column, measure in self.measures.items():
             measure = replace(measure, problem=measure.problem[rows])  # type: ignore[arg-type]
             if isinstance(measure, Line) and isinstance(measure.span, np.ndarray):
                 measure = replace(measure, span=measure.span[rows])
             measures[column] = measure
-        codes, same = self.codes[rows], len(self) and not self.weights.strides[0]
+        codes, same = self.codes[rows], same_in_every_row(self.weights)
         return replace(
             self,
             codes=codes,
             weights=np.broadcast_to(self.weights[0], codes.shape) if same else self.weights[rows],
             tolerance=self.tolerance[rows],
             measures=measures,
+            vectors=tuple(term.take(rows) for term in self.vectors),
             leave_out=None if self.leave_out is None else self.leave_out[rows],
         )
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """Entries by rising problem `row` and `distance`: `count` stored rows that are alike in all else."""
+    """The neighbours, as entries that are sorted by problem `row` and then by `distance`.
+
+    An entry stands for `count` stored rows that have the same distance and `key`, and are all `preferred`
+    or all not. The entries of a row whose distances tie are a *ring*.
+    """
 
     row: Ints
     distance: Floats
@@ -90,10 +103,12 @@ class Found:
     preferred: Bools
 
     def take(self, entries: Ints | Bools) -> "Found":
+        """Some of the entries."""
         return Found(*(column[entries] for column in vars(self).values()))
 
     @classmethod
     def concatenate(cls, parts: "list[Found]") -> "Found":
+        """The entries of `parts`, one after another."""
         if len(parts) == 1:
             return parts[0]
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
@@ -116,7 +131,7 @@ class Found:
             opens[1:] |= beyond[1:] & ~beyond[:-1]
 
     def nearest(self, search: Search) -> "Found":
-        """Of entries in any order, those that `search` asks for, in order."""
+        """Sort the entries, and keep the `k` nearest of each row as `search` counts them, with all ties."""
         found = self.take(np.lexsort((self.distance, self.row)))
         steps = found.ring_starts(search.tolerance) if search.rings else found.count
         passed = steps.cumsum() - steps

@@ -16,6 +16,7 @@ _COSTS_AT_ONCE = 1 << 19
 _INFINITY = 0x7F80
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+"""`map`, or that of a pool of threads."""
 
 
 def _different(values: Ints) -> int:
@@ -23,7 +24,11 @@ def _different(values: Ints) -> int:
 
 
 class Tables:
-    """For each problem value of each table, a row of `costs` and a row of `floors`."""
+    """A cache with two rows for each problem value of each table.
+
+    One, in `costs`, has its cost against each stored value. The other, in `floors`, has its least cost in
+    each block and group.
+    """
 
     def __init__(self, blocks: Blocks) -> None:
         self._blocks = blocks
@@ -67,8 +72,8 @@ class Tables:
             else:
                 pending += np.array_split(rows, 2)
 
-    def locate(self, search: Search, spread: Mapper) -> Array:
-        """Rows × tables × (start in `costs`, start in `floors`), for a portion. `spread` is a `map`."""
+    def locate(self, search: Search, mapper: Mapper) -> Array:
+        """Compute what a portion lacks, and give rows × tables × (start in `costs`, start in `floors`)."""
         measures = self._measures(search)
         if not measures:
             return np.empty((len(search), 0, 2), np.int64)
@@ -76,7 +81,7 @@ class Tables:
         used = 8 * self._costs_used + 2 * self._floors_used
         if used and used + self._bytes @ [len(values) for values in missing] > self._budget:
             self._forget()
-            return self.locate(search, spread)
+            return self.locate(search, mapper)
         work = []
         for table, values in enumerate(missing):
             step = max(16, _COSTS_AT_ONCE // max(int(self._widths[table]), self._lanes))
@@ -85,7 +90,7 @@ class Tables:
                 work.append((table, measures[table], some, self._costs_used, self._floors_used))
                 self._costs_used += len(some) * int(self._widths[table])
                 self._floors_used += len(some) * self._lanes
-        list(spread(lambda piece: self._work_out(*piece), work))
+        list(mapper(lambda piece: self._compute(*piece), work))
         located = np.empty((len(search), len(measures), 2), np.int64)
         for table, measure in enumerate(measures):
             located[:, table] = self._at[table][measure.problem]
@@ -98,7 +103,7 @@ class Tables:
         missing = values[at[values, 0] < 0]
         return np.flatnonzero(np.bincount(missing)) if len(missing) else missing
 
-    def _work_out(self, table: int, measure: Table, values: Ints, costs_at: int, floors_at: int) -> None:
+    def _compute(self, table: int, measure: Table, values: Ints, costs_at: int, floors_at: int) -> None:
         from biasengine.retrieval.arrange import find_floors, find_halves
 
         costs = measure.costs(values)
