@@ -1,11 +1,39 @@
-"""Cases as scikit-learn takes them: one indicator for each value of each feature."""
+"""Cases as scikit-learn takes them: one indicator for each word of each feature, and numbers as numbers."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from biasengine.plugin import Batch, Floats, Ints, Problems, State, Training, Vocabulary
+from biasengine.plugin import (
+    Batch,
+    Classes,
+    Floats,
+    Ints,
+    Problems,
+    State,
+    Symbols,
+    Training,
+    Vocabulary,
+    notice,
+)
+from biasengine_plugins.maths.numbers import different_numbers, moments, numbers_of, report_words
+
+_FEW_WHOLE_NUMBERS = 4
+"""So few are codes as often as quantities, and indicators serve for both."""
+_MOST_NAMED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Rows × the encoding's features. Each feature of a row sets one column of the matrix, or none."""
+
+    column: Ints
+    """-1 for none."""
+    value: Floats
+    """1 for an indicator; a number, standardised."""
+    strength: Floats
+    """The feature's weight over the row's greatest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,40 +42,78 @@ class Examples:
 
     encoding: State
     matrix: Any
-    classes: Ints
+    classes: Classes
 
 
-def examples(training: Training, *, scaled: bool) -> Examples:
-    """An indicator is 0 where its feature has no weight, else 1 or, if `scaled`, the relative weight."""
+def examples(training: Training, learner: str, *, scaled: bool, numbers: bool) -> Examples:
+    """Encode the training rows for the `learner` of this name.
+
+    An input is 0 where its feature has no weight; if `scaled`, it is multiplied by the relative weight.
+    Unless `numbers`, a number is a word like any other.
+    """
     from scipy.sparse import csr_matrix
 
     solved = training.classes.answerable
-    rows, classes = training.rows.take(solved), training.classes.codes[solved]
-    names = sorted(rows.names)
-    values = [Vocabulary(rows.column(name).distinct()[0], normalise=False) for name in names]
-    encoding: State = {"names": names, "values": values, "starts": np.cumsum([0, *map(len, values)])}
-    found, strength = _indicators(encoding, rows, training.weigh(training.rows)[solved])
-    if not scaled:
-        strength = np.sign(strength)
-    order = np.lexsort([classes, *strength.T, *found.T])
-    found, strength = found[order], strength[order]
-    cells = np.nonzero(found >= 0)
-    shape = len(rows), int(encoding["starts"][-1])
-    return Examples(encoding, csr_matrix((strength[cells], (cells[0], found[cells])), shape), classes[order])
+    rows, classes = training.rows.take(solved), training.classes.take(solved)
+    weights = training.weigh(training.rows)[solved]
+    weighed = {name for name, used in zip(rows.names, weights.any(axis=0), strict=True) if used and numbers}
+    encoding = _encoding(rows, classes, [name for name in sorted(weighed) if _is_quantity(rows.column(name))])
+    if named := [f"`{name}`" for name in encoding["numbers"]]:
+        listed = ", ".join(named[:_MOST_NAMED]) + ", …" * (len(named) > _MOST_NAMED)
+        notice(f"`{learner}` takes {listed} as numbers; with `numbers=false` they are words")
+    inputs = _inputs(encoding, rows, weights)
+    found, cells = inputs.column, inputs.value * (inputs.strength if scaled else np.sign(inputs.strength))
+    order = np.lexsort([classes.weights_or_ones(), classes.codes, *cells.T, *found.T])
+    found, cells = found[order], cells[order]
+    on, shape = np.nonzero(found >= 0), (len(rows), int(encoding["starts"][-1]))
+    return Examples(encoding, csr_matrix((cells[on], (on[0], found[on])), shape), classes.take(order))
 
 
-def indicators(encoding: State, problems: Problems) -> tuple[Ints, Floats]:
-    """Rows × the encoding's features: the indicator that is on, or -1; and its relative weight."""
-    return _indicators(encoding, problems.rows, problems.weights)
+def _is_quantity(values: Symbols) -> bool:
+    found = different_numbers(values)
+    return len(found) > _FEW_WHOLE_NUMBERS or (len(found) > 2 and bool((found % 1).any()))
 
 
-def _indicators(encoding: State, rows: Batch, weights: Floats) -> tuple[Ints, Floats]:
+def _encoding(rows: Batch, classes: Classes, numeric: list[str]) -> State:
+    """A feature's columns are its words', from `starts`; and then one for its number, if it is `numeric`."""
+    names, words, scales = sorted(rows.names), [], {}
+    for name in names:
+        values = rows.column(name)
+        if name in numeric:
+            numbers = numbers_of(values)
+            scales[name], values = moments(numbers, classes.weights_or_ones())[:2], values[np.isnan(numbers)]
+        words.append(Vocabulary(values.distinct()[0], normalise=False))
+    sizes = [len(own) + (name in scales) for name, own in zip(names, words, strict=True)]
+    return {"names": names, "values": words, "starts": np.cumsum([0, *sizes]), "numbers": scales}
+
+
+def inputs_of(encoding: State, problems: Problems) -> Inputs:
+    """Problem rows under the `encoding` of some `Examples`."""
+    return _inputs(encoding, problems.rows, problems.weights)
+
+
+def _inputs(encoding: State, rows: Batch, weights: Floats) -> Inputs:
     place = {name: column for column, name in enumerate(rows.names)}
     columns = [place[name] for name in encoding["names"]]
     # Only ratios of weights have a meaning; rounding keeps the order of a sum's terms from mattering.
     heaviest = weights.max(axis=1, keepdims=True, initial=0)
     strength = (weights[:, columns] / np.where(heaviest > 0, heaviest, 1)).round(9)
-    found = np.empty(strength.shape, np.int64)
-    for feature, (column, values) in enumerate(zip(columns, encoding["values"], strict=True)):
-        found[:, feature] = rows.values[:, column].codes_in(values)
-    return np.where((found >= 0) & (strength > 0), found + encoding["starts"][:-1], -1), strength
+    found, value = np.empty(strength.shape, np.int64), np.ones(strength.shape)
+    for feature, (name, words) in enumerate(zip(encoding["names"], encoding["values"], strict=True)):
+        values = rows.values[:, place[name]]
+        if scale := encoding.get("numbers", {}).get(name):
+            numbers = numbers_of(values)
+            report_words(encoding, [name], values[:, None], numbers[:, None])
+            known = ~np.isnan(numbers)
+            found[known, feature], value[known, feature] = len(words), (numbers[known] - scale[0]) / scale[1]
+            found[~known, feature] = values[~known].codes_in(words)
+        else:
+            found[:, feature] = values.codes_in(words)
+    return Inputs(
+        np.where((found >= 0) & (strength > 0), found + encoding["starts"][:-1], -1), value, strength
+    )
+
+
+def feature_of_columns(encoding: State) -> Ints:
+    """For each column of the matrix, its feature's place in the encoding's `names`."""
+    return np.repeat(np.arange(len(encoding["names"])), np.diff(encoding["starts"]))

@@ -1,55 +1,101 @@
 """scikit-learn's trees as plain arrays, and their votes."""
 
+import abc
 import warnings
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 import numpy as np
 
-from biasengine.plugin import Between, Problems, State, Training, Votes
-from biasengine_plugins.learners._indicators import examples, indicators
+from biasengine.plugin import Between, Ints, Learner, Problems, State, Symbols, Training, Votes
+from biasengine_plugins.learners._indicators import Examples, Inputs, feature_of_columns, inputs_of
+from biasengine_plugins.maths.numbers import class_numbers
 
 Limit = Annotated[int, Between(1, 1_000_000_000)]
 """A count that scikit-learn can hold in a C integer."""
 
 
-def fit_trees(estimator: Any, training: Training) -> State:
-    """Fit a tree or a forest, and keep of each tree its tests and its leaves' class shares."""
-    data = examples(training, scaled=False)
-    labels, trees = np.unique(data.classes), []
-    if len(labels):
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            estimator.set_params(random_state=training.rows.seed % 2**32).fit(data.matrix, data.classes)
-        trees = [_arrays(tree.tree_) for tree in getattr(estimator, "estimators_", [estimator])]
-    return {"encoding": data.encoding, "labels": labels, "trees": trees}
+class TreeLearner(Learner):
+    """What `dtree` and `forest` share. The votes are the mean, over the trees, of those in a row's leaf."""
+
+    @abc.abstractmethod
+    def prepare(self, training: Training) -> tuple[Any, Examples]:
+        """scikit-learn's estimator, and the examples to fit it on."""
+
+    def fit(self, training: Training) -> State:
+        estimator, data = self.prepare(training)
+        classes, trees = data.classes, []
+        labels, importances = np.unique(classes.codes), np.zeros(len(data.encoding["names"]))
+        if len(labels):
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "The number of unique classes")
+                estimator.set_params(random_state=training.rows.seed % 2**32)
+                estimator.fit(data.matrix, class_numbers(classes) if classes.numeric else classes.codes)
+            grown = getattr(estimator, "estimators_", [estimator])
+            trees = [_arrays(tree.tree_, classes.numeric) for tree in grown]
+            np.add.at(importances, feature_of_columns(data.encoding), estimator.feature_importances_)
+        return {
+            "encoding": data.encoding,
+            "labels": None if classes.numeric else labels,
+            "trees": trees,
+            "importances": importances,
+        }
+
+    def apply(self, state: State, problems: Problems) -> Votes:
+        inputs, trees = inputs_of(state["encoding"], problems), max(1, len(state["trees"]))
+        weighty, size = inputs.strength.any(axis=1), len(inputs.column)
+        if state["labels"] is None:
+            means = sum((tree["mean"][leaf] for tree, leaf in _leaves(state, inputs)), np.zeros(size)) / trees
+            rows = np.flatnonzero(weighty)
+            return Votes(rows, rows, np.ones(len(rows)), answers=Symbols.of(means))
+        table = np.zeros((size, len(state["labels"])))
+        for tree, leaf in _leaves(state, inputs):
+            first, count = tree["starts"][leaf], tree["starts"][leaf + 1] - tree["starts"][leaf]
+            entries = np.repeat(first - count.cumsum() + count, count) + np.arange(count.sum())
+            table[np.repeat(np.arange(size), count), tree["label"][entries]] += tree["share"][entries]
+        votes = Votes.from_table(table * weighty[:, None])
+        return Votes(votes.row, state["labels"][votes.label], votes.amount / trees)
+
+    def learned(self, state: State, classes: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
+        """Each feature's share in the decrease of impurity. A model from an earlier release has none."""
+        if "importances" not in state:
+            return {}
+        pairs = zip(state["encoding"]["names"], state["importances"].tolist(), strict=True)
+        ranked = sorted(pairs, key=lambda pair: -pair[1])
+        return {"importances": [{"feature": name, "importance": share} for name, share in ranked]}
 
 
-def _arrays(tree: Any) -> State:
+def _arrays(tree: Any, numeric: bool) -> State:
+    """A tree's questions, and its leaves' means or class shares."""
+    questions = {
+        "test": np.where(tree.children_left < 0, -1, tree.feature).astype(np.int32),
+        "threshold": tree.threshold.copy(),
+        "children": np.stack([tree.children_left, tree.children_right], axis=1).astype(np.int32),
+    }
+    if numeric:
+        return questions | {"mean": tree.value[:, 0, 0].copy()}
     leaves = np.flatnonzero(tree.children_left < 0)
     shares = tree.value[leaves, 0]
     leaf, label = np.nonzero(shares)  # few of many classes reach a leaf
-    return {
-        "test": np.where(tree.children_left < 0, -1, tree.feature).astype(np.int32),
-        "children": np.stack([tree.children_left, tree.children_right], axis=1).astype(np.int32),
+    return questions | {
         "starts": np.searchsorted(leaves[leaf], np.arange(tree.node_count + 1)).astype(np.int32),
         "label": label.astype(np.int32),
         "share": shares[leaf, label],
     }
 
 
-def tree_votes(state: State, problems: Problems) -> Votes:
-    """The mean, over the trees, of the class shares in the leaf that each row reaches."""
-    found, strength = indicators(state["encoding"], problems)
-    sizes = np.diff(state["encoding"]["starts"])
-    feature_of = np.repeat(np.arange(len(sizes)), sizes)
-    table = np.zeros((len(found), len(state["labels"])))
+def _leaves(state: State, inputs: Inputs) -> Iterator[tuple[State, Ints]]:
+    """Each tree, and the leaf that each row reaches in it."""
+    feature_of = feature_of_columns(state["encoding"])
+    with np.errstate(over="ignore"):
+        values = inputs.value.astype(np.float32)  # as scikit-learn compares them
     for tree in state["trees"]:
-        node, rows = np.zeros(len(found), np.int32), np.arange(len(found))
+        node, rows = np.zeros(len(values), np.int32), np.arange(len(values))
         while len(rows := rows[tree["test"][node[rows]] >= 0]):
             test = tree["test"][node[rows]]
-            node[rows] = tree["children"][node[rows], (found[rows, feature_of[test]] == test).astype(np.intp)]
-        first, count = tree["starts"][node], tree["starts"][node + 1] - tree["starts"][node]
-        entries = np.repeat(first - count.cumsum() + count, count) + np.arange(count.sum())
-        table[np.repeat(np.arange(len(found)), count), tree["label"][entries]] += tree["share"][entries]
-    votes = Votes.from_table(table * strength.any(axis=1, keepdims=True))
-    return Votes(votes.row, state["labels"][votes.label], votes.amount / max(1, len(state["trees"])))
+            cell = rows, feature_of[test]
+            # The trees of an earlier release ask only about indicators, and have no thresholds.
+            threshold = tree["threshold"][node[rows]] if "threshold" in tree else 0.5
+            above = np.where(inputs.column[cell] == test, values[cell], 0) > threshold
+            node[rows] = tree["children"][node[rows], above.astype(np.intp)]
+        yield tree, node
