@@ -2,10 +2,11 @@
 
 import click
 
-from biasengine.cli import options, outputs, ratings
+from biasengine.cli import options, ratings
 from biasengine.evaluation.items import read_items
 from biasengine.evaluation.ratings import rate
 from biasengine.model.session import Session
+from biasengine.report import export
 from biasengine.report import ratings as views
 
 
@@ -31,6 +32,6 @@ def command(
     model = session.open_model(model_file)
     reader = session.reader_like(model.cases)
     views.check_reports(reports)
-    outputs.check((), reports, [model_file, *reader.inputs([items_file])])
+    export.check_outputs((), reports, [model_file, *reader.inputs([items_file])])
     items = read_items(items_file, reader, model.cases, by)
     views.show_scores(rate(model, items, by=by), reports, as_json=session.as_json)

@@ -6,7 +6,6 @@ import click
 from click.core import ParameterSource
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.cli import outputs
 from biasengine.core.errors import InputError
 from biasengine.evaluation.items import Items, read_items
 from biasengine.evaluation.rating_search import search_ratings
@@ -14,6 +13,7 @@ from biasengine.evaluation.ratings import evaluate_ratings
 from biasengine.language.nodes import Node
 from biasengine.model.session import Session
 from biasengine.plan.plan import Plan
+from biasengine.report import export
 from biasengine.report import ratings as views
 from biasengine.report.terminal import show, show_json
 
@@ -87,7 +87,7 @@ def _read(
             raise InputError(f"{option.opts[-1]} does not go with --ratings", hint)
     reader = session.reader(data)
     views.check_reports(reports)
-    outputs.check((), reports, reader.inputs([*data, items_file]))
+    export.check_outputs((), reports, reader.inputs([*data, items_file]))
     cases = reader.read(data)
     return cases, read_items(items_file, session.reader_like(cases, {}), cases, by)
 

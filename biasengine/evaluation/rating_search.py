@@ -10,7 +10,7 @@ from biasengine.core.errors import InputError
 from biasengine.core.progress import working
 from biasengine.data.frames import Cases
 from biasengine.data.reading import Reader, as_cases
-from biasengine.evaluation.experiment import FOLDS
+from biasengine.evaluation.design import FOLDS
 from biasengine.evaluation.items import ItemsLike, items_of
 from biasengine.evaluation.ratings import Ratings
 from biasengine.evaluation.strategies import Budget

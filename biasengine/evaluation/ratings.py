@@ -11,13 +11,14 @@ from biasengine.cases.arrays import Bools, Floats
 from biasengine.core.display import Displayed
 from biasengine.core.errors import notice
 from biasengine.data.frames import Cases
-from biasengine.data.reading import as_cases
+from biasengine.data.reading import Reader, as_cases
 from biasengine.evaluation import correlation
 from biasengine.evaluation.correlation import Estimate
 from biasengine.evaluation.items import Items, ItemsLike, items_of
+from biasengine.evaluation.results import split_label
 from biasengine.evaluation.statistics import holm
 from biasengine.model.model import Model
-from biasengine.plan.plan import RECOMMENDED, Plan
+from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
 
 
@@ -207,7 +208,7 @@ def evaluate_ratings(
     items, by
         As for `rate`. The items need a column `rating`.
     *expressions
-        The plans; by default, the task's own. Each is tested against the first.
+        The plans, each with a label if you like; by default, the task's own. Each is tested against the first.
     seed, jobs, registry
         As for `Model`.
 
@@ -219,9 +220,9 @@ def evaluate_ratings(
     cases, registry = as_cases(cases, registry=registry), registry or Registry.installed()
     read = items_of(items, cases, registry, by)
     read.known_ratings()
-    results = []
-    for given in expressions or [RECOMMENDED]:
-        name, plan = given if isinstance(given, tuple) else (given, given)
+    results, task = [], Reader(registry, {}, cases.provenance.options).task
+    for given in expressions or [task.recommended]:
+        text, plan = given if isinstance(given, tuple) else (given, split_label(given)[1])
         model = Model(plan, seed=seed, jobs=jobs, registry=registry).fit(cases)
-        results.append(replace(rate(model, read, by=by), expression=name))
+        results.append(replace(rate(model, read, by=by), expression=split_label(text)[0] or text))
     return RatingComparison(results, len(cases))

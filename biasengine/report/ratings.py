@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -21,11 +21,11 @@ from biasengine.report.terminal import show, show_data, show_json
 RatingResult: TypeAlias = Ratings | RatingComparison | RatingSearch
 
 _HEADINGS = ("items", "Pearson", "95% interval", "Spearman", "95% interval")
-_TABLES = {
-    ".csv": lambda table: tables.delimited(table, ","),
-    ".tsv": lambda table: tables.delimited(table, "\t"),
-    ".md": tables.markdown,
-    ".tex": tables.latex,
+_TABLES: dict[str, Callable[[Table, list[str]], str]] = {
+    ".csv": lambda table, _: tables.delimited(table, ","),
+    ".tsv": lambda table, _: tables.delimited(table, "\t"),
+    ".md": lambda table, legend: tables.markdown_document([table], legend),
+    ".tex": lambda table, legend: tables.latex_document([table], legend),
 }
 
 
@@ -138,8 +138,9 @@ def show_scores(result: Ratings, reports: Sequence[str], *, as_json: bool, **key
 def write_report(result: RatingResult, path: str) -> None:
     """Write the table of correlations, or a scatter plot for each plan, as the ending of `path` says."""
     if as_text := _TABLES.get(Path(path).suffix.lower()):
+        legend = [line for line in ratings_view(result) if line and isinstance(line, str)]
         with write_whole(path) as file:
-            file.write(as_text(correlations_table(result)).encode())
+            file.write(as_text(correlations_table(result), legend).encode())
         return
     from biasengine.report.scatter import draw_scatter
 
