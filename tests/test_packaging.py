@@ -57,7 +57,7 @@ def test_a_wheel_built_from_the_sdist_has_every_file_and_runs_the_demo(tmp_path)
 def test_the_built_in_plugins_import_only_public_names():
     public = {
         name: importlib.import_module(name).__all__
-        for name in ("biasengine", "biasengine.plugin", "biasengine.retrieval")
+        for name in ("biasengine", "biasengine.plugin", "biasengine.retrieval", "biasengine.store")
     }
     private = []
     for file in (ROOT / "plugins").rglob("*.py"):

@@ -12,6 +12,7 @@ from biasengine.data.reading import Reader
 from biasengine.model import container
 from biasengine.model.fitted import Fitted
 from biasengine.model.memory import Memory
+from biasengine.model.migrations import from_format_1
 from biasengine.model.state import Packer, Unpacker
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
@@ -20,7 +21,7 @@ from biasengine.plan.weigh import Weigher
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 
-FORMAT = 1
+FORMAT = 2
 _STORABLE = "State is made of numbers, text, numeric arrays, Symbols, lists and dictionaries."
 
 
@@ -111,6 +112,8 @@ def _contents(header: dict[str, Any], unpacker: Unpacker, registry: Registry, jo
     if header["fitted"] is None:
         return Contents(plan, seed, provenance, None)
     kept = {key: unpacker.unpack(packed) for key, packed in header["fitted"].items()}
+    if header["format"] == 1:
+        kept = from_format_1(kept, plan)
     lengths = len(kept["relabel"]), len(kept["attributes"]) - 1, len(kept["discard"]), len(kept["classes"])
     if lengths != (len(plan.relabel), len(plan.relabel), len(plan.discard), len(kept["rows"])):
         raise ValueError(lengths)

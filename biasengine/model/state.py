@@ -14,6 +14,7 @@ from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
 from biasengine.core import limits
+from biasengine.store.rows import RowStore
 
 _RECORDS: dict[str, type] = {
     "Batch": Batch,
@@ -21,6 +22,7 @@ _RECORDS: dict[str, type] = {
     "Classes": Classes,
     "Constituents": Constituents,
     "Provenance": Provenance,
+    "RowStore": RowStore,
 }
 _SCALARS = (str, int, float, bool, type(None))
 

@@ -2,13 +2,15 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from biasengine.core.errors import ExpressionError, choices
 from biasengine.language import nodes
 from biasengine.language.nodes import Node
+from biasengine.language.parse import parse
 from biasengine.language.print import show, show_value
-from biasengine.plan.plan import Stage
+from biasengine.plan.plan import DEFAULT_LEARNER, Stage
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED, Parameter
@@ -19,7 +21,22 @@ _MEASURED = Parameter("features", types=[str], variadic=True, names_features=Tru
 
 def bind_call(call: nodes.Call, registry: Registry, *kinds: str) -> Stage:
     """The stage that `call` asks for, among the offers of some `kinds`."""
-    return bind(call, registry.find(call.name, *kinds, span=call.span), registry)
+    offer = registry.find(call.name, *kinds, span=call.span)
+    if offer.kind == "vote" and "learner" in kinds:
+        return _as_learner(call, offer, registry)
+    return bind(call, offer, registry)
+
+
+def _as_learner(call: nodes.Call, rule: Offer, registry: Registry) -> Stage:
+    """The default learner with a vote rule. It takes the keywords that the rule does not."""
+    learner = registry.find(DEFAULT_LEARNER, "learner")
+    passed_on = {p.written for p in learner.parameters} - {p.written for p in rule.parameters} - {"vote"}
+    theirs = [part for part in call.parts if isinstance(part, nodes.Keyword) and part.name in passed_on]
+    own = replace(call, name=rule.qualified, parts=tuple(part for part in call.parts if part not in theirs))
+    arguments = {"k": parse(str(rule.target.default_k)), "vote": own, **{k.name: k.parts[0] for k in theirs}}
+    keywords = tuple(nodes.Keyword((value,), name=name, span=value.span) for name, value in arguments.items())
+    stage = bind(nodes.Call(keywords, name=DEFAULT_LEARNER, span=call.span), learner, registry)
+    return replace(stage, text=show(replace(call, name=registry.short_name(rule))))
 
 
 def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
@@ -117,6 +134,8 @@ class _ArgumentReader:
         return (values, texts, keys) if len(items) == 1 else (values, f"[{texts}]", f"[{keys}]")
 
     def _one(self, node: Node, parameter: Parameter) -> tuple[Any, str, str]:
+        if parameter.offered_kinds and isinstance(node, nodes.Text):
+            node = nodes.Call(name=node.value, span=node.span)
         if parameter.offered_kinds and isinstance(node, nodes.Call):
             stage = bind_call(node, self.registry, *parameter.offered_kinds)
             self.inner += stage, *stage.inner

@@ -16,6 +16,7 @@ from biasengine.plugin.registry import Registry
 
 _WHERE_IT_GOES = {
     "learner": "Name it last, after an arrow: `… -> {}`.",
+    "vote": "Name it last, after an arrow: `… -> {}`.",
     "metric": "Give it to the learner: `… -> knn(metric={})`.",
 }
 
@@ -101,7 +102,9 @@ class _Compiler:
                 for part in node.parts[1:]:
                     if not isinstance(part, nodes.Call):
                         hint = "Put the biases before the arrow: `r2l | recency -> knn(k=3)`."
-                        raise ExpressionError("only a learner may follow `->`", hint, span=part.span)
+                        raise ExpressionError(
+                            "only a learner or a vote rule may follow `->`", hint, span=part.span
+                        )
                     self.learner = self.stage(part, *LEARNER_KINDS)
             case _:
                 hint = "A number scales a weight bias, as in `subject*2`."
@@ -138,7 +141,7 @@ class _Compiler:
         if kinds == STAGE_KINDS and not self.registry.lookup(call.name, *kinds):
             for other in self.registry.lookup(call.name, *_WHERE_IT_GOES):
                 hint = _WHERE_IT_GOES[other.kind].format(call.name)
-                raise ExpressionError(f"`{call.name}` is a {other.kind}, not a bias", hint, span=call.span)
+                raise ExpressionError(f"`{call.name}` is a {other.title}, not a bias", hint, span=call.span)
             if self.named:
                 known = [*self.named, *(offer.name for offer in self.registry.offers(*kinds))]
                 hint = choices(call.name, known, "biases and named plans")

@@ -30,6 +30,7 @@ __all__ = [
     "Learner",
     "Metric",
     "MetricChoice",
+    "Neighbourhood",
     "Neighbours",
     "Predictor",
     "Problems",
@@ -37,6 +38,8 @@ __all__ = [
     "Relabelled",
     "RowKind",
     "Rows",
+    "SearchSettings",
+    "Searcher",
     "Source",
     "State",
     "Symbols",
@@ -44,6 +47,7 @@ __all__ = [
     "Task",
     "Training",
     "Vocabulary",
+    "VoteRule",
     "Votes",
     "Weight",
     "check_size",
@@ -107,6 +111,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
     from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice
     from biasengine.plugin.tasks import Predictor, Task
+    from biasengine.plugin.votes import Neighbourhood, Searcher, SearchSettings, VoteRule
 else:
     __getattr__ = exporter(
         __name__,
@@ -132,5 +137,6 @@ else:
             "core.images": "drawing image_format",
             "language.print": "show_value",
             "core.progress": "working",
+            "plugin.votes": "Neighbourhood Searcher SearchSettings VoteRule",
         },
     )

@@ -1,6 +1,8 @@
 """The hooks. Each returns a list of what the plugin offers; an offer is known by its name."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
 import pluggy
 
@@ -9,6 +11,16 @@ HOOK_VERSION = 2
 
 hookimpl = pluggy.HookimplMarker("biasengine")
 _hookspec = pluggy.HookspecMarker("biasengine")
+
+
+def name_of(target: Any) -> str:
+    """The name that users write for a function or a class that a hook offers."""
+    name = getattr(target, "name", None)
+    if isinstance(name, str):
+        return name
+    if isinstance(target, type):
+        return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", target.__name__).lower()
+    return str(target.__name__)
 
 
 class Hooks:
@@ -59,6 +71,11 @@ class Hooks:
         return []
 
     @_hookspec
+    def biasengine_vote_rules(self) -> Sequence[object]:
+        """Subclasses of `VoteRule`."""
+        return []
+
+    @_hookspec
     def biasengine_learners(self) -> Sequence[object]:
         """Subclasses of `Learner`."""
         return []
@@ -85,6 +102,7 @@ HOOK_OF = {
     "discard": "biasengine_discard_biases",
     "plan": "biasengine_plans",
     "metric": "biasengine_metrics",
+    "vote": "biasengine_vote_rules",
     "learner": "biasengine_learners",
     "task": "biasengine_tasks",
     "format": "biasengine_formats",
@@ -93,7 +111,7 @@ HOOK_OF = {
 PHASES = ("relabel", "weight", "discard")
 STAGE_KINDS = (*PHASES, "plan")
 """What may stand before `->`."""
-LEARNER_KINDS = ("learner",)
+LEARNER_KINDS = ("learner", "vote")
 """What may stand after it."""
 OPTIONAL_METHODS = {"relabel": ("apply_stored", "contributions"), "weight": ("apply_left_out",)}
 """What the class of a bias may have besides `fit` and `apply`. For the other kinds, a base class says it."""

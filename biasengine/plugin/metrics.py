@@ -31,6 +31,10 @@ class Metric:
     uses_case_weights: bool = False
     """Whether `fit` reads `Classes.weights`. If not, a case of weight n reaches it as n copies."""
 
+    def defines(self, method: str) -> bool:
+        """Whether this metric has its own version of one of the methods below."""
+        return getattr(type(self), method) is not getattr(Metric, method)
+
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         """Learn from the stored rows. `features` are those that this metric is to measure."""
         return None

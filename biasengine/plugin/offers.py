@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.parameters import Parameter
 
 DEBUG_HINT = "Run again with --debug to see its traceback."
-_TITLES = {"plan": "named plan"}
+TITLES = {"plan": "named plan", "vote": "vote rule"}
 
 
 @dataclass(eq=False)
@@ -41,15 +41,6 @@ def canonical(package: str) -> str:
     """A package's name as it stands before the dot in an expression."""
     name = re.sub(r"\W+", "_", package).lower()
     return f"_{name}" if name[:1].isdigit() else name
-
-
-def name_of(target: Any) -> str:
-    name = getattr(target, "name", None)
-    if isinstance(name, str):
-        return name
-    if isinstance(target, type):
-        return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", target.__name__).lower()
-    return str(target.__name__)
 
 
 def _is_engines(base: type) -> bool:
@@ -76,7 +67,7 @@ class Offer:
     @property
     def title(self) -> str:
         """What it is, for messages: `weight bias`, `learner`."""
-        return f"{self.kind} bias" if self.kind in PHASES else _TITLES.get(self.kind, self.kind)
+        return f"{self.kind} bias" if self.kind in PHASES else TITLES.get(self.kind, self.kind)
 
     @property
     def doc(self) -> str:

@@ -14,6 +14,7 @@ from biasengine.plugin.biases import Between, FeatureName
 from biasengine.plugin.hooks import LEARNER_KINDS
 from biasengine.plugin.learners import Learner
 from biasengine.plugin.metrics import MetricChoice
+from biasengine.plugin.votes import VoteRule
 
 REQUIRED: Any = inspect.Parameter.empty
 _TRUTH = {"true": True, "false": False}
@@ -25,8 +26,13 @@ _WORDS = {
     Path: "a path",
     MetricChoice: "a metric",
     Learner: "a learner",
+    VoteRule: "a vote rule",
 }
-_OFFERED: dict[type, tuple[str, ...]] = {MetricChoice: ("metric",), Learner: LEARNER_KINDS}
+_OFFERED: dict[type, tuple[str, ...]] = {
+    MetricChoice: ("metric",),
+    Learner: LEARNER_KINDS,
+    VoteRule: ("vote",),
+}
 
 
 @dataclass

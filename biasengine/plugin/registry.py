@@ -22,8 +22,8 @@ from biasengine.core.errors import (
     notice,
     visible,
 )
-from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, LEARNER_KINDS, PHASES, STAGE_KINDS, Hooks
-from biasengine.plugin.offers import Offer, Plugin, canonical, name_of
+from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, LEARNER_KINDS, PHASES, STAGE_KINDS, Hooks, name_of
+from biasengine.plugin.offers import TITLES, Offer, Plugin, canonical
 
 _serial = itertools.count()
 
@@ -181,7 +181,11 @@ class Registry:
     def find(self, name: str, *kinds: str, span: Span | None = None) -> Offer:
         """The one offer of some `kinds` that `name` means. An error underlines `span`."""
         found = self.lookup(name, *kinds)
-        what, plural = ("bias", "biases") if kinds[0] in PHASES else (kinds[0], f"{kinds[0]}s")
+        what, plural = (
+            ("bias", "biases")
+            if kinds[0] in PHASES
+            else (title := TITLES.get(kinds[0], kinds[0]), f"{title}s")
+        )
         if len(found) > 1:
             raise ExpressionError(
                 f"`{name}` is offered by {' and by '.join(offer.plugin.package for offer in found)}",
@@ -232,7 +236,7 @@ def _checked(kind: str, target: Any, plugin: Plugin) -> Offer:
         if not callable(target) or isinstance(target, type):
             raise TypeError("a named plan must be a function that gives an expression")
     elif kind not in PHASES:
-        base = getattr(sys.modules["biasengine.plugin"], kind.title())
+        base = getattr(sys.modules["biasengine.plugin"], "VoteRule" if kind == "vote" else kind.title())
         if not (isinstance(target, type) and issubclass(target, base)):
             raise TypeError(f"a {kind} must be a subclass of {base.__name__}")
     elif not callable(target) or (isinstance(target, type) and not {"fit", "apply"} <= set(dir(target))):

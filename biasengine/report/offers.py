@@ -17,6 +17,7 @@ _SECTIONS = {
     "discard": "Discard biases",
     "plan": "Named plans",
     "metric": "Metrics",
+    "vote": "Vote rules",
     "learner": "Learners",
 }
 _REFERENCE_OPENING = """# Biases, metrics and learners

@@ -13,8 +13,8 @@ from biasengine.core.errors import BiasEngineError, PluginError
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan
-from biasengine.plugin.hooks import HOOK_OF, PHASES, hookimpl
-from biasengine.plugin.offers import Offer, name_of
+from biasengine.plugin.hooks import HOOK_OF, PHASES, hookimpl, name_of
+from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
 from biasengine.testing.samples import sample_call, sample_clause, sample_row, unsolved

@@ -58,6 +58,11 @@ def biasengine_metrics() -> list[object]:
 
 
 @hookimpl
+def biasengine_vote_rules() -> list[object]:
+    return _gather("votes", "biasengine_vote_rules")
+
+
+@hookimpl
 def biasengine_learners() -> list[object]:
     return _gather("learners", "biasengine_learners")
 

@@ -66,7 +66,7 @@ def test_a_cut_or_altered_model_is_refused_by_name(tmp_path, stored):
 
 
 def test_a_later_format_says_to_upgrade(tmp_path, stored):
-    body = stored[:-32].replace(b'"format":1', b'"format":9', 1)
+    body = stored[:-32].replace(b'"format":%d' % FORMAT, b'"format":9', 1)
     (tmp_path / "m").write_bytes(body + hashlib.sha256(body).digest())
     with pytest.raises(ModelError, match="Upgrade"):
         Model.load(tmp_path / "m")

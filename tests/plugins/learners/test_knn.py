@@ -8,7 +8,8 @@ import pytest
 
 from biasengine import BiasEngineError, Case, CaseBase, Model, evaluate, read_cases
 from biasengine.plugin import Batch, Classes, Symbols
-from biasengine_plugins.learners import _library, _shelf
+from biasengine.store import rows as row_store
+from biasengine.store import segment
 
 PLANS = [
     "base",
@@ -44,8 +45,8 @@ def outcome(model, cases):
 
 
 def search_by(monkeypatch, index):
-    monkeypatch.setattr(_shelf, "worth_indexing", lambda *_: index)
-    monkeypatch.setattr(_library, "INDEXED_AT_ONCE", 512 if index else 10**9)
+    monkeypatch.setattr(segment, "worth_indexing", lambda *_: index)
+    monkeypatch.setattr(row_store, "INDEXED_AT_ONCE", 512 if index else 10**9)
 
 
 @pytest.mark.parametrize("plan", [*PLANS, "gain_ratio -> knn(metric=mvdm, ties=timbl)"])
@@ -91,7 +92,7 @@ def test_leave_one_out_is_a_fit_without_each_case(plan, index, monkeypatch):
 @pytest.mark.parametrize("index", [False, True])
 def test_added_cases_count_at_once(plan, index, monkeypatch, tmp_path):
     search_by(monkeypatch, index)
-    monkeypatch.setattr(_library, "_LONGEST_TAIL", 40)
+    monkeypatch.setattr(row_store, "_LONGEST_TAIL", 40)
     cases, problems = (
         [*table(90), row("new", a="p", more="x"), *table(50, 3)],
         [*table(9, 1), row(a="p", more="x")],

@@ -1,4 +1,4 @@
-"""Some stored rows of `knn`, ready to be searched."""
+"""One segment of the store: its encoded rows and, once worth building, their index."""
 
 import threading
 from collections.abc import Mapping
@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from biasengine.plugin import Bools, Floats, Ints, Symbols, Vocabulary
+from biasengine.cases.arrays import Bools, Floats, Ints, unbroadcast
+from biasengine.cases.symbols import Symbols
+from biasengine.cases.vocabulary import Vocabulary
 from biasengine.retrieval import Found, Index, Line, Search, Spread, Table, build, scan, worth_indexing
-from biasengine_plugins.learners._measured import Measured, Ruler, group_values
+from biasengine.store.measures import FeatureMetric, MeasuredFeature, group_values
 
 _EVIDENCE = 30
 
@@ -27,27 +29,31 @@ class Query:
     jobs: int
 
     def take(self, rows: Ints) -> "Query":
+        """The query for some of the problem rows."""
         left_out = None if self.left_out is None else self.left_out[rows]
         return Query(self.search.take(rows), self.values[rows], self.coordinates[rows], left_out, self.jobs)
 
     def asking(self, **changes: Any) -> "Query":
+        """The query with some fields of its `search` changed, such as `k`."""
         return replace(self, search=replace(self.search, **changes))
 
 
-class Shelf:
-    """`stored` holds only what a model file can. The columns that are searched are, in this order:
+class Segment:
+    """`arrays` holds only what a model file can. The columns that are searched are, in this order:
 
     the features, those with a metric by group; the coordinates of whole rows; and, without weight,
     the features whose values are `preferred` and whose groups hide them.
     """
 
-    def __init__(self, stored: dict[str, Any], rulers: Mapping[int, Ruler], vocabulary: Vocabulary) -> None:
-        self.stored = stored
+    def __init__(
+        self, arrays: dict[str, Any], metrics: Mapping[int, FeatureMetric], vocabulary: Vocabulary
+    ) -> None:
+        self.arrays = arrays
         self._measured = {
-            int(column): Measured(rulers[int(column)], values, vocabulary)
-            for column, values in stored["measured"].items()
+            int(column): MeasuredFeature(metrics[int(column)], values, vocabulary)
+            for column, values in arrays["measured"].items()
         }
-        self._index = stored["index"] and Index(stored["index"])
+        self._index = arrays["index"] and Index(arrays["index"])
         self._scanned, self._lock = 0, threading.Lock()
 
     @classmethod
@@ -56,18 +62,18 @@ class Shelf:
         values: Symbols,
         labels: Ints,
         coordinates: Floats,
-        rulers: Mapping[int, Ruler],
+        metrics: Mapping[int, FeatureMetric],
         preferred: Ints,
         merge: bool = True,
-    ) -> "Shelf":
+    ) -> "Segment":
         codes, width = values.codes, values.shape[1]
         measured, numbers, hidden = {}, [], []
-        if rulers or coordinates.size:
-            hidden = [column for column in preferred.tolist() if merge and column in rulers]
+        if metrics or coordinates.size:
+            hidden = [column for column in preferred.tolist() if merge and column in metrics]
             codes = np.empty((len(values), width + coordinates.shape[1] + len(hidden)), np.int32)
             codes[:, :width], codes[:, codes.shape[1] - len(hidden) :] = values.codes, values.codes[:, hidden]
-            for column, ruler in rulers.items():
-                grouped, codes[:, column] = group_values(ruler, values[:, column], merge)
+            for column, metric in metrics.items():
+                grouped, codes[:, column] = group_values(metric, values[:, column], merge)
                 if grouped:
                     measured[str(column)] = grouped
             for column, axis in enumerate(coordinates.T, width):
@@ -80,24 +86,24 @@ class Shelf:
             "numbers": numbers,
             "hidden": hidden,
         }
-        return cls({**stored, "index": None}, rulers, values.vocabulary)
+        return cls({**stored, "index": None}, metrics, values.vocabulary)
 
     def __len__(self) -> int:
-        return len(self.stored["labels"])
+        return len(self.arrays["labels"])
 
     def built_index(self, weights: Floats, present: Bools, needed: Ints) -> dict[str, Any]:
         """The arrays of an index that suits rows like those with these `weights` and values `present`.
 
         A feature that they have and never weigh was dropped, and unless `needed` tells no rows apart.
         """
-        mean, codes = weights.mean(axis=0), self.stored["codes"]
+        mean, codes = weights.mean(axis=0), self.arrays["codes"]
         dropped = np.flatnonzero((mean == 0) & (present.sum(axis=0) >= _EVIDENCE))
         spreads = {column: measured.spread() for column, measured in self._measured.items()}
         padded = np.zeros(codes.shape[1])
         padded[: len(mean)] = mean
-        for column, numbers in enumerate(self.stored["numbers"], len(mean)):
+        for column, numbers in enumerate(self.arrays["numbers"], len(mean)):
             padded[column], spreads[column] = mean.max(), Spread(numbers[:, None], line=True)
-        return build(codes, self.stored["labels"], padded, spreads, np.setdiff1d(dropped, needed).tolist())
+        return build(codes, self.arrays["labels"], padded, spreads, np.setdiff1d(dropped, needed).tolist())
 
     def search(self, query: Query, tail: tuple[Ints, Ints] | None = None) -> Found:
         """`tail` has the codes and labels of more rows, where no feature has a metric."""
@@ -105,7 +111,7 @@ class Shelf:
             return self._search(query, tail)
 
     def _search(self, query: Query, tail: tuple[Ints, Ints] | None) -> Found:
-        codes, labels, weights = self.stored["codes"], self.stored["labels"], query.search.weights
+        codes, labels, weights = self.arrays["codes"], self.arrays["labels"], query.search.weights
         search = self._encoded(query) if self._measured or codes.shape[1] > weights.shape[1] else query.search
         if not self._index:
             self._scanned += len(search)
@@ -120,11 +126,11 @@ class Shelf:
         return found
 
     def _encoded(self, query: Query) -> Search:
-        search, numbers, hidden = query.search, self.stored["numbers"], self.stored["hidden"]
-        width, whole = search.codes.shape[1], self.stored["codes"].shape[1]
+        search, numbers, hidden = query.search, self.arrays["numbers"], self.arrays["hidden"]
+        width, whole = search.codes.shape[1], self.arrays["codes"].shape[1]
         codes = np.full((len(search), whole), -1, np.int32)
         codes[:, :width], codes[:, width + len(numbers) :] = search.codes, search.codes[:, hidden]
-        given = search.weights if search.weights.strides[0] else search.weights[:1]
+        given = unbroadcast(search.weights)
         weights = np.zeros((len(given), whole))
         weights[:, :width], weights[:, width : width + len(numbers)] = given, given.max(axis=1, keepdims=True)
         measures: dict[int, Line | Table] = {}

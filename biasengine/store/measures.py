@@ -7,15 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from biasengine import PluginError
-from biasengine.plugin import Coordinates, Floats, Ints, Metric, State, Symbols, Vocabulary
+from biasengine.cases.arrays import Floats, Ints
+from biasengine.cases.symbols import Symbols
+from biasengine.cases.vocabulary import Vocabulary
+from biasengine.core.errors import PluginError
+from biasengine.plugin.biases import State
+from biasengine.plugin.metrics import Coordinates, Metric
 from biasengine.retrieval import Line, Spread, Table, gaps
 
 _VALUES_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Ruler:
+class FeatureMetric:
     """A fitted metric, for one feature. It checks what the metric gives."""
 
     metric: Metric
@@ -45,7 +49,7 @@ class Ruler:
         return costs
 
 
-def group_values(ruler: Ruler, column: Symbols, merge: bool) -> tuple[dict[str, Any] | None, Ints]:
+def group_values(fitted: FeatureMetric, column: Symbols, merge: bool) -> tuple[dict[str, Any] | None, Ints]:
     """What to store of a feature, and each row's *group*; None if the metric is plain overlap.
 
     With `merge`, values that nothing can tell apart, such as two words that were only ever nouns, are one.
@@ -55,7 +59,7 @@ def group_values(ruler: Ruler, column: Symbols, merge: bool) -> tuple[dict[str, 
     kept: list[Floats] = []
     seen: dict[Hashable, int] = {}
     for start in range(0, len(texts), _VALUES_AT_ONCE):
-        place = ruler.coordinates(texts[start : start + _VALUES_AT_ONCE])
+        place = fitted.coordinates(texts[start : start + _VALUES_AT_ONCE])
         if place is None:
             break
         if not place.points.shape[1] and place.offset == 1:
@@ -79,15 +83,15 @@ def group_values(ruler: Ruler, column: Symbols, merge: bool) -> tuple[dict[str, 
     return stored, groups[places]
 
 
-class Measured:
+class MeasuredFeature:
     """Turns a feature's problem values into a measure for the search."""
 
-    def __init__(self, ruler: Ruler, stored: dict[str, Any], vocabulary: Vocabulary) -> None:
-        self._ruler, self._vocabulary = ruler, vocabulary
+    def __init__(self, fitted: FeatureMetric, stored: dict[str, Any], vocabulary: Vocabulary) -> None:
+        self._fitted, self._vocabulary = fitted, vocabulary
         self._values, self._groups, self._points = stored["values"], stored["groups"], stored["points"]
         self._offset, self._span = stored.get("offset", 0.0), stored.get("span", 1.0)
         self._size = len(self._values if self._points is None else self._points)
-        self._own_gaps = own_gaps = type(ruler.metric).between is not Metric.between
+        self._own_gaps = own_gaps = fitted.metric.defines("between")
         self._line = self._points is not None and self._points.shape[1] == 1 and not own_gaps
         # A table's problem values are numbered: first the stored groups, then others as they are met.
         self._numbers: dict[Hashable, int] = {}
@@ -121,7 +125,7 @@ class Measured:
             _, firsts, places = np.unique(pairs, return_index=True, return_inverse=True)
             firsts = np.flatnonzero(rows)[firsts]
             texts = column[firsts].tolist()
-            place = self._ruler.coordinates(texts, labels[firsts] if labels[firsts[0]] >= 0 else None)
+            place = self._fitted.coordinates(texts, labels[firsts] if labels[firsts[0]] >= 0 else None)
             if place and self._line:
                 points[rows] = place.points[places, 0]
                 if np.ndim(place.span):
@@ -146,7 +150,7 @@ class Measured:
         return numbers
 
     def _costs(self, numbers: Ints) -> Floats:
-        ruler, shape = self._ruler, (len(numbers), self._size)
+        fitted, shape = self._fitted, (len(numbers), self._size)
         if self._points is None and not self._texts:
             self._texts = Symbols(self._values[self._groups.argsort()], self._vocabulary).tolist()
         known = self._texts if self._points is None else self._points
@@ -158,13 +162,13 @@ class Measured:
             strict=True,
         )
         if self._points is None:
-            costs = ruler.checked(ruler.metric.costs(ruler.state, ruler.feature, values, known), shape)
+            costs = fitted.checked(fitted.metric.costs(fitted.state, fitted.feature, values, known), shape)
         else:
             points = np.array(values)
             own = (
-                ruler.metric.between(*map(np.nan_to_num, (points, self._points))) if self._own_gaps else None
+                fitted.metric.between(*map(np.nan_to_num, (points, self._points))) if self._own_gaps else None
             )
-            costs = gaps(points, self._points) if own is None else ruler.checked(own, shape)
+            costs = gaps(points, self._points) if own is None else fitted.checked(own, shape)
             if set(spans) != {1.0}:
                 costs /= np.array(spans)[:, None]
             if self._offset:

@@ -1,0 +1,88 @@
+"""Which metric measures which feature, and what each has learned."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from biasengine.cases.arrays import Bools, Floats, Ints
+from biasengine.cases.batch import Batch
+from biasengine.cases.classes import Classes
+from biasengine.core.errors import PluginError
+from biasengine.plugin.biases import Contributions
+from biasengine.plugin.learners import Training
+from biasengine.plugin.metrics import MetricChoice
+from biasengine.store.measures import FeatureMetric
+
+
+def fit_metrics(
+    choices: Sequence[MetricChoice], training: Training, class_order: Ints | None
+) -> list[dict[str, Any]]:
+    """For each choice, the `columns` that it measures and the `state` that it learned.
+
+    A metric that names features wins over one that names none; otherwise the later wins.
+    """
+    rows, classes = training.rows, _renumbered(training.classes, class_order)
+    owner = np.full(len(rows.names), -1)
+    for place, choice in sorted(enumerate(choices), key=lambda pair: bool(pair[1].features)):
+        owner[rows.select(*choice.features) if choice.features else slice(None)] = place
+    fitted = []
+    for place, choice in enumerate(choices):
+        mine = owner == place
+        if choice.metric.defines("row_coordinates"):  # or a dropped feature would count through them
+            mine &= training.weigh(rows).any(axis=0)
+        columns = np.flatnonzero(mine).tolist()
+        names = tuple(sorted(rows.names[column] for column in columns))
+        learn = functools.partial(choice.metric.fit, rows, classes, names)
+        key = "metric", choice.name, names, None if class_order is None else class_order.tobytes()
+        fitted.append({"columns": columns, "state": training.shared(key, learn) if columns else None})
+    return fitted
+
+
+def _renumbered(classes: Classes, order: Ints | None) -> Classes:
+    if order is None:
+        return classes
+    labels = tuple(classes.labels[label] for label in order.argsort(kind="stable").tolist())
+    return replace(classes, codes=order[classes.codes], labels=labels)
+
+
+class FittedMetrics:
+    """The metrics of a plan together with what `fit_metrics` gave."""
+
+    def __init__(
+        self, choices: Sequence[MetricChoice], fitted: Sequence[dict[str, Any]], names: Sequence[str]
+    ) -> None:
+        self._used = [(choice, own) for choice, own in zip(choices, fitted, strict=True) if own["columns"]]
+        self.by_column = {
+            column: FeatureMetric(choice.metric, own["state"], names[column])
+            for choice, own in self._used
+            for column in own["columns"]
+        }
+
+    def coordinates(self, rows: Batch, stored: bool = False) -> Floats:
+        """The coordinates that the metrics give to whole rows."""
+        parts = [np.empty((len(rows), 0))]
+        for choice, own in self._used:
+            if (given := choice.metric.row_coordinates(own["state"], rows, stored)) is not None:
+                parts.append(np.asarray(given, np.float64))
+                if parts[-1].ndim != 2 or len(parts[-1]) != len(rows) or not np.isfinite(parts[-1]).all():
+                    name = type(choice.metric).__name__
+                    raise PluginError(
+                        f"the metric {name} gave rows no finite coordinates of rows × dimensions"
+                    )
+        return np.hstack(parts) if len(parts) > 1 else parts[0]
+
+    def contenders(self, rows: Batch) -> Bools | None:
+        """The candidate rows that no metric rules out; None for all."""
+        if rows.answers is None:
+            return None
+        said = [choice.metric.contenders(own["state"], rows) for choice, own in self._used]
+        masks = [mask for mask in said if mask is not None]
+        return np.logical_and.reduce(masks) if masks else None
+
+    def contributions(self, rows: Batch) -> list[Contributions] | None:
+        """Those of the first metric that has a linear model."""
+        given = (choice.metric.contributions(own["state"], rows) for choice, own in self._used)
+        return next(filter(None, given), None)

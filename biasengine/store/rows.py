@@ -1,0 +1,173 @@
+"""The stored rows of a nearest-neighbour learner, ready to be searched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from biasengine.cases.arrays import Ints
+from biasengine.cases.batch import Batch
+from biasengine.cases.classes import Classes
+from biasengine.cases.symbols import Symbols
+from biasengine.cases.vocabulary import Vocabulary
+from biasengine.plugin.learners import Training
+from biasengine.plugin.metrics import MetricChoice
+from biasengine.plugin.votes import SearchSettings, VoteRule
+from biasengine.retrieval import Found
+from biasengine.store.metrics import FittedMetrics, fit_metrics
+from biasengine.store.segment import Query, Segment
+
+INDEXED_AT_ONCE = 5000
+"""From so many rows on, the index is built by `fit` and goes into the model file."""
+_LONGEST_TAIL = 256
+_SAMPLE = 512
+
+
+@dataclass(eq=False)
+class RowStore:
+    """Encoded rows with their labels: a main segment, and a short tail of those added since it was indexed.
+
+    A model file can hold one, so it may be a learner's state. The file does not hold the metrics' code, so
+    call `using` before anything else.
+    """
+
+    names: list[str]
+    vocabulary: Vocabulary
+    metrics: list[dict[str, Any]]
+    class_order: Ints | None
+    order: Ints
+    """The columns that count, in the order in which their costs are added."""
+    preferred: Ints
+    """The columns on which a stored row must match to be preferred."""
+    main: dict[str, Any]
+    """The rows' `codes`, `labels` and `coordinates`."""
+    tail: dict[str, Any] | None = None
+    segment: dict[str, Any] | None = None
+    """The main rows as `Segment` arranged them, if it has."""
+
+    def __post_init__(self) -> None:
+        self._measuring: FittedMetrics | None = None
+        self._forget_segments()
+
+    def _forget_segments(self) -> None:
+        self._main: Segment | None = None
+        self._unmerged: Segment | None = None
+        self._changed()
+
+    def _changed(self) -> None:
+        self._tail: Segment | None = None
+        self.derived: dict[str, Any] = {}
+        """Where a vote rule may keep what it works out from the rows. It is emptied when they change."""
+
+    @classmethod
+    def fit(cls, training: Training, settings: SearchSettings, rule: VoteRule) -> "RowStore":
+        """Store the rows of `training`, fit the metrics of `settings`, and order things as `rule` asks."""
+        rows, class_order = training.rows, rule.class_order(training.classes)
+        metrics = fit_metrics(settings.metrics, training, class_order)
+        order, preferred = _columns(rows, settings)
+        store = cls(list(rows.names), rows.vocabulary, metrics, class_order, order, preferred, {})
+        by_column = store.using(settings.metrics).measuring.by_column
+        owners = [
+            by_column[column].metric if column in by_column else None for column in range(len(rows.names))
+        ]
+        store.order = rule.feature_order(training, order, owners)
+        # Plans with the same key differ at most in their weights, and share the arranged rows.
+        key = (
+            class_order is None,
+            *((c.name, *m["columns"]) for c, m in zip(settings.metrics, metrics, strict=True)),
+        )
+        coordinates = training.shared(
+            ("coordinates", key), lambda: store.measuring.coordinates(rows, stored=True)
+        )
+        store.main = {"codes": rows.codes, "labels": training.classes.codes, "coordinates": coordinates}
+        main = training.shared(("segment", key, *preferred.tolist()), lambda: store._arranged(store.main))
+        if len(rows) >= INDEXED_AT_ONCE:
+            sample = rows.take(slice(None, None, len(rows) // _SAMPLE))
+            main = store._opened(
+                {**main.arrays, "index": main.built_index(training.weigh(sample), sample.present, preferred)}
+            )
+        store._main, store.segment = main, main.arrays
+        return store
+
+    def using(self, choices: Sequence[MetricChoice]) -> Self:
+        """This store, knowing the metrics that it was fitted with."""
+        self._measuring = self._measuring or FittedMetrics(choices, self.metrics, self.names)
+        return self
+
+    @property
+    def measuring(self) -> FittedMetrics:
+        """The metrics, with what they learned."""
+        if self._measuring is None:
+            raise RuntimeError("call `using` first")
+        return self._measuring
+
+    def __len__(self) -> int:
+        return len(self.main["labels"]) + (len(self.tail["labels"]) if self.tail else 0)
+
+    def whole(self, part: Literal["codes", "labels", "coordinates"]) -> Any:
+        """One array of all rows."""
+        return np.concatenate([self.main[part], self.tail[part]]) if self.tail else self.main[part]
+
+    def labels_of(self, rows: Ints) -> Ints:
+        """The labels of some rows."""
+        labels: Ints = self.main["labels"]
+        if not self.tail:
+            return labels[rows]
+        found, added = labels.take(rows, mode="clip"), rows >= len(labels)
+        found[added] = self.tail["labels"][rows[added] - len(labels)]
+        return found
+
+    def add(self, rows: Batch, classes: Classes, settings: SearchSettings) -> None:
+        """Store more rows. Their first columns are the store's, and any others are new."""
+        codes = rows.values.codes_in(self.vocabulary, add=True)
+        new = {"codes": codes, "labels": classes.codes, "coordinates": self.measuring.coordinates(rows)}
+        if more := len(rows.names) - len(self.names):
+            self._merge()
+            self.main["codes"] = np.pad(self.main["codes"], ((0, 0), (0, more)))
+            self.names, (self.order, self.preferred) = list(rows.names), _columns(rows, settings)
+        self.tail = {part: np.concatenate([self.tail[part], new[part]]) for part in new} if self.tail else new
+        self._changed()
+        if len(self.tail["labels"]) > max(_LONGEST_TAIL, 4 * len(self.main["labels"]) ** 0.5):
+            self._merge()
+
+    def _merge(self) -> None:
+        main, tail = self.main, self.tail
+        self.main = {part: np.concatenate([main[part], tail[part]]) if tail else main[part] for part in main}
+        self.tail = self.segment = None
+        self._forget_segments()
+
+    def _arranged(self, rows: dict[str, Any], merge: bool = True) -> Segment:
+        values, metrics = Symbols(rows["codes"], self.vocabulary), self.measuring.by_column
+        return Segment.of(values, rows["labels"], rows["coordinates"], metrics, self.preferred, merge)
+
+    def _opened(self, arrays: dict[str, Any]) -> Segment:
+        return Segment(arrays, self.measuring.by_column, self.vocabulary)
+
+    def search(self, query: Query) -> Found:
+        """The neighbours that `query` asks for."""
+        search, has_metrics = query.search, bool(self.measuring.by_column)
+        if self.tail:
+            costly = len(search) * len(self.tail["labels"]) > 50 * len(self.main["labels"])
+            if costly or search.leave_out is not None:
+                self._merge()
+        if search.leave_out is not None and has_metrics:
+            # Without one of its rows, a value may part from those that it was merged with.
+            self._unmerged = self._unmerged or self._arranged(self.main, merge=False)
+            return self._unmerged.search(query)
+        if self._main is None:
+            self._main = self._opened(self.segment) if self.segment else self._arranged(self.main)
+        if not self.tail or not has_metrics:
+            return self._main.search(query, (self.tail["codes"], self.tail["labels"]) if self.tail else None)
+        self._tail = self._tail or self._arranged(self.tail)
+        found, added = self._main.search(query), self._tail.search(query)
+        if search.by_row:
+            added = replace(added, key=added.key + len(self._main))
+        return Found.concatenate([found, added]).nearest(search)
+
+
+def _columns(rows: Batch, settings: SearchSettings) -> tuple[Ints, Ints]:
+    """The columns that count, in the order of their names; and those on which a neighbour is preferred."""
+    counted = np.flatnonzero(~rows.select(*settings.ignore))
+    preferred = counted if settings.prefer_identical else np.flatnonzero(rows.select(settings.prefer or ""))
+    return np.array(sorted(counted.tolist(), key=rows.names.__getitem__), np.intp), preferred
