@@ -20,12 +20,18 @@ __all__ = [
     "ModelError",
     "Neighbour",
     "PluginError",
+    "RatingComparison",
+    "RatingSearch",
+    "Ratings",
     "Registry",
     "Result",
     "SearchResult",
     "evaluate",
+    "evaluate_ratings",
+    "rate",
     "read_cases",
     "search",
+    "search_ratings",
 ]
 
 if TYPE_CHECKING:
@@ -36,10 +42,13 @@ if TYPE_CHECKING:
     from biasengine.data.reading import read_cases
     from biasengine.evaluation.findings import SearchResult
     from biasengine.evaluation.protocol import evaluate
+    from biasengine.evaluation.rating_search import RatingSearch, search_ratings
+    from biasengine.evaluation.ratings import RatingComparison, Ratings, evaluate_ratings, rate
     from biasengine.evaluation.results import Evaluation, Result
     from biasengine.evaluation.search import search
     from biasengine.integrations.estimator import BiasClassifier as BiasClassifier
-    from biasengine.model.explain import Answer, Explanation, Neighbour
+    from biasengine.model.explain import Answer
+    from biasengine.model.explanation import Explanation, Neighbour
     from biasengine.model.model import Model
     from biasengine.plugin.registry import Registry
 else:
@@ -55,10 +64,13 @@ else:
             "evaluation.protocol": "evaluate",
             "evaluation.results": "Evaluation Result",
             "evaluation.search": "search",
-            "model.explain": "Answer Explanation Neighbour",
+            "model.explain": "Answer",
+            "model.explanation": "Explanation Neighbour",
             "model.model": "Model",
             "plugin.registry": "Registry",
             "data.reading": "read_cases",
+            "evaluation.ratings": "rate evaluate_ratings Ratings RatingComparison",
+            "evaluation.rating_search": "search_ratings RatingSearch",
         },
     )
 

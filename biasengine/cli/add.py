@@ -1,10 +1,8 @@
 """`biasengine add`."""
 
-from dataclasses import replace
-
 import click
 
-from biasengine.cases.casebase import CaseBase, Provenance
+from biasengine.cases.casebase import CaseBase
 from biasengine.cli import options
 from biasengine.data.mismatches import doubt_ids
 from biasengine.data.reading import expected_by
@@ -17,13 +15,10 @@ from biasengine.report.models import report_saved
 @options.data
 def command(session: Session, model_file: str, data: tuple[str, ...]) -> None:
     """Add the cases of DATA to MODEL and fit it again, as if all had been fitted together."""
-    model = session.open_model(model_file, mapped=False)
-    old = model.cases
-    reader = session.reader_like(old)
-    new = reader.read(data, expected_by(old, solved=True), learn=True)
-    provenance = Provenance(old.provenance.options, new.provenance.task_state)
-    cases = replace(CaseBase.concatenate([old, new]), provenance=provenance)
-    if reader.task.reads == "cases":
-        doubt_ids(cases, "the model and the new cases")
-    model.fit(cases).save(model_file)
+    with session.changing_model(model_file) as model:
+        reader = session.reader_like(old := model.cases)
+        new = reader.read(data, expected_by(old, solved=True), learn=True)
+        if reader.task.reads == "cases" and "id" in new.carried:
+            doubt_ids(CaseBase.concatenate([old, new]), "the model and the new cases")
+        model.refit(new)
     report_saved(model, model_file, session.as_json)

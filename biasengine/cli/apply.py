@@ -16,7 +16,7 @@ def command(session: Session, data: tuple[str, ...], expression: str | None) -> 
     reader = session.reader(data)
     plan = session.plan(reader.task.recommended if expression is None else expression)
     cases = reader.read(data)
-    records = applied(plan, TrainingSet(cases, session.seed), cases, range(len(cases)))
+    records = applied(plan, TrainingSet(cases, session.seed, reader.task), cases, range(len(cases)))
     if session.as_json:
         show_json(list(records))
     else:

@@ -16,14 +16,16 @@ from biasengine.plugin.registry import Registry
 
 # The summaries stand here so that `--help` need not import the commands.
 COMMANDS = {
-    "demo": "Show the paper's ladder of biases, and one explained decision.",
+    "demo": "Show the ladder of biases on English verbs, and explained decisions.",
     "plan": "Show an expression's plan, phase by phase.",
     "apply": "Show each case as a plan leaves it.",
     "eval": "Score expressions by cross-validation or on a test file.",
     "search": "Choose the biases, with an honest estimate of the result.",
     "fit": "Store a model.",
     "add": "Add cases to a model, and fit it again.",
+    "remove": "Remove cases from a model by id, and fit it again.",
     "predict": "Answer new input with a model.",
+    "rate": "Score given forms or classes, and correlate them with ratings.",
     "explain": "Show why a case gets its answer.",
     "cases": "Extract cases, or convert them to another format.",
     "repl": "Try plans at a prompt.",

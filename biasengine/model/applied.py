@@ -7,12 +7,13 @@ import numpy as np
 
 from biasengine.cases.batch import RowKind
 from biasengine.cases.casebase import CaseBase
-from biasengine.cases.classes import Classes
+from biasengine.data.reading import Reader
 from biasengine.model.explain import display_order
+from biasengine.model.fitted import weighted
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.plan import Plan
-from biasengine.plan.training import TrainingSet
+from biasengine.plan.training import TrainingSet, classes_to_store
 from biasengine.plan.weigh import Weigher
 
 _CASES_AT_ONCE = 2000
@@ -24,20 +25,17 @@ def applied(
     """The rows of some `cases`, with their features, weights and class, under a plan fitted on `bench`."""
     diagnose(plan, bench)
     plan = bench.settled(plan)
-    stored = bench.stored(plan)
+    stored, _ = weighted(bench, plan, bench.task or Reader(plan.registry, {}, cases.provenance.options).task)
     weigher, ids = Weigher.fit(plan, stored), cases.ids()
     for start in range(0, len(numbers), _CASES_AT_ONCE):
         piece = cases.take(np.array(numbers[start : start + _CASES_AT_ONCE]))
         rows = stored.relabeller.apply(piece.batch.replace(seed=bench.seed))
         weights = weigher(rows).tolist()
+        classes = classes_to_store(piece, bench.task)
         if rows.kind is not RowKind.PLAIN:
-            classes = classes_of_rows(rows, piece.classes)
-        else:
-            classes = (
-                piece.classes
-                if rows.source is None
-                else Classes(piece.classes.codes[rows.source], piece.classes.labels)
-            )
+            classes = classes_of_rows(rows, classes)
+        elif rows.source is not None:
+            classes = classes.take(rows.source)
         for row in range(len(rows)):
             columns, values = display_order(rows, row), rows.values[row].tolist()
             yield {

@@ -1,52 +1,66 @@
 """The learner's own votes: for problem cases, or for each stored case from all the others."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from biasengine.cases.batch import Batch
-from biasengine.cases.classes import Classes
 from biasengine.core.errors import ModelError
-from biasengine.model.fitted import Fitted
+from biasengine.model.fitted import Decision, Fitted
 from biasengine.plan.plan import Plan
 from biasengine.plan.weigh import add_up, checked_proposal
 from biasengine.plugin.learners import Problems, Votes
 
 
-def leaves_out(plan: Plan) -> bool:
-    """Whether one fit can give every case the answer that a fit without it would."""
+def leaves_out(plan: Plan, *, weighted: bool = False) -> bool:
+    """Whether one fit can give every case the answer that a fit without it would.
+
+    Where the cases are `weighted`, that holds only if nothing but `knn` itself learns from them.
+    """
     learning = [term.stage for term in plan.weight if term.stage.offer.learns]
+    metrics = [stage.instance for stage in plan.learner.inner if stage.offer.kind == "metric"]
+    if weighted and (
+        learning or any(metric.defines("fit") for metric in metrics) or not plan.learner.uses_case_weights
+    ):
+        return False
     return (
-        not plan.open_choices
+        not (plan.open_choices or plan.case_biases)
         and plan.learner.instance.leaves_out
         and not any(stage.offer.learns for stage in (*plan.relabel, *plan.discard))
         and all("apply_left_out" in stage.offer.methods for stage in learning)
     )
 
 
-def left_out(fitted: Fitted, neighbours: bool = False) -> Problems:
-    """The stored rows as problems, each with the weights that the others give it."""
-    fitted.settle()
-    whole, weigher = fitted.memory.whole(), fitted.weigher
-    rows, classes = whole.rows, Classes(whole.codes, fitted.memory.labels)
+def left_out(fitted: Fitted, neighbours: bool = False) -> Decision:
+    """Each stored case's answer from all the others, for a plan that `leaves_out`."""
+    fitted.compact()
+    whole = fitted.store.whole()
+    rows, classes = whole.rows, whole.classes
     proposals = (
         checked_proposal(term, term.stage.call("apply_left_out", rows, classes), rows)
         if term.stage.offer.learns
         else checked_proposal(term, term.stage.apply(None, rows), rows)
         for term in fitted.plan.terms
     )
-    *_, (_, weights) = weigher.steps(rows, add_up(proposals, rows, fitted.plan))
-    return Problems(rows, weights, fitted.jobs, neighbours, np.arange(len(rows)))
+    *_, (_, weights) = fitted.weigher.steps(rows, add_up(proposals, rows, fitted.plan))
+    problems = Problems(rows, weights, fitted.jobs, neighbours, np.arange(len(rows)))
+    return fitted.solve(whole.cases.batch.replace(seed=fitted.seed), problems)
 
 
 def consult(fitted: Fitted | None, cases: Batch | None, neighbours: bool, votes: bool) -> Votes:
     """See `Model.consult`."""
     if fitted is None:
         raise ModelError("this model holds no cases", "Fit it, or add cases.")
-    if fitted.memory.parts[0].rows.source is not None:
+    if fitted.store.find(0)[0].rows.source is not None:
         raise ModelError("this plan makes several rows of a case", "Use `predict` or `explain`.")
+    fitted.compact()
     if cases is not None:
-        return fitted.decide(cases, want_neighbours=neighbours, want_votes=votes).votes
-    if not leaves_out(fitted.plan):
+        decision = fitted.decide(cases, want_neighbours=neighbours, want_votes=votes)
+        if (found := decision.votes.neighbours) and decision.places is not None:
+            return replace(decision.votes, neighbours=replace(found, stored=decision.places[found.stored]))
+        return decision.votes
+    if not leaves_out(fitted.plan, weighted=fitted.store.whole().classes.weights is not None):
         raise ModelError(
             "this plan must be fitted again for each case", "Use `evaluate(leave_one_out=True)`."
         )
-    return fitted.votes(left_out(fitted, neighbours))
+    return left_out(fitted, neighbours).votes

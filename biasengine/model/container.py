@@ -6,11 +6,13 @@ The checksum covers all before it. Nothing is compressed, so a model is never la
 """
 
 import hashlib
+import itertools
 import json
 import math
 import mmap
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,26 +39,25 @@ def _padding(size: int) -> int:
     return -size % _ALIGNMENT
 
 
-def write(path: str | os.PathLike[str], header: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> None:
-    if os.fspath(path).lower().endswith(".gz"):
-        raise ModelError("a model is not compressed", "Choose a name without .gz.", file=os.fspath(path))
+def pieces(header: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> Iterator[Any]:
+    """The bytes of a model file, a piece at a time."""
     shapes = [[array.dtype.newbyteorder("<").str, array.shape] for array in arrays]
     text = json.dumps({**header, "arrays": shapes}, separators=(",", ":")).encode()
+    raw = (np.ascontiguousarray(a, a.dtype.newbyteorder("<")).reshape(-1).view(np.uint8).data for a in arrays)
     digest = hashlib.sha256()
+    for data in itertools.chain([memoryview(MAGIC + len(text).to_bytes(8, "little") + text)], raw):
+        for piece in (data, bytes(_padding(len(data)))):
+            digest.update(piece)
+            yield piece
+    yield digest.digest()
+
+
+def write(path: str | os.PathLike[str], content: Iterable[Any]) -> None:
+    """Write the `pieces` of a model, whole or not at all."""
+    if os.fspath(path).lower().endswith(".gz"):
+        raise ModelError("a model is not compressed", "Choose a name without .gz.", file=os.fspath(path))
     with write_whole(path) as file:
-
-        def put(data: Any, size: int) -> None:
-            for piece in (data, bytes(_padding(size))):
-                file.write(piece)
-                digest.update(piece)
-
-        put(MAGIC + len(text).to_bytes(8, "little") + text, _HEADER_START + len(text))
-        for array in arrays:
-            put(
-                np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).view(np.uint8).data,
-                array.nbytes,
-            )
-        file.write(digest.digest())
+        file.writelines(content)
 
 
 def damaged(path: str | os.PathLike[str]) -> ModelError:
@@ -64,8 +65,11 @@ def damaged(path: str | os.PathLike[str]) -> ModelError:
     return ModelError("this model is cut short or was altered", hint, file=os.fspath(path))
 
 
-def read(path: str | os.PathLike[str], *, mapped: bool = True) -> tuple[dict[str, Any], list[NDArray[Any]]]:
+def read(path: str | os.PathLike[str], *, mapped: bool = True) -> memoryview:
+    """The bytes of a model file."""
     name = os.fspath(path)
+    # Windows lets nobody replace a file that is mapped, which would stop every `save` to it.
+    mapped = mapped and sys.platform != "win32"
     try:
         with Path(path).open("rb") as file:
             if file.read(len(MAGIC)) != MAGIC:
@@ -73,11 +77,15 @@ def read(path: str | os.PathLike[str], *, mapped: bool = True) -> tuple[dict[str
                     "this is not a biasengine model", "Make one with `biasengine fit`.", file=name
                 )
             file.seek(0)
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped else file.read())
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped else file.read())
     except OSError as error:
         raise ModelError(
             f"cannot be read: {error.strerror or error}", "Check the path.", file=name
         ) from error
+
+
+def parse(data: memoryview, path: str) -> tuple[dict[str, Any], list[NDArray[Any]]]:
+    """The header and the arrays in the bytes of a model. `path` is what errors call it."""
     if hashlib.sha256(data[:-_DIGEST]).digest() != data[-_DIGEST:]:
         raise damaged(path)
     try:

@@ -1,62 +1,25 @@
 """Why a case got its answer: the weights and who gave them, the neighbours, the votes."""
 
 import functools
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from biasengine.cases.answers import Answers
-from biasengine.cases.batch import Batch
-from biasengine.cases.case import Case
+from biasengine.cases.batch import Batch, RowKind
 from biasengine.cases.casebase import CaseBase
-from biasengine.core.display import Displayed
+from biasengine.cases.classes import Label
 from biasengine.core.errors import InputError, choices
+from biasengine.model.explanation import ExplainedRow, Explanation, Neighbour, WeightedFeature
 from biasengine.model.fitted import Decision, Fitted
-from biasengine.model.vote import ballot
+from biasengine.model.vote import adapted_class
 from biasengine.plan.naming import layouts_of
+from biasengine.plugin.biases import Contributions
 
+__all__ = ["Answer", "Explanation", "display_order", "explain", "find_case"]
 BASELINE = "baseline"
-
-
-@dataclass(frozen=True)
-class Neighbour:
-    """A stored case that voted."""
-
-    case: Case
-    distance: float
-    vote: float
-    votes_for: str | None
-    """Its class as adapted to the problem case; None if it could not be. For a candidate, `yes` or `no`."""
-    features: dict[str, str]
-    """Its features after relabelling."""
-    matches: tuple[str, ...]
-    """The weighted features on which it matches."""
-    candidate: str | None = None
-    """Under candidate ranking: the problem case's candidate that it is a neighbour of."""
-    stands_for: str | None = None
-    """Under candidate ranking: which of its own candidates is the near one."""
-
-
-@dataclass(frozen=True)
-class WeightedFeature:
-    name: str
-    value: str | None
-    weight: float
-    shares: dict[str, float]
-    """What each bias proposed."""
-    discarded_by: str | None
-
-
-@dataclass(frozen=True)
-class ExplainedRow:
-    """The problem case after relabelling, or one of its candidates."""
-
-    candidate: str | None
-    features: list[WeightedFeature]
-    neighbours: list[Neighbour]
-    """The nearest few."""
-    neighbour_count: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,41 +42,10 @@ class Answer:
         """The stored cases that voted, the nearest first."""
         decision = self._decision
         return (
-            [found for row in range(len(decision.rows)) for found in _neighbours(decision, row)]
+            [found for row in range(len(decision.problems.rows)) for found in _neighbours(decision, row)]
             if decision
             else []
         )
-
-
-@dataclass(frozen=True)
-class Explanation(Displayed):
-    expression: str
-    case: Case
-    prediction: str
-    votes: dict[str, float]
-    by_default: bool
-    rows: list[ExplainedRow]
-
-    def to_json(self) -> dict[str, Any]:
-        def neighbour(found: Neighbour) -> dict[str, Any]:
-            details = {key: value for key, value in vars(found).items() if key != "case"}
-            return {**_identity(found.case), **details}
-
-        rows = [
-            {
-                "candidate": row.candidate,
-                "features": [asdict(feature) for feature in row.features],
-                "neighbours": [neighbour(found) for found in row.neighbours],
-                "neighbour_count": row.neighbour_count,
-            }
-            for row in self.rows
-        ]
-        verdict = {"prediction": self.prediction, "votes": self.votes, "by_default": self.by_default}
-        return {**_identity(self.case), "expression": self.expression, **verdict, "rows": rows}
-
-
-def _identity(case: Case) -> dict[str, Any]:
-    return {"id": case.id, "text": case.text, "class": None if case.options is None else list(case.options)}
 
 
 def find_case(cases: CaseBase, name: str, *, by: Literal["id", "number"] | None = None) -> int:
@@ -133,21 +65,58 @@ def find_case(cases: CaseBase, name: str, *, by: Literal["id", "number"] | None 
 
 def explain(fitted: Fitted, cases: CaseBase, number: int, most_neighbours: int | None = 10) -> Explanation:
     """Explain `cases[number]`. The other cases matter only to a task that answers in sequence."""
-    decision = fitted.decide(_as_classified(fitted, cases, number), want_neighbours=True)
-    rows, neighbours, answer = decision.rows, decision.votes.neighbours, Answer.of(decision)
+    problem = _as_classified(fitted, cases, number)
+    decision = fitted.decide(problem, want_neighbours=True)
+    linear = _contributions(fitted, problem, decision.problems.rows)
+    rows, neighbours, answer = decision.problems.rows, decision.votes.neighbours, Answer.of(decision)
     explained = [
         ExplainedRow(
             None if rows.answers is None else rows.answers[row],
             features,
             _neighbours(decision, row, most_neighbours),
             0 if neighbours is None else int(np.count_nonzero(neighbours.row == row)),
+            {stage: given[row] for stage, given in linear.items()},
         )
         for row, features in enumerate(_features(decision))
     ]
     explained.sort(key=lambda row: -answer.votes.get(row.candidate or "", 0))
     case = cases[number]
     case = replace(case, id=case.id or str(number + 1))
-    return Explanation(str(fitted.plan), case, answer.prediction, answer.votes, answer.by_default, explained)
+    verdict = answer.prediction, answer.votes, answer.by_default
+    return Explanation(str(fitted.plan), case, *verdict, explained, _details(decision))
+
+
+def _contributions(fitted: Fitted, problem: Batch, rows: Batch) -> dict[str, list[Contributions]]:
+    """For each stage that has a linear model, and each of the relabelled `rows`: the features' parts."""
+    found, relabeller, learner = {}, fitted.relabeller, fitted.learner
+    for place, (stage, state) in enumerate(zip(relabeller.stages, relabeller.states, strict=True)):
+        if "contributions" in stage.offer.methods:
+            before = relabeller.first(place).apply(problem.replace(seed=fitted.seed, source=None))
+            found[stage.text] = stage.call("contributions", state, before)
+    found[learner.stage.text] = learner.stage.call("contributions", learner.state, rows)
+    return {stage: given for stage, given in found.items() if given and len(given) == len(rows)}
+
+
+def _details(decision: Decision) -> dict[str, list[dict[str, Any]]]:
+    def shown(record: Mapping[str, Any]) -> dict[str, Any]:
+        rest = {key: value for key, value in record.items() if key not in ("row", "stored")}
+        if "stored" not in record:
+            return rest
+        return {"id": decision.store.case_of(_place(decision, record["stored"])).id, **rest}
+
+    details = {title: [shown(record) for record in table] for title, table in decision.votes.details.items()}
+    if decision.case_weights:
+        stages = ["(as given)", *(stage.text for stage in decision.weigher.plan.case_biases)]
+        details["stored cases"] = [
+            {"after": stage, "cases": int(np.count_nonzero(weights)), "weight": float(weights.sum())}
+            for stage, weights in zip(stages, decision.case_weights, strict=True)
+        ]
+    return details
+
+
+def _place(decision: Decision, row: int) -> int:
+    """Where one of the learner's rows lies in the store."""
+    return int(row if decision.places is None else decision.places[row])
 
 
 def _as_classified(fitted: Fitted, cases: CaseBase, number: int) -> Batch:
@@ -171,13 +140,13 @@ def display_order(rows: Batch, row: int) -> list[int]:
     order, present = rows.order[row].tolist(), rows.present[row].tolist()
     trained = len(rows.names) if rows.trained is None else rows.trained
     columns = [column for column in range(len(rows.names)) if present[column] or column < trained]
-    if not rows.refers:
+    if not (rows.refers or rows.of_words):
         return columns
     return sorted(columns, key=lambda c: (not present[c], order[c] < 0, order[c], rows.names[c]))
 
 
 def _features(decision: Decision) -> list[list[WeightedFeature]]:
-    rows, weigher = decision.rows, decision.weigher
+    rows, weigher = decision.problems.rows, decision.weigher
     proposals = [
         (term.stage.text, np.broadcast_to(part, rows.shape), np.broadcast_to(where, rows.shape))
         for term, part, where in weigher.proposals(rows)
@@ -191,7 +160,7 @@ def _features(decision: Decision) -> list[list[WeightedFeature]]:
                 shares[name] = shares.get(name, 0) + float(part[row, column])
         added = float(steps[0][1][row, column])
         discards = (stage.text for stage, weights in steps if stage and weights[row, column] < added)
-        weight = float(decision.weights[row, column])
+        weight = float(decision.problems.weights[row, column])
         value = rows.values[row, column] or None
         return WeightedFeature(
             rows.names[column], value, weight, shares or {BASELINE: added}, next(discards, None)
@@ -201,31 +170,46 @@ def _features(decision: Decision) -> list[list[WeightedFeature]]:
 
 
 def _neighbours(decision: Decision, row: int, most: int | None = None) -> list[Neighbour]:
-    rows, found, memory = decision.rows, decision.votes.neighbours, decision.memory
-    if found is None or not decision.weights[row].any():
+    rows, weights, found = decision.problems.rows, decision.problems.weights[row], decision.votes.neighbours
+    if found is None or not weights.any():
         return []
-    cells = zip(rows.names, rows.values[row], decision.weights[row], strict=True)
+    cells = zip(rows.names, rows.values[row], weights, strict=True)
     weighted = {name: value for name, value, weight in cells if weight}
-    layout = layouts_of(rows.take(slice(row, row + 1)))[0][0]
-    adapt = decision.weigher.plan.learner.instance.adapt
+    biases = [stage.text for stage in decision.weigher.plan.case_biases]
     listed = []
     for entry in np.flatnonzero(found.row == row)[:most].tolist():
-        stored = int(found.stored[entry])
-        part, place = memory.find(stored)
-        case, label = memory.case_of(stored), memory.labels[part.codes[place]]
+        place = _place(decision, found.stored[entry])
+        (part, within, number), case = decision.store.find(place), decision.store.case_of(place)
         features = {
-            name: value for name, value in zip(part.rows.names, part.rows.values[place], strict=True) if value
+            name: value
+            for name, value in zip(part.rows.names, part.rows.values[within], strict=True)
+            if value
         }
+        steps = [case.weight, *(float(step[number]) for step in decision.case_weights[1:])]
+        label = part.classes.labels[part.classes.codes[within]]
         listed.append(
             Neighbour(
-                case if case.id else replace(case, id=str(memory.number_of(stored))),
+                case,
                 float(found.distance[entry]),
                 float(found.vote[entry]),
-                (ballot(layout, label, adapt) or None) if rows.refers and rows.answers is None else label[0],
+                (_vote_of(decision, row, label) if found.answer is None else found.answer[entry]) or None,
                 features,
                 tuple(name for name, value in weighted.items() if features.get(name, "") == value),
                 None if rows.answers is None else rows.answers[row],
-                None if part.rows.answers is None else part.rows.answers[place],
+                None if part.rows.answers is None else part.rows.answers[within],
+                steps[-1],
+                dict(zip(biases, steps[1:], strict=True)),
             )
         )
     return listed
+
+
+def _vote_of(decision: Decision, row: int, label: Label) -> str:
+    """What a stored class votes for in a problem row; empty for nothing."""
+    problems = decision.problems
+    if problems.adapt:
+        return str(problems.adapt(np.array([row]), np.array([problems.labels.index(label)]))[0])
+    if problems.rows.kind is not RowKind.REFERRING:
+        return label[0]
+    layouts, places = layouts_of(problems.rows)
+    return adapted_class(layouts[places[row]], label, decision.weigher.plan.learner.instance.adapt)

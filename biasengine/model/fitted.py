@@ -1,98 +1,166 @@
 """A plan fitted to cases: relabel, weigh, discard, retrieve, vote."""
 
 import functools
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from biasengine.cases.answers import Answers
-from biasengine.cases.arrays import Floats, Ints, unbroadcast
+from biasengine.cases.arrays import Floats, Ints, distinct, unbroadcast
 from biasengine.cases.batch import Batch, RowKind
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError
-from biasengine.model.memory import Memory, commonest
-from biasengine.model.vote import ballots, tally
-from biasengine.plan.naming import CANDIDATE_LABELS, classes_of_rows
+from biasengine.model.case_biases import case_weights, refuse_empty
+from biasengine.model.default import default_answers
+from biasengine.model.learner import Adapter, FittedLearner
+from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller, Stored
 from biasengine.plan.training import TrainingSet, classes_to_store
 from biasengine.plan.weigh import Weigher
-from biasengine.plugin.biases import State
-from biasengine.plugin.learners import Problems, Training, Votes
+from biasengine.plugin.learners import Problems, Votes
 from biasengine.plugin.tasks import Task
+from biasengine.store.cases import CaseStore, Part
 
 _CELLS_AT_ONCE = 1 << 21
-_NO_ROWS = np.zeros(0, np.int64)
-_KINDS = {True: "constituents or context", False: "only plain features"}
-_STALE: Any = object()
+_KINDS = {
+    (True, False): "constituents or context",
+    (False, False): "only plain features",
+    (False, True): "segments",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """Answers, with all that led to them."""
+    """Answers, with all that led to them. Later changes to the model leave it as it is."""
 
-    rows: Batch
-    weights: Floats
+    problems: Problems
     votes: Votes
     answers: Answers
-    memory: Memory
     weigher: Weigher
+    store: CaseStore
+    places: Ints | None
+    """For each of the learner's rows, its place in the store; None if the two are numbered alike."""
+    case_weights: Sequence[Floats]
+
+
+def weighted(training: TrainingSet, plan: Plan, task: Task, jobs: int = 1) -> tuple[Stored, list[Floats]]:
+    """The cases as the relabelling and the biases on stored cases leave them, and the weights on the way."""
+    stored = training.stored(plan)
+    if not plan.case_biases:
+        return stored, []
+    steps = case_weights(plan, stored, stored.case_classes.weights_or_ones(), task, jobs)
+    refuse_empty(plan, steps[-1])
+    return stored.shared(("weighted", steps[-1].tobytes()), lambda: stored.with_weights(steps[-1])), steps
 
 
 @dataclass(eq=False)
 class Fitted:
+    """Cases may be added and removed. What the biases learned then stays, and the learner follows."""
+
     plan: Plan
     task: Task
     relabeller: Relabeller
     weigher: Weigher
-    memory: Memory
-    learner_state: State
+    store: CaseStore
+    case_weights: list[Floats]
+    """Under biases on stored cases: each case's own weight, and then its weight after each of them."""
     seed: int
     jobs: int
+    _learner: FittedLearner | None
+    """None while it waits to be fitted again."""
+    _rows_weighed: int | None = None
+    """If the biases on stored cases must run again: how many rows the store had when they last did."""
+    _totals: tuple[Classes, Floats] | None = field(default=None, init=False)
 
     @classmethod
-    def on(cls, bench: TrainingSet, plan: Plan, task: Task, jobs: int = 1) -> "Fitted":
-        if not len(bench.cases):
-            raise InputError("no case has a right answer to learn from", "Give more cases.")
-        plan = bench.settled(plan)
-        stored = bench.stored(plan)
-        memory = Memory(bench.cases, stored.rows, stored.classes)
-        fitted = cls(
-            plan, task, stored.relabeller, Weigher.fit(plan, stored), memory, _STALE, bench.seed, jobs
-        )
+    def on(
+        cls, training: TrainingSet, plan: Plan, task: Task, jobs: int = 1, numbers: Ints | None = None
+    ) -> "Fitted":
+        """Fit `plan`. The cases go by these `numbers`, or else by their places among those given."""
+        if not len(training.cases):
+            raise InputError("no case has a right answer and a weight to learn from", "Give more cases.")
+        plan = training.settled(plan)
+        every, (stored, steps) = training.stored(plan), weighted(training, plan, task, jobs)
+        numbers = training.places + 1 if numbers is None else numbers[training.places]
+        store = CaseStore(Part(training.cases, numbers, every.rows, every.classes))
+        weigher = Weigher.fit(plan, stored)
         require(plan.learner, stored.rows, plan.registry)
-        fitted._fit_learner(stored, stored.classes)
-        return fitted
+        learner = FittedLearner.fit(plan.learner, stored, weigher, jobs)
+        return cls(plan, task, stored.relabeller, weigher, store, steps, training.seed, jobs, learner)
 
-    def _fit_learner(self, stored: Stored, classes: Classes) -> None:
-        training = Training(stored.rows, classes, self.weigher, stored.shared, self.jobs)
-        self.learner_state = self.plan.learner.call("fit", training)
-
-    def settle(self) -> None:
-        """Fit the learner again, if cases were added that it could not take one by one."""
-        if self.learner_state is _STALE:
-            whole = self.memory.whole()
-            classes = Classes(whole.codes, self.memory.labels)
-            classes = classes if classes.labels == CANDIDATE_LABELS else classes.tidied()
-            self.memory = Memory(whole.cases, whole.rows, classes)
-            self._fit_learner(Stored(self.relabeller, whole.rows, whole.cases.classes), classes)
-
-    def add(self, cases: CaseBase) -> None:
-        """Store answerable cases. What the biases learned stays as it is."""
+    def add(self, cases: CaseBase, numbers: Ints) -> None:
+        """Store answerable cases that have weight, under these `numbers`."""
         rows, relabeller = self.relabeller.extend(self._seeded(cases.batch))
-        classes = self.memory.append(cases, rows, classes_of_rows(rows, classes_to_store(cases, self.task)))
-        self.relabeller, state, self.learner_state = relabeller, self.learner_state, _STALE
-        if state is not _STALE and (state := self.plan.learner.call("add", state, rows, classes)) is not None:
-            self.learner_state = state
+        classes, first = classes_of_rows(rows, classes_to_store(cases, self.task)), self.store.ends[1]
+        learner, self._learner = self._learner, None
+        wider, self.relabeller = rows.names != self.relabeller.attributes[-1], relabeller
+        self._note_change()
+        self.store.append(Part(cases, numbers, rows, classes))
+        if self.plan.case_biases:
+            self._learner = None if wider else learner
+        elif learner and learner.add(rows, classes, np.arange(first, first + len(rows))):
+            self._learner = learner
+
+    def remove(self, ids: Sequence[str]) -> None:
+        """Remove the cases with these ids, as `CaseStore.remove` does."""
+        places, vanished = self.store.remove(ids)
+        learner, self._learner = self._learner, None
+        self._note_change()
+        if vanished and len(self.store):
+            # A feature that no case has is no attribute, and would count in a problem case's total weight.
+            whole = self.store.compacted().whole()
+            names = [name for name in whole.rows.names if name not in vanished]
+            self.relabeller = self.relabeller.narrowed(self._seeded(whole.cases.batch), names)
+            self.store = CaseStore(replace(whole, rows=whole.rows.with_columns(names)))
+        elif self.plan.case_biases or (learner and learner.remove(places, self.store.ends[1])):
+            self._learner = learner
+
+    def _note_change(self) -> None:
+        self._totals = None
+        if self.plan.case_biases and self._rows_weighed is None:
+            self._rows_weighed = self.store.ends[1]
+
+    def compact(self) -> None:
+        """Let go of the removed cases."""
+        learner = self.learner
+        if len(self.store.removed):
+            kept = self.store.remaining
+            learner.places = (kept[self.store.whole().case_of_row].cumsum() - 1)[learner.places]
+            self.store, self.case_weights = self.store.compacted(), [step[kept] for step in self.case_weights]
+            if np.array_equal(learner.places, np.arange(self.store.ends[1])):
+                learner.places = None
+
+    @property
+    def learner(self) -> FittedLearner:
+        """The learner, brought up to date with the cases that were added and removed."""
+        if self._learner and self._rows_weighed is None:
+            return self._learner
+        if not self._learner:
+            self.store = self.store.compacted()
+        whole, learner, self._learner = self.store.whole(), self._learner, None
+        stored = Stored(self.relabeller, whole.rows, classes_to_store(whole.cases, self.task))
+        weights = stored.case_classes.weights_or_ones() * self.store.remaining
+        if self.plan.case_biases:
+            self.case_weights = case_weights(self.plan, stored, weights, self.task, self.jobs)
+            refuse_empty(self.plan, weights := self.case_weights[-1])
+        if not learner or not learner.follow(
+            whole.rows, whole.classes, weights[whole.case_of_row], self._rows_weighed or 0
+        ):
+            learner = FittedLearner.fit(
+                self.plan.learner, stored.with_weights(weights), self.weigher, self.jobs
+            )
+        self._learner, self._rows_weighed = learner, None
+        return learner
 
     def _seeded(self, cases: Batch) -> Batch:
-        refers = self.memory.parts[0].rows.refers
-        if cases.refers != refers and cases.codes.any():
-            ours, theirs = _KINDS[refers], _KINDS[cases.refers]
+        refers = self.store.refers
+        ours, theirs = _KINDS[refers, self.store.of_words], _KINDS[cases.refers, cases.of_words]
+        if ours != theirs and cases.codes.any():
             raise InputError(
                 f"these cases have {theirs}, and the stored ones {ours}",
                 "Give the same kind of case that the model was fitted on.",
@@ -102,28 +170,23 @@ class Fitted:
         return cases.replace(seed=self.seed, refers=refers, source=None)
 
     def default(self, cases: Batch) -> Symbols:
-        """The default rule's answers. Where the task adapts classes, the commonest that fits comes first."""
-        answers = self.task.default(cases, commonest(self.memory.counts, self.seed))
-        if not self._adapts:
-            return answers
-        totals = Classes(self.memory.whole().codes, self.memory.labels).totals()
-        codes, waiting = answers.codes.copy(), np.arange(len(cases))
-        for label in np.lexsort((self.memory.answers.hashes(), -totals))[: np.count_nonzero(totals)].tolist():
-            adapted = self.task.adapt(cases, waiting, self.memory.answers[np.full(len(waiting), label)])
-            codes[waiting[adapted.present]] = adapted[adapted.present].codes_in(answers.vocabulary, add=True)
-            if not len(waiting := waiting[~adapted.present]):
-                break
-        return Symbols(codes, answers.vocabulary)
-
-    @property
-    def _adapts(self) -> bool:
-        return type(self.task).adapt is not Task.adapt
+        """The default rule's answers."""
+        if self._totals is None:
+            classes = self.task.stored_classes(self.store.whole().cases)
+            own = self.store.whole().cases.classes.weights_or_ones() * self.store.remaining
+            self._totals = (
+                classes,
+                replace(classes, weights=self.case_weights[-1] if self.case_weights else own).totals(),
+            )
+        classes, totals = self._totals
+        return default_answers(self.task, cases, classes.labels, totals, self.seed)
 
     def predict(self, cases: CaseBase, *, votes: bool = True) -> Answers:
         """Answers as the task gives them: a tagger, say, goes word by word."""
         return self.task.solve(cases.unsolved(), functools.partial(self.classify, votes=votes))
 
     def classify(self, cases: Batch, *, votes: bool = True) -> Answers:
+        """The answers to independent cases, worked out in pieces of a bounded size."""
         step = max(1, _CELLS_AT_ONCE // max(1, len(cases.names), *map(len, self.relabeller.attributes)))
         if len(cases) <= step:
             return self.decide(cases, want_votes=votes).answers
@@ -131,57 +194,29 @@ class Fitted:
         return Answers.concatenate([self.classify(piece, votes=votes) for piece in pieces])
 
     def decide(self, cases: Batch, *, want_neighbours: bool = False, want_votes: bool = True) -> Decision:
-        self.settle()
+        """Relabel and weigh `cases`, and put them to the vote."""
         cases = self._seeded(cases)
         rows = self.relabeller.apply(cases) if len(cases) else cases
         weights = self.weigher(rows) if len(rows) else np.zeros(rows.shape)
-        # Votes that are adapted or added over several rows may win together.
-        want_votes |= rows.kind is not RowKind.PLAIN or rows.source is not None or self._adapts
-        votes = self.votes(Problems(rows, weights, self.jobs, want_neighbours, None, want_votes), cases)
-        return Decision(
-            rows, weights, votes, self.answers(cases, rows, weights, votes), self.memory, self.weigher
-        )
+        return self.solve(cases, Problems(rows, weights, self.jobs, want_neighbours, None, want_votes))
 
-    def _adapted(self, cases: Batch, rows: Batch, row: Ints, label: Ints) -> Symbols:
-        case = row if rows.source is None else rows.source[row]
-        return self.task.adapt(cases, case, self.memory.answers[label])
+    def solve(self, cases: Batch, problems: Problems) -> Decision:
+        """Put `cases` to the vote, given their relabelled and weighted rows."""
+        learner, rows = self.learner, problems.rows
+        adapt = self._adapter(cases, rows, learner.first_options) if self.task.adapts else None
+        if adapt or rows.kind is not RowKind.PLAIN or rows.source is not None or self.store.numeric:
+            # Votes that are adapted, averaged or added over several rows all bear on the answer.
+            problems = replace(problems, adapt=adapt, labels=learner.labels, want_votes=True)
+        votes = counted = learner.votes(problems)
+        if not (weighty := unbroadcast(problems.weights).any(axis=1)).all():
+            counted = replace(votes, amount=votes.amount * np.broadcast_to(weighty, len(rows))[votes.row])
+        answers = learner.answers_given(cases, rows, counted, adapt, self.default)
+        return Decision(problems, votes, answers, self.weigher, self.store, learner.places, self.case_weights)
 
-    def votes(self, problems: Problems, cases: Batch | None = None) -> Votes:
-        cases = self.memory.whole().cases.batch if cases is None else cases
-        if not problems.weights.size:
-            return Votes(_NO_ROWS, _NO_ROWS, np.zeros(0))
-        learner = self.plan.learner
-        adapt = functools.partial(self._adapted, cases, problems.rows) if self._adapts else None
-        votes = learner.call(
-            "apply", self.learner_state, replace(problems, labels=self.memory.labels, adapt=adapt)
-        )
-        with learner.offer.guard(learner.span):
-            if not isinstance(votes, Votes) or not len(votes.row) == len(votes.label) == len(votes.amount):
-                raise learner.offer.fault("did not return Votes of three equally long arrays", learner.span)
-            labels = len(self.memory.labels if votes.answers is None else votes.answers)
-            if len(votes.row) and (votes.row[-1] >= len(problems.rows) or votes.label.max() >= labels):
-                raise learner.offer.fault("gave a vote to a row or a class that does not exist", learner.span)
-        return votes
+    def _adapter(self, cases: Batch, rows: Batch, classes: Symbols) -> Adapter:
+        def adapt(row: Ints, label: Ints) -> Symbols:
+            case = row if rows.source is None else rows.source[row]
+            found, which = distinct(case.astype(np.int64) * len(classes) + label, len(cases) * len(classes))
+            return self.task.adapt(cases, found // len(classes), classes[found % len(classes)])[which]
 
-    def _ballots(self, cases: Batch, rows: Batch, votes: Votes) -> tuple[Ints, Symbols, Floats]:
-        if votes.answers is not None:
-            return votes.row, votes.answers[votes.label], votes.amount
-        if self._adapts:
-            return votes.row, self._adapted(cases, rows, votes.row, votes.label), votes.amount
-        return ballots(rows, votes, self.memory, self.plan.learner.instance.adapt)
-
-    def answers(self, cases: Batch, rows: Batch, weights: Floats, votes: Votes) -> Answers:
-        """The answers to `cases`, given the votes for their relabelled `rows`."""
-        row, voted, amounts = self._ballots(cases, rows, votes)
-        weighty = np.broadcast_to(unbroadcast(weights).any(axis=1), len(rows))
-        case = row if rows.source is None else rows.source[row]
-        answers = tally(cases, case, voted, amounts * weighty[row], self.default)
-        if votes.winner is None or rows.source is not None or rows.answers is not None:
-            return answers
-        # A learner with a tie rule of its own has the last word.
-        ruled = ((votes.winner >= 0) & ~answers.by_default).nonzero()[0]
-        ruling = Votes(ruled, votes.winner[ruled], np.ones(len(ruled)), answers=votes.answers)
-        _, winners, _ = self._ballots(cases, rows, ruling)
-        codes = answers.predictions.codes.copy()
-        codes[ruled[winners.present]] = winners[winners.present].codes_in(voted.vocabulary, add=True)
-        return replace(answers, predictions=Symbols(codes, voted.vocabulary))
+        return adapt

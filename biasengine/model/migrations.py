@@ -2,14 +2,28 @@
 
 from typing import Any
 
-from biasengine.plan.plan import DEFAULT_LEARNER, Plan
+import numpy as np
+
+from biasengine.plan.plan import DEFAULT_LEARNER
+from biasengine.store.ids import greatest_id
 from biasengine.store.rows import RowStore
 
 
-def from_format_1(fitted: dict[str, Any], plan: Plan) -> dict[str, Any]:
-    """The unpacked `fitted` part of a model of format 1, where the state of `knn` was a dictionary."""
-    learner = fitted["learner"]
-    if plan.learner.offer.qualified == DEFAULT_LEARNER:
+def from_format_1(model: dict[str, Any]) -> dict[str, Any]:
+    """An unpacked model of format 1, as one of format 2.
+
+    Its cases had no weights and went by their places, and the state of `knn` was a dictionary.
+    """
+    model, fitted = {**model, "written": model["expression"], "last_number": 0}, model["fitted"]
+    if not fitted:
+        return model
+    state, cases = fitted["learner"], fitted["cases"]
+    if f" -> {DEFAULT_LEARNER}(" in model["expression"] + "(":
         renamed = {"renumbered": "class_order", "shelf": "segment"}
-        learner = RowStore(**{renamed.get(key, key): value for key, value in learner.items()})
-    return {**fitted, "learner": learner}
+        state = RowStore(**{renamed.get(key, key): value for key, value in state.items()})
+    more = {
+        "numbers": np.arange(1, len(cases) + 1),
+        "case_weights": [],
+        "learner": [state, fitted["classes"].labels],
+    }
+    return {**model, "fitted": fitted | more, "last_number": max(len(cases), greatest_id(cases))}

@@ -1,37 +1,43 @@
 """The model that users hold."""
 
+import contextlib
 import os
-import tempfile
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from biasengine.cases.answers import Answers
+from biasengine.cases.arrays import Ints
 from biasengine.cases.batch import Batch
-from biasengine.cases.case import Case
+from biasengine.cases.case import Case, composed
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.symbols import Symbols
+from biasengine.cases.trimming import trimmed
 from biasengine.core.display import Displayed
-from biasengine.core.errors import ModelError
+from biasengine.core.errors import InputError, ModelError
 from biasengine.core.progress import working
 from biasengine.data.reading import Reader
 from biasengine.language.parse import parse
-from biasengine.model import saving
+from biasengine.model import container, saving
 from biasengine.model.consult import consult
+from biasengine.model.default import class_counts
 from biasengine.model.explain import Answer, Explanation, explain, find_case
 from biasengine.model.fitted import Fitted
 from biasengine.model.intake import Intake
+from biasengine.model.locking import locked
 from biasengine.model.vote import tally
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import RECOMMENDED, Plan
-from biasengine.plan.training import TrainingSet, answerable
+from biasengine.plan.training import TrainingSet, answerable, storable
 from biasengine.plugin.biases import State
+from biasengine.plugin.hooks import LEARNER_KINDS
 from biasengine.plugin.learners import Votes
 from biasengine.plugin.registry import Registry
+from biasengine.store.ids import greatest_id, ids_of, next_numbers
 
 _FEW_CASES = 32
 
@@ -41,11 +47,28 @@ def all_cores() -> int:
 
 
 class Model(Displayed):
-    """A plan and the cases that it remembers.
+    """A plan and the cases that it remembers. Threads may share one.
 
-    Without an `expression`, it uses its task's, which is called `recommended`. The task and its `options`
-    are those that the cases were read with, unless they are given here. `jobs` is the number of threads,
-    by default one for each core; it changes no answer.
+    Parameters
+    ----------
+    expression
+        The plan; by default the task's own, which is called `recommended`.
+    seed
+        The seed of every tie.
+    task, options
+        The task and the options for reading files; by default, those that the cases were read with.
+    jobs
+        The number of threads, by default one for each core. It changes no answer.
+    registry
+        The plugins; by default, those that are installed.
+
+    Examples
+    --------
+    >>> model = Model("base").fit(Case(features={"end": e}, class_=c) for e, c in [("t", "s"), ("x", "es")])
+    >>> model.classify(Case(features={"end": "x"})).prediction
+    'es'
+    >>> model.remove("2").classify(Case(features={"end": "x"})).prediction
+    's'
     """
 
     def __init__(
@@ -69,6 +92,10 @@ class Model(Displayed):
         """The size at which `add` fits the plan anew; None once `fit` has been called."""
         self._seed, self._jobs = int(seed), jobs or all_cores()
         self._fitted: Fitted | None = None
+        self._last_number = 0
+        """The greatest number that a case has had as its id."""
+        self._lock = threading.RLock()
+        """Held for every use, since even a search changes a model, by filling its caches."""
         self._intake = Intake(self._seed)
         self._adopt(Provenance())
 
@@ -83,7 +110,8 @@ class Model(Displayed):
         )
 
     def __len__(self) -> int:
-        return self._fitted.memory.size if self._fitted else 0
+        with self._lock:
+            return len(self._fitted.store) if self._fitted else 0
 
     def __bool__(self) -> bool:
         return True
@@ -93,11 +121,18 @@ class Model(Displayed):
 
     @property
     def expression(self) -> str:
+        """The plan as text; for `auto` and its like, the plan that was chosen."""
         return str(self._fitted.plan if self._fitted else self._plan)
 
     @property
     def seed(self) -> int:
+        """The seed of every tie."""
         return self._seed
+
+    @property
+    def registry(self) -> Registry:
+        """The plugins that the plan was bound to."""
+        return self._registry
 
     @property
     def options(self) -> dict[str, Any]:
@@ -106,79 +141,160 @@ class Model(Displayed):
 
     @property
     def task_state(self) -> State:
+        """What the task learned of the training files, beside their cases."""
         return self._provenance.task_state
 
     @property
     def cases(self) -> CaseBase:
-        """The stored cases."""
-        cases = self._fitted.memory.whole().cases if self._fitted else CaseBase.of([])
-        return replace(cases, provenance=self._provenance)
+        """The stored cases. `cases.ids()` are their ids."""
+        with self._lock:
+            cases = self._fitted.store.compacted().whole().named() if self._fitted else CaseBase.of([])
+            return replace(cases, provenance=self._provenance)
+
+    @property
+    def rows(self) -> Batch:
+        """The stored cases as the relabel biases left them."""
+        with self._lock:
+            return self._fitted.store.compacted().whole().rows if self._fitted else self.cases.batch
 
     @property
     def classes(self) -> list[str]:
         """The answers of the stored cases, sorted."""
-        return sorted(self._fitted.memory.counts) if self._fitted else []
+        return sorted(class_counts(self._stored()[0].classes))
+
+    def _stored(self) -> tuple[CaseBase, Ints]:
+        with self._lock:
+            if not self._fitted:
+                return CaseBase.of([]), np.zeros(0, np.int64)
+            whole = self._fitted.store.compacted().whole()
+            return whole.cases, whole.numbers
 
     def fit(self, cases: CaseBase | Iterable[Case]) -> Self:
-        """Store these cases in place of any others, and fit the plan to them."""
+        """Store solved `cases` in place of any others, fit the plan to them, and return this model.
+
+        A case without an id goes by its number among them, from 1.
+        """
         cases = CaseBase.of(cases)
-        if cases.provenance.options:
-            self._adopt(cases.provenance)
-        bench = TrainingSet(replace(cases, provenance=self._provenance), self._seed, self._reader.task)
-        with working("Fitting"):
-            diagnose(self._plan, bench)
-            self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs) if len(cases) else None
-        self._fit_again_at = None if len(cases) else 1
+        with self._lock:
+            if cases.provenance.options:
+                self._adopt(cases.provenance)
+            count = len(answerable(cases))
+            self._fit(cases, np.arange(1, count + 1))
+            self._last_number = max(count, greatest_id(cases))
         return self
+
+    def _fit(self, cases: CaseBase, numbers: Ints, *, diagnosed: bool = True) -> None:
+        task = self._reader.task
+        training = TrainingSet(replace(cases, provenance=self._provenance), self._seed, task)
+        with working("Fitting"):
+            if diagnosed:
+                diagnose(self._plan, training)
+            self._fitted = Fitted.on(training, self._plan, task, self._jobs, numbers) if len(cases) else None
+        self._fit_again_at = None if len(cases) else 1
+
+    def _fit_as_it_grows(self, cases: CaseBase, numbers: Ints) -> None:
+        self._fit(cases, numbers, diagnosed=False)  # so few cases cannot tell an idle stage
+        offers = [stage.offer for stage in self._plan.stages()]
+        if any(offer.chooses or (offer.learns and offer.kind not in LEARNER_KINDS) for offer in offers):
+            self._fit_again_at = len(self) * (1 if len(self) < _FEW_CASES else 2)
 
     def add(self, cases: Case | CaseBase | Iterable[Case]) -> Self:
-        """Store solved cases, retrievable at once. What `fit` has learned stays until `refit`.
+        """Store more solved `cases`, retrievable at once, and return this model.
 
-        A model that was never fitted has learned nothing to keep, so it fits itself as it grows: at every
-        case up to 32, and then whenever it has doubled.
+        What `fit` has learned stays until `refit`. A model that was never fitted has learned nothing to
+        keep, so it fits itself as it grows: at every case up to 32, and then whenever it has doubled.
         """
-        if isinstance(cases, Case):
-            cases = CaseBase._around(self._encoded(cases), [cases])
-        cases = answerable(CaseBase.of(cases))
-        if not len(cases):
-            return self
-        if self._fitted:
-            self._fitted.add(cases)
-        elif cases.provenance.options:
-            self._adopt(cases.provenance)
-        if not self._fitted or (self._fit_again_at and len(self) >= self._fit_again_at):
-            # So few cases cannot tell an idle stage, so this fit is not diagnosed.
-            bench = TrainingSet(self.cases if self._fitted else cases, self._seed, self._reader.task)
-            self._fitted = Fitted.on(bench, self._plan, self._reader.task, self._jobs)
-            learns = any(stage.offer.learns for stage in self._plan.stages() if stage != self._plan.learner)
-            self._fit_again_at = len(self) * (1 if len(self) < _FEW_CASES else 2) if learns else None
+        self.insert(cases)
         return self
 
-    def refit(self) -> Self:
-        """Fit the plan again, to all the stored cases."""
-        return self.fit(self.cases)
+    def insert(self, cases: Case | CaseBase | Iterable[Case]) -> list[str]:
+        """Do as `add` does, and return the ids of the cases that were stored.
+
+        A case without an id gets a number that no case of this model has had.
+        """
+        with self._lock:
+            if isinstance(cases, Case):
+                cases = CaseBase._around(self._encoded(cases), [cases])
+            if not len(cases := storable(CaseBase.of(cases))):
+                return []
+            numbers, last = next_numbers(cases, self._last_number)
+            if self._fitted:
+                self._fitted.add(cases, numbers)
+                self._last_number = last
+                if self._fit_again_at and len(self) >= self._fit_again_at:
+                    self._fit_as_it_grows(*self._stored())
+            else:
+                if cases.provenance.options:
+                    self._adopt(cases.provenance)
+                self._fit_as_it_grows(cases, numbers)
+                self._last_number = last
+        return ids_of(cases, numbers)
+
+    def remove(self, ids: str | int | Iterable[str | int]) -> Self:
+        """Remove every stored case that has one of these `ids`, at once, and return this model.
+
+        What `fit` has learned stays until `refit`, and the other cases keep their ids. An unknown id raises
+        `InputError`, and then nothing is removed.
+        """
+        listed = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        if not (names := [composed(str(name)) for name in listed]):
+            return self
+        with self._lock:
+            if not self._fitted:
+                raise InputError(f"no stored case has the id `{names[0]}`", "This model holds no cases.")
+            self._fitted.remove(names)
+            if not len(self):
+                self._fitted, self._fit_again_at = None, 1
+            elif self._fit_again_at and len(self) < _FEW_CASES:
+                self._fit_as_it_grows(*self._stored())
+        return self
+
+    def refit(self, more: CaseBase | None = None) -> Self:
+        """Fit the plan again to the stored cases, and to any `more`, and return this model.
+
+        The cases keep their ids, and no text of a removed case stays behind.
+        """
+        with self._lock:
+            (cases, numbers), last = self._stored(), self._last_number
+            if last > len(cases) > 0 or "id" in cases.carried:  # some may have been removed
+                cases = trimmed(cases)
+            if more is not None:
+                if more.provenance.task_state is not None:
+                    self._adopt(replace(self._provenance, task_state=more.provenance.task_state))
+                theirs, last = next_numbers(more := storable(more), last)
+                cases, numbers = CaseBase.concatenate([cases, more]), np.concatenate([numbers, theirs])
+            self._fit(cases, numbers)
+            self._last_number = last
+        return self
 
     def classify(self, case: Case) -> Answer:
-        """The answer to one case. An empty model answers by the task's default rule."""
-        batch = self._encoded(case)
-        if self._fitted:
-            return Answer.of(self._fitted.decide(batch, want_neighbours=True))
-        return Answer(self._by_default(batch).predictions[0], {}, True)
+        """The `Answer` to one `case`. An empty model answers by the task's default rule."""
+        with self._lock:
+            batch = self._encoded(case)
+            if self._fitted:
+                return Answer.of(self._fitted.decide(batch, want_neighbours=True))
+            return Answer(self._by_default(batch).predictions[0], {}, True)
 
     def predict(self, cases: CaseBase | Iterable[Case], *, votes: bool = True) -> Answers:
-        """The answers to many cases at once, which is far quicker. Their classes are not looked at."""
+        """The `Answers` to many `cases` at once, which is far quicker. Their classes are not looked at.
+
+        With `votes=False`, a learner may leave out the votes that cannot win, to save memory.
+        """
         cases = CaseBase.of(cases)
-        return self._fitted.predict(cases, votes=votes) if self._fitted else self._by_default(cases.batch)
+        with self._lock:
+            return self._fitted.predict(cases, votes=votes) if self._fitted else self._by_default(cases.batch)
 
     def consult(
         self, cases: CaseBase | None = None, *, neighbours: bool = False, votes: bool = True
     ) -> Votes:
-        """The learner's own votes, before adaptation and the default rule, with distances.
+        """The learner's own `Votes`, before adaptation and the default rule, with distances.
 
         A label is a place among the stored classes, sorted; those that `add` brought come last. Without
-        `cases`, each stored case gets the votes of all the others.
+        `cases`, each stored case gets the votes of all the others. `neighbours` lists them too, and `votes`
+        is as for `predict`.
         """
-        return consult(self._fitted, None if cases is None else cases.batch, neighbours, votes)
+        with self._lock:
+            return consult(self._fitted, None if cases is None else cases.batch, neighbours, votes)
 
     def _encoded(self, case: Case) -> Batch:
         return self._intake.batch(case, self._fitted.relabeller.attributes[0] if self._fitted else ())
@@ -190,27 +306,32 @@ class Model(Displayed):
     def explain(
         self, cases: Case | CaseBase, number: int | str = 0, *, neighbours: int | None = 10
     ) -> Explanation:
-        """Why a case gets its answer: `cases[number]`, or that with this id; with so many `neighbours`."""
-        if not self._fitted:
-            raise ModelError(
-                "this model holds no cases, so the default rule answers", "Fit it, or add cases."
-            )
+        """The `Explanation` of `cases[number]`, or of the case with this id, with so many `neighbours`."""
         cases = CaseBase.of([cases] if isinstance(cases, Case) else cases)
-        number = find_case(cases, number, by="id") if isinstance(number, str) else number
-        return explain(self._fitted, cases, number, neighbours)
+        with self._lock:
+            if not self._fitted:
+                hint = "Fit it, or add cases."
+                raise ModelError("this model holds no cases, so the default rule answers", hint)
+            number = find_case(cases, number, by="id") if isinstance(number, str) else number
+            return explain(self._fitted, cases, number, neighbours)
+
+    def _pieces(self) -> Iterator[Any]:
+        contents = saving.Contents(self._plan, self._seed, self._provenance, self._fitted, self._last_number)
+        return saving.pack_model(contents, self._reader.task_offer)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file, whole or not at all."""
-        contents = saving.Contents(
-            self._fitted.plan if self._fitted else self._plan, self._seed, self._provenance, self._fitted
-        )
-        saving.save(path, contents, self._reader.task_offer)
+        """Write the model to `path` as one file, whole or not at all."""
+        with self._lock:
+            container.write(path, self._pieces())
+
+    def to_bytes(self) -> bytes:
+        """What `save` would write."""
+        with self._lock:
+            return b"".join(self._pieces())
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Plugins cannot be pickled or copied, so a model goes as the bytes of its file."""
-        with tempfile.TemporaryDirectory() as folder:
-            self.save(path := Path(folder, "model"))
-            return _unpickle, (path.read_bytes(), self._registry.files, self._jobs)
+        return _unpickle, (self.to_bytes(), self._registry.files, self._jobs)
 
     @classmethod
     def load(
@@ -221,20 +342,49 @@ class Model(Displayed):
         registry: Registry | None = None,
         mapped: bool = True,
     ) -> Self:
-        """Open a model. Unless `mapped`, it is read into memory and its file is let go."""
-        contents = saving.load(path, registry or Registry.installed(), jobs or all_cores(), mapped=mapped)
+        """The model at `path`. Unless `mapped`, it is read into memory and its file is let go.
+
+        `jobs` and `registry` are as for a new model.
+        """
+        content = container.read(path, mapped=mapped)
+        return cls.from_bytes(content, jobs=jobs, registry=registry, name=os.fspath(path))
+
+    @classmethod
+    def from_bytes(
+        cls,
+        content: Any,
+        *,
+        jobs: int | None = None,
+        registry: Registry | None = None,
+        name: str = "the model",
+    ) -> Self:
+        """The model in `content`: bytes or an array of them, which is not copied. Errors call it `name`."""
+        registry = registry or Registry.installed()
+        contents = saving.unpack_model(memoryview(content), name, registry, jobs or all_cores())
         model = cls(contents.plan, seed=contents.seed, jobs=jobs)
         model._adopt(contents.provenance)
         model._fitted, model._fit_again_at = contents.fitted, None if contents.fitted else 1
+        model._last_number = contents.last_number
         return model
+
+    @classmethod
+    @contextlib.contextmanager
+    def changing(
+        cls, path: str | os.PathLike[str], *, jobs: int | None = None, registry: Registry | None = None
+    ) -> Iterator[Self]:
+        """In a `with` statement: the model at `path`, which is saved at the end unless there was an error.
+
+        Other programs that change the same file wait until then, so that no change is lost.
+        """
+        with locked(path):
+            model = cls.load(path, jobs=jobs, registry=registry, mapped=False)
+            yield model
+            model.save(path)
 
 
 def loads(content: bytes, registry: Registry, threads: int) -> Model:
     """The model whose file has this content."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model")
-        path.write_bytes(content)
-        return Model.load(path, jobs=threads, registry=registry, mapped=False)
+    return Model.from_bytes(content, jobs=threads, registry=registry)
 
 
 def _unpickle(content: bytes, plugins: list[str], threads: int) -> Model:

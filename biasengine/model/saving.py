@@ -1,17 +1,16 @@
 """What a model file holds, and how a model is made from it again."""
 
 import importlib.metadata
-import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from biasengine.cases.casebase import Provenance
-from biasengine.cases.classes import Classes
 from biasengine.core.errors import BiasEngineError, ModelError
 from biasengine.data.reading import Reader
 from biasengine.model import container
 from biasengine.model.fitted import Fitted
-from biasengine.model.memory import Memory
+from biasengine.model.learner import FittedLearner
 from biasengine.model.migrations import from_format_1
 from biasengine.model.state import Packer, Unpacker
 from biasengine.plan.compile import compile_plan
@@ -20,6 +19,8 @@ from biasengine.plan.relabel import Relabeller
 from biasengine.plan.weigh import Weigher
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
+from biasengine.plugin.tasks import Task
+from biasengine.store.cases import CaseStore, Part
 
 FORMAT = 2
 _STORABLE = "State is made of numbers, text, numeric arrays, Symbols, lists and dictionaries."
@@ -27,14 +28,21 @@ _STORABLE = "State is made of numbers, text, numeric arrays, Symbols, lists and 
 
 @dataclass(frozen=True)
 class Contents:
+    """All that a model is."""
+
     plan: Plan
+    """As it was written. That of `fitted` is the one that was chosen, if there was a choice."""
     seed: int
     provenance: Provenance
     fitted: Fitted | None
+    last_number: int
+    """The greatest number that a case has had as its id."""
 
 
-def save(path: str | os.PathLike[str], contents: Contents, task: Offer) -> None:
-    plan, fitted, packer = contents.plan, contents.fitted, Packer()
+def pack_model(contents: Contents, task: Offer) -> Iterator[Any]:
+    """The bytes of a model file, a piece at a time."""
+    fitted, packer = contents.fitted, Packer()
+    plan = fitted.plan if fitted else contents.plan
 
     def pack(offer: Offer, state: Any) -> Any:
         try:
@@ -49,6 +57,8 @@ def save(path: str | os.PathLike[str], contents: Contents, task: Offer) -> None:
         "format": FORMAT,
         "biasengine": importlib.metadata.version("biasengine"),
         "expression": plan.key,
+        "written": contents.plan.key,
+        "last_number": contents.last_number,
         "seed": contents.seed,
         "plugins": [
             {"package": name, "version": plugin.version, "file": plugin.file.name if plugin.file else None}
@@ -58,12 +68,14 @@ def save(path: str | os.PathLike[str], contents: Contents, task: Offer) -> None:
         "fitted": None,
     }
     if fitted:
-        fitted.settle()
-        whole, weigher = fitted.memory.whole(), fitted.weigher
+        fitted.compact()
+        whole, weigher, learner = fitted.store.whole(), fitted.weigher, fitted.learner
         header["fitted"] = {
             "cases": pack(task, replace(whole.cases, provenance=Provenance())),
             "rows": packer.pack(whole.rows),
-            "classes": packer.pack(Classes(whole.codes, fitted.memory.labels)),
+            "classes": packer.pack(whole.classes),
+            "numbers": packer.pack(whole.numbers),
+            "case_weights": packer.pack(fitted.case_weights),
             "attributes": packer.pack(fitted.relabeller.attributes),
             "relabel": [
                 pack(s.offer, state) for s, state in zip(plan.relabel, fitted.relabeller.states, strict=True)
@@ -72,21 +84,27 @@ def save(path: str | os.PathLike[str], contents: Contents, task: Offer) -> None:
             "discard": [
                 pack(s.offer, state) for s, state in zip(plan.discard, weigher.discard_states, strict=True)
             ],
-            "learner": pack(plan.learner.offer, fitted.learner_state),
+            "learner": pack(
+                plan.learner.offer, [learner.state, learner.labels, learner.places, learner.has_copies]
+            ),
         }
-    container.write(path, {**header, "objects": packer.objects}, packer.arrays)
+    return container.pieces({**header, "objects": packer.objects}, packer.arrays)
 
 
-def load(path: str | os.PathLike[str], registry: Registry, jobs: int, *, mapped: bool = True) -> Contents:
-    header, arrays = container.read(path, mapped=mapped)
+def unpack_model(data: memoryview, name: str, registry: Registry, jobs: int) -> Contents:
+    """The model in the bytes of a file. `name` is what errors call it."""
+    header, arrays = container.parse(data, name)
     try:
-        _check_usable(header, registry, os.fspath(path))
-        return _contents(header, Unpacker(header["objects"], arrays), registry, jobs)
+        _check_usable(header, registry, name)
+        unpacker = Unpacker(header["objects"], arrays)
+        fitted = {key: unpacker.unpack(packed) for key, packed in (header["fitted"] or {}).items()}
+        model = {**header, "fitted": fitted, "provenance": unpacker.unpack(header["provenance"])}
+        return _contents(from_format_1(model) if header["format"] == 1 else model, registry, jobs)
     except BiasEngineError as error:
-        error.file = error.file or os.fspath(path)
+        error.file = error.file or name
         raise
     except Exception as error:
-        raise container.damaged(path) from error
+        raise container.damaged(name) from error
 
 
 def _check_usable(header: dict[str, Any], registry: Registry, name: str) -> None:
@@ -105,27 +123,34 @@ def _check_usable(header: dict[str, Any], registry: Registry, name: str) -> None
             raise ModelError(f"this model needs the plugin {package}", hint, file=name)
 
 
-def _contents(header: dict[str, Any], unpacker: Unpacker, registry: Registry, jobs: int) -> Contents:
-    plan, seed = compile_plan(str(header["expression"]), registry, quiet=True), int(header["seed"])
-    provenance = unpacker.unpack(header["provenance"])
-    task = Reader(registry, {}, provenance.options).task
-    if header["fitted"] is None:
-        return Contents(plan, seed, provenance, None)
-    kept = {key: unpacker.unpack(packed) for key, packed in header["fitted"].items()}
-    if header["format"] == 1:
-        kept = from_format_1(kept, plan)
-    lengths = len(kept["relabel"]), len(kept["attributes"]) - 1, len(kept["discard"]), len(kept["classes"])
-    if lengths != (len(plan.relabel), len(plan.relabel), len(plan.discard), len(kept["rows"])):
-        raise ValueError(lengths)
+def _contents(model: dict[str, Any], registry: Registry, jobs: int) -> Contents:
+    plan = written = compile_plan(str(model["expression"]), registry, quiet=True)
+    if model["written"] != model["expression"]:
+        written = compile_plan(str(model["written"]), registry, quiet=True)
+    task, seed = Reader(registry, {}, model["provenance"].options).task, int(model["seed"])
+    fitted = _fitted(model["fitted"], plan, task, seed, jobs) if model["fitted"] else None
+    return Contents(written, seed, model["provenance"], fitted, int(model["last_number"]))
+
+
+def _fitted(kept: dict[str, Any], plan: Plan, task: Task, seed: int, jobs: int) -> Fitted:
+    counterparts = {
+        "relabel": plan.relabel,
+        "attributes": (None, *plan.relabel),
+        "discard": plan.discard,
+        "classes": kept["rows"],
+        "numbers": kept["cases"],
+    }
+    if any(len(kept[key]) != len(other) for key, other in counterparts.items()):
+        raise ValueError("the parts differ in length")
     states = {term.stage.key: state for term, state in zip(plan.terms, kept["weight"], strict=True)}
-    fitted = Fitted(
+    return Fitted(
         plan,
         task,
         Relabeller(plan.relabel, tuple(kept["relabel"]), kept["attributes"]),
         Weigher(plan, states, kept["discard"]),
-        Memory(kept["cases"], kept["rows"], kept["classes"]),
-        kept["learner"],
+        CaseStore(Part(kept["cases"], kept["numbers"], kept["rows"], kept["classes"])),
+        kept["case_weights"],
         seed,
         jobs,
+        FittedLearner(plan.learner, *kept["learner"]),
     )
-    return Contents(plan, seed, provenance, fitted)

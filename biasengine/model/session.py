@@ -1,6 +1,7 @@
 """What a command or a script works within: plugins, settings, named plans."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from biasengine.cases.casebase import CaseBase
@@ -81,7 +82,15 @@ class Session:
         return self.reader_like(training, own).read(paths, expected_by(training, solved=solved))
 
     def open_model(self, path: str, *, mapped: bool = True) -> Model:
-        model = Model.load(path, jobs=self.jobs, registry=self.registry, mapped=mapped)
+        return self._seed_checked(Model.load(path, jobs=self.jobs, registry=self.registry, mapped=mapped))
+
+    @contextlib.contextmanager
+    def changing_model(self, path: str) -> Iterator[Model]:
+        """The model at `path`, which is saved afterwards. Other writers wait until then."""
+        with Model.changing(path, jobs=self.jobs, registry=self.registry) as model:
+            yield self._seed_checked(model)
+
+    def _seed_checked(self, model: Model) -> Model:
         if self._seed_given and self.seed != model.seed:
             notice(f"the model keeps the seed {model.seed} that it was fitted with; --seed is not used")
         return model

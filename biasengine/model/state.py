@@ -1,13 +1,13 @@
 """Learned state as JSON and plain arrays. Reading it back builds only the few types named here."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine.cases.arrays import same_in_every_row
+from biasengine.cases.arrays import read_only, same_in_every_row
 from biasengine.cases.batch import Batch, Constituents
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.classes import Classes
@@ -25,6 +25,21 @@ _RECORDS: dict[str, type] = {
     "RowStore": RowStore,
 }
 _SCALARS = (str, int, float, bool, type(None))
+_WORTH_NARROWING = 100_000
+
+
+def _all_scalars(values: Iterable[object]) -> bool:
+    return set(map(type, values)) <= set(_SCALARS)
+
+
+def _narrowed(array: NDArray[Any]) -> NDArray[Any]:
+    """A large array of small whole numbers in one or two bytes each; any other array as it is."""
+    if array.dtype.kind == "i" and array.itemsize > 2 and array.size >= _WORTH_NARROWING:
+        least, most = array.min(), array.max()
+        for kind in (np.int8, np.uint8, np.int16, np.uint16):
+            if np.iinfo(kind).min <= least and most <= np.iinfo(kind).max:
+                return array.astype(kind)
+    return array
 
 
 class Packer:
@@ -42,12 +57,14 @@ class Packer:
         if isinstance(value, np.generic):
             return self.pack(value.item())
         if isinstance(value, list):
-            return [self.pack(item) for item in value]
+            return list(value) if _all_scalars(value) else [self.pack(item) for item in value]
         if isinstance(value, tuple):
             return {"tuple": [self.pack(item) for item in value]}
         if isinstance(value, Mapping):
             if not all(isinstance(key, str) for key in value):
                 raise TypeError("a dictionary whose keys are not text")
+            if "_cache" not in value and _all_scalars(value.values()):
+                return {"map": dict(value)}
             return {"map": {key: self.pack(item) for key, item in value.items() if key != "_cache"}}
         key = (
             (value.ctypes.data, value.dtype.str, value.shape, value.strides)
@@ -65,11 +82,16 @@ class Packer:
         if array.dtype.kind not in "biuf":
             raise TypeError(f"an array of {array.dtype}")
         repeated = array.ndim > 1 and same_in_every_row(array)
-        self.arrays.append(array[0] if repeated else array)
-        return {"array": len(self.arrays) - 1, **({"rows": len(array)} if repeated else {})}
+        self.arrays.append(array[0] if repeated else _narrowed(array))
+        if repeated:
+            return {"array": len(self.arrays) - 1, "rows": len(array)}
+        narrowed = self.arrays[-1] is not array
+        return {"array": len(self.arrays) - 1, **({"widen": array.dtype.name} if narrowed else {})}
 
     def _object(self, value: Any) -> dict[str, int]:
         name = type(value).__name__
+        if isinstance(value, RowStore):
+            value.compact()
         if isinstance(value, Vocabulary):
             fields = value.__getstate__()
         elif isinstance(value, Symbols):
@@ -85,8 +107,10 @@ class Packer:
 
 
 class Unpacker:
+    """Builds again what a `Packer` collected as `objects` and `arrays`."""
+
     def __init__(self, objects: Sequence[dict[str, Any]], arrays: Sequence[NDArray[Any]]) -> None:
-        self._arrays = arrays
+        self._arrays = list(arrays)
         self._objects: list[object] = []
         for fields in objects:
             self._objects.append(self._object(fields.pop("type"), fields))
@@ -96,15 +120,20 @@ class Unpacker:
             return packed
         match packed:
             case list():
-                return [self.unpack(item) for item in packed]
+                return packed if _all_scalars(packed) else [self.unpack(item) for item in packed]
             case {"tuple": items}:
                 return tuple(self.unpack(item) for item in items)
             case {"map": items}:
-                return {key: self.unpack(item) for key, item in items.items()}
+                return (
+                    items if _all_scalars(items.values()) else {k: self.unpack(v) for k, v in items.items()}
+                )
             case {"array": number, "rows": rows}:
                 if rows * self._arrays[number].size > limits.CELLS:
                     raise ValueError(rows)
                 return np.broadcast_to(self._arrays[number], (rows, *self._arrays[number].shape))
+            case {"array": number, "widen": "int32" | "int64" as kind}:
+                self._arrays[number] = read_only(self._arrays[number].astype(kind, copy=False))
+                return self._arrays[number]
             case {"array": number}:
                 return self._arrays[number]
             case {"object": number}:
@@ -136,7 +165,9 @@ def _consistent(built: object) -> bool:
         case Symbols():
             return _within(built.codes, 0, len(built.vocabulary))
         case Classes():
-            return _within(built.codes, -1, len(built.labels))
+            weights = built.weights_or_ones()
+            sound = weights.shape == built.codes.shape and bool(((weights >= 0) & (weights < np.inf)).all())
+            return sound and _within(built.codes, -1, len(built.labels))
         case Batch():
             shapes = {
                 built.codes.shape,

@@ -11,7 +11,7 @@ from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.plan.binding import bind_call
 from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, Plan, Stage, Term
-from biasengine.plugin.hooks import LEARNER_KINDS, PHASES, STAGE_KINDS
+from biasengine.plugin.hooks import BIAS_KINDS, LEARNER_KINDS, PHASES, STAGE_KINDS
 from biasengine.plugin.registry import Registry
 
 _WHERE_IT_GOES = {
@@ -55,21 +55,32 @@ def compile_plan(
                 f"a plan has at most {limits.STAGES:,} stages", "Use globs.", span=tree.span
             )
     terms = terms or [Term(compiler.stage(nodes.Call(name=DEFAULT_WEIGHTS), *PHASES))]
-    relabel, weight, discard = (
-        [term for term in terms if term.stage.offer.kind == phase] for phase in PHASES
+    relabel, weight, discard, on_cases = (
+        [term for term in terms if term.stage.offer.kind == kind] for kind in BIAS_KINDS
     )
+    written = [term.stage for term in relabel]
+    brought = {stage for term in weight for stage in compiler.brought_by(term.stage)} - {*written}
     plan = Plan(
-        tuple(term.stage for term in relabel),
+        (*written, *sorted(brought, key=lambda stage: stage.key)),
         tuple(weight),
         tuple(term.stage for term in discard),
         compiler.learner or compiler.stage(nodes.Call(name=DEFAULT_LEARNER), "learner"),
         registry,
+        tuple(term.stage for term in on_cases),
         tuple(compiler.open_choices),
         tree if compiler.open_choices else None,
     )
-    if not quiet and not plan.tree and terms != relabel + weight + discard:
+    if not quiet and not plan.tree and _out_of_order(terms):
         notice(f"the phases always run as relabel, weight, discard, so this plan is: {plan}")
     return plan
+
+
+def _out_of_order(terms: list[Term]) -> bool:
+    """Whether some stage runs before one that was written before it."""
+    kinds = [term.stage.offer.kind for term in terms]
+    on_features = [kind for kind in kinds if kind != "case"]
+    after_case_bias = kinds[kinds.index("case") :] if "case" in kinds else []
+    return on_features != sorted(on_features, key=PHASES.index) or "relabel" in after_case_bias
 
 
 class _Compiler:
@@ -102,13 +113,18 @@ class _Compiler:
                 for part in node.parts[1:]:
                     if not isinstance(part, nodes.Call):
                         hint = "Put the biases before the arrow: `r2l | recency -> knn(k=3)`."
-                        raise ExpressionError(
-                            "only a learner or a vote rule may follow `->`", hint, span=part.span
-                        )
+                        raise ExpressionError("only a learner may follow `->`", hint, span=part.span)
                     self.learner = self.stage(part, *LEARNER_KINDS)
             case _:
                 hint = "A number scales a weight bias, as in `subject*2`."
                 raise ExpressionError(f"`{show(node)[:40]}` is not a bias", hint, span=node.span)
+
+    def brought_by(self, stage: Stage) -> list[Stage]:
+        """The relabel stages that a weight bias says it `brings`."""
+        if (brings := getattr(stage.offer.target, "biasengine_brings", None)) is None:
+            return []
+        with stage.offer.guard(stage.span):
+            return [term.stage for term in self.terms(parse(brings(*stage.arguments, **stage.keywords)))]
 
     def _named(self, stage: Stage, operator: str) -> Iterator[Term]:
         """The stages of a plan that a plugin has named."""
@@ -152,6 +168,7 @@ class _Compiler:
         names = ", ".join(offer.name for offer in self.registry.offers("weight"))
         return ExpressionError(
             f"{cause}, and only weight biases take `{operator}`",
-            f"Join it to the rest with `|`, as in `r2l | recency*2`. The weight biases are: {names}.",
+            "`+` and `*` are for the weights of features. Join it to the rest with `|`, as in"
+            f" `r2l | recency*2`. The weight biases are: {names}.",
             span=node.span,
         )

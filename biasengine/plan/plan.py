@@ -40,6 +40,11 @@ class Stage:
         with self.offer.guard(self.span):
             return self.offer.target(*self.arguments, **self.keywords)
 
+    @property
+    def uses_case_weights(self) -> bool:
+        """Whether it may be given weighted cases: it reads their weights, or it learns nothing."""
+        return not self.offer.learns or bool(getattr(self.instance, "uses_case_weights", False))
+
     def call(self, method: str, *given: Any) -> Any:
         """Call a method of the instance, naming the plugin if it fails."""
         try:
@@ -87,6 +92,8 @@ class Plan(Displayed):
     discard: tuple[Stage, ...]
     learner: Stage
     registry: Registry = field(repr=False)
+    case_biases: tuple[Stage, ...] = ()
+    """Those on the stored cases, which run after the relabelling."""
     open_choices: tuple[Stage, ...] = ()
     """The named plans in it that are chosen from the training cases, such as `auto`. The phases above lack
     their stages until `TrainingSet.settled` has made the choice."""
@@ -97,9 +104,13 @@ class Plan(Displayed):
         if self.tree:
             return show(self.tree)
         weights = " + ".join(term.show() for term in self.weight)
-        phases = [*(stage.text for stage in self.relabel), weights, *(stage.text for stage in self.discard)]
+        phases = [*(stage.text for stage in self.relabel), weights, *(stage.text for stage in self._last)]
         learner = "" if self.learner.key == DEFAULT_LEARNER else f" -> {self.learner.text}"
         return " | ".join(filter(None, phases)) + learner
+
+    @property
+    def _last(self) -> tuple[Stage, ...]:
+        return *self.discard, *self.case_biases
 
     def __repr__(self) -> str:
         return f"<Plan {self}>"
@@ -110,7 +121,7 @@ class Plan(Displayed):
         if self.tree:
             return show(self.tree)
         weights = " + ".join(term.show(qualified=True) for term in self.terms)
-        phases = [*(stage.key for stage in self.relabel), weights, *(stage.key for stage in self.discard)]
+        phases = [*(stage.key for stage in self.relabel), weights, *(stage.key for stage in self._last)]
         return f"{' | '.join(filter(None, phases))} -> {self.learner.key}"
 
     @functools.cached_property
@@ -127,6 +138,6 @@ class Plan(Displayed):
     def stages(self) -> Iterator[Stage]:
         """Every bias, the learner and its metrics."""
         weight = (term.stage for term in self.weight)
-        for stage in (*self.open_choices, *self.relabel, *weight, *self.discard, self.learner):
+        for stage in (*self.open_choices, *self.relabel, *weight, *self._last, self.learner):
             yield stage
             yield from stage.inner

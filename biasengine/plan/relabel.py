@@ -2,19 +2,21 @@
 
 import functools
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from biasengine.cases.arrays import read_only
+from biasengine.cases.arrays import Floats, Ints, read_only
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
+from biasengine.cases.copies import as_copies, counted_once
 from biasengine.cases.symbols import Symbols
 from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan, Stage
 from biasengine.plugin.biases import Relabelled, State
+from biasengine.store.cases import take_cases
 
 _Result = TypeVar("_Result")
 
@@ -34,7 +36,7 @@ class Relabeller:
         """Problem cases as the stages leave them, normalised."""
         if last := self._last.get(cases):
             return last[0]
-        rows = _normalised(cases, self.attributes[0])
+        rows = _normalised(cases.with_tags_among(self.attributes[0]), self.attributes[0])
         novel = rows.trained is not None
         for stage, state, attributes in zip(self.stages, self.states, self.attributes[1:], strict=True):
             rows = _normalised(_rows_of(stage, stage.apply(state, rows), rows), attributes)
@@ -47,12 +49,21 @@ class Relabeller:
         """More cases to store, relabelled; and this relabeller with their attributes."""
         if (last := self._last.get(cases)) and not last[1]:
             return last[0], self
-        rows = _widened(cases, self.attributes[0])
+        rows = _widened(cases.with_tags_among(self.attributes[0]), self.attributes[0])
         grown = [rows.names]
         for stage, state, attributes in zip(self.stages, self.states, self.attributes[1:], strict=True):
             rows = _widened(_rows_of(stage, stage.apply(state, rows), rows), attributes)
             grown.append(rows.names)
         return rows, Relabeller(self.stages, self.states, tuple(grown))
+
+    def first(self, count: int) -> "Relabeller":
+        """Just the first few stages."""
+        return Relabeller(self.stages[:count], self.states[:count], self.attributes[: count + 1])
+
+    def narrowed(self, cases: Batch, last: Sequence[str]) -> "Relabeller":
+        """This relabeller with just the attributes that `cases` have, and these after the `last` stage."""
+        _, fresh = Relabeller(self.stages, self.states, ((),) * len(self.attributes)).extend(cases)
+        return Relabeller(self.stages, self.states, (*fresh.attributes[:-1], tuple(last)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +73,9 @@ class Stored:
     relabeller: Relabeller
     rows: Batch
     case_classes: Classes
+    places: Ints | None = None
+    """If these are some of the stored rows, or copies: each one's place among all of them."""
+    _row_classes: Classes | None = None
     _learned: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
@@ -71,7 +85,30 @@ class Stored:
 
     @functools.cached_property
     def classes(self) -> Classes:
-        return classes_of_rows(self.rows, self.case_classes)
+        """The classes of the rows."""
+        return (
+            classes_of_rows(self.rows, self.case_classes) if self._row_classes is None else self._row_classes
+        )
+
+    def with_weights(self, weights: Floats) -> "Stored":
+        """The same cases with other weights, and without those of weight 0."""
+        kept = weights > 0
+        rows, of_rows = (self.rows, None) if kept.all() else take_cases(self.rows, kept)
+        classes = replace(
+            self.case_classes.take(kept), weights=None if (weights[kept] == 1).all() else weights[kept]
+        )
+        return Stored(self.relabeller, rows, classes, None if of_rows is None else np.flatnonzero(of_rows))
+
+    def for_stage(self, stage: Stage) -> "Stored":
+        """These cases as `stage` can learn from them: weighted if it reads weights, and else as copies."""
+        if self.case_classes.weights is None or stage.uses_case_weights:
+            return self
+        if "apply_stored" in stage.offer.methods:
+            once = counted_once(self.classes, stage.offer.name, "it treats each stored case apart")
+            return Stored(self.relabeller, self.rows, self.case_classes, self.places, once)
+        rows, classes, copied = as_copies(self.rows, self.classes, stage.offer.name)
+        places = copied if self.places is None else self.places[copied]
+        return Stored(self.relabeller, rows, self.case_classes, places, classes)
 
     def shared(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
         if key not in self._learned:
@@ -84,7 +121,8 @@ class Stored:
 
         def learn() -> State:
             require(stage, self.rows, plan.registry)
-            return stage.fit(self.rows, self.classes) if stage.offer.learns else None
+            given = self.for_stage(stage)
+            return stage.fit(given.rows, given.classes) if stage.offer.learns else None
 
         return self.shared(("bias", stage.key), learn)
 

@@ -24,10 +24,16 @@ def answerable(cases: CaseBase) -> CaseBase:
     return cases if all(cases.classes.labels) else cases.take(cases.classes.answerable)
 
 
+def storable(cases: CaseBase) -> CaseBase:
+    """The `answerable` cases whose weight is not 0."""
+    cases = answerable(cases)
+    return cases if cases.classes.weights is None else cases.take(cases.classes.weights > 0)
+
+
 def classes_to_store(cases: CaseBase, task: Task | None) -> Classes:
     """The classes that `task` stores `cases` with, and the cases' weights and groups."""
     classes, weights = cases.classes if task is None else task.stored_classes(cases), cases.classes.weights
-    groups = _group_numbers(cases) if "group" in cases.carried else None
+    groups = _group_numbers(cases) if "group" in cases.carried else classes.groups
     if weights is None and groups is None:
         return classes
     return replace(
@@ -55,15 +61,16 @@ class TrainingSet:
         self.places = np.flatnonzero(cases.classes.weights_or_ones())
         """Where each case stood among the answerable cases that were given."""
         self.cases = cases if len(self.places) == len(cases) else cases.take(self.places)
-        self.seed = seed
-        self._start = Stored.of(self.cases.batch.replace(seed=seed), classes_to_store(self.cases, task))
+        self.seed, self.task = seed, task
+        self.stored_classes = classes_to_store(self.cases, task)
+        self._start = Stored.of(self.cases.batch.replace(seed=seed), self.stored_classes)
         self._relabelled: dict[tuple[Stage, ...], Stored] = {}
         self._chosen: dict[Stage, str] = {}
 
     def settled(self, plan: Plan) -> Plan:
         """`plan`, with each named plan that depends on the training cases chosen from these."""
         while plan.tree:
-            classes = replace(self.cases.classes, groups=self._start.case_classes.groups)
+            classes = replace(self.cases.classes, groups=self.stored_classes.groups)
             cases = replace(self.cases, batch=self.cases.batch.replace(seed=self.seed), classes=classes)
             for stage in plan.open_choices:
                 if stage not in self._chosen:

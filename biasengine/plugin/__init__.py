@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 from biasengine.core.lazy import exporter
 
 __all__ = [
+    "ALL",
     "HOOK_VERSION",
     "LINE_LENGTH",
     "NONE",
+    "SEGMENT",
     "Answers",
     "Batch",
     "Between",
@@ -42,6 +44,7 @@ __all__ = [
     "Searcher",
     "Source",
     "State",
+    "StoredCases",
     "Symbols",
     "TableColumns",
     "Task",
@@ -50,6 +53,7 @@ __all__ = [
     "VoteRule",
     "Votes",
     "Weight",
+    "brings",
     "check_size",
     "check_unpacked",
     "choices",
@@ -75,7 +79,7 @@ if TYPE_CHECKING:
     from biasengine.cases.answers import Answers
     from biasengine.cases.arrays import Bools, Floats, Hashes, Ints, same_in_every_row, unbroadcast
     from biasengine.cases.batch import Batch, RowKind
-    from biasengine.cases.case import NONE, Case
+    from biasengine.cases.case import NONE, SEGMENT, Case
     from biasengine.cases.casebase import CaseBase
     from biasengine.cases.classes import Classes, Label
     from biasengine.cases.symbols import Symbols
@@ -104,14 +108,16 @@ if TYPE_CHECKING:
         Relabelled,
         State,
         Weight,
+        brings,
         needs,
     )
     from biasengine.plugin.formats import Expected, Format, Rows, TableColumns
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
     from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice
+    from biasengine.plugin.stored import StoredCases
     from biasengine.plugin.tasks import Predictor, Task
-    from biasengine.plugin.votes import Neighbourhood, Searcher, SearchSettings, VoteRule
+    from biasengine.plugin.votes import ALL, Neighbourhood, Searcher, SearchSettings, VoteRule
 else:
     __getattr__ = exporter(
         __name__,
@@ -119,7 +125,7 @@ else:
             "cases.answers": "Answers",
             "cases.arrays": "Bools Floats Hashes Ints same_in_every_row unbroadcast",
             "cases.batch": "Batch RowKind",
-            "cases.case": "NONE Case",
+            "cases.case": "NONE Case SEGMENT",
             "cases.casebase": "CaseBase",
             "cases.classes": "Classes Label",
             "cases.symbols": "Symbols",
@@ -128,7 +134,8 @@ else:
             "core.files": "Source refuse_overwrite write_whole",
             "core.formulas": "guard_cell unguard_cell",
             "core.limits": "check_size check_unpacked LINE_LENGTH",
-            "plugin.biases": "Between Count Feature Proposal Relabelled State Weight needs Contributions",
+            "plugin.biases": "Between Count Feature Proposal Relabelled State Weight"
+            " needs Contributions brings",
             "plugin.formats": "Expected Format Rows TableColumns",
             "plugin.hooks": "HOOK_VERSION hookimpl",
             "plugin.learners": "Learner Neighbours Problems Training Votes",
@@ -137,6 +144,7 @@ else:
             "core.images": "drawing image_format",
             "language.print": "show_value",
             "core.progress": "working",
-            "plugin.votes": "Neighbourhood Searcher SearchSettings VoteRule",
+            "plugin.votes": "Neighbourhood Searcher SearchSettings VoteRule ALL",
+            "plugin.stored": "StoredCases",
         },
     )

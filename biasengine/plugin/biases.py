@@ -72,11 +72,25 @@ def needs(*what: str) -> Callable[[_Bias], _Bias]:
     """Declare what a bias, metric or learner needs of the cases, so that a misuse is a plain error.
 
     The needs are `constituents`, `positions` and `candidates`; any other word is taken for an attribute
-    of the constituents, such as `lemma`.
+    of the constituents, such as `lemma`. A bias on stored cases declares `order` to read their ages.
     """
 
     def declare(bias: _Bias) -> _Bias:
         bias.needs = what  # type: ignore[attr-defined]
+        return bias
+
+    return declare
+
+
+def brings(stage: Callable[..., str]) -> Callable[[_Bias], _Bias]:
+    """Declare that a weight bias weighs features that a relabel bias must add first.
+
+    `stage` is called with the weight bias's arguments, and gives that relabel stage as text. A plan that
+    lacks the stage gets it after its other relabel stages.
+    """
+
+    def declare(bias: _Bias) -> _Bias:
+        bias.biasengine_brings = stage  # type: ignore[attr-defined]
         return bias
 
     return declare

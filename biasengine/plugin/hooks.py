@@ -57,6 +57,15 @@ class Hooks:
         return []
 
     @_hookspec
+    def biasengine_case_biases(self) -> Sequence[object]:
+        """Biases on the stored cases: functions that take `StoredCases`.
+
+        They return each case's new weight, or True for the cases to keep. They run again whenever cases
+        have been added or removed, and so learn nothing.
+        """
+        return []
+
+    @_hookspec
     def biasengine_plans(self) -> Sequence[object]:
         """Named plans: functions that give an expression.
 
@@ -100,6 +109,7 @@ HOOK_OF = {
     "relabel": "biasengine_relabel_biases",
     "weight": "biasengine_weight_biases",
     "discard": "biasengine_discard_biases",
+    "case": "biasengine_case_biases",
     "plan": "biasengine_plans",
     "metric": "biasengine_metrics",
     "vote": "biasengine_vote_rules",
@@ -109,7 +119,8 @@ HOOK_OF = {
     "command": "biasengine_commands",
 }
 PHASES = ("relabel", "weight", "discard")
-STAGE_KINDS = (*PHASES, "plan")
+BIAS_KINDS = (*PHASES, "case")
+STAGE_KINDS = (*BIAS_KINDS, "plan")
 """What may stand before `->`."""
 LEARNER_KINDS = ("learner", "vote")
 """What may stand after it."""

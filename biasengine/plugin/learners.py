@@ -2,12 +2,12 @@
 
 import abc
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from biasengine.cases.arrays import Floats, Ints
+from biasengine.cases.arrays import Floats, Ints, same_in_every_row
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes, Label
 from biasengine.cases.symbols import Symbols
@@ -48,6 +48,18 @@ class Problems:
     """For a task whose classes do not suit every case: `adapt(row, label)` gives what each label votes for
     in each problem row, and nil where it cannot vote."""
 
+    def take(self, rows: Ints) -> "Problems":
+        """Some of the problem rows."""
+        batch, ours = self.rows.take(rows), self.adapt
+        weights = self.weights[0] if same_in_every_row(self.weights) else self.weights[rows]
+        return replace(
+            self,
+            rows=batch,
+            weights=np.broadcast_to(weights, batch.shape),
+            leave_out=None if self.leave_out is None else self.leave_out[rows],
+            adapt=ours and (lambda row, label: ours(rows[row], label)),
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
@@ -86,6 +98,38 @@ class Votes:
         """Votes from a matrix of problem rows × labels. A zero is no vote."""
         row, label = np.nonzero(table)
         return cls(row, label, table[row, label])
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[tuple[int, "Votes"]]) -> "Votes":
+        """The votes for successive stretches of problem rows, each given with its number of rows."""
+        moved, details, first_row, first_answer = [], dict[str, list[Mapping[str, Any]]](), 0, 0
+        for rows, votes in parts:
+            near, winner = votes.neighbours, votes.winner
+            moved.append(
+                replace(
+                    votes,
+                    row=votes.row + first_row,
+                    label=votes.label + first_answer,
+                    winner=None if winner is None else np.where(winner < 0, -1, winner + first_answer),
+                    neighbours=near and replace(near, row=near.row + first_row),
+                )
+            )
+            for title, records in votes.details.items():
+                details.setdefault(title, []).extend({**r, "row": r["row"] + first_row} for r in records)
+            first_row += rows
+            first_answer += 0 if votes.answers is None else len(votes.answers)
+        joined: Votes = _joined(moved)
+        return replace(joined, details=details)
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    """Arrays one after another; or records of arrays, field by field."""
+    first = parts[0]
+    if isinstance(first, Votes | Neighbours):
+        return type(first)(*map(_joined, zip(*(vars(part).values() for part in parts), strict=True)))
+    if isinstance(first, Symbols):
+        return Symbols.concatenate(parts)
+    return np.concatenate(parts) if isinstance(first, np.ndarray) else first
 
 
 class Learner(abc.ABC):

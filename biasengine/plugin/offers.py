@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.parameters import Parameter
 
 DEBUG_HINT = "Run again with --debug to see its traceback."
-TITLES = {"plan": "named plan", "vote": "vote rule"}
+TITLES = {"case": "bias on stored cases", "plan": "named plan", "vote": "vote rule"}
 
 
 @dataclass(eq=False)
@@ -108,9 +108,19 @@ class Offer:
         return first_names is not None and self.name not in first_names.get(self.kind, "").split()
 
     @property
-    def needs(self) -> tuple[str, ...]:
+    def _declared_needs(self) -> tuple[str, ...]:
         declared = getattr(self.target, "needs", ())
         return (declared,) if isinstance(declared, str) else tuple(declared)
+
+    @property
+    def reads_order(self) -> bool:
+        """Whether this is a bias on stored cases that says that it reads the order of storing."""
+        return self.kind == "case" and "order" in self._declared_needs
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """What it needs of the cases."""
+        return tuple(need for need in self._declared_needs if not (need == "order" and self.reads_order))
 
     @functools.cached_property
     def parameters(self) -> list["Parameter"]:

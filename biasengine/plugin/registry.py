@@ -22,7 +22,16 @@ from biasengine.core.errors import (
     notice,
     visible,
 )
-from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, LEARNER_KINDS, PHASES, STAGE_KINDS, Hooks, name_of
+from biasengine.plugin.hooks import (
+    BIAS_KINDS,
+    HOOK_OF,
+    HOOK_VERSION,
+    LEARNER_KINDS,
+    PHASES,
+    STAGE_KINDS,
+    Hooks,
+    name_of,
+)
 from biasengine.plugin.offers import TITLES, Offer, Plugin, canonical
 
 _serial = itertools.count()
@@ -181,11 +190,8 @@ class Registry:
     def find(self, name: str, *kinds: str, span: Span | None = None) -> Offer:
         """The one offer of some `kinds` that `name` means. An error underlines `span`."""
         found = self.lookup(name, *kinds)
-        what, plural = (
-            ("bias", "biases")
-            if kinds[0] in PHASES
-            else (title := TITLES.get(kinds[0], kinds[0]), f"{title}s")
-        )
+        what = "bias" if kinds[0] in BIAS_KINDS else TITLES.get(kinds[0], kinds[0])
+        plural = "biases" if what == "bias" else f"{what}s"
         if len(found) > 1:
             raise ExpressionError(
                 f"`{name}` is offered by {' and by '.join(offer.plugin.package for offer in found)}",
@@ -232,9 +238,9 @@ def _checked(kind: str, target: Any, plugin: Plugin) -> Offer:
         if not isinstance(target, click.Command):
             raise TypeError("a command must be a click.Command")
         return Offer(kind, name_of(target), target, plugin)
-    if kind == "plan":
+    if kind in ("case", "plan"):
         if not callable(target) or isinstance(target, type):
-            raise TypeError("a named plan must be a function that gives an expression")
+            raise TypeError(f"a {TITLES[kind]} must be a function")
     elif kind not in PHASES:
         base = getattr(sys.modules["biasengine.plugin"], "VoteRule" if kind == "vote" else kind.title())
         if not (isinstance(target, type) and issubclass(target, base)):

@@ -42,6 +42,10 @@ class Task(abc.ABC):
     """What a format must hold for this task: `cases` or `sentences`."""
     table_columns: ClassVar[TableColumns | None] = None
     """The columns that it reads from a table, if it makes features of its own from them."""
+    open_classes: ClassVar[bool] = False
+    """Whether answers are made, not chosen from a fixed list, so that reports have no table of classes."""
+    unit: ClassVar[str | None] = None
+    """A carried column whose cases belong together. Reports say whether the folds keep them together."""
     state: State = None
     """What `learn` gave, while this task reads cases for a model."""
 
@@ -77,6 +81,11 @@ class Task(abc.ABC):
         commonest stored class that can vote answers, and failing that `default`.
         """
         return classes
+
+    @property
+    def adapts(self) -> bool:
+        """Whether this task has its own `adapt`."""
+        return type(self).adapt is not Task.adapt
 
     def default(self, cases: Batch, commonest: str) -> Symbols:
         """The default rule: the most recent phrase, or else the commonest class of the training cases."""

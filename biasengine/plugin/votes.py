@@ -15,6 +15,9 @@ from biasengine.plugin.hooks import name_of
 from biasengine.plugin.learners import Neighbours, Training, Votes
 from biasengine.plugin.metrics import Metric, MetricChoice
 
+ALL = 2**40
+"""The `k` of a search for every stored case."""
+
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:

@@ -1,9 +1,10 @@
 """The view of one explained decision."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from biasengine.cases.case import Case, parts
-from biasengine.model.explain import ExplainedRow, Explanation, WeightedFeature
+from biasengine.model.explanation import ExplainedRow, Explanation, WeightedFeature
 from biasengine.report.blocks import Block, Heading, Table, counted, number
 
 _CANDIDATES_IN_FULL = 3
@@ -76,6 +77,14 @@ def explanation_view(explanation: Explanation, *, brief: bool = False) -> Iterat
         yield from _neighbours(
             ExplainedRow(row.candidate, row.features, row.neighbours[:1], row.neighbour_count)
         )
+    for title, records in explanation.details.items():
+        yield from ("", Heading(title), _records(records)) if records else ()
+
+
+def _records(records: list[dict[str, Any]]) -> Table:
+    cells = [[number(v) if isinstance(v, float) else str(v) for v in record.values()] for record in records]
+    numeric = [column for column, value in enumerate(records[0].values()) if isinstance(value, int | float)]
+    return Table(tuple(records[0]), cells, numeric)
 
 
 def _source(feature: WeightedFeature) -> str:
@@ -106,6 +115,9 @@ def _neighbours(row: ExplainedRow) -> Iterator[Block]:
         text = text_of(found.case)
         if found.stands_for:
             text = f"{answer_text(found.case, found.stands_for)} in: {text}"
+        if found.weighed_by or found.weight != 1:
+            steps = (f", {number(weight)} after {bias}" for bias, weight in found.weighed_by.items())
+            text = f"{text} (weight {number(found.case.weight)}{''.join(steps)})"
         vote = found.votes_for or "nothing"
         rows.append((found.case.id, number(found.distance), number(found.vote), vote, shown, text))
     yield ""

@@ -15,6 +15,7 @@ _SECTIONS = {
     "relabel": "Relabel biases",
     "weight": "Weight biases",
     "discard": "Discard biases",
+    "case": "Biases on stored cases",
     "plan": "Named plans",
     "metric": "Metrics",
     "vote": "Vote rules",

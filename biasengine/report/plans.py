@@ -12,6 +12,7 @@ def plan_view(plan: Plan) -> list[Block]:
         chosen = [("chosen when fitting", stage.text, stage.offer.summary) for stage in plan.open_choices]
         return [Heading(str(plan)), Table(("", "", ""), chosen)]
     rows = [("relabel", stage.text, stage.offer.summary) for stage in plan.relabel]
+    rows += [("stored cases", stage.text, stage.offer.summary) for stage in plan.case_biases]
     rows += [("weight", term.show(), term.stage.offer.summary) for term in plan.weight]
     if not plan.weight:
         rows.append(("weight", "", "The baseline: 1, or 0.2 where a feature is missing."))
@@ -26,6 +27,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "relabel": [stage.text for stage in plan.relabel],
         "weight": [{"bias": term.stage.text, "factor": term.factor} for term in plan.weight],
         "discard": [stage.text for stage in plan.discard],
+        "case": [stage.text for stage in plan.case_biases],
         "learner": plan.learner.text,
     }
 

@@ -10,10 +10,12 @@ import numpy as np
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
+from biasengine.cases.copies import as_copies, counted_once
 from biasengine.core.errors import PluginError
-from biasengine.plugin.biases import Contributions
+from biasengine.plugin.biases import Contributions, State
+from biasengine.plugin.hooks import name_of
 from biasengine.plugin.learners import Training
-from biasengine.plugin.metrics import MetricChoice
+from biasengine.plugin.metrics import Metric, MetricChoice
 from biasengine.store.measures import FeatureMetric
 
 
@@ -35,10 +37,19 @@ def fit_metrics(
             mine &= training.weigh(rows).any(axis=0)
         columns = np.flatnonzero(mine).tolist()
         names = tuple(sorted(rows.names[column] for column in columns))
-        learn = functools.partial(choice.metric.fit, rows, classes, names)
+        learn = functools.partial(_fit, choice.metric, rows, classes, names)
         key = "metric", choice.name, names, None if class_order is None else class_order.tobytes()
         fitted.append({"columns": columns, "state": training.shared(key, learn) if columns else None})
     return fitted
+
+
+def _fit(metric: Metric, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
+    if classes.weights is not None and metric.defines("fit") and not metric.uses_case_weights:
+        if metric.defines("row_coordinates"):
+            classes = counted_once(classes, name_of(type(metric)), "it places each stored case apart")
+        else:
+            rows, classes, _ = as_copies(rows, classes, name_of(type(metric)))
+    return metric.fit(rows, classes, features)
 
 
 def _renumbered(classes: Classes, order: Ints | None) -> Classes:

@@ -46,13 +46,15 @@ class NeighbourSearch:
             leave_out=problems.leave_out,
             by_row=problems.want_neighbours,
         )
-        left_out = problems.leave_out
-        if left_out is not None:
-            labels = store.labels_of(left_out)
-            left_out = np.where(
-                left_out < 0, -1, labels if store.class_order is None else store.class_order[labels]
-            )
-        self.query = Query(search, values, store.measuring.coordinates(rows), left_out, problems.jobs)
+        left_out, adapt = None, problems.adapt
+        if problems.leave_out is not None and store.weights is None:  # a metric leaves out one count
+            labels = store.labels_of(problems.leave_out)
+            labels = labels if store.class_order is None else store.class_order[labels]
+            left_out = np.where(problems.leave_out < 0, -1, labels)
+        can_vote = adapt and (lambda row, label: adapt(row, label).present)
+        self.query = Query(
+            search, values, store.measuring.coordinates(rows), left_out, problems.jobs, can_vote
+        )
 
     def neighbours(self, *, levelled: bool = True) -> Neighbourhood:
         """The neighbours that vote. If `levelled`, distances that tie are made equal to the last bit."""

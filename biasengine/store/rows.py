@@ -6,14 +6,14 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from biasengine.cases.arrays import Ints
+from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
 from biasengine.plugin.learners import Training
 from biasengine.plugin.metrics import MetricChoice
-from biasengine.plugin.votes import SearchSettings, VoteRule
+from biasengine.plugin.votes import ALL, SearchSettings, VoteRule
 from biasengine.retrieval import Found
 from biasengine.store.metrics import FittedMetrics, fit_metrics
 from biasengine.store.segment import Query, Segment
@@ -22,6 +22,7 @@ INDEXED_AT_ONCE = 5000
 """From so many rows on, the index is built by `fit` and goes into the model file."""
 _LONGEST_TAIL = 256
 _SAMPLE = 512
+_GREATEST_COUNT = 2**36
 
 
 @dataclass(eq=False)
@@ -45,9 +46,13 @@ class RowStore:
     tail: dict[str, Any] | None = None
     segment: dict[str, Any] | None = None
     """The main rows as `Segment` arranged them, if it has."""
+    weights: Floats | None = None
+    """Each row's weight; None if each counts once."""
 
     def __post_init__(self) -> None:
         self._measuring: FittedMetrics | None = None
+        self._kept: Ints | None = None
+        """While `main` and `tail` still hold removed rows: where the others lie in them."""
         self._forget_segments()
 
     def _forget_segments(self) -> None:
@@ -82,12 +87,12 @@ class RowStore:
         )
         store.main = {"codes": rows.codes, "labels": training.classes.codes, "coordinates": coordinates}
         main = training.shared(("segment", key, *preferred.tolist()), lambda: store._arranged(store.main))
-        if len(rows) >= INDEXED_AT_ONCE:
+        if len(rows) >= INDEXED_AT_ONCE and settings.k != ALL:
             sample = rows.take(slice(None, None, len(rows) // _SAMPLE))
             main = store._opened(
                 {**main.arrays, "index": main.built_index(training.weigh(sample), sample.present, preferred)}
             )
-        store._main, store.segment = main, main.arrays
+        store._main, store.segment, store.weights = main, main.arrays, training.classes.weights
         return store
 
     def using(self, choices: Sequence[MetricChoice]) -> Self:
@@ -103,15 +108,21 @@ class RowStore:
         return self._measuring
 
     def __len__(self) -> int:
+        return self._held if self._kept is None else len(self._kept)
+
+    @property
+    def _held(self) -> int:
         return len(self.main["labels"]) + (len(self.tail["labels"]) if self.tail else 0)
 
     def whole(self, part: Literal["codes", "labels", "coordinates"]) -> Any:
         """One array of all rows."""
+        self.compact()
         return np.concatenate([self.main[part], self.tail[part]]) if self.tail else self.main[part]
 
     def labels_of(self, rows: Ints) -> Ints:
         """The labels of some rows."""
         labels: Ints = self.main["labels"]
+        rows = rows if self._kept is None else self._kept[rows]
         if not self.tail:
             return labels[rows]
         found, added = labels.take(rows, mode="clip"), rows >= len(labels)
@@ -126,15 +137,39 @@ class RowStore:
             self._merge()
             self.main["codes"] = np.pad(self.main["codes"], ((0, 0), (0, more)))
             self.names, (self.order, self.preferred) = list(rows.names), _columns(rows, settings)
+        if self.weights is not None or classes.weights is not None:
+            earlier = np.ones(len(self)) if self.weights is None else self.weights
+            self.weights = np.concatenate([earlier, classes.weights_or_ones()])
+        if self._kept is not None:
+            self._kept = np.concatenate([self._kept, self._held + np.arange(len(rows))])
         self.tail = {part: np.concatenate([self.tail[part], new[part]]) for part in new} if self.tail else new
         self._changed()
         if len(self.tail["labels"]) > max(_LONGEST_TAIL, 4 * len(self.main["labels"]) ** 0.5):
             self._merge()
 
+    def remove(self, rows: Ints) -> None:
+        """Drop some rows. The others are numbered from 0 again."""
+        self._kept = np.delete(np.arange(self._held) if self._kept is None else self._kept, rows)
+        self.weights = None if self.weights is None else np.delete(self.weights, rows)
+        self.derived = {}
+        if self._held - len(self) > _LONGEST_TAIL:
+            self.compact()
+
+    def reweigh(self, weights: Floats) -> None:
+        """Give every row a new weight above 0."""
+        self.weights, self.derived = None if (weights == 1).all() else weights, {}
+
+    def compact(self) -> None:
+        """Let go of the removed rows. Until then they stay in the index, and searches pass over them."""
+        if self._kept is not None:
+            self._merge()
+
     def _merge(self) -> None:
         main, tail = self.main, self.tail
         self.main = {part: np.concatenate([main[part], tail[part]]) if tail else main[part] for part in main}
-        self.tail = self.segment = None
+        if self._kept is not None:
+            self.main = {part: array[self._kept] for part, array in self.main.items()}
+        self.tail = self.segment = self._kept = None
         self._forget_segments()
 
     def _arranged(self, rows: dict[str, Any], merge: bool = True) -> Segment:
@@ -145,12 +180,53 @@ class RowStore:
         return Segment(arrays, self.measuring.by_column, self.vocabulary)
 
     def search(self, query: Query) -> Found:
-        """The neighbours that `query` asks for."""
-        search, has_metrics = query.search, bool(self.measuring.by_column)
-        if self.tail:
-            costly = len(search) * len(self.tail["labels"]) > 50 * len(self.main["labels"])
-            if costly or search.leave_out is not None:
+        """The neighbours that `query` asks for. An entry's `count` is the sum of its rows' weights."""
+        search = query.search
+        if self.tail or self._kept is not None:
+            costly = len(search) * (self._held - len(self.main["labels"])) > 50 * len(self.main["labels"])
+            if costly or search.leave_out is not None or (self._kept is not None and len(search) > _SAMPLE):
                 self._merge()
+        if not self._by_row(False) and query.can_vote is None:
+            return self._search_segments(query)
+        # Look further for the problem rows whose nearest stored rows turn out not to count.
+        waiting, k, parts = np.arange(len(search)), search.k, []
+        while len(waiting):
+            found, enough = self._counting(query, waiting, k)
+            parts.append(found.take(enough[found.row]))
+            waiting, k = waiting[~enough[waiting]], 8 * k
+        found = Found.concatenate(parts)
+        return self._weighed(found if search.k == ALL else found.nearest(search), search.by_row)
+
+    def _by_row(self, asked: bool) -> bool:
+        """Whether the segments must find single rows: what is known of one is not known of its label."""
+        return asked or self._kept is not None or self.weights is not None
+
+    def _counting(self, query: Query, rows: Ints, k: int) -> tuple[Found, Bools]:
+        """Of the `k` nearest for some problem `rows`, those that count; and where those are enough."""
+        search, by_row = query.search, self._by_row(query.search.by_row)
+        found = self._search_segments(query.take(rows).asking(k=k, by_row=by_row))
+        found = replace(found, row=rows[found.row])
+        if self._kept is not None:
+            place = np.minimum(self._kept.searchsorted(found.key), len(self) - 1)
+            found = replace(found, key=place).take(self._kept[place] == found.key)
+        if query.can_vote:
+            found = found.take(query.can_vote(found.row, self.labels_of(found.key) if by_row else found.key))
+        if self.weights is not None:
+            counts = np.ceil(np.minimum(self.weights[found.key], _GREATEST_COUNT))
+            found = replace(found, count=counts.astype(np.int64))
+        steps = found.ring_starts(search.tolerance) if search.rings else found.count
+        return found, (np.bincount(found.row, steps, len(search)) >= search.k) | (k >= self._held)
+
+    def _weighed(self, found: Found, by_row: bool) -> Found:
+        """What `_counting` found, with weights for counts, and with labels for keys unless asked `by_row`."""
+        if self.weights is not None:
+            weights: Any = self.weights[found.key]
+            # In the order of their weights, so that no sum depends on the order of storing.
+            found = replace(found, count=weights).take(np.lexsort((weights, found.distance, found.row)))
+        return replace(found, key=self.labels_of(found.key)) if self._by_row(False) and not by_row else found
+
+    def _search_segments(self, query: Query) -> Found:
+        search, has_metrics = query.search, bool(self.measuring.by_column)
         if search.leave_out is not None and has_metrics:
             # Without one of its rows, a value may part from those that it was merged with.
             self._unmerged = self._unmerged or self._arranged(self.main, merge=False)

@@ -1,7 +1,7 @@
 """One segment of the store: its encoded rows and, once worth building, their index."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,11 +27,17 @@ class Query:
     left_out: Ints | None
     """The label of each row that is left out, as the metrics number it; else -1."""
     jobs: int
+    can_vote: Callable[[Ints, Ints], Bools] | None = None
+    """For problem rows and labels: whether such a stored row counts there. None if all do."""
 
     def take(self, rows: Ints) -> "Query":
         """The query for some of the problem rows."""
         left_out = None if self.left_out is None else self.left_out[rows]
-        return Query(self.search.take(rows), self.values[rows], self.coordinates[rows], left_out, self.jobs)
+        ours = self.can_vote
+        can_vote = ours and (lambda row, label: ours(rows[row], label))
+        return Query(
+            self.search.take(rows), self.values[rows], self.coordinates[rows], left_out, self.jobs, can_vote
+        )
 
     def asking(self, **changes: Any) -> "Query":
         """The query with some fields of its `search` changed, such as `k`."""

@@ -48,6 +48,11 @@ def biasengine_discard_biases() -> list[object]:
 
 
 @hookimpl
+def biasengine_case_biases() -> list[object]:
+    return _gather("biases", "biasengine_case_biases")
+
+
+@hookimpl
 def biasengine_plans() -> list[object]:
     return _gather("plans", "biasengine_plans")
 

@@ -3,14 +3,19 @@
 from dataclasses import replace
 from typing import Annotated, Literal
 
+import numpy as np
+
 from biasengine import ExpressionError
 from biasengine.plugin import (
+    ALL,
     Batch,
     Between,
     Classes,
     Contributions,
     Count,
     Feature,
+    Floats,
+    Ints,
     Learner,
     MetricChoice,
     Problems,
@@ -27,7 +32,8 @@ from biasengine_plugins.votes.falling import Exponential
 from biasengine_plugins.votes.majority import Majority
 from biasengine_plugins.votes.timbl import Timbl
 
-_ALL = 2**40
+_PAIRS_AT_ONCE = 1 << 21
+_MANY = 2000
 _MAJORITY = Majority()
 
 
@@ -36,7 +42,8 @@ class Knn(Learner):
 
     A distance is the sum, over the problem case's features, of weight × the `metric`'s cost, by default 1
     for a mismatch. `metric` is one metric or a list, such as `[mvdm, numeric(age)]`. With
-    `count=distances`, `k` counts different distances, as in TiMBL.
+    `count=distances`, `k` counts different distances, as in TiMBL. With `k=all`, every stored case votes.
+    A case counts towards `k` as its weight, rounded up.
 
     Where some neighbours match on the feature `prefer`, only they vote; with `exact=true`, the same holds
     for those that match on every feature. `adapt=false` is the paper's rule: a class votes as it was stored.
@@ -45,9 +52,11 @@ class Knn(Learner):
     inside the rule `timbl`, and gives it `bins`. The features in `ignore` play no part at all.
     """
 
+    uses_case_weights = True
+
     def __init__(
         self,
-        k: Count = 1,
+        k: Count | Literal["all"] = 1,
         metric: tuple[MetricChoice, ...] = (),
         prefer: Feature | None = None,
         adapt: bool = True,
@@ -70,7 +79,15 @@ class Knn(Learner):
             raise ExpressionError("`exact` and `prefer` both choose who votes", "Keep one of them.")
         self.adapt, self.rule = adapt, Timbl(vote, bins) if ties == "timbl" else vote
         self.settings = self.rule.settings(
-            SearchSettings(min(k, _ALL), count == "distances", metric, prefer, exact, ignore, bool(exact))
+            SearchSettings(
+                ALL if k == "all" else min(k, ALL),
+                count == "distances",
+                metric,
+                prefer,
+                exact,
+                ignore,
+                bool(exact),
+            )
         )
 
     @property
@@ -87,7 +104,20 @@ class Knn(Learner):
         state.using(self.settings.metrics).add(rows, classes, self.settings)
         return state
 
+    def remove(self, state: RowStore, rows: Ints) -> State:
+        state.remove(rows)
+        return state
+
+    def reweigh(self, state: RowStore, weights: Floats) -> State:
+        state.reweigh(weights)
+        return state
+
     def apply(self, state: RowStore, problems: Problems) -> Votes:
+        count, wanted = len(problems.rows), min(self.settings.k, len(state))
+        step = count if wanted < _MANY else max(1, _PAIRS_AT_ONCE // wanted)
+        if count > step:  # or all their neighbours would be in memory at once
+            parts = (problems.take(np.arange(count)[first : first + step]) for first in range(0, count, step))
+            return Votes.concatenate([(len(part.rows), self.apply(state, part)) for part in parts])
         return self.rule.decide(NeighbourSearch(state.using(self.settings.metrics), self.settings, problems))
 
     def contributions(self, state: RowStore, rows: Batch) -> list[Contributions] | None:

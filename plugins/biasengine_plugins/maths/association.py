@@ -43,18 +43,20 @@ class Counts:
 
     value: Ints
     label: Ints
-    count: Ints
+    count: Ints | Floats
 
     @classmethod
-    def of(cls, values: Ints, labels: Ints, counts: Ints | None = None) -> "Counts":
+    def of(cls, values: Ints, labels: Ints, counts: Ints | Floats | None = None) -> "Counts":
+        """The table of some rows' `values` and `labels`. `counts` are the rows' weights."""
+        kind = np.dtype(np.int64) if counts is None else counts.dtype
         size = int(labels.max(initial=0)) + 1
         keys = values.astype(np.int64) * size + labels
         if keys.max(initial=0) < 4096 + 8 * len(keys):
             totals = np.bincount(keys, counts)
             cells = np.flatnonzero(totals)
-            return cls(cells // size, cells % size, totals[cells].astype(np.int64))
+            return cls(cells // size, cells % size, totals[cells].astype(kind))
         cells, places = np.unique(keys, return_inverse=True)
-        return cls(cells // size, cells % size, np.bincount(places, counts).astype(np.int64))
+        return cls(cells // size, cells % size, np.bincount(places, counts).astype(kind))
 
     @functools.cached_property
     def by_value(self) -> Floats:
@@ -66,7 +68,7 @@ class Counts:
 
     @property
     def total(self) -> float:
-        return max(1.0, float(self.by_label.sum()))
+        return float(self.by_label.sum()) or 1.0
 
     def without(self, cell: int) -> "Counts":
         count = self.count.copy()
@@ -152,7 +154,9 @@ def tree_order(rows: Batch, classes: Classes, columns: Ints, numeric: Container[
     """TiMBL's order of the features: by falling gain ratio per value."""
     labels, merits = first_seen(classes.codes)[classes.codes], []
     for column in columns.tolist():
-        counts = Counts.of(ranks(rows.values[:, column], column in numeric, as_seen=True), labels)
+        counts = Counts.of(
+            ranks(rows.values[:, column], column in numeric, as_seen=True), labels, classes.weights
+        )
         merits.append(
             (counts.binned(bins) if column in numeric else counts).gain_ratio() / len(counts.by_value)
         )
@@ -163,6 +167,7 @@ class Association:
     """A weight bias that gives each feature one of the statistics of `Counts`."""
 
     name: ClassVar[str]
+    uses_case_weights = True
 
     def __init__(
         self, numeric: tuple[Feature, ...] = (), bins: Annotated[int, Between(2)] = 20, timbl: bool = False
@@ -185,7 +190,7 @@ class Association:
         labels, weights = self._labels(classes), {}
         for column, name in enumerate(cases.names):
             values, numeric = self._ranked(cases, column)
-            weights[name] = self._weight(Counts.of(values, labels), numeric)
+            weights[name] = self._weight(Counts.of(values, labels, classes.weights), numeric)
         return {"weights": weights}
 
     def apply(self, state: State, cases: Batch) -> Proposal:

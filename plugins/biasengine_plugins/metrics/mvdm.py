@@ -14,16 +14,17 @@ class Mvdm(Metric):
     A value that was stored fewer than `least` times, or never, costs 1 against any other.
     """
 
+    uses_case_weights = True
+
     def __init__(self, least: Count = 1) -> None:
         self.least = least
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         tables = {}
         for feature in features:
-            counts = Counts.of(rows.column(feature).codes, classes.codes)
-            tables[feature] = [
-                column.astype(np.int32) for column in (counts.value, counts.label, counts.count)
-            ]
+            counts = Counts.of(rows.column(feature).codes, classes.codes, classes.weights)
+            count = counts.count.astype(np.int32 if classes.weights is None else np.float64)
+            tables[feature] = [counts.value.astype(np.int32), counts.label.astype(np.int32), count]
         return {"vocabulary": rows.vocabulary, "classes": len(classes.labels), "tables": tables}
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:

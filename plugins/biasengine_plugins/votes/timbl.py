@@ -89,7 +89,7 @@ class _TrainingOrder:
 
     def __init__(self, store: RowStore) -> None:
         self._store, labels = store, store.whole("labels")
-        self.counts, self.classes = np.bincount(labels), first_seen(labels)
+        self.counts, self.classes = np.bincount(labels, store.weights).astype(float), first_seen(labels)
 
     @functools.cached_property
     def values(self) -> Ints:
@@ -170,9 +170,11 @@ class _Election:
             counts = self._seen.counts[label]
             if search.leave_out is not None:
                 own = np.where(search.leave_out < 0, -1, self._store.labels_of(search.leave_out))
-                counts = counts - (label == own[row])
-            merit = np.where(level, counts * len(row) + (len(row) - 1 - entry), -1)
-            winner[row[new]] = label[len(row) - 1 - np.maximum.reduceat(merit, starts) % len(row)]
+                gone = 1 if self._store.weights is None else self._store.weights[search.leave_out][row]
+                counts = counts - (label == own[row]) * gone
+            merit = np.where(level, counts, -1)
+            best = np.where(merit == np.maximum.reduceat(merit, starts)[owner], entry, len(row))
+            winner[row[new]] = label[np.minimum.reduceat(best, starts)]
             tied = np.bincount(row[level], minlength=len(search)) > 1
         return _Result(found, votes, row, label, amount, winner, tied)
 

@@ -158,10 +158,11 @@ def test_the_order_of_registration_changes_no_answer(registries, plan, stored, p
 def test_the_engine_retrieves_what_the_definition_says(plan, k, stored, problems):
     fitted = fit(f"{plan} -> knn(k={k})", stored)
     decision = fitted.decide(CaseBase.of(problems).batch, want_neighbours=True)
-    memory, found = fitted.memory.whole().rows.with_columns(decision.rows.names), decision.votes.neighbours
-    known = np.isin(decision.rows.names, fitted.relabeller.attributes[-1])
-    for row, weight in enumerate(decision.weights):
+    rows = decision.problems.rows
+    memory, found = fitted.store.whole().rows.with_columns(rows.names), decision.votes.neighbours
+    known = np.isin(rows.names, fitted.relabeller.attributes[-1])
+    for row, weight in enumerate(decision.problems.weights):
         if weight.any():
-            scores = ((np.asarray(memory.values) == np.asarray(decision.rows.values[row])) & known) @ weight
+            scores = ((np.asarray(memory.values) == np.asarray(rows.values[row])) & known) @ weight
             bar = np.sort(scores)[-min(k, len(scores))] - 1e-9 * weight.sum()
             assert sorted(found.stored[found.row == row]) == np.flatnonzero(scores >= bar).tolist()

@@ -1,0 +1,98 @@
+"""What an explanation holds."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from biasengine.cases.case import Case
+from biasengine.core.display import Displayed
+from biasengine.plugin.biases import Contributions
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A stored case that voted."""
+
+    case: Case
+    distance: float
+    vote: float
+    votes_for: str | None
+    """Its class as adapted to the problem case; None if it could not be. For a candidate, `yes` or `no`."""
+    features: dict[str, str]
+    """Its features after relabelling."""
+    matches: tuple[str, ...]
+    """The weighted features on which it matches."""
+    candidate: str | None = None
+    """Under candidate ranking: the problem case's candidate that it is a neighbour of."""
+    stands_for: str | None = None
+    """Under candidate ranking: which of its own candidates is the near one."""
+    weight: float = 1.0
+    """How much the case counted, which its `vote` includes."""
+    weighed_by: dict[str, float] = field(default_factory=dict)
+    """Its weight after each of the plan's biases on stored cases; `case.weight` is that before them."""
+
+
+@dataclass(frozen=True)
+class WeightedFeature:
+    name: str
+    value: str | None
+    weight: float
+    shares: dict[str, float]
+    """What each bias proposed."""
+    discarded_by: str | None
+
+
+@dataclass(frozen=True)
+class ExplainedRow:
+    """The problem case after relabelling, or one of its candidates."""
+
+    candidate: str | None
+    features: list[WeightedFeature]
+    neighbours: list[Neighbour]
+    """The nearest few."""
+    neighbour_count: int
+    contributions: dict[str, Contributions] = field(default_factory=dict)
+    """For each stage that has a linear model: what the features add to its scores."""
+
+
+@dataclass(frozen=True)
+class Explanation(Displayed):
+    """Why a case got its answer under the plan `expression`. `rows` has the features and the neighbours."""
+
+    expression: str
+    case: Case
+    prediction: str
+    votes: dict[str, float]
+    by_default: bool
+    rows: list[ExplainedRow]
+    details: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """Further tables, by title: the learner's own, and what each bias on stored cases left."""
+
+    def to_json(self) -> dict[str, Any]:
+        """The explanation as `explain --json` writes it."""
+
+        def neighbour(found: Neighbour) -> dict[str, Any]:
+            details = {key: value for key, value in vars(found).items() if key != "case"}
+            return {**_identity(found.case), **details}
+
+        rows = [
+            {
+                "candidate": row.candidate,
+                "features": [asdict(feature) for feature in row.features],
+                "neighbours": [neighbour(found) for found in row.neighbours],
+                "neighbour_count": row.neighbour_count,
+                "contributions": row.contributions,
+            }
+            for row in self.rows
+        ]
+        verdict = {"prediction": self.prediction, "votes": self.votes, "by_default": self.by_default}
+        return {
+            **_identity(self.case),
+            "expression": self.expression,
+            **verdict,
+            "rows": rows,
+            "details": self.details,
+        }
+
+
+def _identity(case: Case) -> dict[str, Any]:
+    return {"id": case.id, "text": case.text, "class": None if case.options is None else list(case.options)}

@@ -1,0 +1,37 @@
+"""The generalized context model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from biasengine.plugin import Floats, Neighbourhood, VoteRule, Weight, hookimpl
+
+_LAST_SAFE_EXPONENT = 500.0
+
+
+@dataclass(frozen=True)
+class Gcm(VoteRule):
+    """Every stored case votes with its weight × exp(-`sensitivity` × d^`power`) (Nosofsky 1986).
+
+    Here d is its distance over the problem case's total feature weight. Where even the nearest case's vote
+    would be too small to hold, all are scaled up alike, which leaves each class its share.
+    """
+
+    default_k = "all"
+
+    sensitivity: Weight = 1.0
+    power: Weight = 1.0
+
+    def vote(self, neighbours: Neighbourhood) -> Floats:
+        with np.errstate(over="ignore"):
+            exponent = np.minimum(
+                self.sensitivity * np.minimum(neighbours.relative_distance**self.power, 1e300), 1e300
+            )
+        least = np.full(len(neighbours.total), np.inf)
+        np.minimum.at(least, neighbours.row, exponent)
+        return np.exp(np.where(least > _LAST_SAFE_EXPONENT, least, 0)[neighbours.row] - exponent)
+
+
+@hookimpl
+def biasengine_vote_rules() -> list[object]:
+    return [Gcm]
