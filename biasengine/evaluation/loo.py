@@ -32,14 +32,19 @@ def default_left_out(cases: CaseBase, task: Task, seed: int) -> Symbols:
 
 def left_out(plan: Plan, cases: CaseBase, training: TrainingSet, task: Task, jobs: int) -> Answers | None:
     """Each case's answer from all the others; None if this plan must be fitted again for each."""
-    if not consult.leaves_out(plan) or answers_in_sequence(task) or len(training.cases) < 2:
+    weighted = training.stored_classes.weights is not None
+    if (
+        not consult.leaves_out(plan, weighted=weighted)
+        or answers_in_sequence(task)
+        or len(training.cases) < 2
+    ):
         return None
     if training.stored(plan).rows.source is not None:
         return None
-    fitted, stored = Fitted.on(training, plan, task, jobs), cases.classes.answerable
-    problems, batch = consult.left_out(fitted), training.cases.batch.replace(seed=training.seed)
-    answers = fitted.answers(batch, problems.rows, problems.weights, fitted.votes(problems))
-    if not stored.all():  # a case with no right answer was never stored
+    fitted = Fitted.on(training, plan, task, jobs)
+    stored = cases.classes.answerable & (cases.classes.weights_or_ones() > 0)
+    answers = consult.left_out(fitted).answers
+    if not stored.all():  # a case with no right answer or no weight was never stored
         rest = fitted.classify(cases.batch.take(~stored))
         answers = Answers.gather([(np.flatnonzero(stored), answers), (np.flatnonzero(~stored), rest)])
     vocabulary = answers.predictions.vocabulary

@@ -53,7 +53,8 @@ class Weigher:
         def learn() -> State:
             require(stage, stored.rows, self.plan.registry)
             with stage.offer.guard(stage.span):
-                return stage.instance.fit(stored.rows, stored.classes, weights=self(stored.rows))
+                given = stored.for_stage(stage)
+                return stage.instance.fit(given.rows, given.classes, weights=self(given.rows))
 
         return stored.shared((stage, self.plan.terms, self.plan.discard[: len(self.discard_states)]), learn)
 
