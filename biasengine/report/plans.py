@@ -27,7 +27,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "relabel": [stage.text for stage in plan.relabel],
         "weight": [{"bias": term.stage.text, "factor": term.factor} for term in plan.weight],
         "discard": [stage.text for stage in plan.discard],
-        "case": [stage.text for stage in plan.case_biases],
+        **({"case": [stage.text for stage in plan.case_biases]} if plan.case_biases else {}),
         "learner": plan.learner.text,
     }
 
