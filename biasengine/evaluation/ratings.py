@@ -183,7 +183,7 @@ def rate(model: Model, items: ItemsLike, *, by: str | None = None) -> Ratings:
     >>> rate(Model("base").fit(stored), [Case(features={"last": "f"}, class_="s")]).scores.tolist()
     [0.25]
     """
-    read = items_of(items, model.cases, model._registry, by)
+    read = items_of(items, model.cases, model.registry, by)
     result = Ratings(model.expression, read, read.scores(model.predict(read.cases.unsolved())), by)
     if read.ratings is not None and result.pearson is None:
         notice(f"there is no correlation under `{model.expression}`: the scores or the ratings do not vary")
@@ -208,7 +208,7 @@ def evaluate_ratings(
     items, by
         As for `rate`. The items need a column `rating`.
     *expressions
-        The plans, each with a label if you like; by default, the task's own. Each is tested against the first.
+        The plans, with labels if you like; by default, the task's own. Each is tested against the first.
     seed, jobs, registry
         As for `Model`.
 

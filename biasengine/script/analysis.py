@@ -1,4 +1,4 @@
-"""Statements that score plans on the loaded cases, and look into their answers."""
+"""Statements that look into a plan and its answers."""
 
 import itertools
 from typing import Any
@@ -7,8 +7,8 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools
 from biasengine.cases.casebase import CaseBase
-from biasengine.core.errors import notice
-from biasengine.evaluation.results import Result
+from biasengine.core.errors import InputError, notice
+from biasengine.evaluation.results import Evaluation, Result
 from biasengine.model.applied import applied
 from biasengine.model.explain import find_case
 from biasengine.plan.diagnose import diagnose
@@ -17,7 +17,7 @@ from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
 from biasengine.report.plans import applied_view, plan_json, plan_view
-from biasengine.report.scores import p_text, scores_view
+from biasengine.report.scores import p_text
 from biasengine.script.definitions import Output, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
@@ -37,23 +37,19 @@ def case_number(cases: CaseBase, statement: Statement) -> int:
     return find_case(cases, word.text, by="id" if word.quoted else "number")
 
 
-@register("compare PLAN, PLAN…")
-def compare(state: ScriptState, statement: Statement) -> Output:
-    """Score plans on the same folds, each with a paired test against the first.
-
-    An expression alone on a line is scored in the same way.
-    """
-    plans = state.plans(statement)
-    evaluation = state.require_loaded().evaluate(plans)
-    return Output(scores_view(evaluation), evaluation.to_json())
+def _evaluate_classes(state: ScriptState, statement: Statement) -> Evaluation:
+    plans, loaded = state.plans(statement), state.require_loaded()
+    if loaded.cases.classes.numeric:
+        hint = 'List the answers with: compare PLAN predictions="answers.csv"'
+        raise InputError("a predicted number is neither right nor wrong", hint)
+    return loaded.evaluate(plans)
 
 
 @register("errors [PLAN] [limit=N]", _LISTED)
 def errors(state: ScriptState, statement: Statement) -> Output:
     """List the cases that a plan gets wrong, with the numbers that `explain` takes."""
     limit = options_of(statement, state)[0].get("limit", _LISTED.default)
-    plans = state.plans(statement)
-    evaluation = state.require_loaded().evaluate(plans)
+    evaluation = _evaluate_classes(state, statement)
     cases, (result,) = evaluation.cases, evaluation.results
     heading = Heading(
         f"{result.expression} gets {len(cases) - result.correct:,} of {counted(len(cases), 'case')} wrong"
@@ -67,8 +63,7 @@ def errors(state: ScriptState, statement: Statement) -> Output:
 def diff(state: ScriptState, statement: Statement) -> Output:
     """List the cases that going from the first plan to the second fixed, and those that it broke."""
     limit = options_of(statement, state)[0].get("limit", _LISTED.default)
-    plans = state.plans(statement)
-    evaluation = state.require_loaded().evaluate(plans)
+    evaluation = _evaluate_classes(state, statement)
     cases, (before, after) = evaluation.cases, evaluation.results
     changes = {"fixed": after.right & ~before.right, "broke": before.right & ~after.right}
     sides, p = {"before": before, "after": after}, evaluation.p_value(after.right)
@@ -111,7 +106,7 @@ def explain(state: ScriptState, statement: Statement) -> Output:
     CASE is a number or a quoted id. The case is answered as it was when scored, without its own fold.
     """
     most = options_of(statement, state)[0].get("neighbours", _NEIGHBOURS.default)
-    plan, loaded = state.plans(statement)[0][1], state.require_loaded()
+    plan, loaded = state.plan(statement), state.require_loaded()
     diagnose(plan, loaded.experiment.whole)
     explanation = loaded.experiment.explain(plan, case_number(loaded.scored, statement), most)
     return Output(explanation_view(explanation), explanation.to_json())
@@ -120,7 +115,7 @@ def explain(state: ScriptState, statement: Statement) -> Output:
 @register("plan [PLAN]")
 def plan(state: ScriptState, statement: Statement) -> Output:
     """Show a plan, phase by phase."""
-    compiled = state.plans(statement)[0][1]
+    compiled = state.plan(statement)
     return Output(plan_view(compiled), plan_json(compiled))
 
 
@@ -129,7 +124,7 @@ def apply(state: ScriptState, statement: Statement) -> Output:
     """Show one case, or the first few, as a plan leaves them: features, weights and class."""
     session = state.session
     limit = options_of(statement, state)[0].get("limit", None if session.as_json else _APPLIED.default)
-    compiled, loaded = state.plans(statement)[0][1], state.require_loaded()
+    compiled, loaded = state.plan(statement), state.require_loaded()
     cases = loaded.scored
     numbers = (
         [case_number(cases, statement)] if statement.words else [*itertools.islice(range(len(cases)), limit)]

@@ -11,7 +11,7 @@ from biasengine.core.errors import visible
 from biasengine.data.options import option_name
 from biasengine.language.parse import STRING_OR_COMMENT, own_name, parser
 from biasengine.language.print import show_value
-from biasengine.plugin.hooks import HOOK_OF, PHASES
+from biasengine.plugin.hooks import HOOK_OF, LEARNER_KINDS, STAGE_KINDS
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.parameters import Parameter
 from biasengine.script.catalogue import STATEMENTS
@@ -26,6 +26,8 @@ _WORD_BEING_TYPED = re.compile(r"[^\W\d][\w.\-\u0300-\u1fff]*$")
 
 
 class ScriptCompleter(Completer):
+    """Offers the statements, biases, parameters, features and paths that may stand at the cursor."""
+
     def __init__(self, interpreter: Interpreter) -> None:
         self.interpreter, self.registry = interpreter, interpreter.session.registry
 
@@ -53,7 +55,7 @@ class ScriptCompleter(Completer):
             yield from PathCompleter(expanduser=True).get_completions(Document(typed), event)
 
     def _names(self, tokens: Sequence[str], accepted: set[str]) -> Suggestions:
-        plans = {**dict.fromkeys(self.interpreter.session.named, "named plan"), **self._offers(*PHASES)}
+        plans = {**dict.fromkeys(self.interpreter.session.named, "named plan"), **self._offers(*STAGE_KINDS)}
         statements = {word: entry.summary for word, entry in sorted(STATEMENTS.items())}
         if not tokens:
             return {**statements, **plans}
@@ -61,7 +63,7 @@ class ScriptCompleter(Completer):
             return self._arguments(*call)
         word = tokens[0] if tokens[0] in STATEMENTS else "compare"
         options = parameters_of(word, self.interpreter)
-        if tokens[-1] == "=" and word != "let":
+        if tokens[-1] == "=" and word != "let" and (word != "compare" or option_name(tokens[-2]) in options):
             name = option_name(tokens[-2])
             return self._offers(name) if name in ("task", "format") else self._values(options.get(name))
         if word in ("help", "show"):
@@ -71,11 +73,11 @@ class ScriptCompleter(Completer):
                 **dict.fromkeys(self.interpreter.session.named if word == "show" else (), "named plan"),
             }
         if "LPAR" in accepted and "NUMBER" in accepted:  # a plan may start here
-            return self._offers("learner") if tokens[-1] == "->" else plans
+            return self._offers(*LEARNER_KINDS) if tokens[-1] == "->" else plans
         return {f"{name}=": parameter.help for name, parameter in options.items()}
 
     def _arguments(self, name: str, keyword: str | None) -> Suggestions:
-        offers = self.registry.lookup(name, *PHASES, "metric", "learner")
+        offers = self.registry.lookup(name, *STAGE_KINDS, "metric", *LEARNER_KINDS)
         parameters = {parameter.written: parameter for offer in offers for parameter in offer.parameters}
         if keyword:
             return self._values(parameters.get(keyword))

@@ -11,7 +11,7 @@ from biasengine.plugin.hooks import HOOK_OF
 from biasengine.plugin.offers import Plugin
 from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import Table, counted
-from biasengine.script.definitions import STATEMENTS, Output, options_of, register
+from biasengine.script.definitions import RESERVED, STATEMENTS, Output, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, WrittenPlan
 
@@ -21,12 +21,14 @@ def let(state: ScriptState, statement: Statement) -> None:
     """Name a plan, or a search space. The name then acts as the plan in brackets."""
     session, name, tree = state.session, statement.words[0], statement.plans[0].tree
     objection = objection_to_plan_name(name.text, session.registry)
-    if name.text in STATEMENTS or objection:
-        message = f"`{name.text}` is a statement" if name.text in STATEMENTS else objection
+    if name.text in RESERVED or objection:
+        message = f"`{name.text}` is a statement" if name.text in RESERVED else objection
         raise ExpressionError(str(message), "Give the plan another name.", span=name.span)
     if not spaces.first_choice(tree):
         session.plan(tree)
         state.last = WrittenPlan(name.text, tree)
+    if name.text in STATEMENTS:
+        notice(f"`{name.text}` is also a statement; a line that reads as a plan now means your plan")
     session.named[name.text] = tree
 
 
@@ -84,6 +86,7 @@ def reload(state: ScriptState, _: Statement) -> None:
 def _report_plugin(state: ScriptState, loaded: Plugin) -> None:
     if state.loaded:
         state.loaded.clear_results()
+        state.loaded.fitted = None
     names = [offer.name for offer in state.session.registry.offers(*HOOK_OF) if offer.plugin is loaded]
     notice(f"{loaded.package} offers {', '.join(names) or 'nothing'}")
 
@@ -101,7 +104,7 @@ def history(state: ScriptState, statement: Statement) -> Output | None:
     if not statement.words:
         return Output([line for text in done for line in text.split("\n")], {"history": done})
     path = statement.words[0].path
-    state.refuse_overwrite(path)
+    state.check_outputs([path])
     with write_whole(path) as file:
         file.write("".join(f"{text}\n" for text in [*state.preamble, *done]).encode())
     notice(f"wrote {counted(len(done), 'statement')} to {path}")

@@ -1,78 +1,153 @@
-"""Statements that bring cases in, and that use a plan on new input."""
+"""Statements that load cases or a model, change and store the model, and answer new input with it."""
 
 import glob
 import os
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
 
-from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
-from biasengine.core.errors import ExpressionError, InputError, choices, notice
-from biasengine.core.files import Source
-from biasengine.data.reading import Reader, expected_by
+from biasengine.core.errors import ExpressionError, InputError, notice
+from biasengine.data.mismatches import doubt_ids
+from biasengine.data.reading import expected_by
 from biasengine.data.settings import RUN_OPTIONS
+from biasengine.language.parse import parse
 from biasengine.model.container import is_model
+from biasengine.model.locking import locked
 from biasengine.model.model import Model
 from biasengine.plugin.parameters import Parameter
-from biasengine.plugin.tasks import Task
-from biasengine.report.blocks import Block, Table, counted
-from biasengine.report.explanation import constituents_view, explanation_view
+from biasengine.report.blocks import counted
 from biasengine.report.models import report_saved, show_predictions
-from biasengine.script.definitions import Output, options_of, register
+from biasengine.script.asking import typed_case
+from biasengine.script.definitions import options_of, register
 from biasengine.script.loaded import LoadedCases
 from biasengine.script.state import ScriptState
-from biasengine.script.syntax import Statement
+from biasengine.script.syntax import Statement, WrittenPlan, home_expanded
 
 
 @register(
     'load "FILE"… [option=value]…',
     Parameter("test", (), [str], many=True, help="Files to score in place of cross-validation."),
-    Parameter("loo", False, [bool], help="Leave one case out at a time."),
+    Parameter("loo", False, [bool], help="Leave one case out at a time, or one group."),
+    Parameter("stratify", False, [bool], help="Give each fold its share of each class."),
     *RUN_OPTIONS.values(),
     reads_files=True,
 )
 def load(state: ScriptState, statement: Statement) -> None:
-    """Load cases, in place of any others.
+    """Load cases, or a stored model with its cases, plan and seed, in place of any others.
 
     A name may be a glob. Any option of the commands may follow: load "ewt:train" task=relpron words="who"
     """
-    session = state.session
-    own, reading = options_of(statement, state)
-    paths = [path for word in statement.words for path in _matching_files(word.path)]
-    tests = [path for name in own.get("test", ()) for path in _matching_files(name)]
-    reader = session.reader(paths, reading)
-    cases = reader.read(paths, learn=True)
-    test = (
-        _reader_like(state, cases, {}, reading).read(tests, expected_by(cases, solved=True))
-        if tests
-        else None
+    session, (own, reading) = state.session, options_of(statement, state)
+    paths, tests = (
+        _matching_files(word.text for word in statement.words),
+        _matching_files(own.get("test", ())),
     )
+    model = None
+    if any(map(is_model, paths)):
+        if len(paths) > 1 or (reading and not tests):
+            hint = 'Load it alone, without options for reading. Then add cases with: add "FILE"'
+            raise ExpressionError("a model holds its own cases, as they were read", hint, span=statement.span)
+        version, model = _version(paths[0]), session.open_model(paths[0], mapped=False)
+        cases, reader = model.cases, state.reader_like(model.cases, {})
+    else:
+        reader = session.reader(paths, reading)
+        cases = reader.read(paths, learn=True)
+    test = None
+    if tests:
+        test_reader = state.reader_like(cases, reading) if model else state.reader_like(cases, {}, reading)
+        test = test_reader.read(tests, expected_by(cases, solved=True))
+    files = reader.inputs([*paths, *tests])
+    loaded = LoadedCases(session, cases, files, test, own.get("loo", False), own.get("stratify", False))
+    if model:
+        tree = parse(model.expression)
+        loaded.fitted = session.plan(tree), model
+        state.last, session.run["seed"] = WrittenPlan(model.expression, tree), model.seed
+        state.model_versions[Path(paths[0]).resolve()] = version
     session.recommend(reader.task)
     session.run |= {name: value for name, value in own.items() if name in RUN_OPTIONS}
-    state.loaded = LoadedCases(session, cases, test, own.get("loo", False), reader.inputs([*paths, *tests]))
+    state.loaded, state.result = loaded, None
+    size = f"{counted(len(cases), 'case')} of {counted(len(cases.batch.names), 'feature')}"
     scored = "" if test is None else f", and {len(test):,} to score"
-    notice(f"loaded {counted(len(cases), 'case')} of {counted(len(cases.batch.names), 'feature')}{scored}")
+    notice(f"loaded {size}{scored}" + (f", from a model under: {model.expression}" if model else ""))
 
 
-def _matching_files(name: str) -> list[str]:
-    """The files that a shell would make of `name`."""
-    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
+def _matching_files(names: Iterable[str]) -> list[str]:
+    """The files that a shell would make of `names`."""
+    return [
+        path
+        for name in map(home_expanded, names)
+        for path in ([name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name])  # noqa: PTH207
+    ]
 
 
-def _reader_like(
-    state: ScriptState, cases: CaseBase, given: dict[str, Any], defaults: dict[str, Any]
-) -> Reader:
-    session = state.session
-    inherited = {**session.defaults, **session.options, **defaults, **cases.provenance.options}
-    return Reader(session.registry, given, inherited, cases.provenance.task_state)
+def _version(path: str) -> tuple[int, int]:
+    status = Path(path).stat()
+    return status.st_mtime_ns, status.st_size
+
+
+@register('add "FILE"… | name=value…', reads_files=True)
+def add(state: ScriptState, statement: Statement) -> None:
+    """Add the cases of files, or one typed case, to the loaded cases, and fit their model again.
+
+    A typed case is written as for `ask`, with its class: add s=human v=exists class=s
+    No file changes until `save`.
+    """
+    old = state.require_loaded().cases
+    if statement.words:
+        reader = state.reader_like(old, options_of(statement, state)[1])
+        paths = _matching_files(word.text for word in statement.words)
+        new, files = reader.read(paths, expected_by(old, solved=True), learn=True), reader.inputs(paths)
+    else:
+        new, files = typed_case(statement, old, state.session.task_of(old), solved=True), []
+    if "id" in new.carried and state.session.task_of(old).reads == "cases":
+        doubt_ids(CaseBase.concatenate([old, new]), "the loaded and the new cases")
+    model = _change_model(state, statement, lambda model: model.refit(new), files)
+    notice(f"added {counted(len(new), 'case')}; there are now {len(model):,}")
+
+
+@register("remove ID…")
+def remove(state: ScriptState, statement: Statement) -> None:
+    """Remove the cases with these ids from the loaded cases, and fit their model again.
+
+    A case without an id goes by the number that it had when it was stored. No file changes until `save`.
+    """
+    before, ids = len(state.require_loaded().cases), [word.text for word in statement.words]
+    model = _change_model(state, statement, lambda model: model.remove(ids).refit(), [])
+    notice(f"removed {counted(before - len(model), 'case')}; there are now {len(model):,}")
+
+
+def _change_model(
+    state: ScriptState, statement: Statement, change: Callable[[Model], Model], files: list[str]
+) -> Model:
+    """Change a copy of the last plan's model, so that a failure loses nothing; then load that copy."""
+    loaded, plan, session = state.require_loaded(), state.plan(statement), state.session
+    model = change(
+        Model.from_bytes(loaded.model(plan).to_bytes(), jobs=session.jobs, registry=session.registry)
+    )
+    state.loaded = replace(loaded, cases=model.cases, files=[*loaded.files, *files], fitted=(plan, model))
+    return model
 
 
 @register('save [PLAN] "MODEL"')
 def save(state: ScriptState, statement: Statement) -> None:
-    """Fit a plan on all the loaded cases, and store the model."""
+    """Fit a plan on all the loaded cases, and store the model. It may replace the model that was loaded."""
     path = statement.words[0].path
-    state.refuse_overwrite(path)
-    model = state.require_loaded().model(state.plans(statement)[0][1])
-    model.save(path)
+    file = Path(path).resolve()
+    if file not in state.model_versions:
+        state.check_outputs([path])
+    model = state.require_loaded().model(state.plan(statement))
+    if file in state.model_versions and file.exists():
+        with locked(path):
+            if _version(path) != state.model_versions[file]:
+                hint = "Save under another name, or load it again."
+                raise InputError(
+                    "has changed since it was loaded, and that change would be lost", hint, file=path
+                )
+            model.save(path)
+            state.model_versions[file] = _version(path)
+    else:
+        model.save(path)
     report_saved(model, path, state.session.as_json, statement=statement.word)
 
 
@@ -83,77 +158,12 @@ def save(state: ScriptState, statement: Statement) -> None:
 )
 def predict(state: ScriptState, statement: Statement) -> None:
     """Answer new input, with a stored model or with a plan fitted on the loaded cases."""
-    session, (own, reading) = state.session, options_of(statement, state)
-    paths = [path for word in statement.words for path in _matching_files(word.path)]
-    if not statement.plans and len(paths) > 1 and is_model(paths[0]):
-        model = session.open_model(paths.pop(0))
-    else:
-        model = state.require_loaded().model(state.plans(statement)[0][1])
-    reader = _reader_like(state, model.cases, reading, {})
-    proba = own.get("proba", False)
-    show_predictions(model, reader, paths, proba=proba, as_json=session.as_json, statement=statement.word)
-
-
-@register('ask "SENTENCE" [PLAN] [option=value]…', reads_files=True)
-def ask(state: ScriptState, statement: Statement) -> Output:
-    """Answer a typed sentence, and show its constituents, the answer and the neighbours.
-
-    The sentence needs a tagger: ask "I saw the boy who won." tagger="pos.model", or `set tagger=…` once.
-    Or give a case's values, with any constituents from left to right: ask s=human v=exists prev1=comma
-    """
-    loaded = state.require_loaded()
-    model = loaded.model(state.plans(statement)[0][1])
-    if not statement.words:
-        explanation = model.explain(_typed_row(statement, model), neighbours=5)
-        return Output(explanation_view(explanation), {"cases": [explanation.to_json()]})
-    reader = _reader_like(
-        state, model.cases, {**options_of(statement, state)[1], "format": "biasengine.text"}, {}
+    (own, reading), paths = (
+        options_of(statement, state),
+        _matching_files(word.text for word in statement.words),
     )
-    if reader.task.reads == "cases":
-        raise InputError(
-            "the loaded cases do not come from sentences",
-            'Give values, as in `ask s=human v=exists`; or load a treebank: load "ewt:train" task=relpron',
-        )
-    cases = reader.read(
-        [Source("the sentence", text=statement.words[0].text)], expected_by(loaded.cases, solved=False)
+    model = state.model_for(statement, paths)
+    reader, proba = state.reader_like(model.cases, reading), own.get("proba", False)
+    show_predictions(
+        model, reader, paths, proba=proba, as_json=state.session.as_json, statement=statement.word
     )
-    explanations = [model.explain(cases, number, neighbours=5) for number in range(len(cases))]
-    blocks: list[Block] = []
-    if type(reader.task).solve is not Task.solve:  # a tagger has a case for every word
-        rows = [
-            (e.case.text, e.prediction, "; ".join(n.case.text for row in e.rows for n in row.neighbours[:2]))
-            for e in explanations
-        ]
-        blocks.append(Table(("case", "answer", "nearest"), rows))
-    else:
-        for explanation in explanations:
-            blocks += [
-                *[""] * bool(blocks),
-                *constituents_view(explanation.case),
-                *explanation_view(explanation, brief=True),
-            ]
-    return Output(blocks, {"cases": [explanation.to_json() for explanation in explanations]})
-
-
-def _typed_row(statement: Statement, model: Model) -> Case:
-    batch = model.cases.batch
-    if not statement.options:
-        raise ExpressionError(
-            "`ask` needs something to answer", 'Write: ask "I saw the boy who won."', span=statement.span
-        )
-    for name in statement.options:
-        if name not in batch.names:
-            hint = choices(name, batch.names, "features")
-            raise ExpressionError(f"there is no feature `{name}`", hint, span=statement.option_spans[name])
-    given = {
-        name: value if isinstance(value, str) else ",".join(value)
-        for name, value in statement.options.items()
-    }
-    if batch.refers:
-        placed = {name for name, order in zip(batch.names, batch.order.T, strict=True) if order.max() >= 0}
-        constituents = {name: value for name, value in given.items() if name in placed}
-        return Case(constituents=constituents, context={n: v for n, v in given.items() if n not in placed})
-    positions = {
-        name: int(at) for name, at in zip(batch.names, batch.distance.max(axis=0), strict=True) if at >= 0
-    }
-    return Case(features={name: given.get(name) for name in batch.names}, positions=positions)

@@ -26,6 +26,8 @@ Handler = Callable[[ScriptState, Statement], Output | None]
 
 @dataclass(frozen=True)
 class Definition:
+    """A statement's usage line, the function that runs it, and its own options."""
+
     usage: str
     run: Handler
     options: Mapping[str, Parameter]
@@ -35,21 +37,28 @@ class Definition:
 
     @property
     def doc(self) -> str:
+        """The text that `help` shows."""
         return inspect.cleandoc(self.run.__doc__ or "")
 
     @property
     def summary(self) -> str:
+        """The first line of that text."""
         return self.doc.partition("\n")[0]
 
 
 STATEMENTS: dict[str, Definition] = {}
+RESERVED = frozenset(
+    {"load", "let", "compare", "errors", "explain", "diff", "plan", "apply", "search", "predict", "ask"}
+    | {"save", "plugin", "reload", "biases", "set", "show", "include", "history", "help", "quit"}
+)
+"""The statements that no plan may be named after. Any later one gives way, so that old scripts still run."""
 
 
 def register(usage: str, *options: Parameter, reads_files: bool = False) -> Callable[[Handler], Handler]:
-    """Enter a statement under the first word of its `usage`. Its docstring is its help."""
+    """Register a statement under the first word of its `usage`. Its docstring is its help."""
 
     def enter(run: Handler) -> Handler:
-        takes_paths = "FILE" in usage or "MODEL" in usage
+        takes_paths = any(word in usage for word in ("FILE", "MODEL"))
         STATEMENTS[usage.split()[0]] = Definition(
             usage, run, {p.name: p for p in options}, reads_files, takes_paths
         )

@@ -2,8 +2,8 @@
 
 from biasengine.core.errors import ExpressionError, choices
 from biasengine.language import print as printing
-from biasengine.model.memory import class_counts
-from biasengine.plugin.hooks import HOOK_OF, PHASES
+from biasengine.model.default import class_counts
+from biasengine.plugin.hooks import HOOK_OF, LEARNER_KINDS, STAGE_KINDS
 from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import case_view
 from biasengine.report.offers import offer_json, offer_view, offers_table, parameters_table
@@ -44,7 +44,7 @@ def help_(state: ScriptState, statement: Statement) -> Output:
 @register("biases")
 def biases(state: ScriptState, _: Statement) -> Output:
     """List the biases, metrics and learners."""
-    offers = state.session.registry.offers(*PHASES, "metric", "learner")
+    offers = state.session.registry.offers(*STAGE_KINDS, "metric", *LEARNER_KINDS)
     return Output([offers_table(offers)], {"offers": [offer_json(offer) for offer in offers]})
 
 

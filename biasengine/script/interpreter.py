@@ -1,16 +1,18 @@
 """The one interpreter behind the prompt, a file, `-c` and standard input."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from biasengine.core import messages
-from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, Span, choices
+from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, Span, choices, notice
 from biasengine.core.files import STANDARD_STREAM, Source
 from biasengine.language.parse import within
-from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
 from biasengine.report.terminal import show, show_json
 from biasengine.script.catalogue import STATEMENTS
+from biasengine.script.definitions import RESERVED
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, logical_lines, parse_statement
 
@@ -19,7 +21,7 @@ _FIRST_WORD = re.compile(r"\s*([A-Za-z_]\w*)(?![-.\w]|[^\x00-\x7f])")
 
 
 class Interpreter(ScriptState):
-    """A statement changes the interpreter only once it has succeeded, so an error or Ctrl-C loses nothing."""
+    """Runs statements. One that fails, or is stopped by Ctrl-C, changes nothing."""
 
     def run_file(self, name: str) -> None:
         if len(self.scripts) >= _DEEPEST_INCLUDE or any(_same_file(name, other) for other in self.scripts):
@@ -46,7 +48,7 @@ class Interpreter(ScriptState):
         """Run one statement, and give its word."""
         messages.forget_notices()
         self._check_first_word(source)
-        statement, last = parse_statement(source, self.session.named), self.last
+        statement, last = self._parse(source), self.last
         try:
             if output := STATEMENTS[statement.word].run(self, statement):
                 if self.session.as_json:
@@ -60,12 +62,28 @@ class Interpreter(ScriptState):
             raise
         return statement.word
 
+    def _parse(self, source: Span) -> Statement:
+        """A user's plan or bias wins over a newer statement of its name, if the line reads as a plan."""
+        named, word = self.session.named, found[1] if (found := _FIRST_WORD.match(source.text)) else ""
+        if word in STATEMENTS.keys() - RESERVED and (
+            word in named or self.session.registry.lookup(word, *STAGE_KINDS)
+        ):
+            with contextlib.suppress(ExpressionError):
+                statement = parse_statement(source, named, as_plan=True)
+                notice(f"`{word}` is taken as the plan of that name, not as the statement")
+                return statement
+        return parse_statement(source, named)
+
     def _check_first_word(self, source: Span) -> None:
         registry, found = self.session.registry, _FIRST_WORD.match(source.text)
         if not found or found[1] in STATEMENTS or found[1] in self.session.named:
             return
-        if not registry.lookup(found[1], *PHASES, "learner", "metric"):
-            known = [*STATEMENTS, *self.session.named, *(offer.name for offer in registry.offers(*PHASES))]
+        if not registry.lookup(found[1], *STAGE_KINDS, *LEARNER_KINDS, "metric"):
+            known = [
+                *STATEMENTS,
+                *self.session.named,
+                *(offer.name for offer in registry.offers(*STAGE_KINDS)),
+            ]
             hint = choices(found[1], known, "statements, plans and biases")
             if found[1] == "exit":
                 hint = "To stop, write `quit`."

@@ -17,7 +17,7 @@ from prompt_toolkit.lexers import Lexer
 
 from biasengine.core import messages
 from biasengine.language.parse import STRING_OR_COMMENT
-from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.completion import ScriptCompleter
 from biasengine.script.interpreter import Interpreter
@@ -30,7 +30,7 @@ _STYLE_BY_FIRST |= dict.fromkeys("|+*?-", "ansimagenta") | {"#": "ansibrightblac
 
 
 class Highlighter(Lexer):
-    """Only a name that exists gets a colour, so a typo shows before Enter."""
+    """Colours what is typed. Only a name that exists gets a colour, so a typo shows before Enter."""
 
     def __init__(self, interpreter: Interpreter) -> None:
         self.session = interpreter.session
@@ -50,7 +50,7 @@ class Highlighter(Lexer):
             return "bold ansiblue"
         if token in self.session.named:
             return "bold"
-        if token[0].isalpha() and self.session.registry.lookup(token, *PHASES, "metric", "learner"):
+        if token[0].isalpha() and self.session.registry.lookup(token, *STAGE_KINDS, "metric", *LEARNER_KINDS):
             return "ansicyan"
         return _STYLE_BY_FIRST.get(token[0], "")
 

@@ -5,6 +5,7 @@ from biasengine.evaluation.strategies import STRATEGIES
 from biasengine.language.parse import parse
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
+from biasengine.script import rating
 from biasengine.script.definitions import Output, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, WrittenPlan
@@ -13,11 +14,13 @@ _OPTIONS = (
     Parameter("strategy", None, literals=list(STRATEGIES), help="By default exhaustive, or else greedy."),
     Parameter("start", None, [str], help="The plan to climb from: a name, or an expression in quotes."),
     Parameter("budget", None, [str], help='A number of plans, or a time in quotes: "30s".'),
+    Parameter("objective", None, [str], help="The score to choose by, such as auc or log-loss."),
     Parameter("nested", True, [bool], help="Whether to make the nested estimate."),
     Parameter("journal", None, [str], help="A file that keeps the scores, to resume from."),
     Parameter("cluster", None, [str], help="The address of a Dask scheduler."),
     Parameter("top", 10, [int], bounds=Between(1), help="How many plans to list."),
     Parameter("report", None, [str], help="A page, table or plot to write."),
+    *rating.OPTIONS,
 )
 
 
@@ -26,7 +29,7 @@ def search(state: ScriptState, statement: Statement) -> Output:
     """Choose the best plan of a space, with a nested estimate of what the choice is worth.
 
     Without a space, all biases that suit the cases are tried. The best plan becomes the last plan, so
-    that `errors`, `explain` and `save` take it.
+    that `errors`, `explain` and `save` take it. With ratings="FILE", the space is fitted to people's ratings.
     """
     from biasengine.evaluation.search import search
     from biasengine.report import export
@@ -34,11 +37,12 @@ def search(state: ScriptState, statement: Statement) -> Output:
     from biasengine.report.summary import Summary
 
     session, loaded, options = state.session, state.require_loaded(), options_of(statement, state)[0]
+    if "ratings" in options or "by" in options:
+        return rating.search_by_ratings(state, statement, options)
     top, report = options.pop("top", 10), options.pop("report", None)
     if report:
         export.report_kind(report)
-    for path in filter(None, [report, options.get("journal")]):
-        state.refuse_overwrite(path)
+    state.check_outputs([*filter(None, [report, options.get("journal")])])
     if "start" in options:
         options["start"] = session.plan(options["start"])
     if loaded.test is not None or loaded.leave_one_out:
@@ -50,9 +54,10 @@ def search(state: ScriptState, statement: Statement) -> Output:
         seed=session.seed,
         jobs=session.jobs,
         registry=session.registry,
+        stratify=loaded.stratify,
         **options,
     )
-    state.last = WrittenPlan(result.best, parse(result.best))
+    state.last, state.result = WrittenPlan(result.best, parse(result.best)), result
     if report:
         export.write_report(Summary.of_search(result, top), report)
     return Output(search_view(result, top), result.to_json(top))

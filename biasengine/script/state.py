@@ -1,33 +1,55 @@
 """What statements read and change: the loaded cases, the last plan, the history."""
 
 import abc
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError
-from biasengine.core.files import refuse_overwrite
+from biasengine.data.reading import Reader
 from biasengine.data.settings import RUN_OPTIONS
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.findings import SearchResult
+from biasengine.evaluation.results import Evaluation
 from biasengine.language.parse import parse
 from biasengine.language.print import quoted
+from biasengine.model.container import is_model
+from biasengine.model.model import Model
 from biasengine.model.session import Session
 from biasengine.plan.plan import RECOMMENDED, Plan
+from biasengine.report.export import check_outputs
+from biasengine.report.ratings import RatingResult
 from biasengine.script.loaded import LoadedCases
-from biasengine.script.syntax import Statement, WrittenPlan
+from biasengine.script.syntax import Statement, WrittenPlan, with_label
 
 
 class ScriptState(abc.ABC):
+    """What lasts from one statement to the next."""
+
     def __init__(self, session: Session) -> None:
         self.session = session
         self.loaded: LoadedCases | None = None
         self.last: WrittenPlan | None = None
+        """The plan that a statement without one means."""
+        self.result: tuple[Evaluation, Experiment] | SearchResult | RatingResult | None = None
+        """What `report` writes."""
         self.history: list[str] = []
         self.preamble = _settings_as_statements(session)
         """What a script needs to start as this interpreter did."""
         self.finished = False
         self.scripts: list[str] = []
+        """The scripts that are running, the outermost first."""
+        self.model_versions: dict[Path, tuple[int, int]] = {}
+        """The time and size of each model file when it was loaded, or saved since."""
 
     @abc.abstractmethod
-    def run_file(self, name: str) -> None: ...
+    def run_file(self, name: str) -> None:
+        """Run the statements of a script."""
 
     def require_loaded(self) -> LoadedCases:
+        """The loaded cases. It is an error if there are none."""
         if self.loaded is None:
             raise InputError("no cases are loaded", 'Load some first: load "cases.yaml"')
         return self.loaded
@@ -35,18 +57,37 @@ class ScriptState(abc.ABC):
     def plans(self, statement: Statement) -> list[tuple[str, Plan]]:
         """The statement's plans; without any, the last one used, or else the task's own."""
         written = statement.plans or [self.last or self._recommended()]
-        plans = [(each.text, self.session.plan(each.tree)) for each in written]
-        self.last = None if written[-1].text == RECOMMENDED else written[-1]  # which changes with the task
+        plans = [(with_label(each.text, each.label), self.session.plan(each.tree)) for each in written]
+        # What `recommended` stands for changes with the task, so it is not kept.
+        self.last = None if written[-1].text == RECOMMENDED else replace(written[-1], label=None)
         return plans
+
+    def plan(self, statement: Statement) -> Plan:
+        """The plan of a statement that takes one."""
+        return self.plans(statement)[0][1]
+
+    def model_for(self, statement: Statement, paths: list[str]) -> Model:
+        """The model that the first of several `paths` names, which is taken off them; else the plan's."""
+        if not statement.plans and len(paths) > 1 and is_model(paths[0]):
+            return self.session.open_model(paths.pop(0))
+        return self.require_loaded().model(self.plan(statement))
+
+    def reader_like(
+        self, cases: CaseBase, given: dict[str, Any], defaults: dict[str, Any] | None = None
+    ) -> Reader:
+        """A reader for files like `cases`. Options are as `given`, else theirs, else `defaults`."""
+        session = self.session
+        inherited = {**session.defaults, **session.options, **(defaults or {}), **cases.provenance.options}
+        return Reader(session.registry, given, inherited, cases.provenance.task_state)
 
     def _recommended(self) -> WrittenPlan:
         task = self.session.task_of(self.require_loaded().cases)
         return WrittenPlan(RECOMMENDED, self.session.named.get(RECOMMENDED) or parse(task.recommended))
 
-    def refuse_overwrite(self, path: str) -> None:
-        refuse_overwrite(
-            path, [*self.scripts, *(self.loaded.files if self.loaded else ()), *self.session.registry.files]
-        )
+    def check_outputs(self, paths: Sequence[str], inputs: Sequence[str] = ()) -> None:
+        """Refuse `paths` that cannot be written, or are among the scripts, loaded files and `inputs`."""
+        loaded = self.loaded.files if self.loaded else ()
+        check_outputs((), paths, [*inputs, *self.scripts, *loaded, *self.session.registry.files])
 
 
 def _settings_as_statements(session: Session) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from biasengine.core import limits
@@ -32,19 +32,33 @@ class Word:
 
     @property
     def path(self) -> str:
-        return os.path.expanduser(self.text)  # noqa: PTH111 (a Path would tidy the name that messages show)
+        """The word as a file's name."""
+        return home_expanded(self.text)
+
+
+def home_expanded(name: str) -> str:
+    """A file's name with the home folder in place of a leading `~`."""
+    return os.path.expanduser(name)  # noqa: PTH111 (a Path would tidy the name that messages show)
 
 
 @dataclass(frozen=True)
 class WrittenPlan:
-    """An expression, and how the user wrote it."""
+    """An expression, and how the user wrote it, with the label that stood before it."""
 
     text: str
     tree: Node
+    label: str | None = None
+
+
+def with_label(expression: str, label: str | None) -> str:
+    """An expression with its label before it, as `eval -e` takes it."""
+    return f'"{label}"={expression}' if label else expression
 
 
 @dataclass(frozen=True)
 class Statement:
+    """One statement as it was parsed: its first `word`, and then its other words, plans and options."""
+
     word: str
     span: Span
     words: list[Word] = field(default_factory=list)
@@ -63,6 +77,7 @@ def _depth(code: str) -> int:
 
 
 def is_complete(text: str) -> bool:
+    """Whether `text` is a whole statement, so that no line needs to follow."""
     code = code_of(text)
     return _depth(code) <= 0 and not code.endswith(_CONTINUES)
 
@@ -85,37 +100,53 @@ def logical_lines(lines: Iterable[str], file: str | None) -> Iterator[Span]:
         yield Span(text := "\n".join(held), 0, len(text), file, first)
 
 
-def parse_statement(whole: Span, named: Mapping[str, Node]) -> Statement:
-    tree = parse_tree(whole, "script", "statement")
-    span = within(whole, tree.meta.start_pos, tree.meta.end_pos)
+def parse_statement(source: Span, named: Mapping[str, Node], *, as_plan: bool = False) -> Statement:
+    """The statement in `source`, with `named` plans put in. If `as_plan`, the line is a plan alone."""
+    tree, label = parse_tree(source, "script", "lone_plan" if as_plan else "statement"), None
+    span = within(source, tree.meta.start_pos, tree.meta.end_pos)
     statement = Statement("plan" if tree.data == "show_plan" else str(tree.data), span)
     for child in tree.children:
         if isinstance(child, str):
-            statement.words.append(_word(child, whole))
+            statement.words.append(_word(child, source))
         elif tree.data == "apply" and not statement.words and _is_lone_number(child):
-            statement.words.append(_word(child.children[0].children[0], whole))
+            statement.words.append(_word(child.children[0].children[0], source))
+        elif child.data == "size":
+            statement.words.append(replace(_word(child.children[0], source), text="".join(child.children)))
+        elif child.data == "label":
+            label = _label(_word(child.children[0], source), statement)
         elif child.data == "expression":
-            written = whole.text[child.meta.start_pos : child.meta.end_pos]
+            written = source.text[child.meta.start_pos : child.meta.end_pos]
             one_line = re.sub(
                 STRING_OR_COMMENT, lambda found: "" if found[0][0] == "#" else found[0], written
             )
-            tree_of_plan = substitute(to_node(child.children[0], whole), named)
-            statement.plans.append(WrittenPlan(" ".join(map(str.strip, one_line.split("\n"))), tree_of_plan))
+            tree_of_plan = substitute(to_node(child.children[0], source), named)
+            statement.plans.append(
+                WrittenPlan(" ".join(map(str.strip, one_line.split("\n"))), tree_of_plan, label)
+            )
+            label = None
         else:
-            name, *values = (_word(token, whole) for token in child.children)
+            name, *values = (_word(token, source) for token in child.children)
             if name.text in statement.options:
                 raise ExpressionError(f"`{name.text}` is given twice", "Keep one.", span=name.span)
             statement.options[name.text] = (
                 values[0].text if len(values) == 1 else [value.text for value in values]
             )
-            statement.option_spans[name.text] = within(whole, child.meta.start_pos, child.meta.end_pos)
+            statement.option_spans[name.text] = within(source, child.meta.start_pos, child.meta.end_pos)
     return statement
+
+
+def _label(word: Word, statement: Statement) -> str:
+    if not word.text.strip() or '"' in word.text:
+        raise ExpressionError("a label cannot be empty, or hold a double quotation mark", span=word.span)
+    if word.text in (plan.label for plan in statement.plans):
+        raise ExpressionError(f"two plans have the label `{word.text}`", "Give each its own.", span=word.span)
+    return word.text
 
 
 def _is_lone_number(part: Any) -> bool:
     return bool(part.data == "expression" and own_name(part.children[0].data) == "number")
 
 
-def _word(token: Any, whole: Span) -> Word:
+def _word(token: Any, source: Span) -> Word:
     quoted, start = token[0] in "\"'", token.start_pos
-    return Word(unquote(token) if quoted else str(token), quoted, within(whole, start, start + len(token)))
+    return Word(unquote(token) if quoted else str(token), quoted, within(source, start, start + len(token)))

@@ -1,0 +1,107 @@
+"""The statement that answers what the user types: a sentence, a word, or a case's values."""
+
+from biasengine.cases.case import Case
+from biasengine.cases.casebase import CaseBase
+from biasengine.core.errors import ExpressionError, InputError, choices
+from biasengine.core.files import Source
+from biasengine.data.reading import expected_by
+from biasengine.model.model import Model
+from biasengine.plugin.formats import Rows
+from biasengine.plugin.tasks import Task
+from biasengine.report.blocks import Block, Table
+from biasengine.report.explanation import constituents_view, explanation_view
+from biasengine.script.definitions import Output, options_of, register
+from biasengine.script.state import ScriptState
+from biasengine.script.syntax import Statement
+
+_NEIGHBOURS = 5
+
+
+@register('ask ["TEXT"] [PLAN] [name=value]…', reads_files=True)
+def ask(state: ScriptState, statement: Statement) -> Output:
+    """Answer a typed sentence, word or case, and show the neighbours.
+
+    A sentence needs a tagger: ask "I saw the boy who won." tagger="pos.model", or `set tagger=…` once.
+    A word may have tags: ask "spling" tags="V;PST"
+    Or give a case's values, with any constituents from left to right: ask s=human v=exists prev1=comma
+    """
+    loaded = state.require_loaded()
+    model, task = loaded.model(state.plan(statement)), state.session.task_of(loaded.cases)
+    if statement.words and task.table_columns is None:
+        return _answer_sentence(state, statement, model)
+    if not statement.words and not statement.options:
+        hint = 'Write: ask "I saw the boy who won."'
+        raise ExpressionError("`ask` needs something to answer", hint, span=statement.span)
+    explanation = model.explain(
+        typed_case(statement, loaded.cases, task, solved=False), neighbours=_NEIGHBOURS
+    )
+    return Output(explanation_view(explanation), {"cases": [explanation.to_json()]})
+
+
+def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> Output:
+    reader = state.reader_like(model.cases, {**options_of(statement, state)[1], "format": "biasengine.text"})
+    if reader.task.reads == "cases":
+        raise InputError(
+            "the loaded cases do not come from sentences",
+            'Give values, as in `ask s=human v=exists`; or load a treebank: load "ewt:train" task=relpron',
+        )
+    sentence = Source("the sentence", text=statement.words[0].text)
+    cases = reader.read([sentence], expected_by(model.cases, solved=False))
+    explanations = [model.explain(cases, number, neighbours=_NEIGHBOURS) for number in range(len(cases))]
+    blocks: list[Block] = []
+    if type(reader.task).solve is not Task.solve:  # a tagger has a case for every word
+        rows = [
+            (e.case.text, e.prediction, "; ".join(n.case.text for row in e.rows for n in row.neighbours[:2]))
+            for e in explanations
+        ]
+        blocks.append(Table(("case", "answer", "nearest"), rows))
+    else:
+        for explanation in explanations:
+            blocks += [
+                *[""] * bool(blocks),
+                *constituents_view(explanation.case),
+                *explanation_view(explanation, brief=True),
+            ]
+    return Output(blocks, {"cases": [explanation.to_json() for explanation in explanations]})
+
+
+def typed_case(statement: Statement, like: CaseBase, task: Task, *, solved: bool) -> CaseBase:
+    """The one case that a statement's `name=value` pairs describe, of the same kind as the cases `like`.
+
+    If `solved`, one of the pairs gives its class, and another may give its `id`.
+    """
+    columns, batch = task.table_columns, like.batch
+    features, class_name = (
+        (columns.features, columns.class_name) if columns else (batch.names, like.class_name)
+    )
+    known = [*features, *([class_name, "id"] if solved else ())]
+    for name, span in statement.option_spans.items():
+        if name not in known:
+            raise ExpressionError(
+                f"there is no feature `{name}`", choices(name, known, "features"), span=span
+            )
+    given = {
+        name: value if isinstance(value, str) else ",".join(value)
+        for name, value in statement.options.items()
+    }
+    if solved and not given.get(class_name):
+        hint = f"Add it, as in: {class_name}=…"
+        raise ExpressionError("a case to store needs its class", hint, span=statement.span)
+    class_, id_ = (None if name in features else given.pop(name, None) for name in (class_name, "id"))
+    id_ = id_ or ""
+    if columns:
+        values = dict(zip(features, (word.text for word in statement.words), strict=False)) | given
+        row = Case(features={name: values.get(name) for name in features}, class_=class_, id=id_)
+        return task.extract(Rows(CaseBase.of([row])), solved)
+    if batch.refers:
+        placed = {name for name, order in zip(batch.names, batch.order.T, strict=True) if order.max() >= 0}
+        constituents = {name: value for name, value in given.items() if name in placed}
+        context = {name: value for name, value in given.items() if name not in placed}
+        return CaseBase.of([Case(constituents=constituents, context=context, class_=class_, id=id_)])
+    positions = {
+        name: int(at) for name, at in zip(features, batch.distance.max(axis=0), strict=True) if at >= 0
+    }
+    row = Case(
+        features={name: given.get(name) for name in features}, positions=positions, class_=class_, id=id_
+    )
+    return CaseBase.of([row])
