@@ -1,21 +1,36 @@
 """`biasengine demo`."""
 
 import importlib.resources
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
 
+import click
 import numpy as np
 
+from biasengine.cases.case import Case
+from biasengine.cases.casebase import CaseBase
 from biasengine.cli import options
+from biasengine.core.errors import without_notices
 from biasengine.core.files import Source
 from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.results import Evaluation
+from biasengine.model.explain import Explanation
+from biasengine.model.model import Model
 from biasengine.model.session import Session
 from biasengine.plan.compile import compile_plan
-from biasengine.report.blocks import Heading
+from biasengine.plugin.formats import Rows
+from biasengine.report.blocks import Block, Heading, Table
 from biasengine.report.explanation import explanation_view
 from biasengine.report.scores import scores_view
-from biasengine.report.terminal import show, show_json
+from biasengine.report.terminal import show, show_data, show_json
 
-LADDER = (
+_FILES = {"inflect": "verbs.tsv", "relpron": "demo.yaml"}
+_VERB_LADDER = ("base", "r2l", "r2l | recency", "r2l | recency | memory(5)")
+_VERB_NOTE = "A language model wrote this list of real verbs, before any bias was run on it."
+_MADE_UP_VERB = "spling"
+_CLAUSE_LADDER = (
     'drop("last-*")',
     "base",
     "recency",
@@ -26,33 +41,99 @@ LADDER = (
     "r2l | recency | memory(5)",
     "r2l | recency + subject*2 | memory(5)",
 )
-CAVEAT = "These sentences are model-written and model-labelled: they illustrate, and are no evidence."
+_CLAUSE_NOTE = "These sentences are model-written and model-labelled: they illustrate, and are no evidence."
+_PAPERS_SENTENCE = Case(
+    id="hardliners",
+    text="It was the hardliners in Congress, who",
+    constituents={"s": "entity", "v": "exists", "do": "human", "do-pp1": "entity"},
+    context={"prev1": "comma"},
+    class_="do",
+)
+_FOR_REAL_TEXT = "For real text: biasengine data get ewt; biasengine eval --task relpron ewt:train"
+_NEIGHBOURS = 3
+_WIDTH = 100
 
 
 @options.engine_command("demo", reads_files=False)
-def command(session: Session) -> None:
-    """Run the ladder of biases of Cardie (1996) on the embedded corpus, and explain one decision."""
-    reader = Reader(session.registry, {})
-    text = importlib.resources.files(__package__).joinpath("demo.yaml").read_text(encoding="utf-8")
-    cases = reader.read([Source("demo.yaml", text=text)])
-    plans = [(expression, compile_plan(expression, session.registry)) for expression in LADDER]
-    experiment = Experiment(cases, reader.task, seed=session.seed, jobs=session.jobs)
-    evaluation = experiment.run(plans)
-    # A case that needs more than the nearest phrase shows the most, if there is one.
-    telling = evaluation.results[-1].right & ~evaluation.results[1].right & ~evaluation.yardsticks["default"]
-    explanation = experiment.explain(plans[-1][1], int(np.argmax(telling)), 3)
+@click.argument("topic", type=click.Choice(list(_FILES)), default="inflect")
+@click.option("--cases", "only_cases", is_flag=True, help="Just write the demo's cases, to experiment on.")
+def command(session: Session, topic: str, only_cases: bool) -> None:
+    """Show what the biases of Cardie (1996) gain on English past tenses, and explain two decisions.
+
+    `demo relpron` runs the paper's whole ladder on sentences with "who".
+    """
+    if only_cases:
+        show_data(_text_of(topic))
+    elif topic == "relpron":
+        _show_clauses(session)
+    else:
+        _show_verbs(session)
+
+
+def _text_of(topic: str) -> str:
+    return importlib.resources.files(__package__).joinpath(_FILES[topic]).read_text(encoding="utf-8")
+
+
+def _read(session: Session, topic: str) -> CaseBase:
+    reader = Reader(session.registry, {"task": "biasengine.inflect"} if topic == "inflect" else {})
+    with without_notices():
+        return reader.read([Source(_FILES[topic], text=_text_of(topic))])
+
+
+def _evaluate(session: Session, cases: CaseBase, ladder: tuple[str, ...]) -> tuple[Experiment, Evaluation]:
+    experiment = Experiment(cases, session.task_of(cases), seed=session.seed, jobs=session.jobs)
+    return experiment, experiment.run([(text, compile_plan(text, session.registry)) for text in ladder])
+
+
+def _narrow_view(explanation: Explanation) -> Iterator[Block]:
+    """An explanation, with the last column of each table cut short to fit the demo's width."""
+    for block in explanation_view(explanation):
+        if isinstance(block, Table):
+            *others, _ = zip(block.headings, *block.rows, strict=True)
+            room = _WIDTH - sum(max(map(len, column)) + 2 for column in others)
+            rows = [[*row[:-1], textwrap.shorten(row[-1], room, placeholder=" …")] for row in block.rows]
+            yield replace(block, rows=rows)
+        else:
+            yield block
+
+
+def _show_verbs(session: Session) -> None:
+    def fitted(expression: str, cases: CaseBase) -> Model:
+        return Model(expression, seed=session.seed, jobs=session.jobs, registry=session.registry).fit(cases)
+
+    verbs = _read(session, "inflect")
+    evaluation = _evaluate(session, verbs, _VERB_LADDER)[1]
+    row = Rows(CaseBase.of([Case(features={"lemma": _MADE_UP_VERB})]))
+    made_up = session.task_of(verbs).extract(row, False)
+    verb = fitted(_VERB_LADDER[-1], verbs).explain(made_up, neighbours=_NEIGHBOURS)
+    clauses = _read(session, "relpron")
+    sentence = fitted(_CLAUSE_LADDER[-1], clauses).explain(_PAPERS_SENTENCE, neighbours=_NEIGHBOURS)
     if session.as_json:
-        show_json({**evaluation.to_json(), "note": CAVEAT, "explanation": explanation.to_json()})
+        explained = {"explanation": verb.to_json(), "sentence": sentence.to_json()}
+        show_json({**evaluation.to_json(), "note": _VERB_NOTE, **explained})
         return
-    show([Heading('Which phrase does "who" refer to? The ladder of biases of Cardie (1996)'), CAVEAT, ""])
+    show([Heading("What is the past tense? The biases of Cardie (1996) on English verbs"), _VERB_NOTE, ""])
     show(scores_view(evaluation))
     show(
-        [
-            "",
-            "One decision, chosen because the last plan gets it right and `base` does not:"
-            if telling.any()
-            else "One decision:",
-        ]
+        ["`r2l` aligns words at their ends, `recency` weighs the last letters most, `memory(5)` keeps five."]
     )
-    show(explanation_view(explanation))
-    show(["", "For real text: biasengine data get ewt; biasengine eval --task relpron ewt:train"])
+    show(["", Heading("A made-up verb"), *_narrow_view(verb)])
+    show(["", Heading('The paper\'s own sentence: which phrase does "who" refer to?')])
+    show(["Its neighbours are model-written and model-labelled.", *_narrow_view(sentence)])
+    show(["", _FOR_REAL_TEXT])
+
+
+def _show_clauses(session: Session) -> None:
+    experiment, evaluation = _evaluate(session, _read(session, "relpron"), _CLAUSE_LADDER)
+    # A case that needs more than the nearest phrase shows the most, if there is one.
+    telling = evaluation.results[-1].right & ~evaluation.results[1].right & ~evaluation.yardsticks["default"]
+    explanation = experiment.explain(evaluation.results[-1].plan, int(np.argmax(telling)), _NEIGHBOURS)
+    if session.as_json:
+        show_json({**evaluation.to_json(), "note": _CLAUSE_NOTE, "explanation": explanation.to_json()})
+        return
+    reason = ", chosen because the last plan gets it right and `base` does not" if telling.any() else ""
+    show(
+        [Heading('Which phrase does "who" refer to? The ladder of biases of Cardie (1996)'), _CLAUSE_NOTE, ""]
+    )
+    show([*scores_view(evaluation), "", f"One decision{reason}:", *_narrow_view(explanation)])
+    show(["", _FOR_REAL_TEXT])
