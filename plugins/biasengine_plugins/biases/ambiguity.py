@@ -28,8 +28,10 @@ class Ambiguity:
     gets two new features: `NAME-classes`, the classes with more than `share` of the word's cases, the
     commonest first (`NOUN/VERB`); and `NAME-usual`, the commonest alone. A new word is `(unknown)`. A stored
     case is described by the counts of the other four of five folds, so that rare words are unknown there
-    too, and a new word finds neighbours among them.
+    too, and a new word finds neighbours among them. The folds keep groups whole, such as documents.
     """
+
+    uses_case_weights = True
 
     def __init__(
         self,
@@ -49,7 +51,7 @@ class Ambiguity:
         return cases.with_features(_looked_up(state, cases))
 
     def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Batch:
-        fold, words = folds(cases), cases.column(self.feature)
+        fold, words = folds(cases, groups=classes.groups), cases.column(self.feature)
         narrow, parts = cases.with_columns(state["features"]), []
         for held_out in (fold == number for number in range(FOLDS)):
             entries = self._entries(state["words"], words[~held_out], classes.take(~held_out))
@@ -64,11 +66,13 @@ class Ambiguity:
         names, size = classes.names, len(classes.labels)
         counted = words.present & classes.answerable
         codes = words.codes_in(known)[counted].astype(np.int64)
-        pairs, counts = np.unique(codes * size + classes.codes[counted], return_counts=True)
+        pairs, places = np.unique(codes * size + classes.codes[counted], return_inverse=True)
+        weights = classes.weights_or_ones()[counted]
+        counts = np.bincount(places, weights)
         order = np.lexsort([-counts, pairs // size])
         is_usual = np.zeros(len(pairs), bool)
         is_usual[order[np.unique(pairs[order] // size, return_index=True)[1]]] = True
-        is_other = ~is_usual & (counts > self.share * np.bincount(codes)[pairs // size])
+        is_other = ~is_usual & (counts > self.share * np.bincount(codes, weights)[pairs // size])
         usual = ["", *[UNKNOWN] * len(known)]
         for word, label in _split(pairs[is_usual], size):
             usual[word] = names[label]

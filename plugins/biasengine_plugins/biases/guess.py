@@ -1,8 +1,6 @@
 """Describe a case by what a linear model makes of it."""
 
-import functools
 import itertools
-from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -11,23 +9,22 @@ from biasengine.plugin import (
     Batch,
     Between,
     Classes,
+    Contributions,
     Feature,
-    Hashes,
     Ints,
     State,
     Symbols,
-    choices,
+    Weight,
     hookimpl,
-    notice,
 )
 from biasengine_plugins.maths.folds import FOLDS, folds
-from biasengine_plugins.maths.linear import check_room, summed
+from biasengine_plugins.maths.linear import check_room, summed, visits
+from biasengine_plugins.maths.terms import numbered, places_of, term_name, terms_of
 
 _UNIT = 1024
 """Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
 _LEADS = (0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6)
 _MOST_COEFFICIENTS = 50_000_000
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 _CELLS_AT_ONCE = 1 << 17
 
 
@@ -39,102 +36,80 @@ class Guess:
     `guess-rival`, the second; and `guess-lead`, the log-odds between the two, rounded down. Five models
     each leave out a fifth of the stored cases and describe that fifth; their mean describes new cases.
     Discards come later, so to hide a feature from the model, leave it out of `features`.
+
+    Each step hides the share `dropout` of a case's values, and aims at a lead of `margin` for the right
+    class. A model is the mean over its last `averaged` passes. Two settings make a stored model smaller and
+    quicker: a value is forgotten unless it has a coefficient of at `least` that size, and of the other
+    features only those in `keep` stay.
     """
+
+    uses_case_weights = True
 
     def __init__(
         self,
         features: tuple[Feature, ...] = ("*",),
         pairs: tuple[str, ...] = (),
         passes: Annotated[int, Between(1, 1000)] = 3,
+        averaged: Annotated[int, Between(1, 1000)] = 1,
+        dropout: Annotated[float, Between(0, 0.9)] = 0.2,
+        margin: Annotated[float, Between(0, 10)] = 0.0,
+        least: Weight = 0.0,
+        keep: tuple[Feature, ...] = ("*",),
     ) -> None:
-        self.features, self.pairs, self.passes = features, pairs, passes
+        self.features, self.pairs, self.least, self.keep = features, pairs, least, keep
+        self.passes, self.averaged, self.dropout, self.margin = passes, averaged, dropout, margin
 
     def fit(self, cases: Batch, classes: Classes) -> State:
-        from biasengine_plugins.maths.softmax import descend
+        from biasengine_plugins.maths import softmax
 
-        single = [[name] for name in itertools.compress(cases.names, cases.select(*self.features))]
-        terms = [[], *sorted(single), *sorted(_members(pair, cases.names) for pair in self.pairs)]
-        keys, values = _numbered(terms, cases)
+        terms = terms_of(cases, self.features, self.pairs)
+        keys, values = numbered(terms, cases, classes.weights)
         check_room("guess", len(keys), "values", len(classes.labels), _MOST_COEFFICIENTS)
-        fold, labels = folds(cases), classes.codes.astype(np.int32)
-        total = np.zeros((len(keys), len(classes.labels)), np.int32)
-        stored = np.zeros((len(cases), 3), np.int32)
+        fold, labels = folds(cases, groups=classes.groups), classes.codes.astype(np.int32)
+        shape = len(keys), len(classes.labels)
+        total, stored = (
+            np.zeros(shape, np.int32),
+            np.zeros((len(cases), 3), np.int32),
+        )
         for number in range(FOLDS):
             order = np.lexsort((labels, cases.tiebreak([f"order{number}"])[:, 0].view(np.int64)))
-            fitted = np.zeros(total.shape, np.float32)
             taught = (fold != number) & classes.answerable
-            descend(values, labels, order[taught[order]], self.passes, fitted)
+            fitted = softmax.descend(
+                values,
+                labels,
+                *visits(order[taught[order]], classes.weights),
+                shape,
+                passes=self.passes,
+                averaged=self.averaged,
+                dropout=float(self.dropout),
+                margin=float(self.margin),
+            )
             coefficients = np.clip(np.rint(fitted * _UNIT), -(2**15), 2**15 - 1).astype(np.int16)
             stored[fold == number] = _ranked(coefficients, values[fold == number])
             total += coefficients
         mean = np.rint(total / FOLDS).astype(np.int16)
+        matters = (abs(total).max(axis=1) >= self.least * _UNIT * FOLDS) | (keys == 0)
+        keys, mean = keys[matters], mean[matters]
         return {"terms": terms, "keys": keys, "coefficients": mean, "names": classes.names, "stored": stored}
 
     def apply(self, state: State, cases: Batch) -> Batch:
-        if "_cache" not in state:
-            state["_cache"] = _Directory(state["keys"])
-        values = state["_cache"].find(np.stack(list(_keys(state["terms"], cases))))
-        return _described(state, cases, _ranked(state["coefficients"], values.T))
+        return self._described(state, cases, _ranked(state["coefficients"], places_of(state, cases)))
 
     def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Batch:
-        return _described(state, cases, state["stored"])
+        return self._described(state, cases, state["stored"])
 
+    def contributions(self, state: State, cases: Batch) -> list[Contributions]:
+        """For each case and class, what each feature and each pair adds to the log-odds."""
+        terms = list(map(term_name, state["terms"]))
+        tables = ((state["coefficients"][places].T / _UNIT).tolist() for places in places_of(state, cases))
+        by_class = (zip(state["names"], table, strict=True) for table in tables)
+        return [{name: dict(zip(terms, row, strict=True)) for name, row in rows} for rows in by_class]
 
-class _Directory:
-    """Finds sorted keys by their first bits, several times as fast as by bisection."""
-
-    def __init__(self, keys: Hashes) -> None:
-        bits = len(keys).bit_length() + 1
-        self.keys, self.shift = np.append(keys, ~np.uint64(0)), np.uint64(64 - bits)
-        counts = np.bincount((keys >> self.shift).astype(np.intp), minlength=1 << bits)
-        self.starts = (counts.cumsum() - counts).astype(np.int32)
-
-    def find(self, wanted: Hashes) -> Ints:
-        """Each one's place among the keys, or 0."""
-        flat = wanted.ravel()
-        places = self.starts.take((flat >> self.shift).astype(np.intp))
-        behind = np.flatnonzero(self.keys.take(places) < flat)
-        while len(behind):
-            places[behind] += 1
-            behind = behind[self.keys.take(places[behind]) < flat[behind]]
-        found: Ints = places * (self.keys.take(places) == flat)
-        return found.reshape(wanted.shape)
-
-
-def _members(pair: str, names: Sequence[str]) -> list[str]:
-    members = [name.strip() for name in pair.split("&")]
-    for name in members:
-        if name not in names:
-            notice(f"no case has `{name}`, of the pair `{pair}`. {choices(name, names, 'features')}")
-    return members
-
-
-def _keys(terms: Sequence[Sequence[str]], cases: Batch) -> Iterator[Hashes]:
-    """For each term, a hash of its name and each case's values. The empty term is the intercept."""
-    hashes, names = cases.vocabulary.hashes(), _name_hashes(tuple(map(tuple, terms)))
-    columns = dict(zip(cases.names, cases.codes.T, strict=True))
-    for number, term in enumerate(terms):
-        key = names[number : number + 1]
-        for member in term:
-            key = key * _ODD + hashes[columns.get(member, 0)]
-        yield key if len(key) == len(cases) else np.repeat(key, len(cases))
-
-
-@functools.lru_cache(maxsize=16)
-def _name_hashes(terms: tuple[tuple[str, ...], ...]) -> Hashes:
-    return Symbols.of(["\t".join(["", *term]) or "\t" for term in terms]).hashes()
-
-
-def _numbered(terms: Sequence[Sequence[str]], cases: Batch) -> tuple[Hashes, Ints]:
-    """The sorted keys that get coefficients, after a 0 for all others; and each cell's place there."""
-    found, values = [np.zeros(1, np.uint64)], np.empty((len(terms), len(cases)), np.int32)
-    for column, (term, key) in enumerate(zip(terms, _keys(terms, cases), strict=True)):
-        distinct, places, counts = np.unique(key, return_inverse=True, return_counts=True)
-        kept = counts >= min(len(term), 2)  # a pair that occurs once is not worth its room
-        values[column] = ((kept.cumsum() - 1 + sum(map(len, found))) * kept)[places]
-        found.append(distinct[kept])
-    keys, places = np.unique(np.concatenate(found), return_inverse=True)
-    return keys, np.ascontiguousarray(places.astype(np.int32)[values].T)
+    def _described(self, state: State, cases: Batch, ranked: Ints) -> Batch:
+        names, (best, rival, lead) = Symbols.of(state["names"]), ranked.T
+        added = {"guess": names[best], "guess-rival": names[rival], "guess-lead": Symbols.of(_LEADS)[lead]}
+        kept = itertools.compress(cases.names, cases.select(*self.keep))
+        return cases.with_columns(list(kept)).with_features(added)
 
 
 def _ranked(coefficients: Ints, values: Ints) -> Ints:
@@ -148,13 +123,6 @@ def _ranked(coefficients: Ints, values: Ints) -> Ints:
         lead = np.searchsorted(_LEADS, (most - scores.max(axis=1)) / _UNIT, side="right") - 1
         ranked[start : start + step] = np.stack([best, scores.argmax(axis=1), lead], axis=1)
     return ranked
-
-
-def _described(state: State, cases: Batch, ranked: Ints) -> Batch:
-    names, leads = Symbols.of(state["names"]), Symbols.of(_LEADS)
-    return cases.with_features(
-        {"guess": names[ranked[:, 0]], "guess-rival": names[ranked[:, 1]], "guess-lead": leads[ranked[:, 2]]}
-    )
 
 
 @hookimpl

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from biasengine.plugin import Floats, InputError, Ints
 
+_MOST_VISITS = 100
+
 
 def check_room(model: str, count: int, counted: str, classes: int, limit: int) -> None:
     """Refuse to fit `model` if `count` of what is `counted`, times `classes`, is more than `limit`."""
@@ -38,3 +40,25 @@ def summed(table: NDArray[Any], places: Ints, start: Any, strengths: Floats | No
     for feature, column in enumerate(places.T):
         scores += table.take(column, axis=0) if strengths is None else table[column] * strengths[:, [feature]]
     return scores
+
+
+def visits(cases: Ints, weights: Floats | None) -> tuple[Ints, Floats]:
+    """The order in which a trainer meets weighted cases.
+
+    Parameters
+    ----------
+    cases
+        The numbers of the cases to learn from, in order.
+    weights
+        The weight of every case, or None if all are 1.
+
+    Returns
+    -------
+    cases, strengths
+        Each case as often as its weight, rounded up, but at most 100 times; and the share of its weight that
+        each visit has.
+    """
+    if weights is None:
+        return cases, np.ones(len(cases))
+    times = np.ceil(weights[cases]).clip(1, _MOST_VISITS).astype(int)
+    return cases.repeat(times), (weights[cases] / times).repeat(times)

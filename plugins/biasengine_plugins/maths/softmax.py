@@ -7,6 +7,7 @@ Both are compiled loops in a fixed order rather than BLAS, so that no result dep
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from biasengine.plugin import Bools, Floats, Ints
 from biasengine.retrieval import compiled
@@ -17,7 +18,6 @@ _STEP = 0.15
 _SETTLED = 1e-4
 """A smaller gradient is skipped: most candidates, and most classes, are soon out of the question."""
 _RATE = 0.2
-_DROPOUT = 0.2
 _NEGLIGIBLE = 0.003
 """An error in a class's probability that is not worth a step."""
 
@@ -64,13 +64,14 @@ def _sweep(
     starts: Ints,
     right: Bools,
     cases: Ints,
+    strengths: Floats,
     penalties: Floats,
     weights: Floats,
     squares: Floats,
     shares: Floats,
     gradient: Floats,
 ) -> None:
-    for case in cases:
+    for visit, case in enumerate(cases):
         first, last = starts[case], starts[case + 1]
         _errors(values[first:last], right[first:last], weights, shares)
         for output in range(right.shape[1]):
@@ -83,7 +84,7 @@ def _sweep(
                     for feature in range(values.shape[1]):
                         value = values[row, feature]
                         if not stepping:
-                            gradient[value] += error
+                            gradient[value] += error * strengths[visit]
                             continue
                         slope, gradient[value] = gradient[value], 0.0
                         if abs(slope) >= _SETTLED:
@@ -93,67 +94,152 @@ def _sweep(
                             weights[value, output] = moved / (1 + step * penalties[value])
 
 
-def fit(values: Ints, starts: Ints, right: Bools, cases: Ints, size: int, penalty: float) -> Floats:
-    """Coefficients, `size` × outputs, that give each case's right outcomes the largest softmax share.
+def fit(
+    values: Ints,
+    starts: Ints,
+    right: Bools,
+    cases: Ints,
+    size: int,
+    penalty: float,
+    strengths: Floats | None = None,
+) -> Floats:
+    """Fit coefficients that give each case's right outcomes the largest softmax share.
 
-    `values` is rows × features, as places in the result. Case `c` has the rows from `starts[c]` up to
-    `starts[c + 1]`, and an outcome for each row and output, which `right` marks. `cases` are those to learn
-    from, in order. The L2 `penalty` of a value is spread over the rows that have it.
+    Parameters
+    ----------
+    values
+        Rows × features, as rows of the result.
+    starts
+        Case `c` has the rows from `starts[c]` up to `starts[c + 1]`.
+    right
+        Rows × outputs. A case has an outcome for each of its rows and each output; this marks the right ones.
+    cases
+        The cases to learn from, in order.
+    size
+        The number of values.
+    penalty
+        The L2 penalty. That of a value is spread over the rows that have it.
+    strengths
+        How much each entry of `cases` counts, by default 1.
+
+    Returns
+    -------
+    array
+        The coefficients, values × outputs.
     """
     shape, lengths = (size, right.shape[1]), np.diff(starts)
-    taken = np.zeros(len(lengths), bool)
-    taken[cases] = True
-    penalties = penalty / np.maximum(np.bincount(values[taken.repeat(lengths)].ravel(), minlength=size), 1)
+    strengths = np.ones(len(cases)) if strengths is None else strengths
+    of_rows = np.bincount(cases, strengths, len(lengths)).repeat(lengths)
+    counts = sum((np.bincount(column, of_rows, size) for column in values.T), np.zeros(size))
+    penalties = penalty / np.maximum(counts, 1)
     weights, total, squares = np.zeros(shape), np.zeros(shape), np.full(shape, 0.25)
     scratch = np.empty((lengths.max(initial=1), shape[1])), np.zeros(size)
     for left in range(_PASSES, 0, -1):
-        _sweep(values, starts, right, cases, penalties, weights, squares, *scratch)
+        _sweep(values, starts, right, cases, strengths, penalties, weights, squares, *scratch)
         if left <= _AVERAGED:
             total += weights
     return total / _AVERAGED
 
 
+def descend(
+    values: Ints,
+    classes: Ints,
+    rows: Ints,
+    strengths: Floats,
+    shape: tuple[int, int],
+    *,
+    passes: int,
+    averaged: int,
+    dropout: float,
+    margin: float,
+) -> NDArray[np.float32]:
+    """Fit a multinomial logistic regression with dropout.
+
+    It uses only +, ×, ÷ and square roots, in a fixed order, so that every machine finds the same numbers.
+
+    Parameters
+    ----------
+    values
+        Cases × features, as rows of the result. Value 0 is no value.
+    classes
+        Each case's class.
+    rows, strengths
+        The cases to learn from, in order, and how much each of these visits counts.
+    shape
+        The numbers of values and of classes.
+    passes, averaged
+        How often to go through `rows`, and after how many of the last passes to take the mean.
+    dropout
+        The share of the values that is hidden at each visit.
+    margin
+        The score by which the right class should lead.
+
+    Returns
+    -------
+    array
+        The coefficients, values × classes.
+    """
+    coefficients, total = np.zeros((2, *shape), np.float32)
+    progress = np.ones(shape[0], np.float32), np.zeros(len(rows), bool), np.ones(1, np.uint64)
+    for left in range(passes, 0, -1):
+        _pass(values, classes, rows, strengths, dropout, margin, coefficients, *progress)
+        if left <= averaged:
+            total += coefficients
+    return total / np.float32(min(averaged, passes))
+
+
 @compiled
-def descend(values: Any, classes: Any, rows: Any, passes: int, coefficients: Any) -> None:
-    """Fit `coefficients` (values × classes, zero at first) to `rows` of `values`. Value 0 is no value."""
-    squares = np.ones(len(coefficients), np.float32)
+def _pass(
+    values: Ints,
+    classes: Ints,
+    rows: Ints,
+    strengths: Floats,
+    dropout: float,
+    margin: float,
+    coefficients: Any,
+    squares: Any,
+    resting: Bools,
+    seed: Any,
+) -> None:
     error, steps = np.zeros(coefficients.shape[1]), np.zeros(values.shape[1], np.float32)
-    kept = np.zeros(values.shape[1], np.uint32)
-    resting = np.zeros(len(rows), np.bool_)
-    random = np.uint64(1)
-    for _ in range(passes):
-        for place, row in enumerate(rows):
-            if resting[place]:
-                resting[place] = False
-                continue
-            count = np.uint64(0)
-            for column in range(values.shape[1]):
-                random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # Knuth's
-                kept[count] = value = values[row, column]
-                count += np.uint64((value > 0) & (random >> np.uint64(48) >= np.uint64(_DROPOUT * 2**16)))
-            _to_shares(error, _add_up(coefficients, kept, count, error))
-            error[classes[row]] -= 1
-            if error[classes[row]] > -_NEGLIGIBLE:
-                resting[place] = True  # most rows are soon learned, and sit out every other pass
-                continue
-            square = 0.0
-            for label in range(len(error)):
-                square += error[label] * error[label]
-            for i in range(count):
-                squares[kept[i]] += square
-                steps[i] = np.float32(_RATE) / np.sqrt(squares[kept[i]])
-            for label in range(len(error)):
-                if abs(error[label]) > _NEGLIGIBLE:
-                    for i in range(count):
-                        coefficients[kept[i], label] -= steps[i] * np.float32(error[label])
+    kept, random = np.zeros(values.shape[1], np.uint32), seed[0]
+    for place, row in enumerate(rows):
+        if resting[place]:
+            resting[place] = False
+            continue
+        count, right = np.uint64(0), classes[row]
+        for column in range(values.shape[1]):
+            random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # Knuth's
+            kept[count] = value = values[row, column]
+            count += np.uint64((value > 0) & (random >> np.uint64(48) >= np.uint64(dropout * 2**16)))
+        _add_up(coefficients, kept, count, error)
+        error[right] -= margin
+        _to_shares(error, 1 / (1 - dropout))
+        error[right] -= 1
+        if error[right] > -_NEGLIGIBLE:
+            resting[place] = True  # most rows are soon learned, and sit out every other pass
+            continue
+        square, strength = 0.0, strengths[place]
+        for label in range(len(error)):
+            square += error[label] * error[label]
+        for i in range(count):
+            squares[kept[i]] += square * strength * strength
+            steps[i] = np.float32(_RATE * strength) / np.sqrt(squares[kept[i]])
+        for label in range(len(error)):
+            if abs(error[label]) > _NEGLIGIBLE:
+                for i in range(count):
+                    coefficients[kept[i], label] -= steps[i] * np.float32(error[label])
+    seed[0] = random
 
 
 @compiled
-def _to_shares(scores: Floats, most: float) -> None:
+def _to_shares(scores: Floats, scale: float) -> None:
     """Softmax in place, with exp(x) as (1 + x/256)^256, since libraries differ in its last digit."""
-    total = 0.0
+    most, total = scores[0], 0.0
     for label in range(len(scores)):
-        power = 1 + max((scores[label] - most) * (1 / (1 - _DROPOUT)), -20.0) / 256
+        most = max(most, scores[label])
+    for label in range(len(scores)):
+        power = 1 + max((scores[label] - most) * scale, -20.0) / 256
         for _ in range(8):
             power *= power
         scores[label] = power

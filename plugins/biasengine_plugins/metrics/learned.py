@@ -9,6 +9,7 @@ from biasengine.plugin import (
     Batch,
     Bools,
     Classes,
+    Contributions,
     Coordinates,
     Floats,
     Ints,
@@ -18,8 +19,8 @@ from biasengine.plugin import (
     Weight,
     hookimpl,
 )
-from biasengine_plugins.maths.folds import FOLDS, case_hashes, case_starts
-from biasengine_plugins.maths.linear import check_room, summed
+from biasengine_plugins.maths.folds import FOLDS, case_hashes, case_starts, folds
+from biasengine_plugins.maths.linear import check_room, summed, visits
 
 _MOST_COEFFICIENTS = 30_000_000
 _GRAIN = 2.0**-16
@@ -45,6 +46,7 @@ class Learned(Metric):
     odds: Weight = 3.0
     clip: Weight = 8.0
     margin: Weight = 2.5
+    uses_case_weights = True
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         from biasengine_plugins.maths import softmax
@@ -64,17 +66,35 @@ class Learned(Metric):
         # In the order of their content, class included, so that the order of the rows changes nothing.
         content = rows.tiebreak(["order"])[:, 0] * (Symbols.of(classes.names).hashes()[classes.codes] | 1)
         cases = np.argsort(case_hashes(rows, content), kind="stable")
-        fold = (cases.argsort() % FOLDS).repeat(np.diff(starts))
+        if classes.groups is None:
+            fold = (cases.argsort() % FOLDS).repeat(np.diff(starts))
+        else:
+            fold = folds(rows, content, groups=classes.groups)
+        weights = None if classes.weights is None else classes.weights[starts[:-1]]
         cases = cases[np.logical_or.reduceat(right.any(axis=1), starts[:-1])[cases]]
 
         def coefficients(chosen: Ints) -> Floats:
-            return _rounded(softmax.fit(values, starts, right, chosen, size, self.penalty))
+            order, strengths = visits(chosen, weights)
+            return _rounded(softmax.fit(values, starts, right, order, size, self.penalty, strengths))
 
         scores = np.zeros(right.shape)
         for out in range(FOLDS if self.odds else 0):
             others = coefficients(cases[fold[starts[cases]] != out])
             scores[fold == out] = summed(others, values[fold == out], 0.0)
-        return {"known": known, "table": coefficients(cases), "stored": self._log_odds(rows, scores)}
+        outputs = ["yes"] if ranks else classes.names
+        stored = self._log_odds(rows, scores)
+        return {"known": known, "table": coefficients(cases), "stored": stored, "outputs": outputs}
+
+    def contributions(self, state: State, rows: Batch) -> list[Contributions] | None:
+        # A model of the first release did not record the names of its classes.
+        outputs = state.get("outputs", None if rows.answers is None else ["yes"])
+        if outputs is None:
+            return None
+        parts = {name: _coefficients(state, name, rows.column(name)).tolist() for name in state["known"]}
+        return [
+            {one: {name: part[row][i] for name, part in parts.items()} for i, one in enumerate(outputs)}
+            for row in range(len(rows))
+        ]
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
         points = _coefficients(state, feature, Symbols.of(values))

@@ -7,28 +7,41 @@ The tables map text to text, with tabs between the cells, since a model opens su
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
-from biasengine.plugin import State
-from biasengine_plugins.tagging.window import spelling
-from biasengine_plugins.treebank import Sentence
+import numpy as np
+
+from biasengine.plugin import Ints, State, Symbols
+from biasengine_plugins.tagging.window import TreebankWindow, Window, spelling
+from biasengine_plugins.treebank import Treebank
 
 _LONGEST_ENDING = 5
 _LEAST_SHARE = 0.01
 _FUNCTION_WORDS = ("AUX", "PART", "PRON")
 _ABSENT = "_"
+_MARKS = "<^>"
+"""What tells the three clues apart in the keys of their counts."""
 _WORDS_CACHED = 1 << 16
 
 
-def _clues(forms: Sequence[str], tags: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+def _clues(window: Window, tags: Symbols) -> list[Symbols]:
     """For each word: what precedes it but for adverbs, the auxiliary that awaits a verb, and the next tag."""
-    before = auxiliary = ""
-    for form, tag, after in zip(forms, tags, [*tags[1:], ""], strict=False):
-        yield f"<{before}", f"^{auxiliary}", f">{after}"
-        if tag != "ADV":
-            before = spelling(form) if tag in _FUNCTION_WORDS else tag
-        if tag in ("AUX", "VERB", "PUNCT", "SCONJ"):
-            auxiliary = before if tag == "AUX" else ""
+    vocabulary = window.word.vocabulary
+    codes = np.where(tags.isin(_FUNCTION_WORDS), window.word.codes, tags.codes_in(vocabulary, add=True))
+    seen_as, ends_wait = Symbols(codes, vocabulary), tags.isin(("AUX", "VERB", "PUNCT", "SCONJ"))
+    return [
+        window.at(seen_as, window.before(tags != "ADV")),
+        window.at(seen_as.where(tags == "AUX"), window.before(ends_wait)),
+        window.at(tags, window.place + 1),
+    ]
+
+
+def _pairs(left: Symbols, right: Symbols) -> tuple[list[tuple[str, str]], Ints]:
+    """The distinct pairs of values, and each row's place among them."""
+    size = len(right.vocabulary)
+    found, places = np.unique(left.codes.astype(np.int64) * size + right.codes, return_inverse=True)
+    firsts, seconds = Symbols(found // size, left.vocabulary), Symbols(found % size, right.vocabulary)
+    return list(zip(firsts, seconds, strict=True)), places
 
 
 def _endings(word: str) -> list[str]:
@@ -36,15 +49,19 @@ def _endings(word: str) -> list[str]:
     return [word[len(word) - n :] for n in range(min(len(word), _LONGEST_ENDING) + 1)]
 
 
-def learn(sentences: Iterable[Sentence], state: State) -> State:
-    """The counts of `state` and those of `sentences`, and the tables that follow from them."""
+def learn(parts: Iterable[Treebank], state: State) -> State:
+    """The counts of `state` and those of `parts`, and the tables that follow from them."""
     words, clues = (Counter[str](state[key] if state else {}) for key in ("words", "clues"))
-    for sentence in sentences:
-        rows = [word.line.split("\t") for word in sentence.words]
-        found = _clues([row[1] for row in rows], [row[3] for row in rows])
+    for part in parts:
+        window = TreebankWindow(part.sentences)
+        rows = [word.line.split("\t", 6) for word in window.words]
         words.update([f"{row[3]}\t{row[1]}\t{row[2]}\t{row[5]}" for row in rows])
-        kinds = (f"{row[3]}\t{row[5]}\t" for row in rows)  # with no clue after it, a key counts them all
-        clues.update([kind + clue for kind, own in zip(kinds, found, strict=True) for clue in ("", *own)])
+        kinds = [f"{row[3]}\t{row[5]}\t" for row in rows]
+        clues.update(kinds)  # with no clue after it, a key counts them all
+        for mark, clue in zip(_MARKS, _clues(window, Symbols.of([row[3] for row in rows])), strict=True):
+            pairs, places = _pairs(Symbols.of(kinds), clue)
+            keys = (kind + mark + value for kind, value in pairs)
+            clues.update(dict(zip(keys, np.bincount(places).tolist(), strict=True)))
     counts = {"words": dict(sorted(words.items())), "clues": dict(sorted(clues.items()))}
     return counts | _tables(counts["words"])
 
@@ -100,23 +117,29 @@ def _cells(shares: Mapping[str, float]) -> str:
     return "\t".join(f"{share:.2g} {feats}" for feats, share in shares.items())
 
 
-def analyse(state: State, forms: Sequence[str], tags: Sequence[str]) -> Iterator[tuple[str, str, str]]:
-    """The lemma, tag and FEATS of each word of a sentence."""
+def analyse(state: State, window: Window, tags: Symbols) -> tuple[list[str], list[str]]:
+    """The lemma and the FEATS of each word of a `window`, given the words' `tags` and what `learn` gave."""
     state = state or learn([], None)
     known, count = state.setdefault("_cache", {}), state["clues"].get
     if len(known) > _WORDS_CACHED:
-        known.clear()
-    for form, tag, clues in zip(forms, tags, _clues(forms, tags), strict=True):
-        lemma, options = known.get((tag, form)) or known.setdefault((tag, form), _look_up(state, tag, form))
-        best, feats = 0.0, options[0][0]
-        for option, score in options if len(options) > 1 else ():
-            kind = f"{tag}\t{option}\t"
-            total = count(kind, 0) + 10
-            for clue in clues:
-                score *= (count(kind + clue, 0) + 0.1) / total
-            if score > best:
-                best, feats = score, option
-        yield lemma, tag, "" if feats == _ABSENT else feats
+        known = state["_cache"] = {}
+    pairs, pair = _pairs(tags, window.form)
+    entries = [known.get(key) or known.setdefault(key, _look_up(state, *key)) for key in pairs]
+    options = [(tag, *option) for (tag, _), entry in zip(pairs, entries, strict=True) for option in entry[1]]
+    kinds = Symbols.of([f"{tag}\t{feats}\t" for tag, feats, _ in options])
+
+    # One row for each option of each word.
+    sizes = np.array([len(entry[1]) for entry in entries])
+    word, starts = np.repeat(window.place, sizes[pair]), sizes[pair].cumsum() - sizes[pair]
+    option = ((sizes.cumsum() - sizes)[pair] - starts)[word] + np.arange(len(word))
+    scores = np.array([share for _, _, share in options])[option]
+    for mark, clue in zip(_MARKS, _clues(window, tags), strict=True):
+        seen, places = _pairs(kinds[option], clue[word])
+        scores *= np.array([(count(k + mark + c, 0) + 0.1) / (count(k, 0) + 10) for k, c in seen])[places]
+    best = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[word])
+    chosen = option[best[np.diff(word[best], prepend=-1) > 0]]
+    feats = np.array(["" if feats == _ABSENT else feats for _, feats, _ in options], object)
+    return np.array([entry[0] for entry in entries], object)[pair].tolist(), feats[chosen].tolist()
 
 
 def _look_up(state: State, tag: str, form: str) -> tuple[str, list[tuple[str, float]]]:

@@ -1,45 +1,122 @@
-"""What `pos` and `semclass` share, and tagging on behalf of other tasks."""
+"""The part-of-speech tagger, as other tasks use it."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from biasengine.plugin import Answers, CaseBase, InputError, Predictor, Symbols
-from biasengine_plugins.tagging import history
-from biasengine_plugins.tagging.morphology import analyse
-from biasengine_plugins.tagging.window import Window
-from biasengine_plugins.treebank import Treebank, Word, blinded
+from biasengine.plugin import Bools, CaseBase, InputError, Predictor, State, Symbols
+from biasengine_plugins.tagging.common import require_classes
+from biasengine_plugins.tagging.history import CLAUSE
+from biasengine_plugins.tagging.morphology import analyse, learn
+from biasengine_plugins.tagging.window import TreebankWindow
+from biasengine_plugins.treebank import Treebank, blinded
 
 if TYPE_CHECKING:
     from biasengine import Model
 
 _HINT = "Give --tagger a model from `biasengine fit --task pos`."
+_SURE = "6"
+"""The `guess-lead` of a guess that is all but certain."""
+_SURE_CASES_KEPT = 20_000
+
+
+def unsolved_cases(window: TreebankWindow) -> CaseBase:
+    """The cases of `pos` for all words, without ids. The tagger fills in their earlier tags."""
+    nil = window.word.where(window.place < 0)
+    return window.cases(window.features() | dict.fromkeys(CLAUSE.names, nil), None, ~nil.present)
 
 
 def word_cases(part: Treebank, solved: bool) -> CaseBase:
-    """The cases of `pos`. Solved ones have the treebank's earlier tags; others wait for the tagger's."""
-    window = Window(part.sentences)
-    tags = Symbols.of([word.column("upos") if solved else "" for word in window.words])
+    """The cases of `pos`. If `solved`, just the words that have a tag, with the treebank's earlier tags."""
+    window = TreebankWindow(part.sentences)
     if not solved:
-        return window.cases(window.features() | dict.fromkeys(history.FEATURES, tags), None, ~tags.present)
+        return window.named(unsolved_cases(window), window.place >= 0)
+    cases, tagged = _solved_cases(part, window)
+    return window.named(cases, tagged)
+
+
+def _solved_cases(part: Treebank, window: TreebankWindow) -> tuple[CaseBase, Bools]:
+    """The cases, without ids, and which words they are."""
+    tags = Symbols.of([word.column("upos") for word in window.words])
     require_classes(part, tags, "a UPOS tag")
-    return window.cases(window.features() | window.history(window.word, tags), tags, tags.present)
+    features = window.features() | CLAUSE.given(window.word, tags, window.first)
+    return window.cases(features, tags, tags.present), tags.present
 
 
-def tag(part: Treebank, path: Path) -> None:
-    """Give the words the lemmas, tags and FEATS that a `pos` model finds. Their lines stay as they are."""
+def fit_tagger(
+    parts: Sequence[Treebank], *, seed: int = 0, jobs: int | None = None, language: str | Path = "en"
+) -> "Model":
+    """Fit a small tagger to a treebank, and tag that treebank as if it were new text.
+
+    Each word gets the tag that a linear model gives it which saw nothing of its document, and the lemma and
+    FEATS that go with that tag. The words' lines stay as they are. The model forgets most of the cases whose
+    tag was beyond doubt, since the few that it keeps give the same votes.
+
+    Parameters
+    ----------
+    parts
+        The annotated sentences.
+    seed, jobs, language
+        As for any model of the task `pos`.
+
+    Returns
+    -------
+    Model
+        A model of the task `pos`, under its recommended plan. Its cases have no ids.
+    """
+    from biasengine import Model
+
+    window = TreebankWindow(whole := [sentence for part in parts for sentence in part.sentences])
+    cases, tagged = _solved_cases(Treebank(whole, parts[0].file), window)
+    documents = Symbols.of([sentence.document for sentence in whole])[window.sentence[tagged]]
+    options = {"task": "biasengine.pos", "language": str(language)}
+    provenance = replace(cases.provenance, options=options, task_state=learn(parts, None))
+    cases = replace(cases, carried={**cases.carried, "document": documents}, provenance=provenance)
+    model = Model(task=options["task"], seed=seed, jobs=jobs).fit(cases)
+    rows = model.rows
+    tags = rows.column("guess")
+    if not tagged.all():
+        every = model.predict(unsolved_cases(window)).predictions
+        codes = every.codes_in(tags.vocabulary, add=True).copy()
+        codes[tagged] = tags.codes
+        tags = Symbols(codes, tags.vocabulary)
+    _set_tags(window, tags, model.task_state)
+    sure = np.flatnonzero(rows.column("guess-lead") == _SURE)
+    spare = sure[cases.batch.take(sure).fingerprint.argsort(kind="stable")[_SURE_CASES_KEPT:]]
+    return model.remove((spare + 1).tolist())
+
+
+def tag(part: Treebank, model: Predictor | Path) -> None:
+    """Give the words the lemmas, tags and FEATS that a tagger finds. Their lines stay as they are.
+
+    Parameters
+    ----------
+    part
+        The sentences. Only the words' forms are read.
+    model
+        A model of the task `pos`, or its file.
+    """
+    tagger = _opened(Path(model)) if isinstance(model, str | Path) else model
+    window = TreebankWindow(part.sentences)
+    if window.words:
+        _set_tags(window, tagger.predict(unsolved_cases(window)).predictions, tagger.task_state)
+
+
+def _set_tags(window: TreebankWindow, tags: Symbols, morphology: State) -> None:
+    for word, upos, lemma, feats in zip(window.words, tags, *analyse(morphology, window, tags), strict=True):
+        word.lemma, word.upos, word.feats = lemma, upos, blinded(word.form, feats)
+
+
+def _opened(path: Path) -> "Model":
     try:
-        status = Path(path).stat()
+        status = path.stat()
     except OSError as error:
         raise InputError(f"the tagger cannot be read: {error.strerror}", _HINT, file=str(path)) from error
-    model = _load(Path(path), (status.st_ino, status.st_mtime_ns, status.st_size))
-    if words := [word for sentence in part.sentences for word in sentence.words]:
-        answers = model.predict(word_cases(part, solved=False))
-        for word, (lemma, upos, feats) in zip(words, analyses(part, answers, model), strict=True):
-            word.lemma, word.upos, word.feats = lemma, upos, blinded(word.form, feats)
+    return _load(path, (status.st_ino, status.st_mtime_ns, status.st_size))
 
 
 @functools.lru_cache(maxsize=2)
@@ -51,42 +128,3 @@ def _load(path: Path, version: object) -> "Model":
     if (task := model.options["task"].rpartition(".")[2]) != "pos":
         raise InputError(f"this is a model of the task `{task}`, not a tagger", _HINT, file=str(path))
     return model
-
-
-def analyses(part: Treebank, answers: Answers, model: Predictor) -> Iterator[tuple[str, str, str]]:
-    """Each word's lemma, tag and FEATS, given a tagger's answers for all words of `part`."""
-    tags = iter(answers.predictions)
-    for sentence in part.sentences:
-        forms = [word.form for word in sentence.words]
-        yield from analyse(model.task_state, forms, [next(tags) for _ in forms])
-
-
-def require_classes(part: Treebank, classes: Symbols, what: str) -> None:
-    """Refuse a file that begins without annotation. A later part may be too short to have any."""
-    if len(classes) and not classes.present.any() and part.sentences[0].line <= 1:
-        raise InputError(
-            f"no word has {what} to learn from",
-            "Fit and evaluate on an annotated treebank. For answers on other text, use `biasengine predict`.",
-            file=part.file,
-        )
-
-
-def usual_classes(training: CaseBase, problems: CaseBase, feature: str) -> Symbols:
-    """For each problem case, the commonest class of its `feature`; for a new one, that of the rarest."""
-    values, places = training.batch.column(feature).distinct()
-    classes = training.classes.tidied()
-    counts = np.zeros((len(values) + 1, len(classes.labels)), np.int32)
-    np.add.at(counts, (places, classes.codes), 1)
-    totals = counts[:-1].sum(axis=1)
-    counts[-1] = counts[:-1][totals == totals.min()].sum(axis=0)
-    place = {value: number for number, value in enumerate(values)}
-    asked, where = problems.batch.column(feature).distinct()
-    usual = counts[[place.get(value, -1) for value in asked]].argmax(axis=1)
-    return Symbols.of(np.array(classes.names, object)[usual[where]])
-
-
-def write_share(words: Sequence[Word], answers: Answers, key: str) -> None:
-    """Put each answer's share of the vote in the MISC column."""
-    classes, places = answers.predictions.distinct()
-    for word, share in zip(words, answers.shares(classes)[np.arange(len(words)), places], strict=True):
-        word.write_misc(key, f"{share:.3f}")

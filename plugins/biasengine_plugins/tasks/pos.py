@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 
-import numpy as np
-
-from biasengine.plugin import Answers, Batch, CaseBase, Ints, Predictor, State, Symbols, hookimpl, notice
+from biasengine.plugin import Answers, Batch, CaseBase, Classes, Predictor, State, Symbols, hookimpl
 from biasengine_plugins.parser.task import LanguageOption, TreebankTask
-from biasengine_plugins.tagging import history, morphology
-from biasengine_plugins.tagging.tagger import analyses, usual_classes, word_cases, write_share
+from biasengine_plugins.tagging import morphology
+from biasengine_plugins.tagging.common import in_groups, usual_classes, write_share
+from biasengine_plugins.tagging.history import CLAUSE
+from biasengine_plugins.tagging.tagger import unsolved_cases, word_cases
+from biasengine_plugins.tagging.window import TreebankWindow
 from biasengine_plugins.treebank import COLUMNS, Treebank
 
 _LEMMA, _UPOS, _FEATS = map(COLUMNS.index, ("lemma", "upos", "feats"))
@@ -18,6 +19,10 @@ _PAIRS = (
     *("word-classes&prev1", "word-classes&prev1-tag", "word-classes&next1", "word-classes&next1-classes"),
     *("word-classes&shape", "word-classes&suffix2", "form-classes&capitals"),
     *("shape&capitals&prev1-tag", "prev1-shape&shape&next1-shape"),
+    *("shape&suffix2", "shape&suffix3", "prev1-tag&suffix2", "next1-usual&suffix2", "word&v"),
+    *("word-classes&prev1-tag&next1-usual", "word-classes&prev1-tag&prev2-tag", "word&prev1-tag&next1-usual"),
+    *("word-classes&next1-usual&next2-usual", "word-classes&v-tag&last-type"),
+    "form-usual&next1-shape&next1-usual",
 )
 
 
@@ -29,6 +34,7 @@ class Pos(TreebankTask):
     """
 
     name = "pos"
+    unit = "sentence"
 
     def __init__(self, language: LanguageOption = "en") -> None:
         super().__init__(language)
@@ -37,46 +43,31 @@ class Pos(TreebankTask):
     def recommended(self) -> str:
         return (
             "ambiguity(word, [prev1, next1, next2]) | ambiguity(form)"
-            f" | guess(pairs={json.dumps(_PAIRS)}, passes=4)"
-            ' | uniform + 8*focus(guess) + focus("guess-*", prev1-tag, next1-usual)'
-            ' | keep("guess*", word-classes, prev1-tag, next1-usual)'
-            " -> knn(k=15, vote=exponential, decay=0.5)"
+            f" | guess(pairs={json.dumps(_PAIRS)}, passes=5, averaged=3, least=0.05, keep=[word-classes])"
+            " | uniform + 8*focus(guess) -> knn(k=40, vote=exponential, decay=0.5)"
         )
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         return word_cases(part, solved)
 
+    def stored_classes(self, cases: CaseBase) -> Classes:
+        return in_groups(cases)
+
     def solve(self, cases: CaseBase, classify: Callable[[Batch], Answers]) -> Answers:
-        """Tag word i of all sentences together. Whatever the cases say of earlier tags is thrown away."""
-        batch, parts = cases.batch, list[tuple[Ints, Answers]]()
-        if absent := [name for name in history.FEATURES if name not in batch.names]:
-            batch = batch.with_columns([*batch.names, *absent])
-        if not len(cases):
-            return classify(batch)
-        if len(cases) > 1 and "position" not in cases.carried:
-            notice("these cases do not know their sentences, so they are tagged without any earlier tags")
-
-        def decide(rows: Ints, earlier: Mapping[str, Symbols]) -> Symbols:
-            answers = classify(batch.take(rows).with_values(earlier))
-            parts.append((rows, answers))
-            return answers.predictions
-
-        # Equal sentences get equal tags, so they may share a history. A lone case has none.
-        position = np.nan_to_num(cases.carry("position").numbers()).astype(np.int64)
-        history.walk(cases.carry("sentence").distinct()[1], position, batch.column("word"), decide)
-        return Answers.gather(parts)
+        return CLAUSE.solve(cases, classify)
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
         return {"lookup": usual_classes(training, problems, "word")}
 
     def learn(self, parts: Iterable[Treebank], state: State) -> State:
-        return morphology.learn((sentence for part in parts for sentence in part.sentences), state)
+        return morphology.learn(parts, state)
 
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
-        words = [word for sentence in part.sentences for word in sentence.words]
-        if words:
-            answers = model.predict(self.extract(part, solved=False))
-            for word, (lemma, tag, feats) in zip(words, analyses(part, answers, model), strict=True):
+        window = TreebankWindow(part.sentences)
+        if words := window.words:
+            answers = model.predict(unsolved_cases(window))
+            analyses = morphology.analyse(model.task_state, window, answers.predictions)
+            for word, tag, lemma, feats in zip(words, answers.predictions, *analyses, strict=True):
                 cells = word.line.split("\t")  # once, where `Word.write` would for each column
                 if not word.upos:
                     cells[_LEMMA] = word.lemma or lemma

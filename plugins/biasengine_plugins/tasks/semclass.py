@@ -10,8 +10,9 @@ import numpy as np
 from biasengine.plugin import Bools, CaseBase, Classes, Ints, Predictor, State, Symbols, hookimpl
 from biasengine_plugins.parser.gold import mentions
 from biasengine_plugins.parser.task import TreebankTask
-from biasengine_plugins.tagging.tagger import require_classes, usual_classes, write_share
-from biasengine_plugins.tagging.window import Window, spelling
+from biasengine_plugins.tagging.common import require_classes, usual_classes, write_share
+from biasengine_plugins.tagging.history import CLAUSE
+from biasengine_plugins.tagging.window import TreebankWindow, spelling
 from biasengine_plugins.tasks import _wordnet
 from biasengine_plugins.treebank import Sentence, Treebank
 
@@ -41,13 +42,14 @@ class Semclass(TreebankTask):
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         self.prepare(part)
-        window = Window(part.sentences)
+        window = TreebankWindow(part.sentences)
         if not solved:
-            return window.cases(self._features(window), None, _to_answer(window, self.state))
+            wanted = _to_answer(window, self.state)
+            return window.named(window.cases(self._features(window), None, wanted), wanted)
         general = _general(part)
         kinds = Symbols.of([kind for one in part.sentences for kind in _classes(one, general, part.file)])
         require_classes(part, kinds, "a type in `Entity=` or `Supersense=` in its MISC column")
-        cases = window.cases(self._features(window), kinds, kinds.present)
+        cases = window.named(window.cases(self._features(window), kinds, kinds.present), kinds.present)
         if not self.tagger:
             return cases
         # A word that the tagger took for no noun gets no answer from `write`, and so counts as wrong.
@@ -68,7 +70,7 @@ class Semclass(TreebankTask):
 
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
         self.prepare(part)
-        window = Window(part.sentences)
+        window = TreebankWindow(part.sentences)
         wanted = _to_answer(window, model.task_state)
         if words := list(itertools.compress(window.words, wanted)):
             answers = model.predict(window.cases(self._features(window), None, wanted))
@@ -78,7 +80,7 @@ class Semclass(TreebankTask):
                 write_share(words, answers, "SemClassShare")
         return part.conllu()
 
-    def _features(self, window: Window) -> dict[str, Symbols]:
+    def _features(self, window: TreebankWindow) -> dict[str, Symbols]:
         words = window.words
         tags = Symbols.of([word.upos for word in words])
         lemmas = Symbols.of([word.lemma or word.form for word in words]).map(spelling)
@@ -91,7 +93,7 @@ class Semclass(TreebankTask):
             "category": classes,
             **window.around(tags, "-tag"),
             **window.around(classes, "-category", 1),
-            **window.history(lemmas, tags),
+            **CLAUSE.given(lemmas, tags, window.first),
             **_phrase(window, tags, lemmas),
             **self._senses(window, tags, lemmas),
         }
@@ -100,7 +102,7 @@ class Semclass(TreebankTask):
     def _wordnet(self) -> Path | None:
         return Path(self._lexicon) if self._lexicon and Path(self._lexicon).is_dir() else None
 
-    def _senses(self, window: Window, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
+    def _senses(self, window: TreebankWindow, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
         """What the lexicon says of the focus and of the nouns near it."""
         if self._lexicon is None:
             return {}
@@ -123,7 +125,7 @@ class Semclass(TreebankTask):
         }
 
 
-def _to_answer(window: Window, state: State) -> Bools:
+def _to_answer(window: TreebankWindow, state: State) -> Bools:
     tags = _NOUNS + _VERBS if state and state["verbs"] else _NOUNS
     return np.array([word.upos in tags for word in window.words], bool)
 
@@ -141,7 +143,7 @@ def _classes(sentence: Sentence, general: bool, file: str) -> list[str]:
     return [types.get(word.id, "") if word.column("upos") in _NOUNS else "" for word in sentence.words]
 
 
-def _landmarks(window: Window, tags: Symbols) -> dict[str, Ints]:
+def _landmarks(window: TreebankWindow, tags: Symbols) -> dict[str, Ints]:
     """For each word, the places of the ends of its simple noun phrase and of the words that go with it."""
     is_noun = tags.isin(_NOUNS)
     inside = is_noun | tags.isin(("ADJ", "NUM")) | (window.word == "-")
@@ -162,7 +164,7 @@ def _landmarks(window: Window, tags: Symbols) -> dict[str, Ints]:
     }
 
 
-def _phrase(window: Window, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
+def _phrase(window: TreebankWindow, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
     """The focus word's phrase and its surroundings, which the paper's window is often too short for."""
     near = _landmarks(window, tags)
     left, right = (np.minimum(abs(near[end] - window.place), 2) for end in ("phrase-first", "phrase-last"))

@@ -1,0 +1,108 @@
+"""The terms of a linear model, and the row of coefficients that each of their values has.
+
+A term is a list of features: one, several that count only together, or none for the intercept. A value of a
+term goes by a 64-bit hash, its key. Row 0 stands for every value that has no coefficients.
+"""
+
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from biasengine.plugin import Batch, Floats, Hashes, Ints, State, Symbols, choices, notice
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def terms_of(cases: Batch, features: Sequence[str], pairs: Sequence[str]) -> list[list[str]]:
+    """The intercept, the features of `cases` that `features` select, and `pairs` such as `word&next1`."""
+    single = [[name] for name in itertools.compress(cases.names, cases.select(*features))]
+    return [[], *sorted(single), *sorted(_members(pair, cases.names) for pair in pairs)]
+
+
+def term_name(term: Sequence[str]) -> str:
+    """What explanations call a term."""
+    return "&".join(term) or "(intercept)"
+
+
+def places_of(state: State, cases: Batch) -> Ints:
+    """Cases × terms: the row of each value. The dictionary `state` has the `terms` and the sorted `keys`."""
+    if "_cache" not in state:
+        state["_cache"] = _Directory(state["keys"])
+    places: Ints = state["_cache"].find(np.stack(list(_keys(state["terms"], cases)))).T
+    return places
+
+
+class _Directory:
+    """Finds sorted keys by their first bits, several times as fast as by bisection."""
+
+    def __init__(self, keys: Hashes) -> None:
+        bits = len(keys).bit_length() + 1
+        self.keys, self.shift = np.append(keys, ~np.uint64(0)), np.uint64(64 - bits)
+        counts = np.bincount((keys >> self.shift).astype(np.intp), minlength=1 << bits)
+        self.starts = (counts.cumsum() - counts).astype(np.int32)
+
+    def find(self, wanted: Hashes) -> Ints:
+        """Each one's place among the keys, or 0."""
+        flat = wanted.ravel()
+        places = self.starts.take((flat >> self.shift).astype(np.intp))
+        behind = np.flatnonzero(self.keys.take(places) < flat)
+        while len(behind):
+            places[behind] += 1
+            behind = behind[self.keys.take(places[behind]) < flat[behind]]
+        found: Ints = places * (self.keys.take(places) == flat)
+        return found.reshape(wanted.shape)
+
+
+def _members(pair: str, names: Sequence[str]) -> list[str]:
+    members = [name.strip() for name in pair.split("&")]
+    for name in members:
+        if name not in names:
+            notice(f"no case has `{name}`, of the pair `{pair}`. {choices(name, names, 'features')}")
+    return members
+
+
+def _keys(terms: Sequence[Sequence[str]], cases: Batch) -> Iterator[Hashes]:
+    """For each term, a hash of its name and each case's values. The empty term is the intercept."""
+    hashes, names = cases.vocabulary.hashes(), _name_hashes(tuple(map(tuple, terms)))
+    columns = dict(zip(cases.names, cases.codes.T, strict=True))
+    for number, term in enumerate(terms):
+        key = names[number : number + 1]
+        for member in term:
+            key = key * _ODD + hashes[columns.get(member, 0)]
+        yield key if len(key) == len(cases) else np.repeat(key, len(cases))
+
+
+@functools.lru_cache(maxsize=16)
+def _name_hashes(terms: tuple[tuple[str, ...], ...]) -> Hashes:
+    return Symbols.of(["\t".join(["", *term]) or "\t" for term in terms]).hashes()
+
+
+def numbered(
+    terms: Sequence[Sequence[str]], cases: Batch, weights: Floats | None = None
+) -> tuple[Hashes, Ints]:
+    """Give rows to the values that occur in the training cases.
+
+    Parameters
+    ----------
+    terms, cases
+        The terms and the training cases.
+    weights
+        The cases' weights, if they have any.
+
+    Returns
+    -------
+    keys, places
+        The sorted keys that get coefficients, after a 0 for all others; and, as cases × terms, each value's
+        place among them.
+    """
+    found, values = [np.zeros(1, np.uint64)], np.empty((len(terms), len(cases)), np.int32)
+    for column, (term, key) in enumerate(zip(terms, _keys(terms, cases), strict=True)):
+        distinct, places = np.unique(key, return_inverse=True)
+        counts = np.bincount(places, None if weights is None else np.ceil(weights))
+        kept = counts >= min(len(term), 2)  # a pair that occurs once is not worth its room
+        values[column] = ((kept.cumsum() - 1 + sum(map(len, found))) * kept)[places]
+        found.append(distinct[kept])
+    keys, places = np.unique(np.concatenate(found), return_inverse=True)
+    return keys, np.ascontiguousarray(places.astype(np.int32)[values].T)

@@ -1,0 +1,137 @@
+"""Tagging with any labels."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from biasengine.plugin import (
+    Answers,
+    Batch,
+    CaseBase,
+    Classes,
+    Floats,
+    Ints,
+    Predictor,
+    Symbols,
+    Task,
+    hookimpl,
+    notice,
+)
+from biasengine_plugins.tagging import names, spans
+from biasengine_plugins.tagging.common import in_groups, usual_classes, winning_shares
+from biasengine_plugins.tagging.history import TWO_TAGS
+from biasengine_plugins.tagging.tokens import Tokens
+from biasengine_plugins.tagging.walk import reading_order
+from biasengine_plugins.tagging.window import Window, pattern
+
+_SENTENCES_IN_A_PASSAGE = 10
+_PATTERN_LENGTH = 8
+_INSIDE = "I-"
+"""How the label `I` is stored where it marks spans, to tell it from a tag that happens to be called `I`."""
+_PAIRS = (
+    *("prev1&word", "word&next1", "prev1-tag&word", "prev1-tag&prev2-tag", "prev1-tag&next1-usual"),
+    *("word-classes&prev1-tag", "word-classes&shape", "form-classes&capitals", "shape&capitals&prev1-tag"),
+    *("prev1-shape&shape&next1-shape", "prev1-tag&shape&next1-shape&next2-shape"),
+    *("prev1-tag&word&next1-shape", "prev1-tag&prev1&shape", "prev2&prev1&shape", "shape&next1&next2"),
+    *("shape&next1&next2-shape", "prev1&shape", "shape&next1"),
+    *("name-size&prev1-tag", "name-last-classes&prev1-tag"),
+    *("enclosed&prev1-tag", "enclosed&prev1-tag&word", "enclosed&prev1&shape", "enclosed&word&next1-shape"),
+)
+
+
+class Sequence(Task):
+    """Give each token a label, from its neighbours and the labels before it (Daelemans et al. 1996).
+
+    The input has a token to a line: the word first, the label last, and further features between. BIO
+    labels come out well formed and are scored by span.
+    """
+
+    name = "sequence"
+    reads = "tokens"
+    unit = "sentence"
+
+    @property
+    def recommended(self) -> str:
+        return (
+            "ambiguity(word, [prev1, next1, next2, name-last]) | ambiguity(form) | ambiguity(name)"
+            f" | guess(pairs={json.dumps(_PAIRS)}, passes=6, averaged=4, dropout=0.3, least=0.05,"
+            " keep=[word-classes, prev1-tag])"
+            " | uniform + 8*focus(guess) -> knn(k=15, vote=exponential, decay=0.5)"
+        )
+
+    def extract(self, part: Tokens, solved: bool) -> CaseBase:
+        window = Window(part.columns[0], part.lengths)
+        cases = _cases(part, window, Symbols.of(part.labels or ()) if solved else None)
+        numbers = part.first_sentence + np.arange(len(part.lengths))
+        passages = Symbols.of((numbers - 1) // _SENTENCES_IN_A_PASSAGE + 1)[window.sentence]
+        cases = replace(cases, carried={**cases.carried, "passage": passages})
+        return window.identified(cases, window.place >= 0, list(map(str, numbers)), part.documents)
+
+    def stored_classes(self, cases: CaseBase) -> Classes:
+        classes = in_groups(cases)
+        if not spans.are_spans(classes.names):
+            return classes
+        return replace(classes, labels=tuple((_INSIDE,) if one == ("I",) else one for one in classes.labels))
+
+    def adapt(self, cases: Batch, case: Ints, classes: Symbols) -> Symbols:
+        """A stored `I-PER` votes for `B-PER` where the word before is in no span of that kind."""
+        labels = classes.map(lambda label: "I" if label == _INSIDE else label)
+        # Nil is no label to go on from, so any other `I` is made to follow itself.
+        previous = cases.column("prev1-tag")[case].codes_in(labels.vocabulary, add=True)
+        previous = Symbols(np.where(classes == "I", labels.codes, previous), labels.vocabulary)
+        return spans.well_formed(previous, labels)
+
+    def solve(self, cases: CaseBase, classify: Callable[[Batch], Answers]) -> Answers:
+        return TWO_TAGS.solve(cases, classify)
+
+    def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
+        return {"lookup": usual_classes(training, problems, "word")}
+
+    def scores(
+        self, training: CaseBase, cases: CaseBase, predictions: Symbols
+    ) -> Mapping[str, tuple[Floats, Floats]]:
+        if not spans.are_spans(training.classes.names):
+            return {}
+        order, first = reading_order(cases)
+        truth, back = Symbols.of(cases.classes.names)[cases.classes.codes], order.argsort()
+        right, true, found = (each[back] for each in spans.counts(truth[order], predictions[order], first))
+        return {
+            "span_f1": (2 * right, true + found),
+            "span_precision": (right, found),
+            "span_recall": (right, true),
+        }
+
+    def write(self, part: Tokens, model: Predictor, proba: bool) -> str:
+        if not part.places:
+            return part.with_columns()
+        if part.labels is None and len(part.columns) > 1 and set(part.columns[-1]) <= set(model.classes):
+            notice(f"{part.file}: the last column is read as a feature, but holds labels. Is one missing?")
+        answers = model.predict(_cases(part, Window(part.columns[0], part.lengths), None))
+        shares = [[f"{share:.3f}" for share in winning_shares(answers).tolist()]] if proba else []
+        return part.with_columns(answers.predictions.tolist(), *shares)
+
+
+def _cases(part: Tokens, window: Window, labels: Symbols | None) -> CaseBase:
+    """All tokens as cases. Without `labels`, the earlier labels are left for the tagger to fill in."""
+    features = window.features()
+    features |= window.around(features["shape"], "-shape")
+    features["prefix4"] = window.affix(slice(4))
+    features["pattern"] = window.of_form(lambda form: pattern(form[:_PATTERN_LENGTH]))
+    features |= window.around(window.word, reach=3)
+    for number, values in enumerate(part.columns[1:], 2):
+        column = features[f"column{number}"] = Symbols.of(values)
+        features |= window.around(column, f"-column{number}", 1)
+    features |= names.name_features(window) | {"enclosed": names.enclosed(window)}
+    if labels is None:
+        features |= dict.fromkeys(TWO_TAGS.names, window.word.where(window.place < 0))
+    else:
+        labels = spans.as_bio(labels, window.first) if spans.are_spans(labels.distinct()[0]) else labels
+        features |= TWO_TAGS.given(window.word, labels, window.first)
+    return window.cases(features, labels, window.place >= 0)
+
+
+@hookimpl
+def biasengine_tasks() -> list[object]:
+    return [Sequence]
