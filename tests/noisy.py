@@ -1,8 +1,10 @@
-"""Small made-up tables for the tests of evaluation and search."""
+"""Small made-up tables and plugins for the tests of evaluation and search."""
 
 import random
+import types
 
-from biasengine import Case
+from biasengine import Case, Registry
+from biasengine.plugin import hookimpl
 
 
 def noisy_rows(count=60, seed=0, noise=0.1, documents=0):
@@ -22,3 +24,10 @@ def write_csv(path, rows):
     lines = [[*names, "class"], *([*(row.features[n] for n in names), row.class_] for row in rows)]
     path.write_text("".join(",".join(line) + "\n" for line in lines))
     return path
+
+
+def registry_with(*biases):
+    registry = Registry()
+    hook = hookimpl(lambda: list(biases))
+    registry.register(types.SimpleNamespace(biasengine_weight_biases=hook), "stranger")
+    return registry

@@ -2,8 +2,6 @@
 
 import click
 
-from biasengine.report.export import check_outputs
-
 SCORES = "accuracy, balanced-accuracy, macro-f1, auc, log-loss, brier; with --regress, rmse or r2"
 
 cluster_option = click.option(
@@ -25,4 +23,3 @@ report = click.option(
     multiple=True,
     help="Write a page (.html), a table (.csv, .tsv, .md, .tex) or a plot (.png, .svg, .pdf); repeatable.",
 )
-check = check_outputs

@@ -1,12 +1,17 @@
 """The answers of the default rule and of a task's other rules, which every plan has to beat."""
 
+import math
 from collections.abc import Iterable
+
+import numpy as np
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Ints
+from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
-from biasengine.evaluation.judging import without_votes
-from biasengine.model.memory import class_counts, commonest
+from biasengine.cases.symbols import Symbols
+from biasengine.evaluation.judging import first_options, judge, without_votes
+from biasengine.model.default import default_answers
 from biasengine.plan.training import TrainingSet
 from biasengine.plugin.tasks import Task
 
@@ -15,7 +20,40 @@ def baseline_answers(task: Task, splits: Iterable[tuple[TrainingSet, CaseBase, I
     """Each rule's answers to the held-out cases of all `splits`. The default rule's name is `default`."""
     found: dict[str, list[tuple[Ints, Answers]]] = {}
     for training, problems, numbers in splits:
-        default = task.default(problems.batch, commonest(class_counts(training.cases.classes), training.seed))
+        default = _default(task, training, problems.batch)
         for name, answers in {"default": default, **task.baselines(training.cases, problems)}.items():
             found.setdefault(name, []).append((numbers, without_votes(answers)))
     return {name: Answers.gather(parts) for name, parts in found.items()}
+
+
+def _default(task: Task, training: TrainingSet, problems: Batch) -> Symbols:
+    classes = training.stored_classes
+    if classes.numeric:
+        weights = classes.weights_or_ones()
+        mean = math.fsum(first_options(classes).numbers() * weights) / (math.fsum(weights) or 1)
+        return Symbols.of(np.full(len(problems), mean))
+    return default_answers(task, problems, classes.labels, classes.totals(), training.seed)
+
+
+def default_left_out(task: Task, training: TrainingSet, cases: CaseBase) -> Symbols:
+    """The default rule's answers to the cases that `training` was made of, each without its own class."""
+    classes, weights = training.stored_classes, cases.classes.weights_or_ones()
+    if classes.numeric:
+        weighted = first_options(cases.classes).numbers() * weights
+        others = math.fsum(weights) - weights
+        return Symbols.of((math.fsum(weighted) - weighted) / np.where(others > 0, others, 1))
+    answers, totals = _default(task, training, cases.batch), classes.totals()
+    stored_label = np.full(len(cases), -1)
+    stored_label[np.flatnonzero(cases.classes.answerable)[training.places]] = classes.codes
+    # Leaving a case out can change its answer only if its own class gave that answer.
+    stored_label[~judge(task, cases, answers)] = -1
+    codes = answers.codes.copy()
+    for label in np.unique(stored_label[stored_label >= 0]).tolist():
+        for weight in np.unique(weights[stored_label == label])[::-1].tolist():
+            own = (stored_label == label) & (weights == weight)
+            less = totals - weight * (np.arange(len(totals)) == label)
+            without = default_answers(task, cases.batch.take(own), classes.labels, less, training.seed)
+            codes[own] = without.codes_in(answers.vocabulary, add=True)
+            if not task.adapts and (codes[own] == answers.codes[own]).all():
+                break  # so a lighter case would change nothing either
+    return Symbols(codes, answers.vocabulary)

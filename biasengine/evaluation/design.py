@@ -79,7 +79,7 @@ def answers_in_sequence(task: Task) -> bool:
 
 def _remark_on_unit(cases: CaseBase, task: Task, groups: Ints | None) -> str:
     """Where the task has a unit with several cases, such as the lemma: whether folds keep those together."""
-    if (unit := getattr(task, "unit", None)) is None:
+    if task.unit is None:
         return ""
-    whole = groups is not None and lies_within(cases.carry(unit), groups)
-    return f" (a {unit}'s forms {'kept' if whole else 'not kept'} together)"
+    whole = groups is not None and lies_within(cases.carry(task.unit), groups)
+    return f" (a {task.unit}'s forms {'kept' if whole else 'not kept'} together)"

@@ -15,7 +15,7 @@ from biasengine.core.errors import notice
 from biasengine.core.progress import working
 from biasengine.data.reading import Reader
 from biasengine.evaluation import loo
-from biasengine.evaluation.baselines import baseline_answers
+from biasengine.evaluation.baselines import baseline_answers, default_left_out
 from biasengine.evaluation.design import FOLDS, Design, answers_in_sequence
 from biasengine.evaluation.folds import Parts, Trial, sample
 from biasengine.evaluation.judging import Judged, without_votes
@@ -184,7 +184,8 @@ class Experiment:
         if self.design.test is not None:
             return [job([plan], range(1)) for plan in plans]
         quick = self.one_at_a_time and not count_features and not answers_in_sequence(self.task)
-        at_once = [plan for plan in plans if quick and leaves_out(plan)]
+        weighted = self.whole.stored_classes.weights is not None
+        at_once = [plan for plan in plans if quick and leaves_out(plan, weighted=weighted)]
         rest = [plan for plan in plans if plan not in at_once]
         folds, step = range(self.folds if rest else 0), -(-self.folds // _MOST_JOBS)
         return [*(job([p], None) for p in at_once), *(job(rest, folds[n : n + step]) for n in folds[::step])]
@@ -250,7 +251,7 @@ class Experiment:
     def baselines(self) -> dict[str, Judged]:
         """The answers of the default rule, under the name `default`, and of the task's other rules."""
         if self.one_at_a_time and type(self.task).baselines is Task.baselines:
-            found = {"default": without_votes(loo.default_left_out(self.cases, self.task, self.seed))}
+            found = {"default": without_votes(default_left_out(self.task, self.whole, self.cases))}
         else:
             found = baseline_answers(self.task, map(self.split, range(self.folds)))
         return {name: Judged(self.task, self.cases, answers) for name, answers in found.items()}

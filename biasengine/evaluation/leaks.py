@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from biasengine.cases.arrays import Floats, Hashes, Ints
+from biasengine.cases.arrays import Hashes, Ints
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import hash_names, mix
 from biasengine.cases.symbols import Symbols
@@ -22,6 +22,9 @@ _FEWEST_CASES = 10
 _ODDS_OF_A_REPEAT = 6
 """Columns that depend on each other, as those of the English datives do, raise the odds up to fourfold."""
 _MOST_VALUES_SHUFFLED = 2_000_000
+_SHARE_MISSED = 0.02
+"""A column gives the class if it misses at most this share of the cases that the commonest class misses."""
+_CASES_TRIED_FIRST = 100
 
 
 def leaks(cases: CaseBase, design: Design, fold_of: Ints) -> Iterator[str]:
@@ -130,13 +133,15 @@ def _telling_columns(cases: CaseBase) -> Iterator[str]:
     sizes = np.bincount(classes.codes)
     if len(cases) < _FEWEST_CASES or len(cases) - sizes.max() < _FEWEST_CASES / 2:
         return
-    # A column may miss a fiftieth of what the commonest class misses.
-    allowed, targets = (len(cases) - sizes.max()) / 50, classes.numbers() if cases.classes.numeric else None
-    for name in cases.batch.names:
-        values = cases.batch.column(name)
-        if _missed_by_lookup(values, classes) <= allowed or _follows_number(
-            values, classes, targets, allowed
-        ):
+    ranges = int(np.count_nonzero(sizes >= _FEWEST_CASES / 2))
+    for place, name in enumerate(cases.batch.names):
+        values = cases.batch.values[:, place]
+        # Reading numbers is slow, so a few of the cases are tried first.
+        samples = (slice(None, None, len(cases) // _CASES_TRIED_FIRST + 1), slice(None))
+        by_number = all(
+            _follows(values[rows], classes[rows], cases.classes.numeric, ranges) for rows in samples
+        )
+        if by_number or _missed_by_lookup(values, classes) <= _SHARE_MISSED * (len(cases) - sizes.max()):
             yield f"`{name}` alone gives the class; if that is a leak, use --ignore {name}"
 
 
@@ -148,15 +153,13 @@ def _missed_by_lookup(values: Symbols, classes: Symbols) -> int:
     return len(values) - int(most[most > 1].sum())
 
 
-def _follows_number(values: Symbols, classes: Symbols, targets: Floats | None, allowed: float) -> bool:
-    """Whether the classes are ranges of a column of numbers; or, as `targets`, are that column rescaled."""
-    if np.isnan(values[:1].numbers()).any() or np.isnan(numbers := values.numbers()).any():
+def _follows(values: Symbols, classes: Symbols, numeric: bool, ranges: int) -> bool:
+    """Whether `values` are numbers, and the classes at most so many `ranges` of them; or those, rescaled."""
+    if np.isnan(numbers := values.numbers()).any():
         return False
-    if targets is not None:
-        return bool(np.ptp(numbers) and abs(np.corrcoef(numbers, targets)[0, 1]) > 0.9999)
-    order = np.lexsort((classes.hashes(), numbers))
+    if numeric:
+        targets = classes.numbers()
+        return bool(np.ptp(numbers) and np.ptp(targets) and abs(np.corrcoef(numbers, targets)[0, 1]) > 0.9999)
+    order = np.argsort(numbers)
     changes = np.diff(classes.codes[order]) != 0
-    if (np.diff(numbers[order])[changes] == 0).any():
-        return False
-    sizes = np.bincount(classes.codes)
-    return bool(changes.sum() < np.count_nonzero(sizes >= _FEWEST_CASES / 2) + int(allowed))
+    return bool(changes.sum() < ranges and np.diff(numbers[order])[changes].all())

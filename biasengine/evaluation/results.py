@@ -32,7 +32,7 @@ from biasengine.evaluation.scores import ACCURACY, Score, estimates
 from biasengine.evaluation.statistics import Estimate, Rightness
 from biasengine.plan.plan import Plan
 
-_LABELLED = re.compile(r"""\s*(?:"([^"]+)"|([^="'(){}\[\]|]+))=(.*)""", re.DOTALL)
+_LABELLED = re.compile(r"""\s*(?:"([^"]+)"|([^>="'(){}\[\]|]+))=(.*)""", re.DOTALL)
 
 
 def split_label(text: str) -> tuple[str | None, str]:

@@ -52,6 +52,7 @@ def suggested_space(start: Plan, cases: Batch) -> str:
     stages += [f"{stage.text}?" for stage in start.discard]
     discards = [_call(offer, registry) for offer in registry.offers("discard") if not unmet(offer, probe)]
     stages.append(_optional(filter(None, discards)))
+    stages += [f"{stage.text}?" for stage in start.case_biases]
     return f"{' | '.join(filter(None, stages))} -> {_learners(start, forms)}"
 
 

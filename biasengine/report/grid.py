@@ -34,9 +34,11 @@ class HeatMap:
 
 
 def _pieces(plan: Plan) -> list[_Piece]:
+    if plan.open_choices:
+        return [(0, "", str(plan))]
     pieces = [(0, stage.offer.name, stage.text) for stage in plan.relabel]
     pieces += [(1, term.stage.offer.name, term.show()) for term in plan.weight]
-    pieces += [(2, stage.offer.name, stage.text) for stage in plan.discard]
+    pieces += [(2, stage.offer.name, stage.text) for stage in (*plan.discard, *plan.case_biases)]
     return pieces + [(3, "", plan.learner.text)] * (plan.learner.key != DEFAULT_LEARNER)
 
 

@@ -59,7 +59,7 @@ def page(summary: Summary) -> str:
         numeric=numeric,
         best=best,
         confusion=None
-        if numeric or getattr(summary.experiment.task, "open_classes", False)
+        if numeric or summary.experiment.task.open_classes
         else Confusion.of(summary.experiment.cases, best),
         errors=errors,
         error_count=int((~best.right).sum()),

@@ -11,20 +11,13 @@ from biasengine.evaluation.folds import Partition
 from biasengine.evaluation.strategies import SearchRun
 from biasengine.evaluation.suggest import suggested_space
 from biasengine.plan.compile import compile_plan
-from biasengine.plugin import Proposal, hookimpl
-from noisy import noisy_rows, write_csv
+from biasengine.plugin import Proposal
+from noisy import noisy_rows, registry_with, write_csv
 
 ROWS = noisy_rows(48)
 SPACE = "focus(a)*{2,9}? + focus(b)*3? -> knn(k={1,5})"
 WIDE = "focus(a)*{2,9}? + focus(b)*{2,9}? + focus(c)*{2,9}? + focus(d)*{2,9}?"
 QUICK = {"folds": 4, "jobs": 1}
-
-
-def registry_with(*biases):
-    registry = Registry()
-    hook = hookimpl(lambda: list(biases))
-    registry.register(types.SimpleNamespace(biasengine_weight_biases=hook), "stranger")
-    return registry
 
 
 @pytest.fixture

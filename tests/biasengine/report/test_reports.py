@@ -10,11 +10,13 @@ from html.parser import HTMLParser
 import pytest
 
 from biasengine import Case, Model, evaluate, search
+from biasengine.evaluation.scores import ACCURACY
 from biasengine.plan.compile import compile_plan
 from biasengine.report import tables
 from biasengine.report.blocks import Table
 from biasengine.report.classes import Confusion
 from biasengine.report.grid import heat_map
+from biasengine.report.scores import difference_text
 from noisy import noisy_rows
 
 SCRIPT = "</summary><script>document.title = 'ran'</script><img src=pixel.png> & $x$"
@@ -157,3 +159,47 @@ def test_plans_models_results_and_explanations_display_in_jupyter():
         assert expected in page.text
         assert page.tags["table"]
         assert not {"script", "img", "b"} & set(page.tags)
+
+
+LABELLED = "eval", "cases.yaml", "-e", "plain_1=base", "-e", " + ".join(["focus(c)"] * 9), "--folds", 3
+SCORED = *LABELLED, "--score", "accuracy,log-loss", "--sizes", 5
+
+
+def test_a_label_stands_for_its_plan_and_the_legend_says_which(cli):
+    lines = cli(*LABELLED).out.splitlines()
+    assert lines[2].split()[0] == "plain_1"
+    assert "plain_1: base" in lines
+    first = json.loads(cli(*LABELLED, "--json").out)["results"][0]
+    assert (first["label"], first["expression"]) == ("plain_1", "base")
+    assert "two plans have the label" in cli(*LABELLED, "-e", "plain_1=uniform", code=2).err
+
+
+def test_the_latex_has_its_legend_outside_a_comment_and_compiles(cli, tmp_path):
+    cli(*SCORED, "-e", '"50% & #1 [x]"=keep("<b>")', "--report", "r.tex")
+    latex = (tmp_path / "r.tex").read_text(encoding="utf-8")
+    assert r"plain\_1: base" in latex
+    assert " + ".join(["focus(c)"] * 9) in latex
+    assert not re.search(r"(?<!\\)%", latex)
+    if not (pdflatex := shutil.which("pdflatex")):
+        pytest.skip("TeX is not installed")
+    body = r"\begin{table}\centering\input{r}\caption{Scores}\end{table}"
+    (tmp_path / "paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
+    done = subprocess.run(
+        [pdflatex, "-halt-on-error", "-no-shell-escape", "paper"], input=b"", capture_output=True
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_every_score_has_its_curves_with_bands(cli, tmp_path):
+    pytest.importorskip("jinja2")
+    pytest.importorskip("matplotlib")
+    cli(*SCORED, "--report", "r.html", "--report", "r.svg")
+    assert Page((tmp_path / "r.html").read_text(encoding="utf-8")).tags["polygon"] == 2 * 2
+    assert (tmp_path / "r.svg").read_text(encoding="utf-8").count("fill-opacity: 0.15") == 2 * 2
+
+
+@pytest.mark.parametrize(
+    ("difference", "text"), [(-0.0004, "-0.04"), (-0.00001, "-0.001"), (0.0004, "+0.04"), (-0.0, "+0.0")]
+)
+def test_a_small_loss_prints_as_a_loss(difference, text):
+    assert difference_text(ACCURACY, difference, 0.8) == text
