@@ -17,7 +17,10 @@ from biasengine.report.models import show_predictions
 def command(
     session: Session, model_file: str, inputs: tuple[str, ...], proba: bool, cluster: str | None
 ) -> None:
-    """Write INPUT to standard output with MODEL's answers in it. It is read as the model's cases were."""
+    """Write INPUT to standard output with MODEL's answers in it. It is read as the model's cases were.
+
+    With - as INPUT, each line of standard input is answered as it arrives.
+    """
     with on_cluster(session.open_model(model_file), model_file, cluster, session.registry) as model:
         show_predictions(
             model, session.reader_like(model.cases), inputs, proba=proba, as_json=session.as_json

@@ -5,23 +5,35 @@ import functools
 import gzip
 import io
 import os
+import re
 import secrets
 import shutil
 import sys
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from biasengine.core import limits
 from biasengine.core.errors import InputError, visible_lines
+from biasengine.core.pipes import Pipe, is_pipe
 
 STANDARD_STREAM = "-"
 _NAME_THE_ENCODING = (
     "Save it as UTF-8, or name its encoding: --encoding cp1252, --encoding utf-16, …\n"
     "If it is no text file, name its format with --format."
 )
+_COMPRESSIONS = {
+    b"\x1f\x8b": "gzip",
+    b"BZh": "bzip2",
+    b"\xfd7zXZ": "xz",
+    b"\x28\xb5\x2f\xfd": "zstd",
+    b"PK\x03\x04": "zip",
+}
+_ROW = rb"(?![ \t]*[%|]).*?[^\s,;]"
+"""A line that is surely a row: it is no comment, and holds more than separators."""
+_compiled = functools.cache(re.compile)
 
 
 def _is_packed(name: str) -> bool:
@@ -30,14 +42,47 @@ def _is_packed(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Source:
-    """An input file. `name` is what messages call it; `text`, if given, stands in for its content.
+    """An input file.
 
-    `-` is standard input, which can be read once. A name that ends in `.gz` is unpacked.
+    Parameters
+    ----------
+    name
+        Its path, and what messages call it. `-` is standard input, which can be read once. A name that
+        ends in `.gz` is unpacked.
+    encoding
+        The encoding of its text.
+    text
+        If given, this stands in for its content.
+    live
+        Whether somebody waits for the answer to each line, so that `would_wait` may be true.
     """
 
     name: str
     encoding: str = "utf-8-sig"
     text: str | None = None
+    live: bool = field(default=False, kw_only=True)
+    _pipe: Pipe | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def is_open_pipe(self) -> bool:
+        """Whether this source is `live`, and `lines` has found it to be a pipe or a terminal."""
+        return self._pipe is not None
+
+    def would_wait(self, until: bytes = _ROW) -> bool:
+        """Whether a reader should yield what it has now, since more of `lines` is yet to arrive.
+
+        Parameters
+        ----------
+        until
+            A regular expression for the start of a line that completes the next item. By default it is
+            any row of a table; `rb"\\s*$"` is the empty line after a sentence.
+
+        Returns
+        -------
+        bool
+            True if this is an open pipe on which no such line has arrived. Never for a file.
+        """
+        return self._pipe is not None and self._pipe.would_wait(_compiled(until))
 
     @property
     def suffix(self) -> str:
@@ -46,7 +91,7 @@ class Source:
 
     @contextlib.contextmanager
     def binary(self) -> Iterator[BinaryIO]:
-        """The file's bytes."""
+        """Open the file for its bytes, unpacked. Use it in a `with` statement."""
         if self.text is not None:
             yield io.BytesIO(self.text.encode(self.encoding))
         elif self.name == STANDARD_STREAM:
@@ -78,60 +123,85 @@ class Source:
             ) from error
         return cast(BinaryIO, unpacked)
 
-    def lines(self) -> Iterator[str]:
-        """The file's lines, each ending in a line feed but perhaps the last."""
+    def lines(self, *, cut: bool = False) -> Iterator[str]:
+        """Read the file as text.
+
+        Parameters
+        ----------
+        cut
+            Whether a line past the limit on length comes in pieces. Otherwise it is an error.
+
+        Yields
+        ------
+        str
+            Each line, with a line feed at its end; the last line may lack it.
+        """
         if self.text is not None:
-            yield from self._checked(io.StringIO(self.text, newline=None))
+            yield from self._checked(io.StringIO(self.text, newline=None), cut)
             return
         with self.binary() as file:
+            pipe = Pipe(file) if self.live and is_pipe(file) else None
+            object.__setattr__(self, "_pipe", pipe)
             try:
-                text = io.TextIOWrapper(file, self.encoding)
+                text = io.TextIOWrapper(cast(BinaryIO, pipe or file), self.encoding)
             except LookupError as error:
                 raise InputError(
                     f"there is no encoding `{self.encoding}`",
                     "Give --encoding a name such as utf-8, cp1252, latin-1 or utf-16.",
                 ) from error
             try:
-                yield from self._checked(text)
+                yield from self._checked(text, cut)
             finally:
                 if not file.closed:
                     text.detach()  # or it would close standard input
 
-    def _checked(self, text: io.TextIOBase) -> Iterator[str]:
-        number, longest = 0, limits.LINE_LENGTH + 1
+    def _checked(self, text: io.TextIOBase, cut: bool) -> Iterator[str]:
+        number, longest, pipe = 0, limits.LINE_LENGTH + 1, self._pipe
         try:
-            for number, line in enumerate(iter(functools.partial(text.readline, longest), ""), 1):
-                if len(line) == longest and line[-1] != "\n":
+            for line in iter(functools.partial(text.readline, longest), ""):
+                if "\0" in line:
+                    start = line.encode(self.encoding.removesuffix("-sig"), "replace")
+                    raise self._not_text("holds a NUL character, which no text does", start, number + 1)
+                if len(line) < longest or line[-1] == "\n":
+                    number += 1
+                    if pipe:
+                        pipe.line_used()
+                elif not cut:
                     raise InputError(
                         f"this line is longer than the limit of {limits.LINE_LENGTH:,} characters",
                         "Check that the file is text, with one case or word to a line.",
                         file=self.name,
-                        line=number,
-                    )
-                if "\0" in line:
-                    raise InputError(
-                        "holds a NUL character, which no text does",
-                        _NAME_THE_ENCODING,
-                        file=self.name,
-                        line=number,
+                        line=number + 1,
                     )
                 # Files that were joined with `cat` have a byte-order mark in the middle too.
                 yield line.removeprefix("\ufeff")
         except UnicodeError as error:
             # Text is decoded a block ahead of the lines that have been handed out.
-            ahead = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            raise InputError(
-                f"is not {self.encoding.upper().removesuffix('-SIG')} text",
-                _NAME_THE_ENCODING,
-                file=self.name,
-                line=number + len((ahead + b".").splitlines()),
-            ) from error
+            block, fault = (error.object, error.start) if isinstance(error, UnicodeDecodeError) else (b"", 0)
+            message = f"is not {self.encoding.upper().removesuffix('-SIG')} text"
+            raise self._not_text(message, block, number + len((block[:fault] + b".").splitlines())) from error
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}", "Try again.", file=self.name) from error
 
+    def _not_text(self, message: str, start: bytes, line: int) -> InputError:
+        for signature, program in _COMPRESSIONS.items():
+            if start.startswith(signature):
+                hint = "Unpack it first. Only a file whose name ends in .gz is unpacked, and no pipe is."
+                hint += "\nIf it is a workbook, add --format xlsx." * (program == "zip")
+                return InputError(f"is compressed with {program}", hint, file=self.name)
+        return InputError(message, _NAME_THE_ENCODING, file=self.name, line=line)
+
 
 def refuse_overwrite(output: str | os.PathLike[str], inputs: list[str]) -> None:
-    """Raise if `output` is one of `inputs`, under any name."""
+    """Raise an `InputError` if a command would write over one of its inputs, under any name.
+
+    Parameters
+    ----------
+    output
+        The file that is to be written.
+    inputs
+        The files that are read; `-` is standard input.
+    """
     for name in inputs:
         with contextlib.suppress(OSError):  # what does not exist is no input; nor is a stream with no file
             read = os.fstat(sys.stdin.fileno()) if name == STANDARD_STREAM else Path(name).stat()
@@ -143,10 +213,18 @@ def refuse_overwrite(output: str | os.PathLike[str], inputs: list[str]) -> None:
 
 @contextlib.contextmanager
 def write_whole(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once all of it is on disk.
+    """Open a file that takes the place of `path` only once all of it is on disk.
 
-    It keeps the permissions of the file that it replaces. A name that ends in `.gz` is compressed.
-    `-` is standard output; that, a pipe or a device gets its bytes at the end.
+    Parameters
+    ----------
+    path
+        The file to write. It keeps the permissions of any file that it replaces. A name that ends in `.gz`
+        is compressed. `-` is standard output; that, a pipe or a device gets its bytes at the end.
+
+    Yields
+    ------
+    BinaryIO
+        The open file, for the length of a `with` statement.
     """
     name = os.fspath(path)
     try:

@@ -16,8 +16,32 @@ def _is_formula(cell: str) -> bool:
 
 
 def guard_cell(cell: str) -> str:
+    """Make a value safe to write into a CSV or TSV file.
+
+    Parameters
+    ----------
+    cell
+        The value.
+
+    Returns
+    -------
+    str
+        The value, with an apostrophe before it if a spreadsheet would compute it.
+    """
     return f"'{cell}" if cell[:1] in _SUSPECT and _is_formula(cell) else cell
 
 
 def unguard_cell(cell: str) -> str:
+    """Undo `guard_cell`.
+
+    Parameters
+    ----------
+    cell
+        A cell of a CSV or TSV file.
+
+    Returns
+    -------
+    str
+        The cell without the apostrophe that `guard_cell` would have put before it.
+    """
     return cell[1:] if cell[:1] == "'" and _is_formula(cell) else cell

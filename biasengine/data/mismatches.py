@@ -33,7 +33,7 @@ def doubt_ids(cases: CaseBase, where: str) -> None:
 
 def doubt_features(cases: Batch, trained: Sequence[str], file: str, *, table: bool) -> None:
     """Plain cases name their own features, and nothing else holds them to those of the training cases."""
-    if cases.refers or cases.names == trained:
+    if cases.refers or cases.of_words or cases.names == trained:
         return
     known = set(trained)
     if not (unknown := [name for name in cases.names if name not in known]):
@@ -43,6 +43,15 @@ def doubt_features(cases: Batch, trained: Sequence[str], file: str, *, table: bo
         notice(f"{file}: no feature of these cases, such as `{unknown[0]}`, was met before. {hint}")
     elif table:
         notice(f"{file}: these cases have features that the training table lacks: {', '.join(unknown[:10])}")
+
+
+def doubt_one_class(cases: CaseBase, files: str) -> None:
+    """Training cases that all have one class usually have the wrong column for it."""
+    if len(cases) > 1 and len(cases.classes.labels) == 1 and not cases.batch.refers:
+        notice(
+            f"{files}: every case has the class `{cases.classes.names[0][:40]}`, so nothing can be learned; "
+            "if another column is the class, name it with --class"
+        )
 
 
 def digest(path: Path) -> str | None:

@@ -142,7 +142,7 @@ class Reader:
         """The parts of each file in turn. Later tables are matched to the columns of the first."""
         formats = [self.format_for(source) for source in sources]
         self._refuse_unused([offer for offer, _ in formats])
-        first = _FORMATS not in self.options and expected.features is None
+        first = self._reads_first(expected)
         endings = {
             source.suffix: offer.qualified
             for source, (offer, _) in zip(sources, formats, strict=True)
@@ -169,6 +169,10 @@ class Reader:
                         expected = _expected_after(part, expected)
                     yield part
             first = False
+
+    def _reads_first(self, expected: Expected) -> bool:
+        """Whether no cases have been read before with these options."""
+        return _FORMATS not in self.options and expected.features is None
 
     def _named_columns(self, format_offer: Offer) -> dict[str, str]:
         """The column that each of `--group`, `--weight` and `--order` names, by flag."""
@@ -211,6 +215,9 @@ class Reader:
             cases = task.extract(part, solved)
         if not isinstance(cases, CaseBase):
             raise offer.fault(f"extracted {type(cases).__name__}, not a CaseBase")
+        if cases.batch.of_words and offer.qualified == DEFAULT_TASK:
+            file = part.file if isinstance(part, Rows) else None
+            raise InputError("these cases are words", "Add --task inflect.", file=file)
         if self._roles and len(cases) and not isinstance(part, Rows):
             return self._roles.assign(Rows(cases))
         return cases
@@ -225,6 +232,7 @@ class Reader:
         """All cases in some files. If `learn`, the task also learns what it needs for writing answers."""
         sources, found, task_state = self.sources(paths), [], self._task_state
         mismatches.refuse_repeats(sources)
+        is_training = expected.solved and self._reads_first(expected)
 
         def extracted() -> Iterator[Any]:
             for part in self.parts(sources, expected):
@@ -246,6 +254,8 @@ class Reader:
             flags = [flag(p.written) for p in self.task_offer.parameters if p.types != [Path]] if task else []
             hint = f"Check the input, and {' and '.join(flags) or 'the options'}."
             raise InputError(f"no cases{task} were found", hint, file=names or None)
+        if is_training and self.task_offer.qualified == DEFAULT_TASK:
+            mismatches.doubt_one_class(cases, ", ".join(source.name for source in sources))
         if len(sources) > 1 and self.task.reads == "cases":
             mismatches.doubt_ids(cases, "these files")
         return replace(cases, provenance=Provenance(self.recorded(), task_state))
@@ -264,7 +274,7 @@ def _expected_after(part: Rows, expected: Expected) -> Expected:
     batch = part.cases.batch
     if expected.features is not None:
         mismatches.doubt_features(batch, expected.features, part.file or "", table=bool(expected.notes))
-    elif part.render and not batch.refers:
+    elif part.render and not (batch.refers or batch.of_words):
         return replace(expected, features=batch.names, class_name=part.cases.class_name)
     return expected
 

@@ -14,6 +14,7 @@ from biasengine.report.terminal import show_data, show_json
 
 
 def report_saved(model: Model, path: str, as_json: bool, **keys: str) -> None:
+    """Say that a model was stored. `keys` are added to the JSON."""
     if as_json:
         show_json({**keys, "model": path, "expression": model.expression, "cases": len(model)})
     else:
@@ -23,11 +24,14 @@ def report_saved(model: Model, path: str, as_json: bool, **keys: str) -> None:
 def show_predictions(
     model: Model, reader: Reader, paths: Sequence[str], *, proba: bool, as_json: bool, **keys: str
 ) -> None:
+    """Write the answers to some files as they are found. `keys` are added to each line of JSON."""
     # A bar would be drawn among the answers if both went to the terminal.
     with contextlib.nullcontext() if sys.stdout.isatty() else working("Predicting"):
         if as_json:
-            for record in answer_records(model, reader, paths, proba):
-                show_json(keys | record)
+            for records in answer_records(model, reader, paths, proba):
+                for record in records:
+                    show_json(keys | record)
+                sys.stdout.flush()
         else:
             for text in answered_text(model, reader, paths, proba):
                 show_data(text)

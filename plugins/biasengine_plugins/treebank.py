@@ -1,14 +1,18 @@
 """Sentences and their words: what a format that holds `sentences` yields, and a treebank task reads."""
 
 import functools
+import itertools
+import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 __all__ = ["Sentence", "Treebank", "Word"]
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _PLACE = {name: place for place, name in enumerate(COLUMNS)}
+DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
+"""The comment by which CoNLL-U Plus names its columns."""
 _TEXT_MARGIN = 40
 
 
@@ -62,10 +66,12 @@ class Word:
 
     @property
     def lower(self) -> str:
+        """The form in lower case."""
         return lowered(self.form)
 
     @property
     def space_after(self) -> bool:
+        """Whether a space follows the word in the text."""
         return "SpaceAfter=No" not in self.line
 
     def feature(self, name: str) -> str:
@@ -94,6 +100,44 @@ class Word:
         self.write("misc", "|".join([*kept, f"{key}={value.replace('|', '%7C')}"]))
 
 
+class PlusColumns:
+    """The columns that a file of CoNLL-U Plus declares, and any that its answers need besides."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = list(names)
+        self.added: list[str] = []
+        self._places = [_PLACE.get(name.lower()) for name in names]
+        self._absent = [place for place in range(1, len(COLUMNS)) if place not in self._places]
+
+    def standard_cells(self, own: Sequence[str], id: str) -> list[str]:
+        """The ten standard cells of a line. `id` stands in where the file has no ID column."""
+        cells = [id, *"_" * (len(COLUMNS) - 1)]
+        for place, cell in zip(self._places, own, strict=True):
+            if place is not None:
+                cells[place] = cell
+        return cells
+
+    def own_line(self, line: str, own: Sequence[str]) -> str:
+        """A standard `line`, which may hold answers, in the file's columns. `own` are its cells as read."""
+        cells = line.split("\t")
+        kept = (
+            cell if place is None else cells[place] for place, cell in zip(self._places, own, strict=True)
+        )
+        return "\t".join([*kept, *(cells[_PLACE[name]] for name in self.added)])
+
+    def make_room(self, words: Iterable[Word]) -> bool:
+        """Add each standard column that the file lacks and some word has an answer in. True if any is new."""
+        rows = [word.line.split("\t") for word in words]
+        filled = [COLUMNS[place] for place in self._absent if any(row[place] != "_" for row in rows)]
+        new = [name for name in filled if name not in self.added]
+        self.added += new
+        return bool(new)
+
+    def declaration(self) -> str:
+        """The comment that names all these columns."""
+        return f"# global.columns = {' '.join([*self.names, *map(str.upper, self.added)])}"
+
+
 @dataclass(slots=True, eq=False)
 class Sentence:
     """`words[i]` has the id `i + 1`. Ranges such as `3-4` and empty nodes such as `5.1` are no words."""
@@ -111,6 +155,10 @@ class Sentence:
     """The lines that are no words, such as comments, by the number of words that come before them."""
     entity_fields: Sequence[str] = ()
     """The fields of a bracket in `Entity=`, where the file declares them by `# global.Entity`."""
+    plus: PlusColumns | None = None
+    """The file's columns, if it is CoNLL-U Plus. Lines here have the ten standard columns all the same."""
+    own_cells: Sequence[Sequence[str]] = ()
+    """Under CoNLL-U Plus, the cells of each line that is no comment, as they were read."""
 
     def text(self, start: int = 1, end: int | None = None) -> str:
         """The words with the ids `start` to `end`, both included, as running text."""
@@ -124,12 +172,23 @@ class Sentence:
 
     def conllu(self) -> str:
         """The sentence as it was read, with any answers, and the blank line after it."""
+        return self._conllu(bool(self.plus and self.plus.make_room(self.words)))
+
+    def _conllu(self, declare_columns: bool) -> str:
         lines: list[str] = []
         for place, word in enumerate(self.words):
             if place in self.others:
                 lines += self.others[place]
             lines.append(word.line)
-        return "\n".join([*lines, *self.others.get(len(self.words), ()), "", ""])
+        lines += self.others.get(len(self.words), ())
+        if plus := self.plus:
+            own = iter(self.own_cells)
+            lines = [
+                line if line.lstrip().startswith("#") else plus.own_line(line, next(own)) for line in lines
+            ]
+            if declare_columns:
+                lines = [plus.declaration(), *(line for line in lines if not DECLARATION.fullmatch(line))]
+        return "\n".join([*lines, "", ""])
 
 
 @dataclass(eq=False)
@@ -144,4 +203,13 @@ class Treebank:
     """Whether a tagger has been over it."""
 
     def conllu(self) -> str:
-        return "".join(sentence.conllu() for sentence in self.sentences)
+        """The sentences as they were read, with any answers.
+
+        CoNLL-U Plus keeps its own columns. A column that the answers need and the file lacks comes last.
+        """
+        texts = []
+        for plus, grouped in itertools.groupby(self.sentences, key=lambda sentence: sentence.plus):
+            sentences = list(grouped)
+            is_wider = bool(plus and plus.make_room(word for each in sentences for word in each.words))
+            texts += [each._conllu(is_wider and each is sentences[0]) for each in sentences]
+        return "".join(texts)

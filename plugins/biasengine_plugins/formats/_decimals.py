@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -11,47 +12,64 @@ _GROUPING = ". \u00a0\u202f"
 _NUMBER = re.compile(
     rf"[-+]?([0-9]+|[1-9][0-9]{{0,2}}([{_GROUPING}][0-9]{{3}})+)(,[0-9]+)?([eE][-+]?[0-9]+)?"
 )
-_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+_COMMA_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+_POINT_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}([eE][-+]?[0-9]+)?")
 _POINTED = re.compile(r"[-+]?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?")
 _MOST_WORDS = 3
 """Such as `NA` and `-`, in a column of numbers."""
-_NOTE = "decimal commas"
+_COMMAS = "decimal commas"
+"""The note of whether each column of the training files has decimal commas."""
+_THOUSANDS = "thousands points"
+"""The note of the columns in which the training files mark thousands with a point."""
 _TO_POINT = str.maketrans(",", ".", _GROUPING)
+
+Points = Literal["decimal", "likely decimal", "unknown"]
+"""What the kind of file says of the point in `1.125`. A workbook's numbers always have a decimal point,
+and a file with commas between its cells usually has."""
 
 
 class DecimalCommas:
-    """Rewrites `1,5` as `1.5` in one file's columns of numbers. A later file follows the training files."""
+    """Rewrites `1,5` as `1.5` in one file's columns of numbers. A later file follows the training files.
 
-    def __init__(self, file: str, certain: bool, expected: Expected) -> None:
-        self.file, self.certain, self.expected = file, certain, expected
-        self.verdicts: dict[str, bool] = {}
+    `certain` says that the user has given `--decimal comma`.
+    """
+
+    def __init__(self, file: str, certain: bool, points: Points, expected: Expected) -> None:
+        self.file, self.certain, self.points, self.expected = file, certain, points, expected
+        self.has_commas: dict[str, bool] = dict(expected.notes.get(_COMMAS, {}))
+        self.marks_thousands: dict[str, bool] = {}
 
     def convert(self, names: Sequence[str], codes: Ints, vocabulary: Vocabulary) -> None:
+        """Change the `codes` of rows × `names` in place."""
         for name, column in zip(names, codes.T, strict=True):
-            if self.verdicts.get(name) is False:
+            if self.has_commas.get(name) is False:
                 continue
             found, places = np.unique(column, return_inverse=True)
             texts = [vocabulary.texts[code] for code in found.tolist()]
-            if name not in self.verdicts and (verdict := self._judge(name, texts)) is not None:
-                self.verdicts[name] = verdict
-            if self.verdicts.get(name):
-                pointed = (text.translate(_TO_POINT) if _NUMBER.fullmatch(text) else text for text in texts)
-                column[:] = vocabulary.encode(pointed)[places]
+            if name not in self.has_commas and (verdict := self._judge_commas(name, texts)) is not None:
+                self.has_commas[name] = verdict
+            if self.has_commas.get(name):
+                column[:] = vocabulary.encode(self._with_points(name, texts))[places]
 
-    def _judge(self, name: str, texts: list[str]) -> bool | None:
-        """Whether to convert a column; None while nothing tells."""
+    def _with_points(self, name: str, texts: list[str]) -> list[str]:
+        doubtful = set(filter(_POINT_OR_THOUSANDS.fullmatch, texts))
+        if doubtful and name not in self.marks_thousands:
+            self.marks_thousands[name] = self._judge_points(name, texts, min(doubtful))
+        kept = () if self.marks_thousands.get(name) else doubtful
+        numbers = {text for text in texts if _NUMBER.fullmatch(text) and text not in kept}
+        if self.expected.solved and any("." in text for text in numbers):
+            self.expected.notes.setdefault(_THOUSANDS, {})[name] = True
+        return [text.translate(_TO_POINT) if text in numbers else text for text in texts]
+
+    def _judge_commas(self, name: str, texts: list[str]) -> bool | None:
+        """Whether a column has decimal commas; None while nothing tells."""
         numbers = list(filter(_NUMBER.fullmatch, texts))
         words = {*texts} - {*numbers, ""}
         commas = [text for text in numbers if "," in text]
-        earlier: bool | None = self.expected.notes.get(_NOTE, {}).get(name)
-        if not commas and any(map(_POINTED.fullmatch, words)):
-            return False
-        if earlier is not None:
-            return earlier
         numeric = len(words) <= min(_MOST_WORDS, len(numbers) - 1) or not words
         if not commas:
-            return None if numeric else False
-        verdict = self.certain or (numeric and not all(map(_OR_THOUSANDS.fullmatch, commas)))
+            return None if numeric and not any(map(_POINTED.fullmatch, words)) else False
+        verdict = self.certain or (numeric and not all(map(_COMMA_OR_THOUSANDS.fullmatch, commas)))
         if verdict:
             notice(f"{self.file}: `{name}` has decimal commas, read as points (--decimal point keeps them)")
         elif numeric:
@@ -60,7 +78,23 @@ class DecimalCommas:
                 "column is kept as typed; if they are decimal commas, add --decimal comma"
             )
         if self.expected.solved:
-            self.expected.notes.setdefault(_NOTE, {})[name] = verdict
+            self.expected.notes.setdefault(_COMMAS, {})[name] = verdict
+        return verdict
+
+    def _judge_points(self, name: str, texts: list[str], example: str) -> bool:
+        """Whether the point of a number such as `1.125` marks thousands, where commas are or were decimal."""
+        has_commas = any("," in text and _NUMBER.fullmatch(text) for text in texts)
+        has_points = any(_POINTED.fullmatch(text) and not _NUMBER.fullmatch(text) for text in texts)
+        if self.points == "decimal" or (has_points and not has_commas):
+            return False
+        as_trained = self.points == "unknown" and name in self.expected.notes.get(_THOUSANDS, ())
+        verdict = self.certain or (not has_points and (has_commas or as_trained))
+        read, remedy = (
+            (example.translate(_TO_POINT), "is a decimal point, add --decimal point")
+            if verdict
+            else (example, "marks thousands, add --decimal comma")
+        )
+        notice(f"{self.file}: `{example}` in `{name}` is read as {read}; if its point {remedy}")
         return verdict
 
 

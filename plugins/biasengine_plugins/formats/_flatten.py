@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from biasengine.plugin import CaseBase, Symbols, notice
-from biasengine_plugins.formats._table import fresh
+from biasengine_plugins.formats._sheet import fresh
 
 _ROWS_AT_ONCE = 4096
 _ROLES = ("group", "order")
@@ -37,7 +37,9 @@ class Flat:
         lost = (
             [] if headed else ["the names of the columns", *(f"the `{key}` column" for key in cases.carried)]
         )
-        if batch.refers:
+        if batch.of_words:
+            lost.append("the order of the segments")
+        elif batch.refers:
             lost.append("the order and attributes of constituents, and that classes name them")
         elif (batch.distance != batch.distance[:1]).any():
             lost.append("the positions")

@@ -15,6 +15,8 @@ COLUMNS = "columns"
 
 @dataclass(frozen=True, kw_only=True)
 class TableOptions:
+    """The options that every table format takes."""
+
     class_: Annotated[str | None, "The class column, by name. Default: the last."] = None
     names: Annotated[tuple[str, ...], "Names for the columns of a table without a header."] = ()
     id: Annotated[str | None, "A column that identifies each case, and is no feature."] = None
@@ -40,6 +42,7 @@ class Layout:
 
 
 def tidy(name: str) -> str:
+    """A name without the spaces around it, in Unicode's composed form."""
     return unicodedata.normalize("NFC", name.strip())
 
 
@@ -193,9 +196,10 @@ def _as_trained(width: int, expected: Expected, class_name: str) -> list[str]:
     """The training table's columns in their order: all, or less its class, or less those only carried."""
     columns: list[str] = expected.notes[COLUMNS]
     named = [name for name in columns if name]
-    features = [name for name in named if name in (expected.features or ())]
-    is_class = {name for name in named if name not in features and _holds([name], class_name)}
-    solved = [columns, named, [name for name in named if name in is_class or name in features]]
+    known = set(expected.features or ())
+    features = [name for name in named if name in known]
+    is_class = {name for name in named if name not in known and _holds([name], class_name)}
+    solved = [columns, named, [name for name in named if name in is_class or name in known]]
     unsolved = [columns, named, [name for name in named if name not in is_class], solved[-1], features]
     return next((names for names in (solved if expected.solved else unsolved) if len(names) == width), named)
 

@@ -1,15 +1,18 @@
 """Tables as spreadsheets save them: with a title above, empty rows and columns, and spaces around cells."""
 
+import functools
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from biasengine.plugin import Expected, InputError, Source, check_size, notice
-from biasengine_plugins.formats._decimals import DecimalCommas
+from biasengine.plugin import Expected, InputError, Source, TableColumns, check_size, notice
+from biasengine_plugins.formats._decimals import DecimalCommas, Points
 from biasengine_plugins.formats._layout import tidy
-from biasengine_plugins.formats._table import PADDING, Record, Sheet, Show, TableFormat, headless, located
+from biasengine_plugins.formats._row_names import has_row_names, header_omits_row_names
+from biasengine_plugins.formats._sheet import PADDING, Record, Sheet, Show, located
+from biasengine_plugins.formats._table import TableFormat, headless
 
 SAMPLE = 30
 """How many rows show the shape of a table."""
@@ -17,6 +20,7 @@ _TOTAL = re.compile(r"\s*(grand )?(total|sum)s?:?[-+.,\s]*[0-9][-+.,\s0-9]*", re
 
 
 def is_blank(cells: Sequence[str]) -> bool:
+    """Whether a row holds nothing but spaces."""
     return not (cells and cells[0].strip(PADDING)) and not "".join(cells).strip(PADDING)
 
 
@@ -24,8 +28,22 @@ def _filled(cells: Sequence[str]) -> list[int]:
     return [column for column, cell in enumerate(cells) if cell.strip(PADDING)]
 
 
+@dataclass(frozen=True)
+class Style:
+    """How one file is written."""
+
+    show: Show
+    points: Points
+    quoted: bool = False
+    """Whether it starts with a quotation mark, as the headers that R writes do."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class SavedTable(TableFormat):
+    """A table format that spreadsheets write."""
+
+    header_is_optional = True
+
     no_header: Annotated[bool, "The first row is a case, and the columns are f1, f2, … or --names."] = False
     decimal: Annotated[
         Literal["point", "comma"] | None,
@@ -36,48 +54,61 @@ class SavedTable(TableFormat):
         return cell.strip(PADDING)
 
     def find_table(
-        self, records: Iterator[Record], show: Show, source: Source, expected: Expected
+        self,
+        records: Iterator[Record],
+        style: Style,
+        source: Source,
+        expected: Expected,
+        sampled_lines: int | None = None,
     ) -> list[Sheet]:
-        """The table among a file's records, which include the blank ones."""
-        sample: list[Record] = []
-        after_gap, gap = set(), False
-        for line, cells in records:
-            if not is_blank(cells):
-                with located(source, line):
-                    check_size(1, len(cells) - 1)
-                after_gap.update([len(sample)] * gap)
-                sample.append((line, cells))
-            gap = is_blank(cells)
-            if len(sample) == SAMPLE:
-                break
+        """The table among a file's records, which include the blank ones.
+
+        Its shape is told from the first rows; from no more than `sampled_lines` lines, if that is given.
+        """
+        sample, after_gap = _sample(records, source, sampled_lines)
         rest = (record for record in records if not is_blank(record[1]))
         if not sample:
             return []
         first = {tidy(self.value(cell)).casefold() for cell in sample[0][1]}
-        names_features = expected.features and first >= {name.casefold() for name in expected.features}
+        names_features = bool(expected.features) and first >= {n.casefold() for n in expected.features or ()}
         if self.no_header and names_features:
             notice(f"{source.name}: line {sample[0][0]} names the features, so it is read as the header")
-        if (self.no_header and not names_features) or _lacks_task_header(sample, source, expected):
-            least = len(expected.features or ()) + bool(self.id) + len(self.ignore)
-            [sheet] = headless(_without_last_separator(sample, rest, least), show, self, expected)
+        no_header = self.no_header and not names_features
+        if (columns := expected.columns) and not no_header:
+            no_header = _lacks_task_header(sample, columns)
+            if no_header and self.name != columns.format:
+                order = ", ".join(columns.names)
+                notice(f"{source.name}: no header names the columns, so they are taken in the order {order}")
+        if no_header:
+            least = len(expected.features or ()) + bool(self.id) + len(self.ignore) + len(expected.carry)
+            [sheet] = headless(_without_last_separator(sample, rest, least), style.show, self, expected)
         else:
-            start = _header_row([_filled(cells) for _, cells in sample], after_gap)
+            start = 0 if names_features else _header_row([_filled(cells) for _, cells in sample], after_gap)
             line, cells = sample[start]
             if start:
                 notice(f"{source.name}: line {line} is read as the header, and what is above it as a title")
             elif after_gap - {0} == {1} and len(_filled(cells)) == 2 and expected.features is None:
                 notice(f"{source.name}: line {line} is read as the header; if it is a note, delete it")
-            header = [tidy(self.value(cell)) for cell in cells]
-            self._check_names(header, line)
-            body = sample[start + 1 :]
-            numbered = not header[0] and _count_rows(body)
-            if numbered:
-                notice(f"{source.name}: the first column numbers the rows and has no name, so it is not used")
-            below = _below(header, cells, itertools.chain(body, rest), numbered)
-            sheet = Sheet(header, line, _doubt_total(below, source), show)
+            sheet = self._headed(sample[start:], rest, style.show, source, style.quoted or names_features)
         if self.decimal != "point":
-            sheet.decimals = DecimalCommas(source.name, self.decimal == "comma", expected)
+            sheet.decimals = DecimalCommas(source.name, self.decimal == "comma", style.points, expected)
         return [sheet]
+
+    def _headed(
+        self, sample: list[Record], rest: Iterator[Record], show: Show, source: Source, surely_header: bool
+    ) -> Sheet:
+        """The sheet whose header is the first record of `sample`."""
+        (line, typed), body = sample[0], [cells for _, cells in sample[1:]]
+        header = [tidy(self.value(cell)) for cell in typed]
+        self._check_names(header, line)
+        if header_omits_row_names(typed, body, surely_header):
+            header, show = ["", *header], functools.partial(_without_first_name, show)
+        named_rows = not header[0] and has_row_names(body)
+        if named_rows:
+            use = "is not used" if self.id else "gives the ids"
+            notice(f"{source.name}: the first column has no name, so it is taken as row names and {use}")
+        below = _below(header, typed, itertools.chain(sample[1:], rest), named_rows)
+        return Sheet(header, line, _doubt_total(below, source), show, row_names=0 if named_rows else None)
 
     def _check_names(self, header: list[str], line: int) -> None:
         named = {name.casefold() for name in header}
@@ -90,16 +121,34 @@ class SavedTable(TableFormat):
             )
 
 
-def _lacks_task_header(sample: list[Record], source: Source, expected: Expected) -> bool:
-    """Whether a table is as narrow as the columns that the task reads, and no row names one of them."""
-    if not expected.columns or len(_filled(sample[0][1])) > len(expected.columns.names):
+def _sample(records: Iterator[Record], source: Source, lines: int | None) -> tuple[list[Record], set[int]]:
+    """The first rows that are not blank, and which of them follow a blank one."""
+    sample: list[Record] = []
+    after_gap, gap = set(), False
+    for line, cells in records:
+        if not is_blank(cells):
+            with located(source, line):
+                check_size(1, len(cells) - 1)
+            after_gap.update([len(sample)] * gap)
+            sample.append((line, cells))
+        gap = is_blank(cells)
+        last_line = line + sum(cell.count("\n") for cell in cells)
+        if len(sample) == SAMPLE or (sample and lines and last_line >= lines):
+            break
+    return sample, after_gap
+
+
+def _lacks_task_header(sample: list[Record], columns: TableColumns) -> bool:
+    """Whether a table is as narrow as the columns that a task reads, and its first rows do not name them."""
+    if len(_filled(sample[0][1])) > len(columns.names):
         return False
-    cells = {cell.strip(PADDING).casefold() for _, cells in sample[:3] for cell in cells}
-    required = set(expected.columns.features) - set(expected.columns.optional)
-    if lacks := cells.isdisjoint(name.casefold() for name in required):
-        names = ", ".join(expected.columns.names)
-        notice(f"{source.name}: no header names the columns, so they are taken in the order {names}")
-    return lacks
+    names = {name.casefold() for name in columns.names}
+    for _, cells in sample[:3]:
+        # One such cell in a full row may be a word: `lemma`, `lemmas`, `N;PL`.
+        named = names & {cell.strip(PADDING).casefold() for cell in cells}
+        if len(named) > (len(_filled(cells)) == len(columns.names)) and named & set(columns.features):
+            return False
+    return True
 
 
 def _header_row(filled: list[list[int]], after_gap: set[int]) -> int:
@@ -122,10 +171,8 @@ def _without_last_separator(sample: list[Record], rest: Iterator[Record], least:
     return ((line, cells if cells[-1].strip(PADDING) else cells[:-1]) for line, cells in records)
 
 
-def _count_rows(records: list[Record]) -> bool:
-    """Whether the first cells are distinct whole numbers, as pandas and R write them."""
-    firsts = [cells[0].strip(PADDING) for _, cells in records]
-    return all(map(str.isdigit, firsts)) and 0 < len(set(firsts)) == len(firsts)
+def _without_first_name(show: Show, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
+    return show(header[1:], rows, first)
 
 
 def _doubt_total(records: Iterator[Record], source: Source) -> Iterator[Record]:
@@ -139,11 +186,11 @@ def _doubt_total(records: Iterator[Record], source: Source) -> Iterator[Record]:
 
 
 def _below(
-    header: list[str], typed: list[str], records: Iterator[Record], numbered: bool
+    header: list[str], typed: list[str], records: Iterator[Record], named_rows: bool
 ) -> Iterator[Record]:
     """The rows under a header. Where it has no name, or has ended, they must be empty."""
     width, named = len(header), _filled(header)
-    unnamed = [column for column, name in enumerate(header) if not name][numbered:]
+    unnamed = [column for column, name in enumerate(header) if not name][named_rows:]
     for line, cells in records:
         if len(cells) != width and len(cells) > named[-1] and is_blank(cells[width:]):
             cells = (cells + [""] * width)[:width]

@@ -1,12 +1,11 @@
 """What all table formats share: from rows of cells to cases."""
 
-import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,45 +24,24 @@ from biasengine.plugin import (
     check_size,
     notice,
 )
-from biasengine_plugins.formats._decimals import DecimalCommas
+from biasengine_plugins.formats._cells import Cells, SparseCells
 from biasengine_plugins.formats._layout import CLASS, COLUMNS, Layout, TableOptions, invent_header, lay_out
-
-Record: TypeAlias = tuple[int, list[str]]
-"""A line number, and that line's cells."""
-Show: TypeAlias = Callable[[Sequence[str], Iterable[Sequence[str]], bool], str]
-"""Rows as text, given their header and whether they open the output."""
-
-PADDING = " \t"
-"""What may stand around a cell. A no-break space is part of its word."""
+from biasengine_plugins.formats._sheet import (
+    Ids,
+    Record,
+    Sheet,
+    Show,
+    arrived,
+    counted,
+    fresh,
+    located,
+    refuse_empty,
+)
 
 _CELLS_IN_A_PART = 1 << 18
+_CELLS_IN_A_SPARSE_PART = 1 << 22
 _ROWS_IN_A_PART = 1 << 14
 _TEXTS_KEPT_IN_A_STREAM = 1 << 17
-
-
-@dataclass
-class Sheet:
-    """Rows that have the same columns. `line` is the header's, or else the first row's."""
-
-    header: list[str]
-    line: int
-    records: Iterable[Record]
-    show: Show
-    headed: bool = True
-    spell: Callable[[str], str] = str
-    """How a value that is added becomes a cell."""
-    decimals: DecimalCommas | None = None
-
-
-@contextlib.contextmanager
-def located(source: Source, line: int | None = None) -> Iterator[None]:
-    """Give the errors raised within a file and a line, where they lack one."""
-    try:
-        yield
-    except InputError as error:
-        if error.file is None:
-            error.file, error.line = source.name, error.line or line
-        raise
 
 
 def headless(
@@ -85,33 +63,13 @@ def headless(
     return []
 
 
-class Ids:
-    """The ids of one file so far, with their lines."""
-
-    def __init__(self) -> None:
-        self.lines: dict[str, int] = {}
-
-    def add(self, ids: Iterable[str], lines: Iterable[int]) -> None:
-        for given, line in zip(ids, lines, strict=True):
-            if given in self.lines:
-                raise InputError(
-                    f"the id `{given}` is given twice, first on line {self.lines[given]}",
-                    "Give each case an id of its own.",
-                    line=line,
-                )
-            if given:
-                self.lines[given] = line
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @dataclass(frozen=True, kw_only=True)
 class TableFormat(TableOptions, Format):
     """A format whose cases are rows of cells."""
 
     ragged_hint: ClassVar[str] = "Give every line one value for each column."
+    header_is_optional: ClassVar[bool] = False
+    """Whether the first row is a header or a case as `--no-header` says."""
 
     def sheets(self, source: Source, expected: Expected) -> Iterable[Sheet]:
         """The file's rows. There is a new sheet wherever the columns may change."""
@@ -126,6 +84,7 @@ class TableFormat(TableOptions, Format):
             yield from self.parts(self.sheets(source, expected), source, expected)
 
     def parts(self, sheets: Iterable[Sheet], source: Source, expected: Expected) -> Iterator[Rows]:
+        """The cases in a file's sheets, and then a notice of what was read."""
         reading = _Reading(self, source, expected)
         for sheet in sheets:
             yield from reading.parts(sheet)
@@ -165,40 +124,43 @@ class _Reading:
         if self.expected.features is None:
             last = max(column for column, name in enumerate(sheet.header) if name)
             self.expected.notes[COLUMNS] = sheet.header[: last + 1]
-        if self.expected.solved:
+        if self.expected.solved and sheet.row_to_a_line:
             check_size(self.rows + self.length - sheet.line, len(layout.features))
-        records, size = iter(sheet.records), min(_ROWS_IN_A_PART, _CELLS_IN_A_PART // len(sheet.header))
+        records = iter(sheet.records)
         while True:
             lines: list[int] = []
-            typed = Vocabulary(normalise=False)  # the cells as they stand, to be written back so
-            rows = self.even(itertools.islice(records, size), len(sheet.header), lines)
-            codes = typed.encode(itertools.chain.from_iterable(rows)).reshape(-1, len(sheet.header))
+            cells = self.next_cells(sheet, records, lines)
             if not lines:
                 return
-            cells = Symbols(codes, typed)
             cases = self.cases(sheet, layout, cells, lines)
             if not self.rows:
                 self.doubt_header(sheet, layout, cells)
-            yield Rows(
-                cases, functools.partial(_render, sheet, cells, not self.rows), self.source.name, lines
-            )
+            render = functools.partial(_render, self.source.name, sheet, cells, not self.rows)
+            yield Rows(cases, render, self.source.name, lines)
             self.rows += len(lines)
             if self.expected.solved:
                 check_size(self.rows, len(layout.features))
             elif len(self.vocabulary) > _TEXTS_KEPT_IN_A_STREAM:
                 self.vocabulary = Vocabulary()
 
-    def even(self, records: Iterable[Record], width: int, lines: list[int]) -> Iterator[list[str]]:
-        for line, cells in records:
-            if len(cells) != width:
-                values, columns = counted(len(cells), "value"), counted(width, "column")
-                raise InputError(
-                    f"this line has {values}, but the table has {columns}", self.form.ragged_hint, line=line
-                )
-            lines.append(line)
-            yield cells
+    def next_cells(self, sheet: Sheet, records: Iterator[Any], lines: list[int]) -> Cells:
+        """The cells of the next part. The line of each of its rows is added to `lines`."""
+        width, sparse = len(sheet.header), sheet.omitted is not None
+        size = min(_ROWS_IN_A_PART, (_CELLS_IN_A_SPARSE_PART if sparse else _CELLS_IN_A_PART) // width)
 
-    def cases(self, sheet: Sheet, layout: Layout, cells: Symbols, lines: list[int]) -> CaseBase:
+        def rows() -> Iterator[Any]:
+            in_hand = isinstance(sheet.records, list)
+            for line, cells in (
+                itertools.islice(records, size) if in_hand else arrived(self.source, records, size)
+            ):
+                if len(cells) != width and not sparse:
+                    raise ragged(len(cells), width, self.form.ragged_hint, line)
+                lines.append(line)
+                yield cells
+
+        return Cells(rows(), width) if sheet.omitted is None else SparseCells(rows(), sheet.omitted)
+
+    def cases(self, sheet: Sheet, layout: Layout, cells: Cells, lines: list[int]) -> CaseBase:
         codes = self.encode(sheet, cells, layout.features.items())
         batch = Batch.from_codes(list(layout.features), codes, self.vocabulary, layout.positions)
         if self.expected.columns:
@@ -209,49 +171,54 @@ class _Reading:
                 codes = self.encode(sheet, cells, [(sheet.header[column], column)])
                 carried[key] = Symbols(codes[:, 0], self.vocabulary)
             else:
-                carried[key] = cells[:, column].map(self.form.value)
+                carried[key] = cells.column(column, self.form.value)
         if self.form.id and "id" in carried:
             self.ids.add(carried["id"], lines)
+        elif sheet.row_names is not None and "id" not in carried:
+            carried["id"] = cells.column(sheet.row_names, self.form.value)
+            # Row numbers start again where pandas has joined two frames.
+            self.ids.add(("" if name.isdigit() else name for name in carried["id"]), lines)
+        return CaseBase(batch, self.classes(sheet, layout, cells, lines), carried, layout.class_name)
+
+    def classes(self, sheet: Sheet, layout: Layout, cells: Cells, lines: list[int]) -> Classes:
         if layout.class_column is None:
             classes = Classes(np.full(len(lines), -1, np.int32), ())
         else:
-            classes = Classes.plain(cells[:, layout.class_column].map(self.value))
+            classes = Classes.plain(cells.column(layout.class_column, self.value))
         if self.expected.solved and classes.codes.min() < 0:
             raise InputError(
                 f"this row has no class: its value for `{layout.class_name}` is missing",
                 "Fill it in or delete the row. If another column is the class, name it with --class.",
                 line=lines[classes.codes.argmin()],
             )
-        return CaseBase(batch, classes, carried, layout.class_name)
+        if sheet.weights is not None and (weights := cells.column(sheet.weights, str)).present.any():
+            return replace(classes, weights=np.where(weights.present, weights.numbers(), 1))
+        return classes
 
-    def encode(self, sheet: Sheet, cells: Symbols, columns: Collection[tuple[str, int]]) -> Ints:
-        """Codes for the values in some columns, given by name and number. Each distinct cell is read once."""
-        cells = cells[:, [column for _, column in columns]]
-        table = np.zeros(len(cells.vocabulary), np.int32)
-        table[cells.codes] = 1
-        used, texts = table.nonzero()[0], cells.vocabulary.texts
-        table[used] = self.vocabulary.encode([self.value(texts[code]) for code in used.tolist()])
-        codes = np.ascontiguousarray(table[cells.codes])
+    def encode(self, sheet: Sheet, cells: Cells, columns: Collection[tuple[str, int]]) -> Ints:
+        """Codes for the values in some columns, which are given by name and number."""
+        codes = cells.encode([column for _, column in columns], self.value, self.vocabulary)
         if sheet.decimals:
             sheet.decimals.convert([name for name, _ in columns], codes, self.vocabulary)
         return codes
 
-    def doubt_header(self, sheet: Sheet, layout: Layout, cells: Symbols) -> None:
+    def doubt_header(self, sheet: Sheet, layout: Layout, cells: Cells) -> None:
         """A header read as a case, or a case as the header, raises no error, so it gets a notice."""
         if layout.class_column is None:
             return
-        classes, place = cells[:, layout.class_column], f"{self.source.name}, line {sheet.line}"
+        classes, place = cells.column(layout.class_column, str), f"{self.source.name}, line {sheet.line}"
         classes_recur = len(classes.distinct()[0]) < len(classes)
-        if sheet.headed and hasattr(self.form, "no_header"):
+        if sheet.headed and self.form.header_is_optional:
             if (classes == sheet.header[layout.class_column]).any():
                 notice(f"{place} is read as the header, but looks like a case; if it is one, add --no-header")
         elif not (sheet.headed or (cells.codes[1:] == cells.codes[0]).any()) and classes_recur:
-            cure = "leave out --no-header" if hasattr(self.form, "no_header") else "add --format csv"
+            cure = "leave out --no-header" if self.form.header_is_optional else "add --format csv"
             notice(f"{place} is read as a case, but looks like a header; if it is one, {cure}")
 
     def report(self) -> None:
         if self.layout is None or not self.rows:
-            raise InputError("holds no cases", "Check that it was saved whole, with rows below any header.")
+            refuse_empty(self.source, "Check that it was saved whole, with rows below any header.")
+            return
         layout = self.layout
         if not self.form.class_ and self.expected.features is None:
             for name in (name for name in layout.features if name.casefold() == CLASS):
@@ -261,18 +228,26 @@ class _Reading:
             notice(f"{self.source.name}: columns that the training table lacks are not used: {unused}")
         class_ = "no class column" if layout.class_column is None else f"class column `{layout.class_name}`"
         rows, features = counted(self.rows, "row"), counted(len(layout.features), "feature")
-        notice(f"{self.source.name}: {rows}, {features}, {class_}")
+        if self.source.is_open_pipe:
+            return
+        if self.expected.columns:
+            found = [*layout.features, *([] if layout.class_column is None else [layout.class_name])]
+            notice(f"{self.source.name}: {rows} of {', '.join(found)}")
+        else:
+            notice(f"{self.source.name}: {rows}, {features}, {class_}")
 
 
-def fresh(name: str, taken: Container[str]) -> str:
-    """`name`, numbered if a column has it already."""
-    names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
-    return next(name for name in names if name not in taken)
+def ragged(values: int, columns: int, hint: str, line: int | None = None) -> InputError:
+    """The error for a row that has too few or too many values."""
+    message = f"this line has {counted(values, 'value')}, but the table has {counted(columns, 'column')}"
+    return InputError(message, hint, line=line)
 
 
-def _render(sheet: Sheet, cells: Symbols, first: bool, columns: Mapping[str, Sequence[str]]) -> str:
-    header = [*sheet.header, *(fresh(name, sheet.header) for name in columns)]
-    rows = np.array(cells.vocabulary.texts, object)[cells.codes].tolist()
+def _render(file: str, sheet: Sheet, cells: Cells, first: bool, columns: Mapping[str, Sequence[str]]) -> str:
+    if first and not sheet.headed and len(columns) > 1:
+        notice(f"{file} has no header; the columns added to each line are {', '.join(columns)}")
+    taken, rows = set(sheet.header), cells.rows()
     for row, *more in zip(rows, *columns.values(), strict=True):
         row += map(sheet.spell, more)
+    header = [*sheet.header, *(fresh(name, taken) for name in columns)]
     return sheet.show(header, rows, first and sheet.headed)

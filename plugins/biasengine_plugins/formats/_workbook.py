@@ -3,25 +3,17 @@
 import datetime
 import io
 import itertools
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import IO, Any, BinaryIO
+from typing import Any, BinaryIO
 
-from biasengine.plugin import InputError, Source, check_unpacked, choices, import_extra, notice
+from biasengine.plugin import InputError, Source, choices, import_extra, notice
 from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._table import Record
+from biasengine_plugins.formats._sheet import Record
+from biasengine_plugins.formats._workbook_limits import measure
 
-EMPTY_CELLS = 10_000_000
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own limits
-_FILLED_CELL = re.compile(
-    rb"""<(?:\w{1,20}:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]{1,9})([0-9]{1,12})["'][^<>]*+(?<!/)>"""
-)
-_UNCOMPUTED = re.compile(
-    rb"""<c r="([A-Z]{1,3}[0-9]{1,7})"(?![^<>]*t="str")[^<>]*+>"""
-    rb"""<f\b[^<>]*+>[^<>]*+</f>(?:<v ?/>|<v></v>)?</c>"""
-)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError)
 
 
@@ -31,7 +23,7 @@ def read(source: Source, wanted: str | None, *, insist: bool) -> Iterator[Record
     with source.binary() as file:
         packed = io.BytesIO(file.read())
     try:
-        _measure(packed, source.name)
+        measure(packed, source.name)
         packed.seek(0)
         book = calamine.CalamineWorkbook.from_filelike(packed)
         names = [
@@ -49,38 +41,6 @@ def read(source: Source, wanted: str | None, *, insist: bool) -> Iterator[Record
             "Save it again as .xlsx or .csv; or name its format with --format.",
         ) from error
     return _records(sheet) if sheet and sheet.end else iter(())
-
-
-def _measure(packed: BinaryIO, name: str) -> None:
-    """Calamine holds a sheet as one rectangle, and ends the process where that does not fit in memory."""
-    with zipfile.ZipFile(packed) as archive:
-        archive.getinfo("xl/workbook.xml")
-        check_unpacked(sum(member.file_size for member in archive.infolist()), name)
-        for member in archive.infolist():
-            with archive.open(member) as file:  # reading it to the end also proves its stated size
-                _check_cells(file, name)
-
-
-def _check_cells(file: IO[bytes], name: str) -> None:
-    filled, rows, letters, tail, told = 0, 0, b"", b"", None
-    while block := file.read(1 << 20):
-        found = _FILLED_CELL.findall(tail + block)
-        if not told and (told := _UNCOMPUTED.search(block)):
-            notice(
-                f"{name}: formulas, as in {told[1].decode()}, were never computed and count as missing;"
-                " open and save the workbook in a spreadsheet first"
-            )
-        tail = block[-500:].rpartition(b">")[2]
-        if found:
-            columns, numbers = zip(*found, strict=True)
-            filled, rows = filled + len(found), max(rows, *map(int, numbers))
-            letters = max({letters, *columns}, key=lambda column: (len(column), column.upper()))
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
-    if rows * width - filled > EMPTY_CELLS:
-        raise InputError(
-            f"a sheet reaches to {letters.decode()}{rows}, past the limit of {EMPTY_CELLS:,} empty cells",
-            "Delete the stray cells beyond the table, or save it as CSV.",
-        )
 
 
 def _only_table(book: Any, names: list[str], source: Source) -> Any:
@@ -125,6 +85,7 @@ def _text(value: object) -> str:
 
 
 def write(flat: Flat, file: BinaryIO) -> None:
+    """Write the columns as one sheet, with every cell as text."""
     xlsxwriter = import_extra("xlsxwriter", "xlsx")
     longest = max(map(len, flat.values()), default=0)
     if flat.length >= _ROWS or len(flat.columns) > _COLUMNS or longest > _CHARACTERS:

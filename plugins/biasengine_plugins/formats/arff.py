@@ -1,34 +1,38 @@
-"""Weka's attribute-relation file format."""
+"""Weka's attribute-relation file format.
 
-import csv
-import functools
+The library liac-arff is not used: it turns `1.10` into 1.1, and reads neither tabs, dates nor weights.
+"""
+
+import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import BinaryIO, TypeVar
 
-from biasengine.plugin import CaseBase, Expected, InputError, Source, check_size, hookimpl, import_extra
-from biasengine_plugins.formats._flatten import Flat
+from biasengine.plugin import CaseBase, Expected, InputError, Source, check_size, hookimpl, notice
+from biasengine_plugins.formats._arff_syntax import QUOTING, parse_line, token_of, value_of
+from biasengine_plugins.formats._flatten import Flat, weight_text
 from biasengine_plugins.formats._layout import tidy
-from biasengine_plugins.formats._table import Record, Sheet, TableFormat
+from biasengine_plugins.formats._sheet import Record, Sheet, SparseRecord, weight_of
+from biasengine_plugins.formats._table import TableFormat, ragged
 
-_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
-_ATTRIBUTE = re.compile(
-    rf"""@attribute\s+({_QUOTED}|[^\s{{'"]++)\s*+(\{{.*\}}|(?:numeric|real|integer|string|date)\b.*)""", re.I
-)
-_COMMENTED = re.compile(rf"""((?:{_QUOTED}|[^%'"]|(?<=\S)%)*+)%""")  # `50%` is a value
-_NEEDS_QUOTES = re.compile(r"""[\s'"\\%,{}]|^\?$""")
-_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
-_QUOTING = "Put quotes around a value that holds a space, a comma, a brace or a quotation mark: 'a b'."
+_KEYWORD = re.compile(r"@\w+")
+_NO_TOKEN = re.compile(r"[\x00-\x20]*(%|$)")
+_COLUMN = re.compile("[0-9]{1,9}")
+_NUMERIC = ("numeric", "real", "integer", "date")
+_LONGEST_NOMINAL = 500_000
+"""Weka's classifiers want nominal attributes, but their one line must stay within the limit on length."""
+_Parsed = TypeVar("_Parsed")
 
 
 @dataclass(frozen=True)
 class _Attribute:
     name: str
     type: str
-    values: frozenset[str] | None
-    zero: str
-    """The value that a sparse row leaves out."""
+    omitted: str = "?"
+    """The token that a sparse row leaves out."""
+    values: frozenset[str] | None = None
+    """What a nominal attribute declares, and the missing value."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,121 +42,172 @@ class Arff(TableFormat):
     name = "arff"
     suffixes = (".arff",)
     writes_weights = True
-    ragged_hint = f"Give every line one value for each @attribute. {_QUOTING}"
+
+    def value(self, cell: str) -> str:
+        return value_of(cell)
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
-        lines, attributes, names = _without_comments(source.lines()), list[_Attribute](), set[str]()
+        numbered = enumerate(source.lines(), 1)
+        lines = ((number, line.strip(" \t\n")) for number, line in numbered if not _NO_TOKEN.match(line))
+        attributes: dict[str, _Attribute] = {}
         for number, line in lines:
-            keyword = line.split()[0].lower() if line.strip() else line
+            keyword = found[0].lower() if (found := _KEYWORD.match(line)) else ""
             if keyword == "@data" and attributes:
-                header, show = [found.name for found in attributes], functools.partial(_show, attributes)
-                return [Sheet(header, number, _records(lines, attributes), show)]
+                return [_Data(list(attributes.values())).sheet(number, lines)]
             if keyword != "@relation":
-                attributes.append(_attribute(line, number))
+                attribute = _at_line(number, line, _attribute)
+                if attributes.setdefault(attribute.name, attribute) is not attribute:
+                    message = f"the attribute `{attribute.name}` is given twice"
+                    raise InputError(message, "Rename one.", line=number)
                 check_size(1, len(attributes) - 1)
-                if (name := attributes[-1].name) in names:
-                    raise InputError(f"the attribute `{name}` is given twice", "Rename one.", line=number)
-                names.add(name)
         return []
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
-        flat, attributes = Flat(cases, self.name), []
-        for name, column in flat.columns.items():
-            values = ",".join(_spell(text) for text in column.distinct()[0] if text)
-            # Weka's classifiers want nominal attributes, but their one line must stay within the limit.
-            attributes.append(
-                _Attribute(name, f"{{{values}}}" if 0 < len(values) < 500_000 else "string", None, "")
-            )
-        file.write(_show(attributes, list(flat.columns), [], True).encode())
-        for rows in flat.blocks():
-            file.write(_show(attributes, (), rows, False).encode())
+        flat, types = Flat(cases, self.name, weight_column=False), []
+        for column in flat.columns.values():
+            values = ",".join(token_of(text) for text in column.distinct()[0] if text)
+            types.append(f"{{{values}}}" if 0 < len(values) < _LONGEST_NOMINAL else "string")
+        file.write(_header(flat.columns, types).encode())
+        weights = ("" if w == 1 else weight_text(w) for w in cases.classes.weights_or_ones().tolist())
+        for rows in flat.blocks(token_of):
+            file.write("".join(_line(",".join(row), next(weights)) for row in rows).encode())
 
 
-def _without_comments(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(lines, 1):
-        if "%" in line and (commented := _COMMENTED.match(line)):
-            line = commented[1]
-        if line := line.strip(" \t\n"):
-            yield number, line
-
-
-@functools.cache
-def _library() -> Any:
-    return import_extra("arff", "arff")
-
-
-def _values(text: str, line: int) -> Any:
-    """A list, or for a sparse row a dictionary by column; None is missing.
-
-    This is liac-arff's reader of one row. Its public decoder would turn `1.10` into 1.1, knows no dates, and
-    can take exponential time over a broken declaration.
-    """
+def _at_line(number: int, line: str, parse: Callable[[list[str]], _Parsed]) -> _Parsed:
     try:
-        return _library()._parse_values(text)
-    except (_library().ArffException, ValueError, csv.Error) as error:
-        raise InputError("this is no list of ARFF values", _QUOTING, line=line) from error
+        return parse_line(line, parse)
+    except InputError as error:
+        error.line = number
+        raise
 
 
-def _attribute(line: str, number: int) -> _Attribute:
-    declared = _ATTRIBUTE.fullmatch(line)
-    if not declared:
+def _attribute(tokens: list[str]) -> _Attribute:
+    keyword, name, kind, *rest = *tokens, *[""] * (3 - len(tokens))
+    kind, name = value_of(kind).lower(), tidy(value_of(name))
+    if keyword.lower() != "@attribute" or not (
+        kind in (*_NUMERIC, "string") or (kind == "{" and "}" in rest)
+    ):
         raise InputError(
             "this line of the header is no @relation, @attribute or @data",
-            "Declare a column as in `@attribute word string`, with numeric, string, date or {a,b}.",
-            line=number,
+            "Declare a column as in `@attribute word string`, with numeric, string, date or {a,b}."
+            + " Relational attributes cannot be read." * (kind == "relational"),
         )
-    name, kind = declared.groups()
-    name = tidy(_values(name, number)[0] or "" if name[0] in "'\"" else name)
     if not name:
-        raise InputError("this attribute has no name", "Give it one.", line=number)
-    if kind[0] != "{":
-        return _Attribute(name, kind, None, "" if kind.lower() == "string" else "0")
-    values = [value or "" for value in _values(kind.strip("{} \t") or "?", number)]
-    return _Attribute(name, kind, frozenset([*values, ""]), values[0])
+        raise InputError("this attribute has no name", "Give it one.")
+    values, rest = (rest[: rest.index("}")], rest[rest.index("}") + 1 :]) if kind == "{" else ([], rest)
+    if "{" in values:
+        raise InputError("this is no list of ARFF values: a brace opens among them", QUOTING)
+    if "{" in rest:
+        notice("the weights of ARFF attributes are not used; weigh features in the expression")
+    if kind == "{":
+        declared = frozenset(["", *map(value_of, values)])
+        return _Attribute(name, f"{{{','.join(values)}}}", values[0] if values else "?", declared)
+    written = f"date {rest[0]}" if kind == "date" and rest[:1] not in ([], ["{"]) else kind
+    return _Attribute(name, written, "0" if kind in _NUMERIC else "?")
 
 
-def _records(lines: Iterator[tuple[int, str]], attributes: list[_Attribute]) -> Iterator[Record]:
-    zeros = [attribute.zero for attribute in attributes]
-    for number, line in lines:
-        values = _values(line, number)
-        if isinstance(values, dict):
-            bare = re.sub(_QUOTED, "q", line)
-            pairs = bare.count(",") + 1 if bare.strip("{} \t") else 0
-            if len(values) != pairs or bare.count("{") > 1 or max(values, default=0) >= len(zeros):
-                raise InputError(
-                    "this sparse row is not a list of distinct columns, each with its value",
-                    f"Write it as {{0 a, 3 b}}, with columns from 0 to {len(zeros) - 1}, and no weight.",
-                    line=number,
-                )
-            cells, given = zeros.copy(), values.items()
+class _Data:
+    """The rows under `@data`. After the attributes come two columns more: the weight, and the line itself."""
+
+    def __init__(self, attributes: list[_Attribute]) -> None:
+        self.attributes, self.width = attributes, len(attributes)
+        self.omitted = [attribute.omitted for attribute in attributes]
+        self.nominal = {column: set[str]() for column, one in enumerate(attributes) if one.values}
+        """For each nominal attribute, the tokens that have been found among its values."""
+
+    def sheet(self, number: int, lines: Iterator[tuple[int, str]]) -> Sheet:
+        """The first row settles whether they are all held as dense rows or as sparse ones."""
+        first = list(itertools.islice(lines, 1))
+        header, lines = [attribute.name for attribute in self.attributes], itertools.chain(first, lines)
+        if first and first[0][1].startswith("{"):
+            sheet = Sheet([*header, "", ""], number, self.sparse_records(lines), self.show_sparse)
+            sheet.omitted = [*self.omitted, "", ""]
         else:
-            cells, given = [""] * len(values), enumerate(values)  # type: ignore[assignment]
-        for column, value in given if len(cells) == len(zeros) else ():
-            cells[column] = value = value or ""
-            if (allowed := attributes[column].values) and value not in allowed:
-                raise InputError(
-                    f"`{value[:40]}` is no declared value of `{attributes[column].name}`",
-                    "Correct it, or add it to the @attribute line.",
-                    line=number,
-                )
-        yield number, cells
+            sheet = Sheet([*header, ""], number, self.dense_records(lines), self.show_dense)
+        sheet.spell, sheet.weights = token_of, self.width
+        return sheet
+
+    def dense_records(self, lines: Iterator[tuple[int, str]]) -> Iterator[Record]:
+        for number, line in lines:
+            cells, weight = _at_line(number, line, self.row)
+            if isinstance(cells, dict):
+                cells = list(map(cells.get, range(self.width), self.omitted))
+            yield number, [*cells, weight]
+
+    def sparse_records(self, lines: Iterator[tuple[int, str]]) -> Iterator[SparseRecord]:
+        for number, line in lines:
+            cells, weight = _at_line(number, line, self.row)
+            given = cells if isinstance(cells, dict) else dict(enumerate(cells))
+            yield number, given | {self.width: weight, self.width + 1: line}
+
+    def row(self, tokens: list[str]) -> tuple[list[str] | dict[int, str], str]:
+        """A row's tokens, in order or by column, and its weight."""
+        weight = ""
+        if len(tokens) > 3 and tokens[-1] == "}" and tokens[-3] == "{":
+            weight_of(weight := value_of(tokens[-2]))
+            tokens = tokens[:-3]
+        cells: list[str] | dict[int, str]
+        if tokens[:1] == ["{"]:
+            cells = self.sparse_cells(tokens)
+        elif "{" in tokens or "}" in tokens:
+            raise InputError(
+                "this is no list of ARFF values: a brace stands among them",
+                f"{QUOTING} A weight comes last: {{5}}.",
+            )
+        elif len(cells := tokens) != self.width:
+            raise ragged(len(cells), self.width, f"Give every line one value for each @attribute. {QUOTING}")
+        for column in self.nominal.keys() & cells.keys() if isinstance(cells, dict) else self.nominal:
+            if cells[column] not in self.nominal[column]:
+                self.check_declared(column, cells[column])
+        return cells, weight
+
+    def sparse_cells(self, tokens: list[str]) -> dict[int, str]:
+        columns, values = tokens[1:-1:2], tokens[2:-1:2]
+        if tokens[-1] == "}" and all(map(_COLUMN.fullmatch, columns)) and {"{", "}"}.isdisjoint(values):
+            cells = dict(zip(map(int, columns), values, strict=False))
+            if len(cells) == len(columns) and max(cells, default=0) < self.width:
+                return cells
+        raise InputError(
+            "this sparse row is no list of distinct columns and their ARFF values",
+            f"Write it as {{0 a, 3 b}}, with columns from 0 to {self.width - 1}. A weight comes after it.",
+        )
+
+    def check_declared(self, column: int, token: str) -> None:
+        attribute = self.attributes[column]
+        if value_of(token) not in (attribute.values or ()):
+            raise InputError(
+                f"`{value_of(token)[:40]}` is no declared value of `{attribute.name}`",
+                "Correct it, or add it to the @attribute line.",
+            )
+        self.nominal[column].add(token)
+
+    def show_dense(self, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
+        width = self.width
+        lines = (_line(",".join([*row[:width], *row[width + 1 :]]), row[width]) for row in rows)
+        return (self.header(header[width + 1 :]) if first else "") + "".join(lines)
+
+    def show_sparse(self, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
+        lines = [self.header(header[self.width + 2 :])] if first else []
+        for text, *added in rows:
+            cells, weight = parse_line(text, self.row)
+            pairs = sorted(cells.items()) if isinstance(cells, dict) else list(enumerate(cells))
+            pairs += enumerate(added, self.width)
+            lines.append(_line("{" + ",".join(f"{column} {token}" for column, token in pairs) + "}", weight))
+        return "".join(lines)
+
+    def header(self, added: Sequence[str]) -> str:
+        names, types = [one.name for one in self.attributes], [one.type for one in self.attributes]
+        types += ("numeric" if name.startswith("p(") else "string" for name in added)
+        return _header([*names, *added], types)
 
 
-@functools.lru_cache(maxsize=1 << 16)
-def _spell(value: str) -> str:
-    return f"'{value.translate(_ESCAPES)}'" if _NEEDS_QUOTES.search(value) else value or "?"
+def _header(names: Iterable[str], types: Iterable[str]) -> str:
+    declared = (f"@attribute {token_of(name)} {kind}\n" for name, kind in zip(names, types, strict=True))
+    return f"@relation cases\n\n{''.join(declared)}\n@data\n"
 
 
-def _show(
-    attributes: list[_Attribute], header: Sequence[str], rows: Iterable[Sequence[str]], first: bool
-) -> str:
-    lines = []
-    if first:
-        added = ("numeric" if name.startswith("p(") else "string" for name in header[len(attributes) :])
-        types = [*(attribute.type for attribute in attributes), *added]
-        declared = (f"@attribute {_spell(name)} {kind}" for name, kind in zip(header, types, strict=True))
-        lines = ["@relation cases", "", *declared, "", "@data"]
-    return "".join(f"{line}\n" for line in [*lines, *(",".join(map(_spell, row)) for row in rows)])
+def _line(values: str, weight: str) -> str:
+    return f"{values},{{{weight}}}\n" if weight else f"{values}\n"
 
 
 @hookimpl

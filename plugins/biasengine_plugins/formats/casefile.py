@@ -1,14 +1,17 @@
 """The YAML case file."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, Format, Rows, Source, hookimpl
-from biasengine_plugins.formats._entries import entries_of, parts_of
-from biasengine_plugins.formats._table import located
+from biasengine_plugins.formats._entries import entries_of
+from biasengine_plugins.formats._entry_parts import parts_of
+from biasengine_plugins.formats._sheet import located
 
 _CASES_AT_ONCE = 1024
+_NEXT_CASE = rb" *- "
 
 
 class CaseFile(Format):
@@ -19,10 +22,12 @@ class CaseFile(Format):
     writes_weights = True
 
     def read(self, source: Source, expected: Expected) -> Iterator[Rows]:
-        from biasengine_plugins.formats import _yaml
+        from biasengine_plugins.formats import _yaml, _yaml_lines
 
         with located(source):
-            yield from parts_of(_yaml.load(source.lines()), expected, _yaml.dump)
+            entries = _yaml_lines.load(source.lines(), _yaml.load)
+            would_wait = functools.partial(source.would_wait, until=_NEXT_CASE)
+            yield from parts_of(entries, source, expected, _yaml.dump, would_wait)
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         from biasengine_plugins.formats import _yaml

@@ -3,15 +3,21 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, InputError, Source, hookimpl, notice
 from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._table import Record, Sheet, TableFormat, fresh, headless
+from biasengine_plugins.formats._layout import TableOptions, tidy
+from biasengine_plugins.formats._row_names import has_row_names, header_omits_row_names
+from biasengine_plugins.formats._sheet import Record, Sheet, arrived, fresh
+from biasengine_plugins.formats._splitting import ALL_QUOTED, split_lines
+from biasengine_plugins.formats._table import TableFormat, headless
+from biasengine_plugins.formats.delimited import Csv
 
 _VALUE = re.compile(r"[^ \t\n\r\f\v]+")
 _SPACE = re.compile(r"[ \t\n\r\f\v\x1c-\x1f]")
+_SAMPLE = 10
 _LISTED = re.compile(r"[^\s,;]++([,;]++ ?[^\s,;]++)+")
 
 
@@ -27,7 +33,14 @@ class Columns(TableFormat):
     )
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
-        return headless(_records(source.lines(), expected), _show, self, expected, _spell)
+        lines = source.lines()
+        head = list(arrived(source, lines, _SAMPLE))
+        lines = itertools.chain(head, lines)
+        if not self.names and (delimiter := _delimiter_of_r_table(head, expected)):
+            options = {option.name: getattr(self, option.name) for option in fields(TableOptions)}
+            return Csv(**options, delimiter=delimiter, decimal="point").sheets_in(lines, source, expected)
+        _refuse_commas(head, expected)
+        return headless(_records(lines), _show, self, expected, _spell)
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         flat = Flat(cases, self.name, headed=False)
@@ -40,19 +53,38 @@ class Columns(TableFormat):
             file.write("".join(" ".join(cell or nil for cell in row) + "\n" for row in rows).encode())
 
 
-def _records(lines: Iterator[str], expected: Expected) -> Iterator[Record]:
+def _records(lines: Iterable[str]) -> Iterator[Record]:
     # `str.split` is the quickest, but would cut at a no-break space too.
     cut = ((n, line.split() if line.isascii() else _VALUE.findall(line)) for n, line in enumerate(lines, 1))
-    records = (record for record in cut if record[1])
-    head = list(itertools.islice(records, 5))
+    return (record for record in cut if record[1])
+
+
+def _delimiter_of_r_table(head: list[str], expected: Expected) -> str | None:
+    """A tab or a space, if the first line is a header above row names, as R writes it."""
+    delimiter = "\t" if head and "\t" in head[0] else " "
+    rows = [cells for _, cells in split_lines(iter(head), delimiter) if any(cells)]
+    if expected.features is not None:
+        named = {tidy(cell).casefold() for cells in rows[:1] for cell in cells}
+        return delimiter if named >= {name.casefold() for name in expected.features} else None
+    quoted = bool(head and ALL_QUOTED.fullmatch(head[0]))
+    # With no quotes and one row below it, a short first line is more likely a row that lacks a value.
+    if len(rows) < (2 if quoted else 3):
+        return None
+    header, *body = rows
+    is_header = header_omits_row_names(header, body, quoted) if header[0] else has_row_names(body)
+    return delimiter if is_header else None
+
+
+def _refuse_commas(head: list[str], expected: Expected) -> None:
+    # A line that starts with a bar is a comment in C4.5.
+    rows = [(line, " ".join(cells)) for line, cells in _records(head) if not cells[0].startswith("|")]
     has_one_feature = expected.features is not None and len(expected.features) == 1
-    if head and not has_one_feature and all(_LISTED.fullmatch(" ".join(cells)) for _, cells in head):
+    if rows and not has_one_feature and all(_LISTED.fullmatch(text) for _, text in rows[:5]):
         raise InputError(
             "is read as columns separated by spaces, but seems to have commas or semicolons",
             "Add --format csv if it has a header, or --format c45 if it has none.",
-            line=head[0][0],
+            line=rows[0][0],
         )
-    return itertools.chain(head, records)
 
 
 def _spell(value: str) -> str:

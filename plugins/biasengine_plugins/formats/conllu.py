@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from biasengine.plugin import Expected, Format, InputError, Source, hookimpl, notice
-from biasengine_plugins.treebank import Sentence, Treebank, Word, blinded
+from biasengine_plugins.treebank import COLUMNS, DECLARATION, PlusColumns, Sentence, Treebank, Word, blinded
 
 WORDS_IN_A_PART = 50_000
 WORDS_IN_A_DOCUMENT = 100_000
@@ -19,27 +19,33 @@ WORDS_IN_A_SENTENCE = 10_000
 
 _NO_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 _COMMENT = re.compile(r"#\s*(newdoc|sent_id|speaker|global\.Entity)(?:\s+id)?\s*(?:=(.*))?")
+_END_OF_SENTENCE = rb"\s*$"
 _IDS = [str(number) for number in range(1, WORDS_IN_A_SENTENCE + 2)]
 _HEADS = {"_": -1, "": -1, "0": 0} | {text: int(text) for text in _IDS}
 
 
 class Conllu(Format):
-    """Sentences in CoNLL-U, which are written back as they were read but for the answers."""
+    """Sentences in CoNLL-U or CoNLL-U Plus, which are written back as they were read but for the answers."""
 
     name = "conllu"
-    suffixes = (".conllu", "*")
+    suffixes = (".conllu", ".conllup", "*")
     holds = "sentences"
 
     def read(self, source: Source, expected: Expected) -> Iterator[Treebank]:
         part, size = Treebank([], source.name), 0
+        is_yielded = False
         for sentence in _Reader(source).sentences():
-            if size >= (WORDS_IN_A_PART if sentence.starts_document else WORDS_IN_A_DOCUMENT):
-                yield part
+            if is_yielded or size >= (WORDS_IN_A_PART if sentence.starts_document else WORDS_IN_A_DOCUMENT):
+                if not is_yielded:
+                    yield part
                 before = [] if sentence.starts_document else [*part.before, *part.sentences]
                 part, size = Treebank([], source.name, before[-SENTENCES_CARRIED_OVER:]), 0
             part.sentences.append(sentence)
             size += len(sentence.words) or 1
-        yield part
+            if is_yielded := source.would_wait(until=_END_OF_SENTENCE):
+                yield part
+        if not is_yielded:
+            yield part
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -62,6 +68,9 @@ class _Reader:
         self.ids: set[str] = set()
         self.told_of_ids = False
         self.entity_fields: list[str] = []
+        self.plus: PlusColumns | None = None
+        self.own_cells: list[list[str]] = []
+        """Under CoNLL-U Plus, the cells of the lines of the sentence that is being read."""
 
     def fail(self, line: int, message: str, hint: str) -> InputError:
         return InputError(message, hint, file=self.source.name, line=line)
@@ -72,6 +81,8 @@ class _Reader:
         first = 0
         for number, raw in enumerate(self.source.lines(), 1):
             line = raw.rstrip("\n")
+            if self.plus:
+                line = self.standard_line(self.plus, line, number, len(words))
             cells = line.split("\t")
             if cells[0] != _IDS[len(words)] or len(cells) != 10:
                 # Files that were joined keep their byte-order marks.
@@ -82,6 +93,8 @@ class _Reader:
                         words, others, first = [], {}, 0
                     continue
                 if line.lstrip().startswith("#") or not (cells := self.cells(line, number, len(words))):
+                    if not words and (declared := DECLARATION.fullmatch(line)):
+                        self.declare(declared[1].split(), number)
                     others.setdefault(len(words), []).append(line)
                     first = first or number
                     continue
@@ -96,6 +109,35 @@ class _Reader:
             )
         if words or others:
             yield self.sentence(words, others, first)
+
+    def declare(self, names: list[str], number: int) -> None:
+        """Take the columns that `# global.columns` names for those of the lines below it."""
+        lower = [name.lower() for name in names]
+        if "form" not in lower or len(set(lower)) < len(lower):
+            raise self.fail(
+                number,
+                "global.columns lacks FORM, or names a column twice",
+                "Name each column once, as in `# global.columns = ID FORM UPOS`.",
+            )
+        self.plus = None if tuple(lower) == COLUMNS else PlusColumns(names)
+
+    def standard_line(self, plus: PlusColumns, line: str, number: int, words_so_far: int) -> str:
+        """A line of CoNLL-U Plus with the ten standard columns. Comments and empty lines stay as they are."""
+        cells, width = line.split("\t"), len(plus.names)
+        # Where the first column is not ID, the word `#` may start a line.
+        may_be_word = plus.names[0].lower() != "id" and (len(cells) == width > 1 or line == "#")
+        if not line.strip() or (line.lstrip().startswith("#") and not may_be_word):
+            return line
+        if not "".join(cells[width:]).strip():
+            del cells[width:]
+        if len(cells) != width:
+            raise self.fail(
+                number,
+                f"global.columns names {width} columns, and this line has {len(cells)}",
+                "Put one tab between them. Spaces do not separate columns, and an empty one is `_`.",
+            )
+        self.own_cells.append(cells)
+        return "\t".join(plus.standard_cells(cells, _IDS[words_so_far]))
 
     def cells(self, line: str, number: int, words_so_far: int) -> list[str]:
         """The ten cells of a word's line that is not quite regular; none for a range or an empty node."""
@@ -160,7 +202,19 @@ class _Reader:
                     "Correct it, or check whether the sentence was cut short.",
                 )
         starts, speaker = "newdoc" in said, said.get("speaker", "")
-        return Sentence(words, name, self.document, starts, speaker, first, others, self.entity_fields)
+        own_cells, self.own_cells = self.own_cells, []
+        return Sentence(
+            words,
+            name,
+            self.document,
+            starts,
+            speaker,
+            first,
+            others,
+            self.entity_fields,
+            self.plus,
+            own_cells,
+        )
 
 
 @hookimpl

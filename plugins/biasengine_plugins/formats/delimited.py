@@ -13,12 +13,12 @@ from typing import Annotated, BinaryIO, ClassVar
 from biasengine.plugin import CaseBase, Expected, InputError, Source, guard_cell, hookimpl, unguard_cell
 from biasengine_plugins.formats._decimals import doubt_commas
 from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._saved import SAMPLE, SavedTable
-from biasengine_plugins.formats._table import PADDING, Record, Sheet
+from biasengine_plugins.formats._saved import SAMPLE, SavedTable, Style
+from biasengine_plugins.formats._sheet import PADDING, Sheet
+from biasengine_plugins.formats._splitting import ALL_QUOTED, split_lines
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 _DECLARED = re.compile(r'"?sep=([^"\n])"?\s*')
-_QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,10 +42,16 @@ class Csv(SavedTable):
         return unguard_cell(cell.strip(PADDING))
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
-        lines, head, filled = source.lines(), [], 0
+        return self.sheets_in(source.lines(), source, expected)
+
+    def sheets_in(self, lines: Iterator[str], source: Source, expected: Expected) -> list[Sheet]:
+        """The table in the `lines` of `source`."""
+        head, filled = [], 0
+        least = 1 if self.no_header or expected.columns else 2  # a header and a row
         for line in lines:
             head.append(line)
-            if (filled := filled + bool(line.strip())) == SAMPLE:
+            filled += bool(line.strip(" \t\n,;")) and not _DECLARED.fullmatch(line)
+            if filled == SAMPLE or (filled >= least and source.would_wait()):
                 break
         delimiter = {"tab": "\t", "\\t": "\t"}.get(self.delimiter or "", self.delimiter)
         if head and (declared := _DECLARED.fullmatch(head[0])):  # Excel's own way to name it
@@ -53,8 +59,12 @@ class Csv(SavedTable):
         delimiter = delimiter or self._find_delimiter([line for line in head if line.strip(" \t\n")])
         if len(delimiter) != 1 or delimiter in '"\r\n\0':
             raise InputError(f"`{delimiter}` cannot be the --delimiter", "Give one character, or `tab`.")
-        records = _records(itertools.chain(head, lines), delimiter)
-        return self.find_table(records, functools.partial(show_again, delimiter), source, expected)
+        records = split_lines(itertools.chain(head, lines), delimiter)
+        # A sample that reached past these lines would keep an open pipe waiting.
+        sampled = len(head) if filled < SAMPLE else None
+        quoted = next(filter(str.strip, head), "").startswith('"')
+        style = Style(functools.partial(show_again, delimiter), "likely decimal" if delimiter == "," else "unknown", quoted)
+        return self.find_table(records, style, source, expected, sampled)
 
     def _find_delimiter(self, lines: list[str]) -> str:
         """The one that cuts the most lines into the same number of cells."""
@@ -64,6 +74,8 @@ class Csv(SavedTable):
             counts = (line.count(mark) for line in (lines if mark == "\t" else unquoted))
             scores[mark] = max(collections.Counter(filter(None, counts)).values(), default=0)
         best = [mark for mark, score in scores.items() if score == max(scores.values())]
+        if lines and not any(scores.values()) and '" "' in lines[0] and ALL_QUOTED.fullmatch(lines[0]):
+            return " "
         if not any(scores.values()) or (self.usual == "\t" and scores["\t"] * 2 > len(lines)):
             return self.usual
         if len(best) > 1:
@@ -97,59 +109,6 @@ class Tsv(Csv):
     )
 
 
-def _records(lines: Iterator[str], delimiter: str) -> Iterator[Record]:
-    return _tabbed(lines) if delimiter == "\t" else _quoted(lines, delimiter)
-
-
-def _quoted(lines: Iterator[str], delimiter: str) -> Iterator[Record]:
-    # The csv module takes spaces before an opening quote, but not after a closing one.
-    padded = re.compile(
-        rf'(?:^|(?<={re.escape(delimiter)})) *+("(?:[^"]|"")*+") *+(?={re.escape(delimiter)}|$)'
-    )
-    tight = (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
-    reader, line = csv.reader(tight, delimiter=delimiter, skipinitialspace=True, strict=True), 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if "limit" in str(error) and reader.line_num == line:
-            raise InputError(
-                f"a cell is longer than the limit of {csv.field_size_limit():,} characters",
-                "Check the separator and the quotation marks.",
-                line=line,
-            ) from error
-        raise InputError(
-            "a quotation mark opens a value here, and none closes it at its end",
-            'Put a value with a quotation mark in quotes, and double the mark: "a ""b""".',
-            line=line,
-        ) from error
-
-
-def _tabbed(lines: Iterator[str]) -> Iterator[Record]:
-    """Corpus tools write `"` as a word, which a CSV reader would take to open a value. So only a cell that
-    is quoted from end to end loses its quotes, and holds a tab only where the row would else be too wide.
-    """
-    width = 0
-    for number, line in enumerate(lines, 1):
-        cells = line.rstrip("\n").split("\t")
-        if '"' in line:
-            if len(cells) > width > 1 and len(joined := _join_quoted(line.rstrip("\n"))) == width:
-                cells = joined
-            cells = [_unquoted(cell) if '"' in cell else cell for cell in cells]
-        width = width if width > 1 else len(cells)
-        yield number, cells
-
-
-def _join_quoted(line: str) -> list[str]:
-    return re.findall(r'(?:^|\t)("(?:[^"]|"")*+"(?=\t|$)|[^\t]*)', line)
-
-
-def _unquoted(cell: str) -> str:
-    quoted = _QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
-
-
 def _show(delimiter: str, rows: Iterable[Iterable[str]]) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
@@ -157,6 +116,7 @@ def _show(delimiter: str, rows: Iterable[Iterable[str]]) -> str:
 
 
 def show_again(delimiter: str, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
+    """Rows that were read, as CSV with this delimiter. A cell that was guarded is not guarded twice."""
     once = functools.cache(lambda cell: guard_cell(unguard_cell(cell)))
     return _show(delimiter, (map(once, row) for row in itertools.chain([header] if first else [], rows)))
 

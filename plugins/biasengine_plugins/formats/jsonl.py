@@ -1,26 +1,31 @@
-"""JSON Lines."""
+"""JSON Lines, and arrays of JSON objects."""
 
 import functools
 import itertools
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, InputError, Rows, Source, check_size, hookimpl
-from biasengine_plugins.formats._entries import Entry, entries_of, parts_of
-from biasengine_plugins.formats._layout import CLASS, tidy
-from biasengine_plugins.formats._table import Record, Sheet, TableFormat, located
+from biasengine_plugins.formats._entries import Entry, entries_of
+from biasengine_plugins.formats._entry_parts import parts_of
+from biasengine_plugins.formats._json import Found, read_objects
+from biasengine_plugins.formats._layout import CLASS
+from biasengine_plugins.formats._sheet import Sheet, SparseRecord, arrived, located
+from biasengine_plugins.formats._table import TableFormat
 
-_LINES_IN_A_SHEET = 4096
-_ONE_TO_A_LINE = (
-    'Write one object to a line, as in {"word": "can", "class": "AUX"}, with no list around them.'
-)
+_ROWS_IN_A_SHEET = 4096
+_ROW_NAME = "_row"
+"""The key under which R's jsonlite writes row names."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class JsonLines(TableFormat):
-    """One JSON object to a line: a case as in a case file, or a flat row. Numbers stay as they were typed."""
+    """JSON objects, one to a line or in an array: cases as in a case file, or flat rows.
+
+    Numbers stay as they were typed.
+    """
 
     name = "jsonl"
     suffixes = (".jsonl", ".ndjson", ".json")
@@ -28,102 +33,84 @@ class JsonLines(TableFormat):
 
     def read(self, source: Source, expected: Expected) -> Iterator[Rows]:
         with located(source):
-            objects = _objects(source.lines())
+            objects, by_line = read_objects(source)
             head = list(itertools.islice(objects, 1))
             objects = itertools.chain(head, objects)
-            if head and any(isinstance(value, dict) for value in head[0][1].values()):
+            if head and _is_case(head[0].entry):
                 if expected.features is None and (given := self.given()):
                     hint = f"Leave out {given[0]}. To hide a feature, use `drop(…)` in the expression."
                     raise InputError("holds cases, not the flat rows that the table options are for", hint)
-                yield from parts_of(((number, entry) for number, entry, _ in objects), expected, _dump)
+                entries = ((found.line, found.entry) for found in objects)
+                yield from parts_of(entries, source, expected, _dump)
             else:
-                yield from self.parts(self._flat(objects, expected), source, expected)
+                yield from self.parts(self._flat(objects, by_line, source, expected), source, expected)
 
-    def _flat(self, objects: Iterator[tuple[int, Entry, str]], expected: Expected) -> Iterator[Sheet]:
+    def _flat(
+        self, objects: Iterator[Found], by_line: bool, source: Source, expected: Expected
+    ) -> Iterator[Sheet]:
         keys: dict[str, None] = {}
         last = None
-        while block := list(itertools.islice(objects, _LINES_IN_A_SHEET)):
-            for _, entry, _ in block:
-                keys.update(dict.fromkeys(entry))
+        named = {self.id, self.class_, *self.ignore, *(expected.features or ()), expected.class_name}
+        row_name = None if _ROW_NAME in named else _ROW_NAME
+        while block := list(arrived(source, objects, _ROWS_IN_A_SHEET)):
+            for found in block:
+                keys.update(dict.fromkeys(found.entry))
                 check_size(1, len(keys) - 1)
-            named = (key for key in keys if key.casefold() == CLASS)
-            last = last or next(named, None) or next(reversed(block[0][1]), "")
+            last = last or _class_key(keys, [key for key in block[0].entry if key != row_name])
             folded = {key.casefold() for key in keys}
             absent = [name for name in expected.features or () if name.casefold() not in folded]
             # A key may be left out where its value is missing; but with none in common, it is the wrong file.
             absent = absent if len(absent) < len(expected.features or ()) else []
-            header = [*absent, *(key for key in keys if key != last), last]
-            # A last column without a name holds the line itself, which is written back with its types.
-            show = functools.partial(_show, len(header))
-            yield Sheet([*header, ""], block[0][0], _records(block, header), show)
+            columns = [*absent, *(key for key in keys if key != last), last]
+            header = [*("" if key == row_name else key for key in columns), ""]
+            yield Sheet(
+                header,
+                block[0].line,
+                _records(block, columns),
+                functools.partial(_show, len(header)),
+                row_names=columns.index(row_name) if row_name in keys else None,
+                row_to_a_line=by_line,
+                omitted=[""] * len(header),
+            )
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         for entry in entries_of(cases, self.name):
             file.write(_dump([entry], False).encode())
 
 
-def _text(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_text(item) for item in value]
-    return "" if value is None else json.dumps(value) if isinstance(value, bool) else value
+def _is_case(entry: Entry) -> bool:
+    return isinstance(entry.get("constituents"), list) or any(isinstance(v, dict) for v in entry.values())
 
 
-def _mapping(pairs: list[tuple[str, Any]]) -> Entry:
-    found: Entry = {}
-    for key, value in pairs:
-        if (key := tidy(key)) in found or not key:
+def _class_key(keys: Iterable[str], of_first_row: list[str]) -> str:
+    named = (key for key in keys if key.casefold() == CLASS)
+    return next(named, of_first_row[-1] if of_first_row else "")
+
+
+def _records(block: list[Found], columns: list[str]) -> list[SparseRecord]:
+    place, records = {key: column for column, key in enumerate(columns)}, []
+    for line, entry, text in block:
+        if set(map(type, entry.values())) != {str}:
+            key = next(key for key, value in entry.items() if not isinstance(value, str))
             raise InputError(
-                f"the key `{key}` is given twice" if key else "a key is empty", "Give each a name of its own."
+                f"`{key}` must have one word or number as its value, since this file has flat rows",
+                'For more, write every line as a case: {"features": {…}, "class": […]}.',
+                line=line,
             )
-        found[key] = value if type(value) is str else _text(value)
-    return found
+        cells = dict(zip(map(place.__getitem__, entry), entry.values(), strict=True))
+        cells[len(columns)] = text
+        records.append((line, cells))
+    return records
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_mapping, parse_float=str, parse_int=str, parse_constant=str)
-
-
-def _objects(lines: Iterator[str]) -> Iterator[tuple[int, Entry, str]]:
-    for number, line in enumerate(lines, 1):
-        if not (line := line.strip()):
-            continue
-        try:
-            entry = _DECODER.decode(line)
-            if "\\u" in line:
-                json.dumps(entry, ensure_ascii=False).encode()
-        except json.JSONDecodeError as error:
-            problem = f"is not valid JSON: {error.msg.removesuffix(' at')} at character {error.pos + 1}"
-            raise InputError(problem, _ONE_TO_A_LINE, line=number) from error
-        except RecursionError as error:
-            raise InputError("is nested too deeply for a case", _ONE_TO_A_LINE, line=number) from error
-        except UnicodeError as error:
-            raise InputError(
-                "holds half of a surrogate pair", "Complete the \\u escape.", line=number
-            ) from error
-        except InputError as error:
-            error.line = number
-            raise
-        if not isinstance(entry, dict) or not entry:
-            raise InputError("this line is no JSON object with keys", _ONE_TO_A_LINE, line=number)
-        yield number, entry, line
-
-
-def _records(block: list[tuple[int, Entry, str]], header: list[str]) -> Iterator[Record]:
-    for number, entry, line in block:
-        for key, value in entry.items():
-            if not isinstance(value, str):
-                raise InputError(
-                    f"`{key}` must have one word or number as its value, since this file has flat rows",
-                    'For more, write every line as a case: {"features": {…}, "class": […]}.',
-                    line=number,
-                )
-        yield number, [*(entry.get(key, "") for key in header), line]
-
-
-def _show(whole: int, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
+def _show(width: int, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
+    """Each object as it was typed, with the added keys before its closing brace."""
     lines = []
-    for row in rows:
-        added = _dump([dict(zip(header[whole + 1 :], row[whole + 1 :], strict=True))], False)
-        lines.append(f"{row[whole].removesuffix('}')}, {added.removeprefix('{')}")
+    for text, *added in rows:
+        inside, _, after = text.rpartition("}")
+        more = _dump([dict(zip(header[width:], added, strict=True))], False)[1:-2]
+        body = inside.rstrip()
+        lines.append(f"{body}, {more}{inside[len(body) :]}}}{after}" if added else text)
     return "".join(lines)
 
 

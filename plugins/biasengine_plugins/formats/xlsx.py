@@ -7,8 +7,8 @@ from typing import Annotated, BinaryIO
 from biasengine.plugin import CaseBase, Expected, Source, hookimpl
 from biasengine_plugins.formats._decimals import doubt_commas
 from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._saved import SavedTable
-from biasengine_plugins.formats._table import PADDING, Sheet
+from biasengine_plugins.formats._saved import SavedTable, Style
+from biasengine_plugins.formats._sheet import PADDING, Sheet
 from biasengine_plugins.formats.delimited import show_again
 
 
@@ -28,7 +28,7 @@ class Xlsx(SavedTable):
         from biasengine_plugins.formats import _workbook
 
         records = _workbook.read(source, self.sheet, insist=expected.features is None)
-        return self.find_table(records, functools.partial(show_again, ","), source, expected)
+        return self.find_table(records, Style(functools.partial(show_again, ","), "decimal"), source, expected)
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         from biasengine_plugins.formats import _workbook

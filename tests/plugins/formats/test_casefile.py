@@ -1,5 +1,8 @@
 """Case files, in YAML and as JSON Lines."""
 
+import io
+import json
+import random
 from collections import Counter
 from importlib import resources
 from pathlib import Path
@@ -7,7 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from biasengine.plugin import Case, Expected
+from biasengine.plugin import Case, Expected, InputError
+from biasengine_plugins.formats import _yaml, _yaml_lines
 from biasengine_plugins.formats.casefile import CaseFile
 from biasengine_plugins.formats.jsonl import JsonLines
 from reading import parts, read, refusal, rows, written
@@ -166,6 +170,7 @@ def test_flat_json_comes_back_with_its_types():
         ('{"a": "\\ud800", "class": "x"}', "surrogate"),
         ('{"a": 1}', "has no class"),
         ('[{"a": 1}]', "no JSON object"),
+        ('{"a": 1, "class": "x"},', "more follows"),
         ("[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:30],
@@ -174,3 +179,105 @@ def test_a_faulty_json_line_is_refused_with_its_line(line, cause):
     error = refusal(JsonLines(), '{"a": 1, "class": "x"}\n' + line)
     assert cause in error.message
     assert error.line == 2
+
+
+OBJECTS = [{"a": "x", "class": "y"}, {"class": "z", "b": "}],\n"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(OBJECTS),
+        "\n " + json.dumps(OBJECTS, indent=2),
+        "\n".join(json.dumps(row, indent=2) for row in OBJECTS),
+        json.dumps([row | {"_row": name} for row, name in zip(OBJECTS, "pq", strict=True)]),
+    ],
+)
+def test_json_objects_may_be_in_an_array_or_span_lines(text):
+    assert rows(JsonLines(), text) == [({"a": "x"}, "y"), ({"b": "}],\n"}, "z")]
+
+
+def test_a_json_array_on_one_long_line_comes_back_as_an_array():
+    table = [{"a": "x" * 250, "class": number} for number in range(5000)]
+    found = parts(JsonLines(), json.dumps(table))
+    back = "".join(part.render({"prediction": ["p"] * len(part.cases)}) for part in found)
+    assert json.loads(back) == [row | {"prediction": "p"} for row in table]
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        ("]", "not valid JSON"),
+        ('{"a": 2, "class": "x"}', "`]` must come"),
+        ('{"a": 2, "class": "x"}] x', "more follows"),
+        ('{"a": 1, "a": 2}]', "given twice"),
+        ("[1]]", "no JSON object"),
+        ('{"a": "' + "x" * 3_000_000 + '"}]', "limit of 1,000,000"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_faulty_json_array_is_refused_with_its_line(rest, cause):
+    error = refusal(JsonLines(), '[\n{"a": 1, "class": "x"},\n' + rest)
+    assert (cause in error.message, error.line) == (True, 3)
+
+
+@pytest.mark.parametrize(
+    "constituents",
+    [
+        [{"s": "entity"}, {"do": "human"}],
+        [["s", "entity"], ["do", {"value": "human"}]],
+        [{"name": "s", "value": "entity"}, {"name": "do", "value": "human"}],
+    ],
+)
+@pytest.mark.parametrize("form", [CaseFile(), JsonLines()])
+def test_constituents_may_be_a_list(form, constituents, caplog):
+    entry = json.dumps({"constituents": constituents, "class": "do"}, sort_keys=True)
+    [case] = read(form, f"{HEAD}- {entry}" if form.name == "yaml" else entry)
+    assert list(case.constituents.items()) == [("s", "entity"), ("do", "human")]
+    assert caplog.text == ""
+
+
+@pytest.mark.parametrize(
+    ("names", "doubted"),
+    [("do s v", True), ("np2 pp1", True), ("c1 c10 c2", True), ("s v v-pp1", False), ("c1 c2", False)],
+)
+def test_constituents_that_look_sorted_get_a_notice(names, doubted, caplog):
+    text = yaml.safe_dump({"cases": [{"constituents": dict.fromkeys(names.split(), "x"), "class": "none"}]})
+    assert list(read(CaseFile(), text)[0].constituents) == names.split()
+    assert ("look sorted" in caplog.text) == doubted
+
+
+SIMPLE = """# nouns
+format: 1
+cases:
+- id: a b, c
+  features: {w: x, 'n o': "it's"}
+  class: [p, q r]
+- {features: {w: y}, class: z}
+- features:
+    w: x
+    deep:
+      v: 'a''b'
+  context: {a: b, c: d}
+"""
+EDITS = [*" \n\t-:,#'\"\\[]{}?&*!|>1é\u0085", "", ": ", "- ", "\n  ", "\nformat: 1\n", "w: x"]
+
+
+def loaded(load, text):
+    try:
+        return list(load(iter(io.StringIO(text))))
+    except InputError as error:
+        return error.message, error.line
+
+
+def test_the_shortcut_for_simple_lines_reads_what_libyaml_reads():
+    assert loaded(lambda lines: _yaml_lines.load(lines, None), SIMPLE) == loaded(_yaml.load, SIMPLE)
+    chance = random.Random(0)
+    for _ in range(1500):
+        text = SIMPLE
+        for _ in range(chance.randint(1, 2)):
+            at = chance.randrange(len(text) + 1)
+            text = text[:at] + chance.choice(EDITS) + text[at + chance.randint(0, 3) :]
+        assert loaded(lambda lines: _yaml_lines.load(lines, _yaml.load), text) == loaded(_yaml.load, text), (
+            text
+        )

@@ -3,6 +3,7 @@ import pytest
 
 from biasengine import InputError
 from biasengine_plugins.formats import conllu as format_
+from biasengine_plugins.treebank import COLUMNS
 from treebanks import parts, sentence
 
 PLAIN = sentence("Dogs/NOUN.p/2/nsubj bark/VERB.F/0/root", "a") + sentence("Yes/INTJ/0/root", "b")
@@ -101,3 +102,50 @@ def test_a_real_treebank_reads_as_the_conllu_library_reads_it(shared):
         for tokens in conllu.parse(text)
     ]
     assert written(text) == text
+
+
+PLUS = """# global.columns = FORM NOTE:KIND HEAD UPOS
+# sent_id = a
+#\t*\t2\tSYM
+bark\tx y\t0\tVERB
+
+Yes\t_\t0\tINTJ
+
+"""
+
+
+def test_conllu_plus_is_read_by_its_columns_and_written_back_in_them():
+    [part] = parts(PLUS)
+    words = [(word.id, word.form, word.upos, word.head) for word in part.sentences[0].words]
+    assert words == [(1, "#", "SYM", 2), (2, "bark", "VERB", 0)]
+    assert part.conllu() == PLUS
+    part.sentences[1].words[0].write("upos", "ADV")
+    assert part.conllu() == PLUS.replace("INTJ", "ADV")
+
+
+def test_conllu_plus_keeps_ranges_and_empty_nodes():
+    rows = (line.split("\t") for line in ODD.split("\n"))
+    text = "\n".join("\t".join(cells[::-1]) for cells in rows)
+    text = f"# global.columns = {' '.join(reversed(COLUMNS)).upper()}\n{text}"
+    assert [word.form for word in parts(text)[0].sentences[0].words] == ["de", "el", "10  000\xa0m"]
+    assert written(text) == text
+
+
+def test_conllu_plus_gains_a_column_only_for_answers_that_have_none():
+    [part] = parts(PLUS)
+    part.sentences[1].words[0].write_misc("Antecedent", "2")
+    text = part.conllu()
+    assert text.startswith(
+        "# global.columns = FORM NOTE:KIND HEAD UPOS MISC\n# sent_id = a\n#\t*\t2\tSYM\t_\n"
+    )
+    assert parts(text)[0].sentences[1].words[0].misc("Antecedent") == "2"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [("FORM", "UPOS", 1, "lacks FORM"), ("x y\t", "", 4, "names 4 columns"), ("\t2", "\t7", 3, "HEAD is 7")],
+)
+def test_a_fault_in_conllu_plus_is_told_with_its_line(old, new, line, cause):
+    with pytest.raises(InputError, match=cause) as raised:
+        parts(PLUS.replace(old, new))
+    assert raised.value.line == line

@@ -1,6 +1,9 @@
 """A file that meets the training table is read as that was."""
 
+import bz2
+import gzip
 import json
+import lzma
 from pathlib import Path
 
 import pytest
@@ -95,3 +98,47 @@ def test_the_same_cases_twice_do_not_pass_in_silence(cli, examples):
 def test_a_note_as_wide_as_the_table_is_doubted(cli):
     files(a_csv="Exported,2024-01-01\n\nword,tag\ncan,AUX\ncat,N\n")
     assert "if it is a note" in cli("cases", "a.csv", "-o", "a.yaml").err
+
+
+@pytest.mark.parametrize(
+    ("trained", "later", "options", "value", "doubted"),
+    [
+        ("1,5", "x;c\n1.125;A\n", {}, "1.125", True),
+        ("1,5", "x;c\n1.125;A\n0.25;A\n", {}, "1.125", False),
+        ("1,5", "x;c\n1.125;A\n0,25;A\n", {}, "1125", True),
+        ("1,5", "x;c\n1.125;A\n", {"decimal": "comma"}, "1125", True),
+        ("1,5", "x;c\n1.125;A\n", {"decimal": "point"}, "1.125", False),
+        ("1.234,5", "x;c\n1.125;A\n", {}, "1125", True),
+        ("1.234,5", "x,c\n1.125,A\n", {}, "1.125", True),
+        ("1.5", "x;c\n1,125;A\n", {}, "1,125", True),
+    ],
+)
+def test_an_ambiguous_number_in_a_later_file_gets_a_notice(
+    cli, caplog, trained, later, options, value, doubted
+):
+    files(a_csv=f"x;c\n{trained};A\n", b_csv=later)
+    training = read_cases("a.csv")
+    caplog.clear()
+    assert read_cases("b.csv", like=training, **options)[0].features["x"] == value
+    assert ("--decimal" in caplog.text) == doubted
+
+
+def test_proba_without_a_header_says_which_column_is_which(cli):
+    files(a_txt="can AUX\ncat N\n")
+    cli("fit", "a.txt", "-o", "m")
+    assert "added to each line are prediction, p(AUX), p(N)" in cli("predict", "m", "a.txt", "--proba").err
+
+
+def test_a_table_with_one_class_is_named_as_such(cli):
+    files(a_csv="word,tag,language\ncan,AUX,en\ncat,N,en\n")
+    assert "every case has the class `en`" in cli("fit", "a.csv", "-o", "m").err
+
+
+@pytest.mark.parametrize(
+    ("compress", "name"), [(gzip.compress, "gzip"), (bz2.compress, "bzip2"), (lzma.compress, "xz")]
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_compressed_standard_input_is_named_as_such(cli, compress, name, encoding):
+    packed = compress(b"word,tag\ncan,AUX\n")
+    said = cli("eval", "-", "--format", "csv", "--encoding", encoding, stdin=packed, code=2).err
+    assert f"is compressed with {name}" in said

@@ -96,10 +96,39 @@ def test_formulas_that_were_never_computed_get_a_notice(path, caplog):
     save(path, one=[["word", "size", "tag"], ["can", "=LEN(A2)", "AUX"]])
     rows(Xlsx(), path)
     assert "never computed" not in caplog.text
-    with zipfile.ZipFile(path) as book:
-        members = {name: book.read(name).replace(b"</f><v>0</v>", b"</f><v></v>") for name in book.namelist()}
-    with zipfile.ZipFile(path, "w") as book:
-        for name, content in members.items():
-            book.writestr(name, content)
+    rewrite(path, b"</f><v>0</v>", b"</f><v></v>")
     rows(Xlsx(), path)
     assert "as in B2, were never computed" in caplog.text
+
+
+def rewrite(path, old, new):
+    with zipfile.ZipFile(path) as book:
+        members = {name: book.read(name).replace(old, new) for name in book.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+        for name, content in members.items():
+            book.writestr(name, content)
+
+
+@pytest.mark.parametrize(
+    ("old", "opening", "piece", "closing"),
+    [
+        (b"<t>can</t>", b"<t>", b"x" * 100, b"</t>"),
+        (b"<t>can</t>", b"", b"<r><t>" + b"x" * 90 + b"</t></r>", b""),
+        (b't="s"><v>2</v>', b't="inlineStr"><is><t>', b"x" * 100, b"</t></is>"),
+    ],
+)
+def test_a_huge_text_is_refused_before_it_is_unpacked(path, monkeypatch, old, opening, piece, closing):
+    rewrite(save(path, data=TABLE), old, opening + piece * 11_000 + closing)
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
+    assert "a cell holds more than the limit" in refusal(Xlsx(), path).message
+
+
+def test_a_text_counts_once_for_each_cell_that_shows_it(path, monkeypatch):
+    save(path, data=[TABLE[0], *[["x" * 30_000, "y"]] * 100])
+    monkeypatch.setattr(limits, "UNPACKED_SIZE", 2_000_000)
+    assert "unpacks to more" in refusal(Xlsx(), path).message
+
+
+def test_a_number_in_a_sheet_has_a_decimal_point_whatever_the_text_beside_it(path):
+    save(path, data=[["n", "tag"], ["1,5", "a"], [1.125, "b"]])
+    assert [features["n"] for features, _ in rows(Xlsx(), path)] == ["1.5", "1.125"]

@@ -1,0 +1,64 @@
+"""The cells of some rows as they were typed, held as codes so that each distinct cell is read once."""
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from biasengine.plugin import Ints, Symbols, Vocabulary
+
+
+class Cells:
+    """Rows that give every one of their `width` cells."""
+
+    def __init__(self, rows: Iterable[list[str]], width: int) -> None:
+        self.typed = Vocabulary(normalise=False)
+        self.codes = self.typed.encode(itertools.chain.from_iterable(rows)).reshape(-1, width)
+
+    def encode(self, columns: Sequence[int], value: Callable[[str], str], vocabulary: Vocabulary) -> Ints:
+        """Rows × `columns`: the code in `vocabulary` of each cell's `value`."""
+        return np.ascontiguousarray(self._recoded(self.codes[:, columns], value, vocabulary))
+
+    def column(self, column: int, value: Callable[[str], str]) -> Symbols:
+        """The `value` of each cell in one column."""
+        vocabulary = Vocabulary()
+        return Symbols(self.encode([column], value, vocabulary)[:, 0], vocabulary)
+
+    def rows(self) -> list[list[str]]:
+        """What is written back of each row."""
+        rows: list[list[str]] = np.array(self.typed.texts, object)[self.codes].tolist()
+        return rows
+
+    def _recoded(self, codes: Ints, value: Callable[[str], str], vocabulary: Vocabulary) -> Ints:
+        table = np.zeros(len(self.typed), np.int32)
+        table[codes] = 1
+        used, texts = table.nonzero()[0], self.typed.texts
+        table[used] = vocabulary.encode([value(texts[code]) for code in used.tolist()])
+        recoded: Ints = table[codes]
+        return recoded
+
+
+class SparseCells(Cells):
+    """Rows that give some of their cells, by column. The others are as in `omitted`."""
+
+    def __init__(self, rows: Iterable[dict[int, str]], omitted: list[str]) -> None:
+        given = list(rows)
+        self.typed, self.length = Vocabulary(normalise=False), len(given)
+        self.omitted = self.typed.encode(omitted)
+        self.codes = self.typed.encode(itertools.chain.from_iterable(map(dict.values, given)))
+        self.column_of = np.fromiter(itertools.chain.from_iterable(given), np.int32)
+        self.row_of = np.repeat(np.arange(self.length), list(map(len, given)))
+
+    def encode(self, columns: Sequence[int], value: Callable[[str], str], vocabulary: Vocabulary) -> Ints:
+        place = np.full(len(self.omitted), -1)
+        place[list(columns)] = np.arange(len(columns))
+        wanted = place[self.column_of] >= 0
+        codes = np.empty((self.length, len(columns)), np.int32)
+        codes[:] = self._recoded(self.omitted[list(columns)], value, vocabulary)
+        at = self.row_of[wanted], place[self.column_of[wanted]]
+        codes[at] = self._recoded(self.codes[wanted], value, vocabulary)
+        return codes
+
+    def rows(self) -> list[list[str]]:
+        last = self.codes[self.column_of == len(self.omitted) - 1]
+        return [[self.typed.texts[code]] for code in last.tolist()]
