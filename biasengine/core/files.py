@@ -123,19 +123,15 @@ class Source:
             ) from error
         return cast(BinaryIO, unpacked)
 
-    def lines(self, *, cut: bool = False) -> Iterator[str]:
-        """Read the file as text.
+    def lines(self) -> Iterator[str]:
+        """The file's lines, each ending in a line feed but perhaps the last. Too long a line is an error."""
+        return self._read(cut=False)
 
-        Parameters
-        ----------
-        cut
-            Whether a line past the limit on length comes in pieces. Otherwise it is an error.
+    def pieces(self) -> Iterator[str]:
+        """The same as `lines`, but a line past the limit on length comes in several pieces."""
+        return self._read(cut=True)
 
-        Yields
-        ------
-        str
-            Each line, with a line feed at its end; the last line may lack it.
-        """
+    def _read(self, *, cut: bool) -> Iterator[str]:
         if self.text is not None:
             yield from self._checked(io.StringIO(self.text, newline=None), cut)
             return

@@ -45,13 +45,12 @@ def doubt_features(cases: Batch, trained: Sequence[str], file: str, *, table: bo
         notice(f"{file}: these cases have features that the training table lacks: {', '.join(unknown[:10])}")
 
 
-def doubt_one_class(cases: CaseBase, files: str) -> None:
+def doubt_one_class(cases: CaseBase, files: str, *, table: bool) -> None:
     """Training cases that all have one class usually have the wrong column for it."""
     if len(cases) > 1 and len(cases.classes.labels) == 1 and not cases.batch.refers:
-        notice(
-            f"{files}: every case has the class `{cases.classes.names[0][:40]}`, so nothing can be learned; "
-            "if another column is the class, name it with --class"
-        )
+        remedy = "; if another column is the class, name it with --class" if table else ""
+        only = cases.classes.names[0][:40]
+        notice(f"{files}: every case has the class `{only}`, so there is nothing to learn{remedy}")
 
 
 def digest(path: Path) -> str | None:

@@ -247,15 +247,14 @@ class Reader:
                     task_state = self.task.learn(parts, task_state)
             for _ in parts:
                 pass
-        cases = CaseBase.concatenate(found)
+        cases, names = CaseBase.concatenate(found), ", ".join(source.name for source in sources)
         if not len(cases):
             task = "" if self.task.reads == "cases" else f" for the task {self.task_offer.name}"
-            names = ", ".join(source.name for source in sources)
             flags = [flag(p.written) for p in self.task_offer.parameters if p.types != [Path]] if task else []
             hint = f"Check the input, and {' and '.join(flags) or 'the options'}."
             raise InputError(f"no cases{task} were found", hint, file=names or None)
         if is_training and self.task_offer.qualified == DEFAULT_TASK:
-            mismatches.doubt_one_class(cases, ", ".join(source.name for source in sources))
+            mismatches.doubt_one_class(cases, names, table=bool(self.options[_NOTES]))
         if len(sources) > 1 and self.task.reads == "cases":
             mismatches.doubt_ids(cases, "these files")
         return replace(cases, provenance=Provenance(self.recorded(), task_state))

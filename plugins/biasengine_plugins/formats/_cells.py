@@ -1,5 +1,6 @@
 """The cells of some rows as they were typed, held as codes so that each distinct cell is read once."""
 
+import array
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 
@@ -42,12 +43,18 @@ class SparseCells(Cells):
     """Rows that give some of their cells, by column. The others are as in `omitted`."""
 
     def __init__(self, rows: Iterable[dict[int, str]], omitted: list[str]) -> None:
-        given = list(rows)
-        self.typed, self.length = Vocabulary(normalise=False), len(given)
+        columns, sizes = array.array("i"), array.array("i")
+
+        def values(row: dict[int, str]) -> Iterable[str]:
+            columns.extend(row)
+            sizes.append(len(row))
+            return row.values()
+
+        self.typed = Vocabulary(normalise=False)
         self.omitted = self.typed.encode(omitted)
-        self.codes = self.typed.encode(itertools.chain.from_iterable(map(dict.values, given)))
-        self.column_of = np.fromiter(itertools.chain.from_iterable(given), np.int32)
-        self.row_of = np.repeat(np.arange(self.length), list(map(len, given)))
+        self.codes = self.typed.encode(itertools.chain.from_iterable(map(values, rows)))
+        self.length, self.column_of = len(sizes), np.array(columns, np.int32)
+        self.row_of = np.repeat(np.arange(self.length), np.array(sizes, np.int32))
 
     def encode(self, columns: Sequence[int], value: Callable[[str], str], vocabulary: Vocabulary) -> Ints:
         place = np.full(len(self.omitted), -1)

@@ -25,7 +25,7 @@ class Found(NamedTuple):
 
 def read_objects(source: Source) -> tuple[Iterator[Found], bool]:
     """The objects of a file, and whether it has one to a line."""
-    pieces, head = source.lines(cut=True), []
+    pieces, head = source.pieces(), []
     for piece in pieces:
         head.append(piece)
         if piece.strip():

@@ -41,6 +41,8 @@ from biasengine_plugins.formats._sheet import (
 _CELLS_IN_A_PART = 1 << 18
 _CELLS_IN_A_SPARSE_PART = 1 << 22
 _ROWS_IN_A_PART = 1 << 14
+_SPARSE_ROWS_IN_TRAINING = 1 << 18
+"""Training cases are all kept, and joining parts would copy every value that sparse rows leave out."""
 _TEXTS_KEPT_IN_A_STREAM = 1 << 17
 
 
@@ -132,21 +134,23 @@ class _Reading:
             cells = self.next_cells(sheet, records, lines)
             if not lines:
                 return
+            if self.expected.solved:
+                check_size(self.rows + len(lines), len(layout.features))
             cases = self.cases(sheet, layout, cells, lines)
             if not self.rows:
                 self.doubt_header(sheet, layout, cells)
             render = functools.partial(_render, self.source.name, sheet, cells, not self.rows)
             yield Rows(cases, render, self.source.name, lines)
             self.rows += len(lines)
-            if self.expected.solved:
-                check_size(self.rows, len(layout.features))
-            elif len(self.vocabulary) > _TEXTS_KEPT_IN_A_STREAM:
+            if not self.expected.solved and len(self.vocabulary) > _TEXTS_KEPT_IN_A_STREAM:
                 self.vocabulary = Vocabulary()
 
     def next_cells(self, sheet: Sheet, records: Iterator[Any], lines: list[int]) -> Cells:
         """The cells of the next part. The line of each of its rows is added to `lines`."""
         width, sparse = len(sheet.header), sheet.omitted is not None
         size = min(_ROWS_IN_A_PART, (_CELLS_IN_A_SPARSE_PART if sparse else _CELLS_IN_A_PART) // width)
+        if sparse and self.expected.solved:
+            size = _SPARSE_ROWS_IN_TRAINING
 
         def rows() -> Iterator[Any]:
             in_hand = isinstance(sheet.records, list)

@@ -18,7 +18,7 @@ from biasengine_plugins.formats._table import TableFormat, ragged
 
 _KEYWORD = re.compile(r"@\w+")
 _NO_TOKEN = re.compile(r"[\x00-\x20]*(%|$)")
-_COLUMN = re.compile("[0-9]{1,9}")
+_COLUMNS = re.compile("(?:[0-9]{1,9}(?: |$))*+")
 _NUMERIC = ("numeric", "real", "integer", "date")
 _LONGEST_NOMINAL = 500_000
 """Weka's classifiers want nominal attributes, but their one line must stay within the limit on length."""
@@ -163,7 +163,7 @@ class _Data:
 
     def sparse_cells(self, tokens: list[str]) -> dict[int, str]:
         columns, values = tokens[1:-1:2], tokens[2:-1:2]
-        if tokens[-1] == "}" and all(map(_COLUMN.fullmatch, columns)) and {"{", "}"}.isdisjoint(values):
+        if tokens[-1] == "}" and _COLUMNS.fullmatch(" ".join(columns)) and {"{", "}"}.isdisjoint(values):
             cells = dict(zip(map(int, columns), values, strict=False))
             if len(cells) == len(columns) and max(cells, default=0) < self.width:
                 return cells
