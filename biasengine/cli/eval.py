@@ -110,7 +110,7 @@ def command(
         for result in evaluation.results if histogram else ():
             show(["", Heading(result.expression), *histogram_lines(result.kept, evaluation.folds)])
     if predictions:
-        write_predictions(evaluation, predictions)
+        write_predictions(evaluation, predictions, open_classes=reader.task.open_classes)
     if histogram_image:
         draw_histogram(evaluation.results[-1].kept, evaluation.folds, histogram_image)
     for path in reports:

@@ -108,7 +108,8 @@ class Comparison:
             if entry is self.first:
                 return row
             gain = estimate.minus(self.first.estimates[self.score.key])
-            difference, (span, p) = round(gain.value, 12), statistics.t_test(gain, groups)
+            span, p = statistics.t_test(gain, groups)
+            difference, span = round(gain.value, 12), self.score.clipped(span)
         return replace(row, difference=difference, difference_interval=span, p=p, p_uncorrected=p)
 
 

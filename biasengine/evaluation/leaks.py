@@ -103,11 +103,13 @@ def _shuffled_rows(cases: CaseBase, rows: Hashes) -> Hashes:
 
 def _repeated_rows(cases: CaseBase, parts: Ints) -> Iterator[str]:
     rows, scored = contents(cases), np.count_nonzero(parts >= 0)
-    if (found := _count_repeats(rows, parts)) < max(5, scored / 10):
+    # Clauses repeat more often than rows do: a ninth of the English Web Treebank's relative clauses do.
+    least = max(5, scored / (4 if cases.batch.refers else 10))
+    if (found := _count_repeats(rows, parts)) < least:
         return
     by_chance = _count_repeats(_shuffled_rows(cases, rows), parts)
     odds, chance_odds = ((count + 0.5) / (scored - count + 0.5) for count in (found, by_chance))
-    if odds >= _ODDS_OF_A_REPEAT * chance_odds and found - by_chance >= scored / 10:
+    if odds >= _ODDS_OF_A_REPEAT * chance_odds and found - by_chance >= least:
         yield (
             f"{found / scored:.0%} of the test rows repeat a training row, where chance would give "
             f"{by_chance / scored:.0%}, so the scores may be too high; remove the duplicates, "

@@ -18,7 +18,7 @@ from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation import statistics
 from biasengine.evaluation.judging import Judged, first_options
-from biasengine.evaluation.statistics import Estimate, Interval
+from biasengine.evaluation.statistics import Estimate, Interval, total
 from biasengine.plugin.tasks import Task
 
 MOST_CLASSES_FOR_AUC = 200
@@ -40,6 +40,8 @@ class Score:
     scale: Literal["percent", "share", "from zero up", "up to one"] = "percent"
     lower_is_better: bool = False
     uses_probabilities: bool = False
+    span: float = 1.0
+    """How far its worst possible value lies from its best."""
 
     @property
     def name(self) -> str:
@@ -63,9 +65,13 @@ class Score:
         if self.scale in ("percent", "share"):
             return statistics.share_interval(estimate, groups)
         if self.scale == "from zero up":
-            return statistics.loss_interval(estimate, groups)
+            return self.clipped(statistics.loss_interval(estimate, groups))
         shortfall = statistics.loss_interval(estimate._replace(value=1 - estimate.value), groups)
         return shortfall and (1 - shortfall[1], 1 - shortfall[0])
+
+    def clipped(self, interval: Interval | None) -> Interval | None:
+        """The interval of a loss or a difference, without the part that this score cannot reach."""
+        return interval and (max(interval[0], -self.span), min(interval[1], self.span))
 
 
 def estimates(scores: Iterable[Score], judged: Judged, *, is_rule: bool = False) -> dict[str, Estimate]:
@@ -84,7 +90,7 @@ def _balanced_accuracy(actual: Floats, said: Floats) -> Estimate:
     _, of_case, sizes = np.unique(actual, return_inverse=True, return_counts=True)
     right, importance = actual == said, 1 / (sizes[of_case] * len(sizes))
     recalls = np.bincount(of_case, right) / sizes
-    return Estimate(math.fsum(recalls) / len(sizes), (right - recalls[of_case]) * importance, importance)
+    return Estimate(total(recalls) / len(sizes), (right - recalls[of_case]) * importance, importance)
 
 
 def _macro_f1(actual: Floats, said: Floats) -> Estimate:
@@ -93,7 +99,7 @@ def _macro_f1(actual: Floats, said: Floats) -> Estimate:
     right = actual == said
     f1 = 2 * np.bincount(of_case, right, len(sizes)) / sizes
     influence = (2 * right - f1[of_case]) / sizes[of_case] - f1[of_answer] / sizes[of_answer]
-    return Estimate(math.fsum(f1) / len(f1), influence / len(f1), 1 / sizes[of_case])
+    return Estimate(total(f1) / len(f1), influence / len(f1), 1 / sizes[of_case])
 
 
 def _class_and_probabilities(classes: Sequence[str], judged: Judged) -> list[Floats]:
@@ -119,7 +125,7 @@ def _auc(actual: Floats, *probabilities: Floats) -> Estimate:
             ranked_well = np.empty(len(actual))
             ranked_well[own] = _share_below(probability[own], probability[~own])
             ranked_well[~own] = 1 - _share_below(probability[~own], probability[own])
-            value, importance = math.fsum(ranked_well[own]) / own.sum(), 1 / np.bincount(own)[own * 1]
+            value, importance = total(ranked_well[own]) / own.sum(), 1 / np.bincount(own)[own * 1]
             estimates.append(Estimate(float(value), (ranked_well - value) * importance, importance))
     # Only some of a search's inner folds can have a single class.
     return Estimate.average(estimates or [Estimate.of_mean(np.full(len(actual), 0.5))])
@@ -130,9 +136,9 @@ def _log_loss(judged: Judged) -> list[Floats]:
     return [losses]
 
 
-def _brier(classes: Sequence[str], judged: Judged) -> list[Floats]:
+def _brier(halved: bool, judged: Judged) -> list[Floats]:
     right, wrong_squares = judged.probabilities
-    return [((1 - right) ** 2 + wrong_squares) / (2 if len(classes) <= 2 else 1)]
+    return [((1 - right) ** 2 + wrong_squares) / (2 if halved else 1)]
 
 
 def _number_and_answer(judged: Judged) -> list[Floats]:
@@ -149,7 +155,7 @@ def _rmse(actual: Floats, said: Floats) -> Estimate:
 
 
 def _r2(actual: Floats, said: Floats) -> Estimate:
-    errors, deviations = (actual - said) ** 2, (actual - math.fsum(actual) / len(actual)) ** 2
+    errors, deviations = (actual - said) ** 2, (actual - total(actual) / len(actual)) ** 2
     if not np.ptp(actual):
         return Estimate.of_mean(np.full(len(actual), float(not errors.any())))
     unexplained = Estimate.of_ratio(errors, deviations)
@@ -158,20 +164,29 @@ def _r2(actual: Floats, said: Floats) -> Estimate:
 
 ACCURACY = Score("accuracy", lambda judged: [judged.right * 1.0], Estimate.of_mean)
 _OF_NUMBERS = (
-    Score("rmse", _number_and_answer, _rmse, "from zero up", lower_is_better=True),
-    Score("r2", _number_and_answer, _r2, "up to one"),
+    Score("rmse", _number_and_answer, _rmse, "from zero up", lower_is_better=True, span=math.inf),
+    Score("r2", _number_and_answer, _r2, "up to one", span=math.inf),
 )
 
 
 def _of_classes(classes: Sequence[str]) -> list[Score]:
-    auc, brier = (functools.partial(columns, classes) for columns in (_class_and_probabilities, _brier))
+    halved = len(classes) <= 2
+    loss = functools.partial(
+        Score, formula=Estimate.of_mean, scale="from zero up", lower_is_better=True, uses_probabilities=True
+    )
     return [
         ACCURACY,
         Score("balanced_accuracy", _class_and_answer, _balanced_accuracy),
         Score("macro_f1", _class_and_answer, _macro_f1),
-        Score("auc", auc, _auc, "share", uses_probabilities=True),
-        Score("log_loss", _log_loss, Estimate.of_mean, "from zero up", True, uses_probabilities=True),
-        Score("brier", brier, Estimate.of_mean, "from zero up", True, uses_probabilities=True),
+        Score(
+            "auc",
+            functools.partial(_class_and_probabilities, classes),
+            _auc,
+            "share",
+            uses_probabilities=True,
+        ),
+        loss("log_loss", _log_loss, span=-math.log(_LEAST_PROBABILITY)),
+        loss("brier", functools.partial(_brier, halved), span=1 if halved else 2),
     ]
 
 

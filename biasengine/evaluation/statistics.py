@@ -16,6 +16,11 @@ _Z = 1.959963984540054
 _EXACT_WORK = 20_000_000
 
 
+def total(values: Floats) -> float:
+    """The exact sum, which is the same in any order and on any machine."""
+    return math.fsum(values.tolist())
+
+
 class Estimate(NamedTuple):
     """A score's value on some cases, with what its standard error is worked out from."""
 
@@ -28,9 +33,9 @@ class Estimate(NamedTuple):
     @classmethod
     def of_ratio(cls, parts: Floats, wholes: Floats) -> "Estimate":
         """The sum of `parts` over the sum of `wholes`; 0 where that is 0."""
-        total = math.fsum(wholes) or math.inf
-        value = math.fsum(parts) / total
-        return cls(value, (parts - value * wholes) / total, wholes)
+        whole = total(wholes) or math.inf
+        value = total(parts) / whole
+        return cls(value, (parts - value * wholes) / whole, wholes)
 
     @classmethod
     def of_mean(cls, values: Floats) -> "Estimate":
@@ -71,12 +76,12 @@ def _group_sums(values: Floats, groups: Ints) -> Floats:
 def _spread(estimate: Estimate, groups: Ints) -> _Spread:
     """The variance by leaving out one group at a time, with Bell and McCaffrey's degrees of freedom."""
     sizes, sums = _group_sums(estimate.importance, groups), _group_sums(estimate.influence, groups)
-    shares, sums = sizes[sizes > 0] / (math.fsum(sizes) or 1), sums[sizes > 0]
+    shares, sums = sizes[sizes > 0] / (total(sizes) or 1), sums[sizes > 0]
     if len(shares) < 2 or shares.max() >= 1:
         return _Spread(0.0, 0.0, 1.0)
-    variance = math.fsum((sums / (1 - shares)) ** 2) * (len(shares) - 1) / len(shares)
-    squares, raised = math.fsum(shares**2), shares**2 / (1 - shares)
-    freedom = 1 / (squares + math.fsum(raised) ** 2 - math.fsum(raised**2))
+    variance = total((sums / (1 - shares)) ** 2) * (len(shares) - 1) / len(shares)
+    squares, raised = total(shares**2), shares**2 / (1 - shares)
+    freedom = 1 / (squares + total(raised) ** 2 - total(raised**2))
     return _Spread(variance, freedom, 1 / squares)
 
 
@@ -144,17 +149,17 @@ def paired_p(first: Rightness, second: Rightness, groups: Ints) -> float:
     gains = np.atleast_2d(second).sum(axis=0) - np.atleast_2d(first).sum(axis=0)
     differences = np.bincount(groups, gains).astype(np.int64)
     sizes = np.sort(np.abs(differences[differences != 0]))
-    observed, total = abs(int(differences.sum())), int(sizes.sum())
+    observed, largest = abs(int(differences.sum())), int(sizes.sum())
     if not observed:
         return 1.0
-    if total * len(sizes) > _EXACT_WORK:
+    if largest * len(sizes) > _EXACT_WORK:
         return math.erfc(observed / math.sqrt(2 * float((sizes**2).sum())))
-    chance = np.zeros(total + 1)  # of each sum of the differences that come out positive
+    chance = np.zeros(largest + 1)  # of each sum of the differences that come out positive
     chance[0] = 1
     for size in sizes.tolist():
         chance[size:] += chance[:-size].copy()
         chance /= 2
-    return min(1.0, 2 * math.fsum(chance[(total + observed) // 2 :]))
+    return min(1.0, 2 * total(chance[(largest + observed) // 2 :]))
 
 
 def difference_interval(first: Rightness, second: Rightness, groups: Ints) -> Interval:
@@ -171,7 +176,7 @@ def difference_interval(first: Rightness, second: Rightness, groups: Ints) -> In
 
 def chi_square_p(first: Rightness, second: Rightness) -> float:
     """The paper's test: Pearson's chi-square on right and wrong, as if the two samples were independent."""
-    count, a, b = first.shape[-1], math.fsum(_shares(first)), math.fsum(_shares(second))
+    count, a, b = first.shape[-1], total(_shares(first)), total(_shares(second))
     if a == b:
         return 1.0
     return math.erfc(math.sqrt(count * (a - b) ** 2 / ((a + b) * (2 * count - a - b))))

@@ -17,15 +17,15 @@ _OWN_KEYS = {"id", "expression", "label", "class", "prediction", "correct", "vot
 _OWN_KEYS |= {"fold", "by_default"}
 
 
-def write_predictions(evaluation: Evaluation, path: str) -> None:
-    """Write the answers as `.csv`, `.json` or `.jsonl`, and under any other ending as TSV."""
+def write_predictions(evaluation: Evaluation, path: str, *, open_classes: bool) -> None:
+    """Write the answers as `.csv`, `.json` or `.jsonl`, and under any other ending as TSV. See `Task.open_classes`."""
     suffix = Path(path.lower().removesuffix(".gz")).suffix
     if suffix == ".jsonl":
         text = "".join(json_text(record) + "\n" for record in _records(evaluation))
     elif suffix == ".json":
         text = json_text(list(_records(evaluation))) + "\n"
     else:
-        text = tables.delimited(_table(evaluation), "," if suffix == ".csv" else "\t")
+        text = tables.delimited(_table(evaluation, open_classes), "," if suffix == ".csv" else "\t")
     with write_whole(path) as file:
         file.write(text.encode())
 
@@ -80,12 +80,12 @@ def _records(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
             }
 
 
-def _table(evaluation: Evaluation) -> Table:
+def _table(evaluation: Evaluation, open_classes: bool) -> Table:
     """The records with a column `p(CLASS)` for each class; with very many, the answer's `probability`."""
     records, numeric = list(_records(evaluation)), evaluation.cases.classes.numeric
     classes = sorted({name for record in records for name in (*record["class"], *record["proba"])})
     names = [key for key in records[0] if key not in ("votes", "proba", *["correct"] * numeric)]
-    by_class = len(classes) <= MOST_CLASSES_AS_COLUMNS
+    by_class = len(classes) <= MOST_CLASSES_AS_COLUMNS and not open_classes
 
     def cells(record: dict[str, Any]) -> list[str]:
         wanted = () if numeric else classes if by_class else [record["prediction"]]

@@ -102,7 +102,7 @@ def scores_notes(evaluation: Evaluation) -> list[str]:
     correction = f"{others} comparisons (Holm)" if others > 1 else ""
     notes = method_notes(evaluation.scores, evaluation.significance, correction)
     if most := max(int(result.answers.by_default.sum()) for result in results):
-        count = f"{'up to ' * bool(others)}{counted(most, 'case')}"
+        count = f"{'at most ' * bool(others)}{counted(most, 'case')}"
         notes.append(f"Nothing voted in {count}, so the default rule answered there.")
     return notes + [f"{result.label}: {result.expression}" for result in results if result.label]
 
