@@ -101,10 +101,12 @@ class Cluster:
         return sorted(releases)
 
     def submit(self, call: bytes, **where: Any) -> Any:
+        """Start a packed call on some worker, and give its future."""
         with self._plain_errors():
             return self._client.submit(_serve, self._name, call, pure=False, **where)
 
     def wait(self, future: Any) -> Reply:
+        """The reply to a call, once it has come."""
         with self._plain_errors():
             while True:
                 try:
@@ -137,6 +139,7 @@ class Cluster:
                 self._client.unregister_worker_plugin(self._name)
 
     def close(self) -> None:
+        """Give up the workers, and any calls that are still running."""
         self._stack.close()
 
 

@@ -18,6 +18,7 @@ from biasengine.evaluation import loo
 from biasengine.evaluation.baselines import baseline_answers, default_left_out
 from biasengine.evaluation.design import FOLDS, Design, answers_in_sequence
 from biasengine.evaluation.folds import Parts, Trial, sample
+from biasengine.evaluation.jobs import Answered, Job, by_plan, fold_ranges
 from biasengine.evaluation.judging import Judged, without_votes
 from biasengine.evaluation.leaks import leaks
 from biasengine.evaluation.results import Evaluation, result_of
@@ -31,25 +32,6 @@ from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet, answerable
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
-
-_MOST_JOBS = 100
-
-
-class Job(NamedTuple):
-    """Plans to run on some folds. With no `folds`, one plan does all of leave-one-out in a single fit."""
-
-    plans: Sequence[Plan]
-    folds: range | None
-    count_features: bool
-    seed: int
-    size: int | None
-
-
-class Answered(NamedTuple):
-    """A plan's answers in some folds, each with its cases' numbers; and how often it kept each feature."""
-
-    parts: list[tuple[Ints, Answers]]
-    kept: Counter[str]
 
 
 class Split(NamedTuple):
@@ -178,7 +160,7 @@ class Experiment:
                 diagnose(plan, self.whole)
 
     def jobs_for(self, named: Sequence[tuple[str, Plan]], count_features: bool) -> list[Job]:
-        """The work of scoring some plans, in pieces that may be done in any order and any process."""
+        """The work of scoring some plans, in pieces."""
         plans = list(dict.fromkeys(plan for _, plan in named))
         job = functools.partial(Job, count_features=count_features, seed=self.seed, size=self.design.size)
         if self.design.test is not None:
@@ -187,8 +169,10 @@ class Experiment:
         weighted = self.whole.stored_classes.weights is not None
         at_once = [plan for plan in plans if quick and leaves_out(plan, weighted=weighted)]
         rest = [plan for plan in plans if plan not in at_once]
-        folds, step = range(self.folds if rest else 0), -(-self.folds // _MOST_JOBS)
-        return [*(job([p], None) for p in at_once), *(job(rest, folds[n : n + step]) for n in folds[::step])]
+        return [
+            *(job([p], None) for p in at_once),
+            *(job(rest, folds) for folds in fold_ranges(self.folds) if rest),
+        ]
 
     def answer(self, job: Job) -> list[Answered]:
         """What each of a job's plans answers in its folds."""
@@ -217,12 +201,7 @@ class Experiment:
         advance: Callable[[int], None],
     ) -> Evaluation:
         """The jobs' answers, put together and judged. `advance` counts the jobs as they come."""
-        whole = {plan: Answered([], Counter()) for _, plan in plans}
-        for job, found in done:
-            for plan, answered in zip(job.plans, found, strict=True):
-                whole[plan].parts.extend(answered.parts)
-                whole[plan].kept.update(answered.kept)
-            advance(1)
+        whole = by_plan(done, advance)
         results = []
         for text, plan in plans:
             judged = Judged(self.task, self.cases, Answers.gather(whole[plan].parts))

@@ -65,10 +65,12 @@ class Processes:
         )
 
     def submit(self, call: bytes) -> Any:
+        """Start a packed call on some worker, and give its future."""
         with self._plain_errors(), _interrupts_held():
             return self._executor.submit(_serve, call, self._threads)
 
     def wait(self, future: Any) -> Reply:
+        """The reply to a call, once it has come."""
         with self._plain_errors():
             answer: Reply = future.result()
         return answer
@@ -82,6 +84,7 @@ class Processes:
             raise BiasEngineError("a worker process was killed", hint) from error
 
     def close(self) -> None:
+        """Give up the workers, and any calls that are still running."""
         self._executor.shutdown(kill_workers=True)
         for end in self._pipe:
             end.close()

@@ -21,6 +21,7 @@ class Confusion:
 
     @classmethod
     def of(cls, cases: CaseBase, result: Result) -> "Confusion":
+        """The counts of one plan's answers to these cases."""
         firsts = [label[0] if label else "(out of reach)" for label in cases.classes.labels]
         answers = result.answers.predictions.tolist()
         triples = zip(cases.classes.codes.tolist(), answers, result.right.tolist(), strict=True)
@@ -33,6 +34,8 @@ class Confusion:
         return sorted({*self.actual, *self.answered}, key=lambda name: (-self.actual[name], name))
 
     def figures(self) -> Table:
+        """Precision, recall and F1 for each of the commoner classes."""
+
         def share(part: int, whole: int) -> str:
             return percent(part / whole) if whole else "–"
 

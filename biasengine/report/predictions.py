@@ -17,8 +17,8 @@ _OWN_KEYS = {"id", "expression", "label", "class", "prediction", "correct", "vot
 _OWN_KEYS |= {"fold", "by_default"}
 
 
-def write_predictions(evaluation: Evaluation, path: str, *, open_classes: bool) -> None:
-    """Write the answers as `.csv`, `.json` or `.jsonl`, and under any other ending as TSV. See `Task.open_classes`."""
+def write_predictions(evaluation: Evaluation, path: str, *, open_classes: bool = False) -> None:
+    """Write the answers as `.csv`, `.json` or `.jsonl`, or else as TSV. `open_classes` is the task's."""
     suffix = Path(path.lower().removesuffix(".gz")).suffix
     if suffix == ".jsonl":
         text = "".join(json_text(record) + "\n" for record in _records(evaluation))

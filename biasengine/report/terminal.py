@@ -13,6 +13,7 @@ _NEVER_WRAPS = 100_000
 
 
 def show(blocks: Iterable[Block]) -> None:
+    """Write a view, with control characters spelt out."""
     for block in blocks:
         if isinstance(block, str):
             sys.stdout.write(visible(block) + "\n")
@@ -55,6 +56,7 @@ def json_text(value: object) -> str:
 
 
 def show_json(value: object) -> None:
+    """Write a value as one line of JSON."""
     sys.stdout.write(json_text(value) + "\n")
 
 
