@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from biasengine.cases.arrays import Floats
+import numpy as np
+
+from biasengine.cases.arrays import Floats, Ints
+from biasengine.cases.casebase import CaseBase
 from biasengine.core.display import Displayed
 from biasengine.core.errors import InputError
 from biasengine.core.progress import working
 from biasengine.data.frames import Cases
 from biasengine.data.reading import Reader, as_cases
-from biasengine.evaluation.design import FOLDS
+from biasengine.evaluation.design import FOLDS, answers_in_sequence
 from biasengine.evaluation.items import ItemsLike, items_of
 from biasengine.evaluation.ratings import Ratings
 from biasengine.evaluation.strategies import Budget
@@ -24,6 +27,7 @@ from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet
 from biasengine.plugin.registry import Registry
+from biasengine.plugin.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,14 @@ class RatingSearch(Displayed):
         }
 
 
+def _distinct_problems(items: CaseBase, task: Task) -> tuple[CaseBase, Ints]:
+    """The cases to answer, and each item's place among them: the forms of a lemma need one answer."""
+    if items.batch.refers or answers_in_sequence(task):  # more than the features may count
+        return items.unsolved(), np.arange(len(items))
+    _, firsts, places = np.unique(items.batch.fingerprint, return_index=True, return_inverse=True)
+    return items.take(firsts).unsolved(), places
+
+
 def search_ratings(
     cases: Cases,
     items: ItemsLike,
@@ -134,12 +146,12 @@ def search_ratings(
     read = items_of(items, cases, registry, by)
     task = Reader(registry, {}, cases.provenance.options, cases.provenance.task_state).task
     training = TrainingSet(cases, seed, task)
-    problems, remembered = read.cases.unsolved(), dict[Plan, Floats]()
+    (problems, places), remembered = _distinct_problems(read.cases, task), dict[Plan, Floats]()
 
     def score(plan: Plan) -> Floats:
         if plan not in remembered:
             fitted = Fitted.on(training, plan, task, jobs or all_cores())
-            remembered[plan] = read.scores(fitted.predict(problems))
+            remembered[plan] = read.scores(fitted.predict(problems).take(places))
             advance(1)
         return remembered[plan]
 

@@ -79,7 +79,7 @@ def _evaluate(
         curve = {size: replace(point, significance=significance) for size, point in evaluation.curve.items()}
         evaluation = replace(evaluation, significance=significance, curve=curve)
     for path in outputs:
-        write_predictions(evaluation, path)
+        write_predictions(evaluation, path, open_classes=loaded.experiment.task.open_classes)
     state.result = evaluation, loaded.experiment
     return Output(scores_view(evaluation), evaluation.to_json())
 
