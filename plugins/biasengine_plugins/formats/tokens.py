@@ -92,7 +92,7 @@ def _parts(source: Source) -> Iterator[_Part]:
         length, next_line = 0, part.first_line + len(part.lines)
         if cells[:1] == [_DOCUMENT]:
             document = f"{source.name}:{next_line - 1}"
-        if len(part.lines) >= TOKENS_IN_A_PART:
+        if len(part.lines) >= TOKENS_IN_A_PART or source.would_wait(_BREAK_ON_A_PIPE):
             yield part
             part = _Part(source.name, next_line, part.first_sentence + len(part.lengths))
     if length:
