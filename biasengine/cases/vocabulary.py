@@ -144,7 +144,7 @@ class Vocabulary:
 
     def translate(self, other: "Vocabulary", codes: Ints, *, add: bool = False) -> Ints:
         """This vocabulary's codes for `codes` of `other`. A text that it lacks is -1, unless `add`."""
-        if other is self:
+        if other is self or not codes.size:
             return codes
         if codes.size < _FEW_CODES or (
             codes.size * _FEW_CODES < len(other) and other not in self._translations

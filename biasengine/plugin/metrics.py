@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
+from biasengine.cases.symbols import Symbols
 from biasengine.plugin.biases import Contributions, State
 
 
@@ -20,16 +22,32 @@ class Coordinates:
     """One number for the feature; only `Metric.left_out` may give one for each value."""
 
 
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Rows as vectors, a dimension to a feature. `biasengine.retrieval.Vectors` defines the norms."""
+
+    numbers: Floats
+    """Rows × features, within ±1e100. Only `manhattan` takes NaN, for nil, and infinity, for a word."""
+    norm: Literal["manhattan", "euclidean", "cosine"]
+    spans: float | Floats = 1.0
+    """What `manhattan` divides each difference by: for each feature, or for each row and feature."""
+
+
 class Metric:
     """The cost of a mismatch, which the feature's weight then scales. Equal values cost nothing.
 
     A metric defines `costs` or `coordinates`; the second needs no table of all pairs of values, and
-    is much the faster. Nil is the empty text. The constructor's parameters are the metric's keyword
+    is much the faster. One that measures its features together defines `points`.
+    Nil is the empty text. The constructor's parameters are the metric's keyword
     arguments in an expression.
     """
 
     uses_case_weights: bool = False
     """Whether `fit` reads `Classes.weights`. If not, a case of weight n reaches it as n copies."""
+    reads_numbers: bool = False
+    """Whether it takes values as numbers. A measurement that has no such metric gets a notice."""
+    claims_features: bool = True
+    """False for a metric that only gives `row_coordinates`, and leaves each feature its own metric."""
 
     def defines(self, method: str) -> bool:
         """Whether this metric has its own version of one of the methods below."""
@@ -56,6 +74,13 @@ class Metric:
 
         Σ |a - b| over them, times the problem row's greatest weight, adds to the distance. `stored` says
         that `rows` are just those that `fit` saw, whose coordinates may be taken out of fold.
+        """
+        return None
+
+    def points(self, state: State, features: Sequence[str], values: Symbols, left_out: bool) -> Points | None:
+        """`values` (rows × `features`) as vectors, to be measured together; or None, whatever the values.
+
+        With `left_out` they are stored rows, each to be placed as if `fit` had not seen it.
         """
         return None
 

@@ -56,13 +56,17 @@ def _stretches(points: Floats) -> Iterator[slice]:
     return (slice(start, min(start + step, len(points))) for start in range(0, len(points), step))
 
 
+def _known(points: Floats) -> Floats:
+    return np.where(infinite, np.nan, points) if (infinite := np.isinf(points)).any() else points
+
+
 class ManhattanEstimator:
     """Holds the stored rows between -1 and 1, in blocks for the compiled loop."""
 
     uses_blas = False
 
     def __init__(self, vectors: Vectors) -> None:
-        stored = vectors.stored
+        stored = _known(vectors.stored)
         low, high = (np.nan_to_num(extreme.reduce(stored)) / 2 for extreme in (np.fmin, np.fmax))
         self._centre, self._extent = low + high, np.where(high > low, high - low, 1.0)
         rows = np.zeros((padded(len(stored)), stored.shape[1]), np.float32)
@@ -76,7 +80,7 @@ class ManhattanEstimator:
     def estimate(self, vectors: Vectors) -> Estimates:
         from biasengine.retrieval.manhattan import add_up
 
-        points = np.clip((vectors.problem - self._centre) / self._extent, -_FARTHEST, _FARTHEST)
+        points = np.clip((_known(vectors.problem) - self._centre) / self._extent, -_FARTHEST, _FARTHEST)
         weights = np.broadcast_to(vectors.weights, points.shape) * ~np.isnan(points)
         points, unit = np.nan_to_num(points), np.maximum(weights.max(axis=1), 1e-300)
         most = weights / unit[:, None]

@@ -16,11 +16,11 @@ class Vectors:
 
     With a and b the two rows' numbers and w the `weights`, the term is, for each `norm`:
 
-    - `manhattan`: Σ w × |a - b| / span. A NaN is at 1 from any number, and at 0 from a NaN.
+    - `manhattan`: Σ w × |a - b| / span. A NaN or an infinity costs w, but two NaNs nothing.
     - `euclidean`: √Σ (w × (a - b))².
     - `cosine`: the greatest w × (1 - the cosine of w × a and w × b). Zeros are at 1 from any other vector.
 
-    Only `manhattan` takes NaN and `spans`.
+    Only `manhattan` takes those and `spans`.
     """
 
     norm: Norm
@@ -49,14 +49,15 @@ class Vectors:
             left, right = directions(own.problem * relative), directions(others * relative)
             gaps = _squares(right - left) / 2
             return np.asarray(heaviest * np.where(left.any(axis=1) == right.any(axis=1), gaps, 1))
-        gaps = others - own.problem
+        with np.errstate(invalid="ignore"):
+            gaps = others - own.problem
         if self.norm == "euclidean":
             gaps *= relative
             return np.asarray(heaviest * np.sqrt(_squares(gaps)))
         np.abs(gaps, out=gaps)
         gaps /= own.spans
-        if (unknown := np.isnan(gaps)).any():
-            gaps = np.where(unknown, np.isnan(others) != np.isnan(own.problem), gaps)
+        if (unknown := ~np.isfinite(gaps)).any():
+            gaps = np.where(unknown, ~(np.isnan(others) & np.isnan(own.problem)), gaps)
         gaps *= own.weights
         return np.asarray(gaps.sum(axis=1))
 

@@ -16,6 +16,7 @@ from biasengine.plugin.biases import Contributions, State
 from biasengine.plugin.hooks import name_of
 from biasengine.plugin.learners import Training
 from biasengine.plugin.metrics import Metric, MetricChoice
+from biasengine.store.groups import FeatureGroup
 from biasengine.store.measures import FeatureMetric
 
 
@@ -29,12 +30,13 @@ def fit_metrics(
     rows, classes = training.rows, _renumbered(training.classes, class_order)
     owner = np.full(len(rows.names), -1)
     for place, choice in sorted(enumerate(choices), key=lambda pair: bool(pair[1].features)):
-        owner[rows.select(*choice.features) if choice.features else slice(None)] = place
+        if choice.metric.claims_features:
+            owner[rows.select(*choice.features or "*")] = place
     fitted = []
     for place, choice in enumerate(choices):
-        mine = owner == place
+        mine = owner == place if choice.metric.claims_features else rows.select(*choice.features or "*")
         if choice.metric.defines("row_coordinates"):  # or a dropped feature would count through them
-            mine &= training.weigh(rows).any(axis=0)
+            mine = mine & training.weigh(rows).any(axis=0)
         columns = np.flatnonzero(mine).tolist()
         names = tuple(sorted(rows.names[column] for column in columns))
         learn = functools.partial(_fit, choice.metric, rows, classes, names)
@@ -60,17 +62,36 @@ def _renumbered(classes: Classes, order: Ints | None) -> Classes:
 
 
 class FittedMetrics:
-    """The metrics of a plan together with what `fit_metrics` gave."""
+    """The metrics of a plan together with what `fit_metrics` gave.
+
+    With `singly`, a metric that can measure its features one by one does so, in the order that is asked for.
+    """
 
     def __init__(
-        self, choices: Sequence[MetricChoice], fitted: Sequence[dict[str, Any]], names: Sequence[str]
+        self,
+        choices: Sequence[MetricChoice],
+        fitted: Sequence[dict[str, Any]],
+        names: Sequence[str],
+        singly: bool,
     ) -> None:
         self._used = [(choice, own) for choice, own in zip(choices, fitted, strict=True) if own["columns"]]
-        self.by_column = {
-            column: FeatureMetric(choice.metric, own["state"], names[column])
-            for choice, own in self._used
-            for column in own["columns"]
-        }
+        self.by_column: dict[int, FeatureMetric] = {}
+        self.groups: list[FeatureGroup] = []
+        for choice, own in self._used:
+            metric, columns = choice.metric, sorted(own["columns"], key=names.__getitem__)
+            group = FeatureGroup(metric, own["state"], [names[column] for column in columns], columns)
+            if not (singly and metric.defines("coordinates")) and group.applies():
+                self.groups.append(group)
+            elif metric.claims_features:
+                self.by_column |= {c: FeatureMetric(metric, own["state"], names[c]) for c in own["columns"]}
+        self.grouped = [column for group in self.groups for column in group.columns]
+
+    def __bool__(self) -> bool:
+        return bool(self._used)
+
+    def points(self, rows: Batch) -> dict[str, Floats]:
+        """Where `rows` lie in each group, under the key that the store has for it."""
+        return {f"points {place}": group.points(rows).numbers for place, group in enumerate(self.groups)}
 
     def coordinates(self, rows: Batch, stored: bool = False) -> Floats:
         """The coordinates that the metrics give to whole rows."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats, unbroadcast
 from biasengine.cases.symbols import Symbols
-from biasengine.plugin.learners import Problems
+from biasengine.plugin.learners import Neighbours, Problems
 from biasengine.plugin.votes import Neighbourhood, SearchSettings
 from biasengine.retrieval import TIE, Found, Search
 from biasengine.store.rows import RowStore
@@ -35,23 +35,31 @@ class NeighbourSearch:
         if settings.ignore:
             weights = weights * np.isin(np.arange(width), store.order)
         values = Symbols(rows.codes[:, :width], rows.vocabulary)
+        order, groups = store.order, store.measuring.groups
+        if groups:  # the values in a group are not compared as words, and may never have been written out
+            order = order[~np.isin(order, store.measuring.grouped)]
+            codes, compared = np.full(values.shape, -1, np.int32), np.union1d(order, store.preferred)
+            codes[:, compared] = values[:, compared].codes_in(store.vocabulary)
+        else:
+            codes = values.codes_in(store.vocabulary)
         search = Search(
-            values.codes_in(store.vocabulary),
+            codes,
             weights if len(weights) == len(rows) else np.broadcast_to(weights, values.shape),
             np.maximum(TIE * self._total, settings.least_tolerance),
-            store.order,
+            order,
             settings.k,
             settings.rings,
             prefer=store.preferred,
             leave_out=problems.leave_out,
             by_row=problems.want_neighbours,
+            vectors=tuple(group.term(rows, weights, problems.leave_out is not None) for group in groups),
         )
         left_out, adapt = None, problems.adapt
         if problems.leave_out is not None and store.weights is None:  # a metric leaves out one count
             labels = store.labels_of(problems.leave_out)
             labels = labels if store.class_order is None else store.class_order[labels]
             left_out = np.where(problems.leave_out < 0, -1, labels)
-        can_vote = adapt and (lambda row, label: adapt(row, label).present)
+        can_vote = None if adapt is None else lambda row, label: adapt(row, label).present
         self.query = Query(
             search, values, store.measuring.coordinates(rows), left_out, problems.jobs, can_vote
         )
@@ -74,6 +82,14 @@ class NeighbourSearch:
         return self.neighbourhood(
             found if running is None else replace(found, count=found.count * running[found.row])
         )
+
+    def nearest(self, count: int) -> Neighbours:
+        """The `count` nearest stored rows whoever would vote. Of rows that tie, the earlier come first."""
+        found = self.store.nearest(self.query, count)
+        found = found.take(np.lexsort((found.key, found.distance, found.row)))
+        found = found.take(np.arange(len(found.row)) - found.row.searchsorted(found.row) < count)
+        distance = found.distance if self._unmatched is None else found.distance + self._unmatched[found.row]
+        return Neighbours(found.row, found.key, distance, np.zeros(len(distance)))
 
     def neighbourhood(self, found: Found) -> Neighbourhood:
         """What was `found` for `query`, as a vote rule sees it."""

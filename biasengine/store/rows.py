@@ -42,7 +42,7 @@ class RowStore:
     preferred: Ints
     """The columns on which a stored row must match to be preferred."""
     main: dict[str, Any]
-    """The rows' `codes`, `labels` and `coordinates`."""
+    """The rows' `codes`, `labels` and `coordinates`, and their points in each group of features."""
     tail: dict[str, Any] | None = None
     segment: dict[str, Any] | None = None
     """The main rows as `Segment` arranged them, if it has."""
@@ -86,8 +86,9 @@ class RowStore:
             ("coordinates", key), lambda: store.measuring.coordinates(rows, stored=True)
         )
         store.main = {"codes": rows.codes, "labels": training.classes.codes, "coordinates": coordinates}
+        store.main |= training.shared(("points", key), lambda: store.measuring.points(rows))
         main = training.shared(("segment", key, *preferred.tolist()), lambda: store._arranged(store.main))
-        if len(rows) >= INDEXED_AT_ONCE and settings.k != ALL:
+        if len(rows) >= INDEXED_AT_ONCE and settings.k != ALL and not store.measuring.groups:
             sample = rows.take(slice(None, None, len(rows) // _SAMPLE))
             main = store._opened(
                 {**main.arrays, "index": main.built_index(training.weigh(sample), sample.present, preferred)}
@@ -97,7 +98,9 @@ class RowStore:
 
     def using(self, choices: Sequence[MetricChoice]) -> Self:
         """This store, knowing the metrics that it was fitted with."""
-        self._measuring = self._measuring or FittedMetrics(choices, self.metrics, self.names)
+        self._measuring = self._measuring or FittedMetrics(
+            choices, self.metrics, self.names, singly=self.class_order is not None
+        )
         return self
 
     @property
@@ -133,6 +136,7 @@ class RowStore:
         """Store more rows. Their first columns are the store's, and any others are new."""
         codes = rows.values.codes_in(self.vocabulary, add=True)
         new = {"codes": codes, "labels": classes.codes, "coordinates": self.measuring.coordinates(rows)}
+        new |= self.measuring.points(rows)
         if more := len(rows.names) - len(self.names):
             self._merge()
             self.main["codes"] = np.pad(self.main["codes"], ((0, 0), (0, more)))
@@ -174,7 +178,8 @@ class RowStore:
 
     def _arranged(self, rows: dict[str, Any], merge: bool = True) -> Segment:
         values, metrics = Symbols(rows["codes"], self.vocabulary), self.measuring.by_column
-        return Segment.of(values, rows["labels"], rows["coordinates"], metrics, self.preferred, merge)
+        points = [rows[f"points {place}"] for place in range(len(self.measuring.groups))]
+        return Segment.of(values, rows["labels"], rows["coordinates"], points, metrics, self.preferred, merge)
 
     def _opened(self, arrays: dict[str, Any]) -> Segment:
         return Segment(arrays, self.measuring.by_column, self.vocabulary)
@@ -196,6 +201,11 @@ class RowStore:
             waiting, k = waiting[~enough[waiting]], 8 * k
         found = Found.concatenate(parts)
         return self._weighed(found if search.k == ALL else found.nearest(search), search.by_row)
+
+    def nearest(self, query: Query, count: int) -> Found:
+        """The `count` nearest rows one by one, with all that tie with them, whatever their weights."""
+        self.compact()
+        return self._search_segments(query.asking(k=count, rings=False, by_row=True))
 
     def _by_row(self, asked: bool) -> bool:
         """Whether the segments must find single rows: what is known of one is not known of its label."""
@@ -226,7 +236,7 @@ class RowStore:
         return replace(found, key=self.labels_of(found.key)) if self._by_row(False) and not by_row else found
 
     def _search_segments(self, query: Query) -> Found:
-        search, has_metrics = query.search, bool(self.measuring.by_column)
+        search, has_metrics = query.search, bool(self.measuring)
         if search.leave_out is not None and has_metrics:
             # Without one of its rows, a value may part from those that it was merged with.
             self._unmerged = self._unmerged or self._arranged(self.main, merge=False)

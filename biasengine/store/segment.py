@@ -10,7 +10,18 @@ import numpy as np
 from biasengine.cases.arrays import Bools, Floats, Ints, unbroadcast
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
-from biasengine.retrieval import Found, Index, Line, Search, Spread, Table, build, scan, worth_indexing
+from biasengine.retrieval import (
+    DenseIndex,
+    Found,
+    Index,
+    Line,
+    Search,
+    Spread,
+    Table,
+    build,
+    scan,
+    worth_indexing,
+)
 from biasengine.store.measures import FeatureMetric, MeasuredFeature, group_values
 
 _EVIDENCE = 30
@@ -60,6 +71,7 @@ class Segment:
             for column, values in arrays["measured"].items()
         }
         self._index = arrays["index"] and Index(arrays["index"])
+        self._dense = DenseIndex(arrays["codes"], arrays["labels"])
         self._scanned, self._lock = 0, threading.Lock()
 
     @classmethod
@@ -68,6 +80,7 @@ class Segment:
         values: Symbols,
         labels: Ints,
         coordinates: Floats,
+        points: list[Floats],
         metrics: Mapping[int, FeatureMetric],
         preferred: Ints,
         merge: bool = True,
@@ -91,6 +104,7 @@ class Segment:
             "measured": measured,
             "numbers": numbers,
             "hidden": hidden,
+            "points": points,
         }
         return cls({**stored, "index": None}, metrics, values.vocabulary)
 
@@ -119,6 +133,10 @@ class Segment:
     def _search(self, query: Query, tail: tuple[Ints, Ints] | None) -> Found:
         codes, labels, weights = self.arrays["codes"], self.arrays["labels"], query.search.weights
         search = self._encoded(query) if self._measured or codes.shape[1] > weights.shape[1] else query.search
+        if search.vectors:
+            terms = zip(search.vectors, self.arrays["points"], strict=True)
+            vectors = tuple(replace(term, stored=stored) for term, stored in terms)
+            return self._dense.search(replace(search, vectors=vectors), query.jobs)
         if not self._index:
             self._scanned += len(search)
             if not worth_indexing(codes.size, len(search), self._scanned):

@@ -1,18 +1,19 @@
 """Which features hold numbers, and how those numbers lie."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from biasengine.plugin import Batch, Classes, Floats, State, Symbols, notice
+from biasengine.plugin import Batch, Classes, Floats, Ints, State, Symbols, Training, notice, show_value
 
 GREATEST = 1e100
 _MOST_WORDS = 3
 """Such as `NA` and `?`, in a column of numbers."""
 _FIRST_ROWS = 64
-_MANY_VALUES = 32
+_SOME_VALUES, _MANY_VALUES = 8, 32
 _KNOTS = 256
 _SKEWED = 1.5
+_MOST_NAMED = 6
 
 
 def numbers_of(values: Symbols) -> Floats:
@@ -50,16 +51,42 @@ def is_numeric(values: Symbols) -> bool:
     return len(different_numbers(values)) > 2
 
 
-def is_measurement(values: Symbols) -> bool:
+def is_measurement(rows: Batch, column: int) -> bool:
     """Whether a column holds mostly fractions, of which half, or at least 32, are different."""
+    values = rows.values[:, column]
     found = different_numbers(values)
-    enough = max(3, min(_MANY_VALUES, np.count_nonzero(values.present) / 2))
-    return bool(len(found) >= enough and 2 * np.count_nonzero(found % 1) >= len(found))
+    if len(found) < 3 or 2 * np.count_nonzero(found % 1) < len(found):
+        return False
+    if len(found) >= min(_MANY_VALUES, np.count_nonzero(values.present) / 2):
+        return True
+    # Rows that are repeated whole, in place of weights, do not make their values recur.
+    return len(found) >= _SOME_VALUES and 2 * len(found) >= len(np.unique(rows.codes[values.present], axis=0))
 
 
 def has_measurements(rows: Batch) -> bool:
     """Whether any feature of `rows` is a measurement."""
-    return any(is_measurement(rows.values[:, column]) for column in range(len(rows.names)))
+    return any(is_measurement(rows, column) for column in range(len(rows.names)))
+
+
+def report_measurements(training: Training, columns: Ints) -> None:
+    """Give a notice of measurements with weight among these `columns`, which are compared as words."""
+    rows = training.rows
+    found = training.shared(
+        ("measurements", columns.tobytes()),
+        lambda: [c for c in columns.tolist() if is_measurement(rows, c)],
+    )
+    weights = training.weigh(rows) if found else np.zeros(0)
+    if names := sorted(rows.names[column] for column in found if weights[:, column].any()):
+        some = show_value(names[0]) + ", …" * (len(names) > 1)
+        notice(
+            f"measurements are compared as words, which match only if they are equal: {listed(names)}."
+            f" Use the plan `auto`, or `-> knn(metric=numeric({some}))`"
+        )
+
+
+def listed(features: Sequence[str]) -> str:
+    """The first few of some `features`, for a notice."""
+    return ", ".join(f"`{name}`" for name in features[:_MOST_NAMED]) + ", …" * (len(features) > _MOST_NAMED)
 
 
 def moments(numbers: Floats, weights: Floats) -> tuple[float, float, bool]:
@@ -93,7 +120,13 @@ def percentiles(numbers: Floats, knots: Floats) -> Floats:
     return np.where(np.isnan(numbers), np.nan, np.interp(numbers, knots[0], knots[1]))
 
 
-def report_words(state: State, features: Iterable[str], values: Symbols, numbers: Floats) -> None:
+def report_words(
+    state: State,
+    features: Iterable[str],
+    values: Symbols,
+    numbers: Floats,
+    outcome: str = "differs from all others",
+) -> None:
     """Give a notice for each of `features` whose `values` (rows × features) hold a word in place of a number.
 
     `numbers` are those values as numbers. The cache of `state` keeps each word from being reported twice.
@@ -107,6 +140,6 @@ def report_words(state: State, features: Iterable[str], values: Symbols, numbers
         if new := {(feature, word) for word in values[odd[:, column], column]} - reported:
             reported |= new
             notice(
-                f"`{feature}` holds `{min(new)[1][:40]}`, which is no number and so differs from all others;"
+                f"`{feature}` holds `{min(new)[1][:40]}`, which is no number and so {outcome};"
                 " correct it, or name it with --missing"
             )

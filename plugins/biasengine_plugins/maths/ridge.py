@@ -25,7 +25,8 @@ def choose_inputs(rows: Batch, features: Sequence[str], weights: Floats) -> list
     A number is standardised, and a skewed one gives its percentile too. Each of the 500 commonest other
     values, nil too, is an indicator.
     """
-    encodings, counted = [], []
+    encodings: list[State] = []
+    counted = []
     for place, name in enumerate(features):
         values, scale, knots = rows.column(name), None, None
         words = np.ones(len(rows), bool)

@@ -22,6 +22,7 @@ def term(draw, norm, rows, problems):
     if norm == "manhattan":
         spans = np.ptp(points[:rows], axis=0) * draw.integers(1, 3, (draw.choice([1, problems]), 1)) + 1e-90
         points[draw.random(points.shape) < draw.choice([0, 0.1])] = np.nan
+        points[draw.random(points.shape) < draw.choice([0, 0.02])] = np.inf
     weights = draw.choice([0, 1e-7, 0.2, 1, 1], (draw.choice([1, problems]), width)) * draw.choice(
         [1e-20, 1, 1e20]
     )
