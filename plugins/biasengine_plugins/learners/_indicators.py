@@ -17,11 +17,10 @@ from biasengine.plugin import (
     Vocabulary,
     notice,
 )
-from biasengine_plugins.maths.numbers import different_numbers, moments, numbers_of, report_words
+from biasengine_plugins.maths.numbers import different_numbers, listed, moments, numbers_of, report_words
 
 _FEW_WHOLE_NUMBERS = 4
 """So few are codes as often as quantities, and indicators serve for both."""
-_MOST_NAMED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +55,10 @@ def examples(training: Training, learner: str, *, scaled: bool, numbers: bool) -
     solved = training.classes.answerable
     rows, classes = training.rows.take(solved), training.classes.take(solved)
     weights = training.weigh(training.rows)[solved]
-    weighed = {name for name, used in zip(rows.names, weights.any(axis=0), strict=True) if used and numbers}
+    weighed = [rows.names[column] for column in np.flatnonzero(weights.any(axis=0)) if numbers]
     encoding = _encoding(rows, classes, [name for name in sorted(weighed) if _is_quantity(rows.column(name))])
-    if named := [f"`{name}`" for name in encoding["numbers"]]:
-        listed = ", ".join(named[:_MOST_NAMED]) + ", …" * (len(named) > _MOST_NAMED)
-        notice(f"`{learner}` takes {listed} as numbers; with `numbers=false` they are words")
+    if named := list(encoding["numbers"]):
+        notice(f"`{learner}` takes {listed(named)} as numbers; with `numbers=false` they are words")
     inputs = _inputs(encoding, rows, weights)
     found, cells = inputs.column, inputs.value * (inputs.strength if scaled else np.sign(inputs.strength))
     order = np.lexsort([classes.weights_or_ones(), classes.codes, *cells.T, *found.T])

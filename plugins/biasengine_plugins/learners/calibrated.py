@@ -1,6 +1,8 @@
 """Calibrated probabilities for any learner."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from biasengine.plugin import (
     Floats,
     Ints,
     Learner,
+    Neighbours,
     Problems,
     State,
     Training,
@@ -62,7 +65,7 @@ class Calibrated(Learner):
             for number in np.unique(fold) if np.ptp(fold) else ():
                 held = np.sort(order[fold[order] == number][:_MOST_HELD_OUT])
                 shares[held] = self._held_out(training, np.flatnonzero(fold != number), held)
-        heard = order[shares.any(axis=1)[order]]
+        heard = order[shares.sum(axis=1)[order] > 0]
         parameters, _ = calibrate(shares[heard], classes.codes[heard], classes.weights_or_ones()[heard])
         return {"learner": state, "parameters": parameters}
 
@@ -82,7 +85,9 @@ class Calibrated(Learner):
     def apply(self, state: State, problems: Problems) -> Votes:
         votes = self.learner.apply(state["learner"], replace(problems, want_votes=True))
         shares = _shares(votes, len(problems.rows), len(state["parameters"]) - 2)
-        mapped = Votes.from_table(probabilities(state["parameters"], shares) * shares.any(axis=1)[:, None])
+        mapped = Votes.from_table(
+            probabilities(state["parameters"], shares) * shares.any(axis=1, keepdims=True)
+        )
         return replace(votes, row=mapped.row, label=mapped.label, amount=mapped.amount, winner=None)
 
     def add(self, state: State, rows: Batch, classes: Classes) -> State | None:
@@ -90,8 +95,17 @@ class Calibrated(Learner):
             return None
         return _with_learner(state, self.learner.add(state["learner"], rows, classes))
 
+    def remove(self, state: State, rows: Ints) -> State | None:
+        return _with_learner(state, self.learner.remove(state["learner"], rows))
+
     def reweigh(self, state: State, weights: Floats) -> State | None:
         return _with_learner(state, self.learner.reweigh(state["learner"], weights))
+
+    def nearest(self, state: State, problems: Problems, count: int | None) -> Neighbours | None:
+        return self.learner.nearest(state["learner"], problems, count)
+
+    def learned(self, state: State, classes: Sequence[str]) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+        return self.learner.learned(state["learner"], classes)
 
     def contributions(self, state: State, rows: Batch) -> list[Contributions] | None:
         return self.learner.contributions(state["learner"], rows)

@@ -92,7 +92,7 @@ class Logistic(Learner):
                     intercept -= found[-1][2] * scale[0]
             records += [
                 {"class": classes[label], "feature": feature, "value": value, "coefficient": float(number)}
-                for feature, value, number in [(None, None, intercept), *found]
+                for feature, value, number in [("(intercept)", None, intercept), *found]
                 if number
             ]
         return {"coefficients": records}

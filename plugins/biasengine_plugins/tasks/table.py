@@ -26,7 +26,7 @@ class Table(Task):
         if cases.batch.refers or not has_measurements(cases.batch):
             return self.recommended
         notice("this table holds measurements, so its plan is `auto`; `base` would compare them as words")
-        return "biasengine.auto"
+        return "auto"
 
     def extract(self, part: Rows, solved: bool) -> CaseBase:
         cases = replace(part.cases, classes=_numeric(part)) if self.regress and solved else part.cases

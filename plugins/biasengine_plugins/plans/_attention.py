@@ -1,0 +1,89 @@
+"""Learning the weights of a distance, so that each left-out case is best predicted by its neighbours.
+
+This is neighbourhood components analysis (Goldberger et al. 2004) with one weight for each term, by Adam
+(Kingma and Ba 2015) on the weights' logarithms. A neighbour votes with exp(-distance).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from biasengine.plugin import Floats, Ints
+from biasengine_plugins.maths import ridge
+from biasengine_plugins.plans._sample import Sample
+from biasengine_plugins.plans._terms import Term
+
+FAR = 1e9
+"""The distance of a case that is left out."""
+_STEPS, _BATCH, _RATE = 100, 48, 0.15
+_MOMENTUM, _MEMORY = 0.8, 0.95
+_WORK_IN_A_STEP = 30_000
+"""Stored cases × differences, for each left-out case."""
+_PENALTY = 0.5
+"""On the square of each feature's mean part in the distance. The discriminant has a tenth of it."""
+_SMOOTHING = 0.02
+
+
+def learn_weights(sample: Sample, terms: Sequence[Term]) -> Floats:
+    """A weight for each of `terms`."""
+    size, weights = len(sample), sample.classes.weights_or_ones()
+    stretch = min(size, int(np.clip(_WORK_IN_A_STEP // sum(term.work for term in terms), 200, 1000)))
+    batch, relative = min(_BATCH, size), (weights / weights.mean()).astype(np.float32)
+    typical = np.array([term.costs(np.arange(batch), np.arange(stretch)).mean() for term in terms]) + 1e-3
+    of_features = np.array([bool(term.features) for term in terms])
+    penalties = np.where(of_features, _PENALTY, _PENALTY / 10) / weights.sum()
+    logs = np.log(np.where(of_features, 1.5 / of_features.sum() ** 0.5, 2.0))
+    momentum, squares, total = np.zeros((3, len(terms)))
+    loss = _SquaredError(sample) if sample.classes.numeric else _LogLoss(sample)
+    costs = np.empty((len(terms), batch, stretch), np.float32)
+    for step in range(_STEPS):
+        left_out = (step * batch + np.arange(batch)) % size
+        stored = (step * stretch * 37 // 7 + np.arange(stretch)) % size
+        for place, term in enumerate(terms):
+            costs[place] = term.costs(left_out, stored)
+        parts = np.exp(logs)
+        # `einsum` adds in one order, and BLAS in another for each number of threads.
+        distances = np.einsum("t,tls->ls", (parts / typical).astype(np.float32), costs)
+        distances[sample.units[left_out, None] == sample.units[stored]] = FAR
+        votes = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -50)) * relative[stored]
+        slopes = (
+            loss.slopes(left_out, stored, votes / votes.sum(axis=1, keepdims=True)) * relative[left_out, None]
+        )
+        by_weight = np.einsum("tls,ls->t", costs, slopes.astype(np.float32)) / typical / batch
+        gradient = parts * (by_weight + penalties * parts)
+        momentum += (1 - _MOMENTUM) * (gradient - momentum)
+        squares += (1 - _MEMORY) * (gradient**2 - squares)
+        spread = np.sqrt(squares / (1 - _MEMORY ** (step + 1))) + 1e-3
+        logs -= _RATE * momentum / (1 - _MOMENTUM ** (step + 1)) / spread
+        if step >= _STEPS // 2:
+            total += logs
+    return np.asarray(np.exp(total / (_STEPS // 2)) / typical)
+
+
+class _LogLoss:
+    def __init__(self, sample: Sample) -> None:
+        totals = sample.classes.totals()
+        self._codes, self._floors = (
+            sample.classes.codes,
+            (_SMOOTHING * totals / totals.sum()).astype(np.float32),
+        )
+
+    def slopes(self, left_out: Ints, stored: Ints, shares: Floats) -> Floats:
+        """The loss's derivative by each pair's distance, given each stored case's share of the votes."""
+        truth = self._codes[left_out, None]
+        right = truth == self._codes[stored]
+        share = (shares * right).sum(axis=1, keepdims=True)
+        return np.asarray(shares * (right - share) / (share + self._floors[truth]))
+
+
+class _SquaredError:
+    """The same for a normal error around the neighbours' mean, whose variance is estimated as it goes."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._numbers, self._variance = ridge.targets(sample.classes)[:, 0].astype(np.float32), 1.0
+
+    def slopes(self, left_out: Ints, stored: Ints, shares: Floats) -> Floats:
+        means = (shares * self._numbers[stored]).sum(axis=1, keepdims=True)
+        errors = self._numbers[left_out, None] - means
+        self._variance = max(1e-6, 0.9 * self._variance + 0.1 * float((errors**2).mean()))
+        return np.asarray(errors / self._variance * shares * (self._numbers[stored] - means))
