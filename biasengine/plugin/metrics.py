@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.biases import Contributions, State
+
+if TYPE_CHECKING:
+    from biasengine.retrieval import Found
+    from biasengine.store import Query, RowStore
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +87,10 @@ class Metric:
         With `left_out` they are stored rows, each to be placed as if `fit` had not seen it.
         """
         return None
+
+    def search(self, state: State, store: "RowStore", query: "Query") -> "Found":
+        """Find the neighbours, for a metric whose distance is no sum over features, such as `dot`."""
+        return store.search(query)
 
     def contenders(self, state: State, rows: Batch) -> Bools | None:
         """Among candidate rows, those that may win. The others get no votes, and so need no search."""

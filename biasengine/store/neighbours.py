@@ -17,7 +17,7 @@ class NeighbourSearch:
     """The search of a `store` for some `problems`, as a vote rule gets it.
 
     `neighbours` is all that most rules need. One that must search again changes `query`, gives it to
-    `store.search`, and turns what was found into a `Neighbourhood` with `neighbourhood`.
+    `find`, and turns what was found into a `Neighbourhood` with `neighbourhood`.
     """
 
     def __init__(self, store: RowStore, settings: SearchSettings, problems: Problems) -> None:
@@ -68,10 +68,10 @@ class NeighbourSearch:
         """The neighbours that vote. If `levelled`, distances that tie are made equal to the last bit."""
         search, running = self.query.search, self.store.measuring.contenders(self.problems.rows)
         if running is None or search.by_row:
-            found = self.store.search(self.query)
+            found = self.find(self.query)
         else:
             searched = np.flatnonzero(running)
-            found = self.store.search(self.query.take(searched))
+            found = self.find(self.query.take(searched))
             found = replace(found, row=searched[found.row])
         if levelled:
             found = self.levelled(found, found.ring_starts(search.tolerance))
@@ -83,9 +83,16 @@ class NeighbourSearch:
             found if running is None else replace(found, count=found.count * running[found.row])
         )
 
+    def find(self, query: Query) -> Found:
+        """What `query` finds. A vote rule that searches again calls this, and a subclass may narrow it."""
+        for choice, own in zip(self.settings.metrics, self.store.metrics, strict=True):
+            if choice.metric.defines("search") and own["columns"]:
+                return choice.metric.search(own["state"], self.store, query)
+        return self.store.search(query)
+
     def nearest(self, count: int) -> Neighbours:
         """The `count` nearest stored rows whoever would vote. Of rows that tie, the earlier come first."""
-        found = self.store.nearest(self.query, count)
+        found = self.find(replace(self.query.asking(k=count, rings=False, by_row=True), weighted=False))
         found = found.take(np.lexsort((found.key, found.distance, found.row)))
         found = found.take(np.arange(len(found.row)) - found.row.searchsorted(found.row) < count)
         distance = found.distance if self._unmatched is None else found.distance + self._unmatched[found.row]

@@ -191,7 +191,9 @@ class RowStore:
             costly = len(search) * (self._held - len(self.main["labels"])) > 50 * len(self.main["labels"])
             if costly or search.leave_out is not None or (self._kept is not None and len(search) > _SAMPLE):
                 self._merge()
-        if not self._by_row(False) and query.can_vote is None:
+        if not query.weighted:
+            self.compact()
+        if not query.weighted or (not self._by_row(False) and query.can_vote is None):
             return self._search_segments(query)
         # Look further for the problem rows whose nearest stored rows turn out not to count.
         waiting, k, parts = np.arange(len(search)), search.k, []
@@ -201,11 +203,6 @@ class RowStore:
             waiting, k = waiting[~enough[waiting]], 8 * k
         found = Found.concatenate(parts)
         return self._weighed(found if search.k == ALL else found.nearest(search), search.by_row)
-
-    def nearest(self, query: Query, count: int) -> Found:
-        """The `count` nearest rows one by one, with all that tie with them, whatever their weights."""
-        self.compact()
-        return self._search_segments(query.asking(k=count, rings=False, by_row=True))
 
     def _by_row(self, asked: bool) -> bool:
         """Whether the segments must find single rows: what is known of one is not known of its label."""

@@ -40,15 +40,16 @@ class Query:
     jobs: int
     can_vote: Callable[[Ints, Ints], Bools] | None = None
     """For problem rows and labels: whether such a stored row counts there. None if all do."""
+    weighted: bool = True
+    """If False, every stored row counts once, whatever its weight and whether it can vote."""
 
     def take(self, rows: Ints) -> "Query":
         """The query for some of the problem rows."""
         left_out = None if self.left_out is None else self.left_out[rows]
         ours = self.can_vote
-        can_vote = ours and (lambda row, label: ours(rows[row], label))
-        return Query(
-            self.search.take(rows), self.values[rows], self.coordinates[rows], left_out, self.jobs, can_vote
-        )
+        can_vote = None if ours is None else lambda row, label: ours(rows[row], label)
+        search, values, coordinates = self.search.take(rows), self.values[rows], self.coordinates[rows]
+        return Query(search, values, coordinates, left_out, self.jobs, can_vote, self.weighted)
 
     def asking(self, **changes: Any) -> "Query":
         """The query with some fields of its `search` changed, such as `k`."""
