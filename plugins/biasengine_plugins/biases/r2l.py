@@ -17,7 +17,8 @@ def r2l(cases: Batch) -> Relabelled:
     """
     if cases.of_words:
         names = Symbols.of([f"r{distance}" for distance in range(cases.distance.max(initial=0) + 1)])
-        return Relabelled(cases, names=names[np.maximum(cases.distance, 0)].where(cases.type == "segment"))
+        segments = (cases.order >= 0) & ~cases.attribute("part").present
+        return Relabelled(cases, names=names[np.maximum(cases.distance, 0)].where(segments))
     types = cases.type
     prepositional = types == "pp"
     counted = prepositional | (types == "np")

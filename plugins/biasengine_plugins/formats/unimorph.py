@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from biasengine.plugin import Expected, InputError, Source, hookimpl
-from biasengine_plugins.formats._table import Sheet
+from biasengine_plugins.formats._sheet import Sheet
 from biasengine_plugins.formats.delimited import Tsv
 
 

@@ -59,7 +59,7 @@ class Inflect(Task):
 
     @property
     def recommended(self) -> str:
-        return "r2l | decay(1) -> knn(k=15)"
+        return "r2l | biasengine.word_shape | biasengine.attention -> biasengine.piecewise"
 
     def case(self, lemma: str, tags: str = "", form: str | None = None, weight: float = 1.0) -> Case:
         """Make the case of one word.
@@ -139,13 +139,7 @@ class Inflect(Task):
 
     def adapt(self, cases: Batch, case: Ints, classes: Symbols) -> Symbols:
         lemmas = _remembered_lemmas(cases)
-        texts, places = classes.distinct()
-        edits = [parse_edit(text) for text in texts]
-        forms = [
-            lemmas[row].write(form) if (form := edits[place].apply(lemmas[row].units)) else ""
-            for row, place in zip(case.tolist(), places.tolist(), strict=True)
-        ]
-        return Symbols.of(forms)
+        return Symbols.of(map(_form_of, map(lemmas.__getitem__, case.tolist()), classes))
 
     def default(self, cases: Batch, commonest: str) -> Symbols:
         return Symbols.of([str(lemma) for lemma in lemmas_of(cases)])
@@ -167,6 +161,12 @@ class Inflect(Task):
 
 _remembered_lemmas = functools.lru_cache(maxsize=1)(lemmas_of)
 """A learner asks what votes become many times for one batch."""
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _form_of(lemma: Word, edit: str) -> str:
+    """What an edit makes of a lemma; empty if it does not apply. A search asks again for every plan."""
+    return lemma.write(parse_edit(edit).apply(lemma.units) or ())
 
 
 def _edit_of(lemma: Word, form: str) -> Edit:

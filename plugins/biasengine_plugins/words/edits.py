@@ -5,7 +5,7 @@ import re
 import unicodedata
 import urllib.parse
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from biasengine_plugins.words.word import Units
 
@@ -54,13 +54,6 @@ class Inside(NamedTuple):
 
     changes: tuple[Change, ...] = ()
 
-    def fits(self, word: Units) -> bool:
-        """Whether `word` has all that is to change."""
-        return all(change.place(word) is not None for change in self.changes)
-
-
-Part: TypeAlias = Start | Inside | End
-
 
 class Edit(NamedTuple):
     """How a lemma becomes a form, in three parts. As text, it is the class that a word is stored with.
@@ -72,9 +65,9 @@ class Edit(NamedTuple):
     ('start → g e; inside 1 i → u', 'gesungen')
     """
 
-    start: Start
-    inside: Inside
-    end: End
+    start: Start = Start()
+    inside: Inside = Inside()
+    end: End = End()
 
     def apply(self, word: Units) -> Units | None:
         """The form of `word`; None if it lacks what is to go or change, or if the parts would overlap."""
@@ -99,12 +92,12 @@ class Edit(NamedTuple):
         return "; ".join(clauses) or _NO_CHANGE
 
 
-def occurrences(word: Units, units: Units) -> list[int]:
+@functools.lru_cache(maxsize=1 << 12)
+def occurrences(word: Units, units: Units) -> tuple[int, ...]:
     """Each place at which `units` stand in `word`, the last first."""
     size, first = len(units), units[0]
-    return [
-        at for at in range(len(word) - size, -1, -1) if word[at] == first and word[at : at + size] == units
-    ]
+    places = range(len(word) - size, -1, -1)
+    return tuple(at for at in places if word[at] == first and word[at : at + size] == units)
 
 
 def is_mark(unit: str) -> bool:

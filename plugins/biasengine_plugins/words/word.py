@@ -1,14 +1,12 @@
 """A word as text, as segments, and as a case."""
 
-import functools
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from biasengine.plugin import Batch, Case, InputError
+from biasengine.plugin import SEGMENT, Batch, Case, CaseBase, InputError
 
 LONGEST = 200
 """The most characters, or with `--segments spaces` the most segments, that a word may have."""
@@ -19,8 +17,7 @@ Units: TypeAlias = tuple[str, ...]
 """What edits work on: the characters of a spelt word, or the segments that spaces part."""
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     """A lemma or a form.
 
     Parameters
@@ -29,10 +26,13 @@ class Word:
         Its characters, or if it is `spaced` its segments.
     spaced
         Whether it is written with spaces between its segments.
+    split
+        Runs of units, with spaces between, that were written as one segment and are to be again.
     """
 
     units: Units
     spaced: bool = False
+    split: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, text: str, spaced: bool, role: str = "word") -> "Word":
@@ -54,17 +54,24 @@ class Word:
 
     def write(self, units: Iterable[str]) -> str:
         """Some units as text, written as this word is."""
-        return unicodedata.normalize("NFC", (" " if self.spaced else "").join(units))
+        text = (" " if self.spaced else "").join(units)
+        for run in self.split:
+            text = f" {text} ".replace(f" {run} ", f" {run.replace(' ', '')} ").strip()
+        return unicodedata.normalize("NFC", text)
 
-    @functools.cached_property
+    @property
     def segments(self) -> Units:
         """What the spaces part, or else the graphemes: each letter together with its marks."""
         return self.units if self.spaced else graphemes("".join(self.units))
 
+    def constituent(self, value: str) -> dict[str, str]:
+        """A constituent of this word in its long form, which says how the word is written."""
+        written = {"parted": "spaces" * self.spaced, "split": "\t".join(self.split)}
+        return {"value": value, "type": SEGMENT, **{key: text for key, text in written.items() if text}}
+
     def constituents(self) -> dict[str, dict[str, str]]:
         """The segments as the constituents of a case: `c1`, `c2`, … from the left."""
-        kind = {"type": "segment", "parted": "spaces"} if self.spaced else {"type": "segment"}
-        return {f"c{place}": {"value": segment, **kind} for place, segment in enumerate(self.segments, 1)}
+        return {f"c{place}": self.constituent(segment) for place, segment in enumerate(self.segments, 1)}
 
 
 def graphemes(text: str) -> Units:
@@ -96,18 +103,32 @@ def lemmas_of(cases: Batch) -> list[Word]:
     """The lemma of each of some `cases`, put together from its constituents whatever their names are now."""
     if not cases.of_words:
         raise InputError("these cases are not words", "Give a lemma and its tags for each.")
-    row, column = np.nonzero((cases.order >= 0) & ((cases.type == "segment") | (cases.values != EMPTY)))
+    empty = cases.attribute("part").present & (cases.values == EMPTY)
+    row, column = np.nonzero((cases.order >= 0) & ~empty)
     in_order = np.lexsort((cases.order[row, column], row))
     values = cases.values[row[in_order], column[in_order]].tolist()
     bounds = row.searchsorted(np.arange(len(cases) + 1)).tolist()
-    spaced = (cases.attribute("parted") == "spaces").any(axis=1).tolist()
+    first = np.arange(len(cases)), (cases.order == 0).argmax(axis=1)
+    spaced, splits = (cases.attribute(name)[first].tolist() for name in ("parted", "split"))
     return [
         Word(
-            tuple(" ".join(values[start:end]).split()) if parted else tuple("".join(values[start:end])),
-            parted,
+            tuple(" ".join(values[start:end]).split() if parted else "".join(values[start:end])),
+            bool(parted),
+            tuple(split.split("\t")) if split else (),
         )
-        for start, end, parted in zip(bounds, bounds[1:], spaced, strict=False)
+        for start, end, parted, split in zip(bounds, bounds[1:], spaced, splits, strict=False)
     ]
+
+
+def with_constituents(cases: Batch, constituents: Sequence[Mapping[str, Mapping[str, str]]]) -> Batch:
+    """Some words with other `constituents`, as `Word.constituent` makes them. Their other features stay."""
+    rows = CaseBase.of([Case(constituents=own) for own in constituents]).batch
+    kept = (cases.present & (cases.order < 0)).any(axis=0)
+    placed = (cases.distance >= 0).any(axis=0)
+    rows = rows.with_features({cases.names[c]: cases.values[:, c] for c in np.flatnonzero(kept & ~placed)})
+    for column in np.flatnonzero(kept & placed):
+        rows = rows.with_features({cases.names[column]: cases.values[:, column]}, cases.distance[:, column])
+    return rows.replace(tags=cases.tags)
 
 
 def tag_sets_of(cases: Batch) -> list[frozenset[str]]:

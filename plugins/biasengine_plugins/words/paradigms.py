@@ -1,0 +1,75 @@
+"""Analogy from other stored forms of the same lemma: as `drank` is to `drunk`, so is `sank` to `sunk`."""
+
+import collections
+import heapq
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from biasengine_plugins.words.alignment import find_edit
+from biasengine_plugins.words.stored import StoredWords
+from biasengine_plugins.words.word import Units
+
+_OWN_FORMS = 6
+_MODELS = 8
+_RECALLED = 10.0
+"""The vote of a form that is stored for this very lemma and these tags, against 1 for all the pieces."""
+
+
+class Proportion(NamedTuple):
+    """A vote for a `form`, made from the stored word `own` of the same lemma.
+
+    `model` is two stored words of another lemma, which differ as `own` and the form do.
+    """
+
+    own: int
+    model: tuple[int, int]
+    form: Units
+    vote: float
+
+
+class Paradigms:
+    """The stored words by lemma and by tags."""
+
+    def __init__(self, stored: StoredWords) -> None:
+        self._forms, self._weights = stored.forms, stored.weights
+        self._same: dict[tuple[Units, frozenset[str]], list[int]] = collections.defaultdict(list)
+        self._by_lemma: dict[Units, dict[frozenset[str], int]] = collections.defaultdict(dict)
+        self._by_tags: dict[frozenset[str], dict[Units, int]] = collections.defaultdict(dict)
+        for word, (lemma, tags) in enumerate(zip(stored.lemmas, stored.tag_sets, strict=True)):
+            self._by_lemma[lemma][tags] = self._by_tags[tags][lemma] = word
+            self._same[lemma, tags].append(word)
+
+    def proportions(self, lemma: Units, tags: frozenset[str]) -> Iterator[Proportion]:
+        """The votes from the stored forms of `lemma` whose tags are the most like `tags`.
+
+        Each such form is changed as the most similar lemmas that are stored with both sets of tags change
+        theirs. A result gets the square of the share that agree on it, with one more counted against.
+        Forms that are stored with just these tags are recalled instead.
+        """
+        if same := self._same.get((lemma, tags)):
+            for own, share in zip(same, self._weights[same] / self._weights[same].sum(), strict=True):
+                yield Proportion(own, (own, own), self._forms[own], _RECALLED * float(share))
+            return
+        paradigm, wanted = self._by_lemma.get(lemma, {}), self._by_tags.get(tags, {})
+        for own_tags in heapq.nsmallest(_OWN_FORMS, paradigm, lambda t: (len(t ^ tags), paradigm[t])):
+            own, given = paradigm[own_tags], self._by_tags[own_tags]
+            models = [(given[other], wanted[other]) for other in given.keys() & wanted.keys()]
+            results = collections.defaultdict(list)
+            for model in self._most_like(self._forms[own], models):
+                if form := find_edit(*(self._forms[word] for word in model)).apply(self._forms[own]):
+                    results[form].append(model)
+            voters = sum(map(len, results.values())) + 1
+            for form, agreeing in results.items():
+                yield Proportion(own, agreeing[0], form, (len(agreeing) / voters) ** 2)
+
+    def _most_like(self, form: Units, models: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        def unlikeness(model: tuple[int, int]) -> tuple[int, tuple[int, int]]:
+            other = self._forms[model[0]]
+            return -_shared_start(form, other) - _shared_start(form[::-1], other[::-1]), model
+
+        return heapq.nsmallest(_MODELS, models, unlikeness)
+
+
+def _shared_start(one: Units, other: Units) -> int:
+    differences = (at for at, (left, right) in enumerate(zip(one, other, strict=False)) if left != right)
+    return next(differences, min(len(one), len(other)))
