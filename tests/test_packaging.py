@@ -75,11 +75,11 @@ def test_the_built_in_plugins_import_only_public_names():
     assert not private
 
 
-@pytest.mark.parametrize("phase", ["relabel", "weight", "discard"])
+@pytest.mark.parametrize("phase", ["relabel", "weight", "discard", "case"])
 def test_a_new_plugin_passes_its_own_tests(cli, phase):
     cli("plugins", "new", "my-bias", "--phase", phase)
     done = subprocess.run([sys.executable, "-m", "pytest", "-q", "my-bias"], capture_output=True, text=True)
-    assert "2 passed" in done.stdout, done.stdout
+    assert f"{2 + (phase == 'relabel')} passed" in done.stdout, done.stdout
     assert "exists already" in cli("plugins", "new", "my-bias", code=2).err
 
 

@@ -7,7 +7,7 @@ import click
 from biasengine.cli import options
 from biasengine.core.errors import notice
 from biasengine.model.session import Session
-from biasengine.plugin.hooks import HOOK_OF, HOOK_VERSION, PHASES
+from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, HOOK_VERSION
 from biasengine.plugin.registry import Registry
 from biasengine.report.offers import offer_view, plugins_json, plugins_view, reference_page
 from biasengine.report.terminal import show, show_data, show_json
@@ -39,15 +39,18 @@ def command(context: click.Context, as_json: bool, markdown: bool) -> None:
 @options.engine_command("show", reads_files=False)
 @click.argument("name")
 def describe(session: Session, name: str) -> None:
-    """Describe a bias, metric, learner, task or format."""
-    for offer in session.registry.lookup(name, *HOOK_OF) or [session.registry.find(name, *PHASES)]:
+    """Describe a bias, named plan, metric, vote rule, learner, task or format."""
+    for offer in session.registry.lookup(name, *HOOK_OF) or [session.registry.find(name, *BIAS_KINDS)]:
         show(offer_view(offer))
 
 
 @options.engine_command("new", reads_files=False)
 @click.argument("name")
 @click.option(
-    "--phase", type=click.Choice(PHASES), default="weight", help="The kind of bias; by default, weight."
+    "--phase",
+    type=click.Choice(BIAS_KINDS),
+    default="weight",
+    help="The kind of bias; by default, weight. `case` is one on the stored cases.",
 )
 def new(session: Session, name: str, phase: str) -> None:
     """Write a package with a working bias called NAME, its test and a README, into ./NAME."""
@@ -65,8 +68,10 @@ def check(session: Session, names: tuple[str, ...]) -> None:
     """Hold a bias, or every bias of a package, to the rules of its phase. NAME may have arguments."""
     registry = session.registry
     for name in names:
-        of_package = [offer.qualified for offer in registry.offers(*PHASES) if offer.plugin.is_called(name)]
-        for bias in [name] if registry.lookup(name, *PHASES) or not of_package else of_package:
+        of_package = [
+            offer.qualified for offer in registry.offers(*BIAS_KINDS) if offer.plugin.is_called(name)
+        ]
+        for bias in [name] if registry.lookup(name, *BIAS_KINDS) or not of_package else of_package:
             rules = check_bias(bias, registry=registry, seed=session.seed)
             if session.as_json:
                 show_json({"bias": bias, "passed": rules})

@@ -20,18 +20,20 @@ _CASES_AT_ONCE = 2000
 
 
 def applied(
-    plan: Plan, bench: TrainingSet, cases: CaseBase, numbers: Sequence[int]
+    plan: Plan, training: TrainingSet, cases: CaseBase, numbers: Sequence[int]
 ) -> Iterator[dict[str, Any]]:
-    """The rows of some `cases`, with their features, weights and class, under a plan fitted on `bench`."""
-    diagnose(plan, bench)
-    plan = bench.settled(plan)
-    stored, _ = weighted(bench, plan, bench.task or Reader(plan.registry, {}, cases.provenance.options).task)
+    """The rows of some `cases`, with their features, weights and class, under a plan fitted on `training`."""
+    diagnose(plan, training)
+    plan = training.settled(plan)
+    stored, _ = weighted(
+        training, plan, training.task or Reader(plan.registry, {}, cases.provenance.options).task
+    )
     weigher, ids = Weigher.fit(plan, stored), cases.ids()
     for start in range(0, len(numbers), _CASES_AT_ONCE):
         piece = cases.take(np.array(numbers[start : start + _CASES_AT_ONCE]))
-        rows = stored.relabeller.apply(piece.batch.replace(seed=bench.seed))
+        rows = stored.relabeller.apply(piece.batch.replace(seed=training.seed))
         weights = weigher(rows).tolist()
-        classes = classes_to_store(piece, bench.task)
+        classes = classes_to_store(piece, training.task)
         if rows.kind is not RowKind.PLAIN:
             classes = classes_of_rows(rows, classes)
         elif rows.source is not None:

@@ -33,10 +33,25 @@ def _as_learner(call: nodes.Call, rule: Offer, registry: Registry) -> Stage:
     passed_on = {p.written for p in learner.parameters} - {p.written for p in rule.parameters} - {"vote"}
     theirs = [part for part in call.parts if isinstance(part, nodes.Keyword) and part.name in passed_on]
     own = replace(call, name=rule.qualified, parts=tuple(part for part in call.parts if part not in theirs))
-    arguments = {"k": parse(str(rule.target.default_k)), "vote": own, **{k.name: k.parts[0] for k in theirs}}
-    keywords = tuple(nodes.Keyword((value,), name=name, span=value.span) for name, value in arguments.items())
-    stage = bind(nodes.Call(keywords, name=DEFAULT_LEARNER, span=call.span), learner, registry)
-    return replace(stage, text=show(replace(call, name=registry.short_name(rule))))
+    given = [*theirs, nodes.Keyword((own,), name="vote")]
+    if not any(keyword.name == "k" for keyword in theirs):
+        given.append(nodes.Keyword((parse(str(rule.target.default_k)),), name="k"))
+    stage = bind(nodes.Call(tuple(given), name=DEFAULT_LEARNER, span=call.span), learner, registry)
+    # It is shown and stored as it was written: the rule's own arguments, and then the learner's.
+    reader, parameters = _ArgumentReader(learner, registry), {p.written: p for p in learner.parameters}
+    read = sorted((k.name, *reader.read(k.parts[0], parameters[k.name])[1:]) for k in theirs)
+    alone = bind(own, rule, registry)
+    return replace(
+        stage,
+        text=_with_more(alone.text, [f"{name}={text}" for name, text, _ in read]),
+        key=_with_more(alone.key, [f"{name}={key}" for name, _, key in read]),
+    )
+
+
+def _with_more(call: str, arguments: list[str]) -> str:
+    if not arguments:
+        return call
+    return f"{call[:-1] + ', ' if call.endswith(')') else call + '('}{', '.join(arguments)})"
 
 
 def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:

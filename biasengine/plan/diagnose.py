@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from biasengine.cases.arrays import Floats
 from biasengine.cases.batch import Batch, select
-from biasengine.core.errors import ExpressionError, choices, notice
+from biasengine.core.errors import ExpressionError, InputError, choices, notice
 from biasengine.plan.plan import DEFAULT_WEIGHTS, Plan, Stage
 from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher, baseline
@@ -15,18 +16,18 @@ _NEVER_IDLE = (DEFAULT_WEIGHTS, "biasengine.uniform")
 """Whoever writes these means the plain weights, and need not be told that they are plain."""
 
 
-def diagnose(plan: Plan, bench: TrainingSet) -> None:
+def diagnose(plan: Plan, training: TrainingSet) -> None:
     """Give a notice for each stage that changes nothing, and refuse a plan that leaves no weight."""
-    if not len(bench.cases):
+    if not len(training.cases):
         return
     if plan.tree:
-        notice(f"on these cases, `{plan}` is: {bench.settled(plan)}")
+        notice(f"on these cases, `{plan}` is: {training.settled(plan)}")
         return
     misspelt: set[Stage] = set()
     idle: list[Stage] = []
-    rows = bench.stored(plan, 0).rows
+    rows = training.stored(plan, 0).rows
     for count, stage in enumerate(plan.relabel, 1):
-        before, rows = rows, bench.stored(plan, count).rows
+        before, rows = rows, training.stored(plan, count).rows
         if _names_nothing(stage, (*before.names, *before.attribute_names, *rows.names)):
             misspelt.add(stage)
         if _same(before, rows):
@@ -34,10 +35,21 @@ def diagnose(plan: Plan, bench: TrainingSet) -> None:
     for stage in (*(term.stage for term in plan.weight), *plan.discard, plan.learner, *plan.learner.inner):
         if _names_nothing(stage, rows.names):
             misspelt.add(stage)
-    idle += _idle_weights(Weigher.fit(plan, bench.stored(plan)), rows)
+    labels = training.stored(plan).classes.labels
+    if len(labels) == 1 and plan.weight and all(term.stage.offer.learns for term in plan.weight):
+        _refuse_one_class(Weigher.fit(plan, training.stored(plan))(rows), labels[0][0])
+    idle += _idle_weights(Weigher.fit(plan, training.stored(plan)), rows)
     for stage in idle:
         if stage not in misspelt:
             notice(f"`{stage.text}` changes nothing on these cases")
+
+
+def _refuse_one_class(weights: Floats, name: str) -> None:
+    if weights.size and not weights.any():
+        raise InputError(
+            f"every case has the class `{name}`, so no weight can be learned",
+            "Give cases of two classes at least. If another column is the class, name it with --class.",
+        )
 
 
 def _names_nothing(stage: Stage, names: tuple[str, ...]) -> bool:

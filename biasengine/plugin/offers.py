@@ -99,6 +99,7 @@ class Offer:
             name: near
             for name in sorted(self.methods - known)
             for near in difflib.get_close_matches(name, known - self.methods, 1, 0.82)
+            if not name.startswith(f"{near}_")  # that is a helper's name
         }
 
     @property

@@ -62,6 +62,9 @@ class Task(abc.ABC):
     def write(self, part: Any, model: Predictor, proba: bool) -> str:
         """One part of a file as text, with the model's answers in it."""
 
+    def check(self, training: CaseBase) -> None:  # noqa: B027 (it is optional)
+        """Raise `InputError` if the cases of all the training files together cannot teach this task."""
+
     def learn(self, parts: Iterable[Any], state: State) -> State:
         """What `write` needs of the training files besides their cases. `state` is that of earlier files."""
         return state

@@ -8,12 +8,16 @@ from pathlib import Path
 
 from biasengine.core.errors import InputError
 from biasengine.core.files import write_whole
-from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.hooks import BIAS_KINDS
 from biasengine.plugin.registry import Registry
 from biasengine.script.catalogue import STATEMENTS
 
 # What a template's own code uses, and a bias of that name would hide.
 _TAKEN = ("np", "hookimpl", "list", "object", "float", "int", "str", "len")
+
+
+def _is_taken(bias: str, registry: Registry) -> bool:
+    return any(not offer.gives_way for offer in registry.lookup(bias, *BIAS_KINDS))
 
 
 def write_package(name: str, phase: str, folder: Path, registry: Registry) -> list[Path]:
@@ -22,7 +26,7 @@ def write_package(name: str, phase: str, folder: Path, registry: Registry) -> li
     if not re.fullmatch(r"[a-z]([a-z0-9_]*[a-z0-9])?", bias) or keyword.iskeyword(bias):
         hint = "Use lower-case letters, digits and underscores, as for a Python function: nearest_noun."
         raise InputError(f"`{name}` cannot name a bias and its package", hint)
-    if bias in (*_TAKEN, *STATEMENTS, "biasengine", "plugins") or registry.lookup(bias, *PHASES):
+    if bias in (*_TAKEN, *STATEMENTS, "biasengine", "plugins") or _is_taken(bias, registry):
         raise InputError(f"the name `{bias}` is taken", "Choose another.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError("exists already", "Choose another name, or move it away.", file=str(folder))
@@ -37,9 +41,7 @@ def write_package(name: str, phase: str, folder: Path, registry: Registry) -> li
     folder.mkdir(exist_ok=True)
     for file, template in templates.items():
         text = importlib.resources.files(__name__).joinpath(f"{template}.tmpl").read_text(encoding="utf-8")
-        example = {"relabel": f"{bias} | base", "weight": f"base + {bias}*2", "discard": f"base | {bias}"}[
-            phase
-        ]
+        example = {"relabel": f"{bias} | base", "weight": f"base + {bias}*2"}.get(phase, f"base | {bias}")
         filled = string.Template(text).substitute(
             name=name, bias=bias, module=module, phase=phase, example=example
         )

@@ -13,7 +13,8 @@ from biasengine.cases.vocabulary import Vocabulary
 from biasengine.core.errors import PluginError
 from biasengine.plugin.biases import State
 from biasengine.plugin.metrics import Coordinates, Metric
-from biasengine.retrieval import Line, Spread, Table, gaps
+from biasengine.retrieval import Line, Spread, Table
+from biasengine.store import points as geometry
 
 _VALUES_AT_ONCE = 4096
 
@@ -35,8 +36,8 @@ class FeatureMetric:
         place = place or self.metric.coordinates(self.state, self.feature, texts)
         if place is None:
             return None
-        points = np.asarray(place.points, np.float64)
-        if points.ndim != 2 or len(points) != len(texts) or np.isinf(points).any():
+        points = geometry.as_points(place.points)
+        if points.ndim != 2 or points.shape[0] != len(texts) or np.isinf(geometry.numbers_in(points)).any():
             raise self._fault("coordinates that are infinite, or not values × dimensions,")
         if not (0 <= place.offset < np.inf and np.all(place.span > 0)):
             raise self._fault("a negative offset, or a span that is not positive,")
@@ -66,8 +67,8 @@ def group_values(fitted: FeatureMetric, column: Symbols, merge: bool) -> tuple[d
             return None, column.codes
         points = place.points
         if merge and not place.offset and points.shape[1] > 1:
-            rows = np.ascontiguousarray(points).view(f"V{8 * points.shape[1]}")[:, 0].tolist()
-            for nowhere in np.flatnonzero(np.isnan(points).any(axis=1)).tolist():
+            rows: list[Hashable] = [*geometry.keys(points)]
+            for nowhere in np.flatnonzero(geometry.nowhere(points)).tolist():
                 rows[nowhere] = start + nowhere
             known = len(seen)
             found = groups[start : start + len(rows)] = [seen.setdefault(row, len(seen)) for row in rows]
@@ -79,7 +80,11 @@ def group_values(fitted: FeatureMetric, column: Symbols, merge: bool) -> tuple[d
     order = np.argsort(values)
     stored: dict[str, Any] = {"values": values[order], "groups": groups[order], "points": None}
     if place is not None:
-        stored |= {"points": np.concatenate(kept), "offset": place.offset, "span": float(place.span)}
+        stored |= {
+            "points": geometry.storable(geometry.stacked(kept)),
+            "offset": place.offset,
+            "span": float(place.span),
+        }
     return stored, groups[places]
 
 
@@ -88,11 +93,13 @@ class MeasuredFeature:
 
     def __init__(self, fitted: FeatureMetric, stored: dict[str, Any], vocabulary: Vocabulary) -> None:
         self._fitted, self._vocabulary = fitted, vocabulary
-        self._values, self._groups, self._points = stored["values"], stored["groups"], stored["points"]
+        self._values, self._groups = stored["values"], stored["groups"]
+        self._points = geometry.restored(stored["points"])
         self._offset, self._span = stored.get("offset", 0.0), stored.get("span", 1.0)
-        self._size = len(self._values if self._points is None else self._points)
+        self._size = len(self._values) if self._points is None else self._points.shape[0]
         self._own_gaps = own_gaps = fitted.metric.defines("between")
-        self._line = self._points is not None and self._points.shape[1] == 1 and not own_gaps
+        self._dense = isinstance(self._points, np.ndarray)
+        self._line = self._dense and self._points.shape[1] == 1 and not own_gaps
         # A table's problem values are numbered: first the stored groups, then others as they are met.
         self._numbers: dict[Hashable, int] = {}
         self._others: list[tuple[Any, float, int]] = []
@@ -100,10 +107,11 @@ class MeasuredFeature:
 
     @functools.cached_property
     def _nowhere(self) -> Ints:
-        return np.flatnonzero(np.isnan(self._points).any(axis=1))
+        return np.flatnonzero(geometry.nowhere(self._points))
 
     def spread(self) -> Spread:
-        points = np.empty((self._size, 0)) if self._points is None else self._points
+        """Where the values lie, for the index to arrange the rows by."""
+        points = self._points if self._dense else np.empty((self._size, 0))
         return Spread(points, self._line, self._offset, self._span)
 
     def measure(self, column: Symbols, codes: Ints, left_out: Ints | None) -> tuple[Ints, Line | Table]:
@@ -140,40 +148,50 @@ class MeasuredFeature:
     def _number(self, texts: list[str], place: Coordinates | None, groups: list[int]) -> Ints:
         numbers = np.empty(len(texts), np.int64)
         spans = np.broadcast_to(place.span if place else 1.0, len(texts)).tolist()
-        for at, (text, span, group) in enumerate(zip(texts, spans, groups, strict=True)):
-            value = place.points[at] if place else text
-            key = value if isinstance(value, str) else value.tobytes(), span, group
+        keys = geometry.keys(place.points) if place else texts
+        for at, key in enumerate(zip(keys, spans, groups, strict=True)):
             if key not in self._numbers:
                 self._numbers[key] = self._size + len(self._others)
-                self._others.append((value, span, group))
+                self._others.append((place.points[at : at + 1] if place else texts[at], *key[1:]))
             numbers[at] = self._numbers[key]
         return numbers
 
     def _costs(self, numbers: Ints) -> Floats:
-        fitted, shape = self._fitted, (len(numbers), self._size)
-        if self._points is None and not self._texts:
-            self._texts = Symbols(self._values[self._groups.argsort()], self._vocabulary).tolist()
-        known = self._texts if self._points is None else self._points
+        fitted, shape, is_stored = self._fitted, (len(numbers), self._size), numbers < self._size
         values, spans, groups = zip(
             *(
-                (known[n], self._span, n) if n < self._size else self._others[n - self._size]
+                (None, self._span, n) if n < self._size else self._others[n - self._size]
                 for n in numbers.tolist()
             ),
             strict=True,
         )
         if self._points is None:
-            costs = fitted.checked(fitted.metric.costs(fitted.state, fitted.feature, values, known), shape)
-        else:
-            points = np.array(values)
-            own = (
-                fitted.metric.between(*map(np.nan_to_num, (points, self._points))) if self._own_gaps else None
+            self._texts = (
+                self._texts or Symbols(self._values[self._groups.argsort()], self._vocabulary).tolist()
             )
-            costs = gaps(points, self._points) if own is None else fitted.checked(own, shape)
+            texts = [
+                self._texts[n] if text is None else text
+                for n, text in zip(numbers.tolist(), values, strict=True)
+            ]
+            costs = fitted.checked(
+                fitted.metric.costs(fitted.state, fitted.feature, texts, self._texts), shape
+            )
+        else:
+            points = geometry.stacked(
+                [self._points[numbers[is_stored]], *(v for v in values if v is not None)]
+            )
+            points = points[np.argsort(~is_stored, kind="stable").argsort()]
+            own = (
+                fitted.metric.between(*map(geometry.without_nan, (points, self._points)))
+                if self._own_gaps
+                else None
+            )
+            costs = geometry.gaps(points, self._points) if own is None else fitted.checked(own, shape)
             if set(spans) != {1.0}:
                 costs /= np.array(spans)[:, None]
             if self._offset:
                 costs += self._offset
-            costs[np.isnan(points).any(axis=1)] = 1
+            costs[geometry.nowhere(points)] = 1
             costs[:, self._nowhere] = 1
         same = np.array(groups)
         costs[np.flatnonzero(same >= 0), same[same >= 0]] = 0

@@ -13,15 +13,16 @@ from biasengine.core.errors import BiasEngineError, PluginError
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan
-from biasengine.plugin.hooks import HOOK_OF, PHASES, hookimpl, name_of
+from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, hookimpl, name_of
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
+from biasengine.testing import case_checks
+from biasengine.testing.case_checks import DETERMINISTIC, ORDERLESS
 from biasengine.testing.samples import sample_call, sample_clause, sample_row, unsolved
 from biasengine.testing.trial import Trial, snapshot
 
 RUNS = "returns what its phase expects"
-DETERMINISTIC = "is deterministic"
 UNTOUCHED = "leaves its input alone"
 BLIND = "sees no problem case's class"
 FINITE = "gives finite weights from 0 up"
@@ -29,10 +30,18 @@ LOWERS = "only lowers weights"
 INDEPENDENT = "treats a case alike in any batch and order"
 STORABLE = "learns only what a model can store"
 
+SPELT = "names its optional methods rightly"
+
 _ROUNDS = 3
 _TRAINING_CASES = 60
 _ATTRIBUTES = ("lemma", "prep", "word")
-_RULE_BY_SYMPTOM = {"read-only": UNTOUCHED, "not finite": FINITE, "only lowers": LOWERS, "'class": BLIND}
+_RULE_BY_SYMPTOM = {
+    "read-only": UNTOUCHED,
+    "not finite": FINITE,
+    "only lowers": LOWERS,
+    "`age`": ORDERLESS,
+    "'class": BLIND,
+}
 
 
 class BiasCheckError(PluginError, AssertionError):
@@ -62,9 +71,12 @@ def check_bias(
     if not isinstance(bias, str):
         registry, bias = _offered(bias, phase, registry)
     registry = registry or Registry.installed()
-    offer, rng = registry.find(bias.partition("(")[0].strip(), *PHASES), random.Random(seed)
+    offer, rng = registry.find(bias.partition("(")[0].strip(), *BIAS_KINDS), random.Random(seed)
     if any(p.written in ("class", "classes") and p.default is REQUIRED for p in offer.parameters):
         raise BiasCheckError(offer.name, BLIND, "Only `fit` is given classes, and only the training cases'.")
+    for method, meant in offer.misspelt.items():
+        hint = f"`{method}` is never called. Call it `{meant}`, or start its name with an underscore."
+        raise BiasCheckError(offer.name, SPELT, hint)
     given = None if cases is None else list(cases)
     unmet: list[UnmetNeedError] = []
     samples = [given] if given else _samples(offer, rng)
@@ -79,6 +91,8 @@ def check_bias(
             unmet.append(error)
     if len(unmet) == len(samples):
         raise unmet[0]
+    if offer.kind == "case":
+        return [RUNS, DETERMINISTIC, UNTOUCHED, FINITE, ORDERLESS]
     own_rules = {"weight": [FINITE], "discard": [LOWERS], "relabel": []}[offer.kind] + [
         STORABLE
     ] * offer.learns
@@ -90,7 +104,7 @@ def _offered(
 ) -> tuple[Registry, str]:
     """A registry that offers `bias`, and its name there."""
     module = sys.modules.get(bias.__module__)
-    hooked = (name for name in PHASES if bias in getattr(module, HOOK_OF[name], list)())
+    hooked = (name for name in BIAS_KINDS if bias in getattr(module, HOOK_OF[name], list)())
     phase = phase or next(hooked, None) or _phase_by_signature(bias)
     own = Registry(registry.files if registry else ())
     own.register(types.SimpleNamespace(**{HOOK_OF[phase]: hookimpl(lambda: [bias])}), "checked")
@@ -101,6 +115,8 @@ def _offered(
 
 def _phase_by_signature(bias: Any) -> str:
     signature = inspect.signature(getattr(bias, "apply", bias))
+    if "StoredCases" in str(signature):
+        return "case"
     if "weights" in signature.parameters:
         return "discard"
     return (
@@ -134,15 +150,15 @@ def _plan_for(call: str, offer: Offer, cases: Sequence[Case], registry: Registry
 def _check(offer: Offer, plan: Plan, cases: Sequence[Case], rng: random.Random) -> None:
     training = cases[: max(1, len(cases) * 3 // 4)]
     try:
-        rule, evidence = _first_breach(plan, training, unsolved(cases[len(training) :] or cases), rng) or (
-            "",
-            "",
-        )
+        if offer.kind == "case":
+            breach = case_checks.first_breach(plan, cases, rng)
+        else:
+            breach = _first_breach(plan, training, unsolved(cases[len(training) :] or cases), rng)
     except PluginError as error:
         rule = next((rule for symptom, rule in _RULE_BY_SYMPTOM.items() if symptom in error.message), RUNS)
         raise BiasCheckError(offer.name, rule, f"{error.message[0].upper()}{error.message[1:]}.") from error
-    if rule:
-        raise BiasCheckError(offer.name, rule, evidence)
+    if breach:
+        raise BiasCheckError(offer.name, *breach)
 
 
 def _first_breach(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from biasengine.cases.case import Case
 from biasengine.core.errors import import_extra
-from biasengine.plugin.hooks import PHASES
+from biasengine.plugin.hooks import BIAS_KINDS
 from biasengine.plugin.registry import Registry
 from biasengine.testing.samples import sample_call, sample_clause, sample_row
 
@@ -43,7 +43,7 @@ def plans(
     biases: Sequence[str] = PAPER_BIASES, *, registry: Registry | None = None, max_stages: int = 5
 ) -> st.SearchStrategy[str]:
     """Expressions over the named biases, in any order, with the weight biases scaled."""
-    offers = [(registry or Registry.installed()).find(name, *PHASES) for name in biases]
+    offers = [(registry or Registry.installed()).find(name, *BIAS_KINDS) for name in biases]
 
     def stage(rng: random.Random) -> str:
         offer = rng.choice(offers)

@@ -27,10 +27,10 @@ def snapshot(cases: Batch) -> object:
 class Trial:
     def __init__(self, plan: Plan, training: Sequence[Case], seed: int) -> None:
         self.plan, self.seed = plan, seed
-        self.bench = TrainingSet(CaseBase.of(training), seed)
-        self.input = self.bench.stored(plan, 0).rows
+        self.training_set = TrainingSet(CaseBase.of(training), seed)
+        self.input = self.training_set.stored(plan, 0).rows
         self.input_before = snapshot(self.input)
-        self.stored = self.bench.stored(plan)
+        self.stored = self.training_set.stored(plan)
         self.relabeller, self.weigher = self.stored.relabeller, Weigher.fit(plan, self.stored)
 
     def batch(self, cases: Sequence[Case]) -> Batch:

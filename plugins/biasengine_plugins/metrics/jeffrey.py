@@ -1,5 +1,8 @@
 """Value difference that makes more of a class that one value has and the other nearly lacks."""
 
+import itertools
+from typing import Any
+
 import numpy as np
 
 from biasengine.plugin import Floats, hookimpl
@@ -14,8 +17,24 @@ class Jeffrey(Mvdm):
     """
 
     def between(self, problem: Floats, stored: Floats) -> Floats:
+        if not isinstance(stored, np.ndarray):
+            return np.maximum(_of_sparse(2 * problem, 2 * stored), 0)
         divergence = (_one_way(2 * problem, 2 * stored) + _one_way(2 * stored, 2 * problem).T) / 2
         return np.maximum(divergence, 0)
+
+
+def _of_sparse(problem: Any, stored: Any) -> Floats:
+    """Two values with no class in common have 1, so only the classes that they share need be visited."""
+    total, by_class = np.ones((problem.shape[0], stored.shape[0])), stored.tocsc()
+    for row, (first, end) in enumerate(itertools.pairwise(problem.indptr.tolist())):
+        starts = by_class.indptr[problem.indices[first:end]]
+        sizes = by_class.indptr[problem.indices[first:end] + 1] - starts
+        cells = np.repeat(starts + sizes - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+        p, q = problem.data[first:end].repeat(sizes), by_class.data[cells]
+        total[row] += np.bincount(
+            by_class.indices[cells], ((p - q) * np.log2(p / q) - p - q) / 2, len(total[row])
+        )
+    return total
 
 
 def _one_way(left: Floats, right: Floats) -> Floats:

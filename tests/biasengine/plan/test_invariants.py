@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from biasengine import CaseBase, Registry
+from biasengine import Case, CaseBase, Registry
 from biasengine.data.reading import Reader
 from biasengine.model.fitted import Fitted
 from biasengine.plan.compile import compile_plan
@@ -17,6 +17,7 @@ from biasengine.plan.naming import layouts_of
 from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher
 from biasengine.plugin import Proposal, hookimpl
+from biasengine.store import segment
 from biasengine.testing import case_bases, plans, table_cases
 
 TASK = Reader(Registry.installed(), {}).task
@@ -166,3 +167,41 @@ def test_the_engine_retrieves_what_the_definition_says(plan, k, stored, problems
             scores = ((np.asarray(memory.values) == np.asarray(rows.values[row])) & known) @ weight
             bar = np.sort(scores)[-min(k, len(scores))] - 1e-9 * weight.sum()
             assert sorted(found.stored[found.row == row]) == np.flatnonzero(scores >= bar).tolist()
+
+
+def _row(values, class_=None):
+    return Case(features=dict(zip("abcdef", values, strict=False)), class_=class_)
+
+
+@given(st.integers(1, 99), st.integers(1, 99), st.sampled_from([0.1, 0.01, 1 / 3, 1e-7]))
+def test_weights_that_add_up_alike_tie_whatever_their_last_bits(a, b, unit):
+    plan = f"focus(a)*{a * unit!r} + focus(b)*{b * unit!r} + focus(c)*{(a + b) * unit!r}"
+    fitted = fit(plan, [_row("xxo", "two"), _row("oox", "one")])
+    assert outcome(fitted, [_row("xxx")])[0][1] == {"one": 1, "two": 1}
+
+
+@given(
+    st.integers(1, 99),
+    st.integers(1, 99),
+    st.sampled_from([0.1, 0.01, 1 / 3]),
+    case_bases(table_cases(), min_size=8),
+)
+def test_memory_breaks_a_tie_alike_whatever_the_last_bits(a, b, unit, cases):
+    def kept(unit):
+        terms = f"focus(s)*{a * unit!r} + focus(s)*{b * unit!r} + focus(prev1)*{(a + b) * unit!r}"
+        return (weights(f"uniform*0 + {terms} | memory(1)", cases) > 0).tolist()
+
+    assert kept(unit) == kept(1)
+
+
+@settings(max_examples=8)
+@given(plans(), st.integers(1, 5), case_bases(min_size=70, max_size=150), bases)
+def test_the_index_and_the_plain_search_give_the_same_answers(plan, k, stored, problems):
+    outcomes = []
+    for indexed in (False, True):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(segment, "worth_indexing", lambda *_, indexed=indexed: indexed)
+            if indexed:
+                patch.delattr(segment, "scan")  # so that only the index can answer
+            outcomes.append(outcome(fit(f"{plan} -> knn(k={k})", stored), problems))
+    assert outcomes[0] == outcomes[1]

@@ -154,6 +154,35 @@ STRANGERS = {
         ["eval", "t.csv", "--loo", "-e", "base -> knn(metric=mine)"],
         "100.0",
     ),
+    "vote_rules": (
+        """
+        class Mine(VoteRule):
+            def __init__(self, width: float = 1.0):
+                self.width = width
+            def vote(self, neighbours):
+                return np.exp(-((neighbours.distance / self.width) ** 2))
+        """,
+        ["explain", "t.csv", "--case", "1", "-e", "base -> mine(2, k=all)"],
+        "q 1.558, p 0.7788",
+    ),
+    "case_biases": (
+        """
+        def Mine(cases, n: int = 1):
+            return cases.weights * n
+        Mine.name = "mine"
+        """,
+        ["explain", "t.csv", "--case", "1", "-e", "mine(7)"],
+        "7 after mine(n=7)",
+    ),
+    "plans": (
+        """
+        def Mine(cases):
+            return f"uniform*{len(cases)}"
+        Mine.name = "mine"
+        """,
+        ["explain", "t.csv", "--case", "1", "-e", "mine"],
+        "uniform*3",
+    ),
     "learners": (
         """
         class Mine(Learner):
@@ -254,3 +283,34 @@ def test_two_files_cannot_have_one_name(cli, tmp_path):
         )
         (tmp_path / folder / "m.py").write_text(source)
     assert "Rename one" in cli("plugins", "--plugin", "a/m.py", "--plugin", "b/m.py", code=2).err
+
+
+def test_a_strangers_name_wins_over_a_newer_built_in(cli, examples):
+    (examples / "p.py").write_text(plugin("def frequency(cases):\n    return Proposal(7)", offer="frequency"))
+    done = cli("apply", "plurals.csv", "-e", "frequency | biasengine.frequency(0)", "--plugin", "p.py")
+    assert " 7," in done.out
+    assert "write `biasengine.frequency` for the built-in" in done.err
+
+
+def test_a_strangers_learner_and_command_win_over_newer_built_ins(cli, examples):
+    learner, command = STRANGERS["learners"][0], STRANGERS["commands"][0].replace("count", "remove")
+    (examples / "p.py").write_text(plugin(learner.replace("Mine", "Gcm"), "learners", "Gcm"))
+    (examples / "c.py").write_text(plugin(command, "commands", "Mine"))
+    (examples / "t.csv").write_text("f,class\na,p\nb,q\n")
+    done = cli("eval", "t.csv", "--test", "t.csv", "-e", "-> gcm", "--plugin", "p.py", "--json")
+    assert json.loads(done.out)["results"][0]["accuracy"] == 0.5
+    assert "`gcm` means the learner of p" in done.err
+    assert " plugins" in cli("remove", "--plugin", "c.py").out
+
+
+def test_a_named_plan_wins_over_a_newer_built_in(cli, examples):
+    (examples / "biasengine.yaml").write_text("plans:\n  capacity: r2l | memory(3)\n")
+    done = cli("plan", "capacity")
+    assert "r2l | memory(3)" in done.out
+    assert "now means your plan" in done.err
+
+
+def test_a_misspelt_optional_method_gets_a_notice(cli, examples):
+    body = STRANGERS["metrics"][0].rstrip() + "\n            def leftout(self): ...\n"
+    (examples / "p.py").write_text(plugin(body, "metrics", "Mine"))
+    assert "mean `left_out`?" in cli("plan", "-> knn(metric=mine)", "--plugin", "p.py").err

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from biasengine import Registry
-from biasengine.plugin import Batch, Proposal, Relabelled
+from biasengine.plugin import Batch, Proposal, Relabelled, StoredCases
 from biasengine.testing import BiasCheckError, check_bias, checks
 
-BUILT_IN = [offer.qualified for offer in Registry.installed().offers("relabel", "weight", "discard")]
+BUILT_IN = [offer.qualified for offer in Registry.installed().offers("relabel", "weight", "discard", "case")]
 CALLS = itertools.count()
 
 
@@ -105,6 +105,55 @@ def careless(cases):
     ],
 )
 def test_each_rule_catches_a_wrong_bias(bias, rule):
+    with pytest.raises(BiasCheckError) as caught:
+        check_bias(bias)
+    assert caught.value.rule == rule
+
+
+def first_ten(cases: StoredCases):
+    return np.arange(len(cases)) < 10
+
+
+def ageing(cases: StoredCases):
+    return cases.age < 10
+
+
+def by_lot(cases: StoredCases):
+    return np.array([random.random() for _ in range(len(cases))])
+
+
+def negative(cases: StoredCases):
+    return -cases.weights
+
+
+def overwriting(cases: StoredCases):
+    cases.weights[0] = 1
+    return cases.weights
+
+
+class Misspelt:
+    def fit(self, cases, classes):
+        return None
+
+    def apply(self, state, cases):
+        return Proposal(1)
+
+    def apply_leftout(self, cases, classes):
+        return Proposal(1)
+
+
+@pytest.mark.parametrize(
+    ("bias", "rule"),
+    [
+        (first_ten, checks.ORDERLESS),
+        (ageing, checks.ORDERLESS),
+        (by_lot, checks.DETERMINISTIC),
+        (negative, checks.FINITE),
+        (overwriting, checks.UNTOUCHED),
+        (Misspelt, checks.SPELT),
+    ],
+)
+def test_a_wrong_bias_on_stored_cases_or_a_misspelt_method_is_caught(bias, rule):
     with pytest.raises(BiasCheckError) as caught:
         check_bias(bias)
     assert caught.value.rule == rule
