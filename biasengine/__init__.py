@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from biasengine.core.display import Displayed
 from biasengine.core.lazy import exporter
 
-# `BiasClassifier` is public too; it is left out so that `import *` does not need scikit-learn.
+# The estimators are public too; they are left out so that `import *` does not need scikit-learn.
 __all__ = [
     "Answer",
     "Answers",
@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from biasengine.evaluation.results import Evaluation, Result
     from biasengine.evaluation.search import search
     from biasengine.integrations.estimator import BiasClassifier as BiasClassifier
+    from biasengine.integrations.estimator import BiasRegressor as BiasRegressor
     from biasengine.model.explain import Answer
     from biasengine.model.explanation import Explanation, Neighbour
     from biasengine.model.model import Model
@@ -59,7 +60,7 @@ else:
             "cases.case": "Case",
             "cases.casebase": "CaseBase",
             "core.errors": "BiasEngineError ExpressionError InputError ModelError PluginError",
-            "integrations.estimator": "BiasClassifier",
+            "integrations.estimator": "BiasClassifier BiasRegressor",
             "evaluation.findings": "SearchResult",
             "evaluation.protocol": "evaluate",
             "evaluation.results": "Evaluation Result",

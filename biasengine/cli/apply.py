@@ -14,8 +14,9 @@ from biasengine.report.terminal import show, show_json
 def command(session: Session, data: tuple[str, ...], expression: str | None) -> None:
     """Show each case of DATA as the plan leaves it: its features, their weights and its class."""
     reader = session.reader(data)
-    plan = session.plan(reader.task.recommended if expression is None else expression)
+    plan = None if expression is None else session.plan(expression)
     cases = reader.read(data)
+    plan = plan or session.plan(reader.task.recommended_for(cases))
     records = applied(plan, TrainingSet(cases, session.seed, reader.task), cases, range(len(cases)))
     if session.as_json:
         show_json(list(records))

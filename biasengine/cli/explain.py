@@ -47,8 +47,9 @@ def command(
         explain = functools.partial(model.explain, cases, neighbours=neighbours)
     else:
         reader = session.reader(files)
-        plan = session.plan(reader.task.recommended if expression is None else expression)
+        plan = None if expression is None else session.plan(expression)
         cases = reader.read(files)
+        plan = plan or session.plan(reader.task.recommended_for(cases))
         experiment = Experiment(
             cases, reader.task, folds=session.folds, seed=session.seed, jobs=session.jobs, remember=True
         )

@@ -9,7 +9,7 @@ from biasengine.core.errors import ModelError
 from biasengine.model.fitted import Decision, Fitted
 from biasengine.plan.plan import Plan
 from biasengine.plan.weigh import add_up, checked_proposal
-from biasengine.plugin.learners import Problems, Votes
+from biasengine.plugin.learners import Neighbours, Problems, Votes
 
 
 def leaves_out(plan: Plan, *, weighted: bool = False) -> bool:
@@ -47,13 +47,29 @@ def left_out(fitted: Fitted, neighbours: bool = False) -> Decision:
     return fitted.solve(whole.cases.batch.replace(seed=fitted.seed), problems)
 
 
-def consult(fitted: Fitted | None, cases: Batch | None, neighbours: bool, votes: bool) -> Votes:
-    """See `Model.consult`."""
+def _with_one_row_a_case(fitted: Fitted | None) -> Fitted:
     if fitted is None:
         raise ModelError("this model holds no cases", "Fit it, or add cases.")
     if fitted.store.find(0)[0].rows.source is not None:
         raise ModelError("this plan makes several rows of a case", "Use `predict` or `explain`.")
     fitted.compact()
+    return fitted
+
+
+def nearest(fitted: Fitted | None, cases: Batch, count: int | None) -> Neighbours:
+    """See `Model.nearest`."""
+    fitted = _with_one_row_a_case(fitted)
+    learner, rows = fitted.learner, fitted.relabeller.apply(cases.replace(seed=fitted.seed))
+    problems = Problems(rows, fitted.weigher(rows), fitted.jobs, labels=learner.labels)
+    found: Neighbours | None = learner.stage.call("nearest", learner.state, problems, count)
+    if found is None:
+        raise ModelError(f"`{learner.stage.text}` has no neighbours", "Use a plan with `knn`.")
+    return found if learner.places is None else replace(found, stored=learner.places[found.stored])
+
+
+def consult(fitted: Fitted | None, cases: Batch | None, neighbours: bool, votes: bool) -> Votes:
+    """See `Model.consult`."""
+    fitted = _with_one_row_a_case(fitted)
     if cases is not None:
         decision = fitted.decide(cases, want_neighbours=neighbours, want_votes=votes)
         if (found := decision.votes.neighbours) and decision.places is not None:

@@ -1,10 +1,12 @@
 """The default rule, which answers where nothing votes."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from biasengine.cases.answers import estimate_text
 from biasengine.cases.arrays import Floats
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes, Label
@@ -20,6 +22,13 @@ def class_counts(classes: Classes) -> Counter[str]:
         if label and count:
             counts[label[0]] += count
     return counts
+
+
+def mean_answers(cases: Batch, labels: Sequence[Label], totals: Floats) -> Symbols:
+    """The default rule for numeric classes: the mean of the stored ones."""
+    numbers = Symbols.of(label[0] for label in labels).numbers()
+    mean = math.fsum(numbers[totals > 0] * totals[totals > 0]) / math.fsum(totals)
+    return Symbols.of([estimate_text(mean)])[np.zeros(len(cases), np.intp)]
 
 
 def default_answers(task: Task, cases: Batch, labels: Sequence[Label], totals: Floats, seed: int) -> Symbols:

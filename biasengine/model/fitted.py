@@ -14,7 +14,7 @@ from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError
 from biasengine.model.case_biases import case_weights, refuse_empty
-from biasengine.model.default import default_answers
+from biasengine.model.default import default_answers, mean_answers
 from biasengine.model.learner import Adapter, FittedLearner
 from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.needs import require
@@ -179,6 +179,8 @@ class Fitted:
                 replace(classes, weights=self.case_weights[-1] if self.case_weights else own).totals(),
             )
         classes, totals = self._totals
+        if classes.numeric:
+            return mean_answers(cases, classes.labels, totals)
         return default_answers(self.task, cases, classes.labels, totals, self.seed)
 
     def predict(self, cases: CaseBase, *, votes: bool = True) -> Answers:
@@ -211,6 +213,7 @@ class Fitted:
         if not (weighty := unbroadcast(problems.weights).any(axis=1)).all():
             counted = replace(votes, amount=votes.amount * np.broadcast_to(weighty, len(rows))[votes.row])
         answers = learner.answers_given(cases, rows, counted, adapt, self.default)
+        answers = answers.averaged() if self.store.numeric else answers
         return Decision(problems, votes, answers, self.weigher, self.store, learner.places, self.case_weights)
 
     def _adapter(self, cases: Batch, rows: Batch, classes: Symbols) -> Adapter:

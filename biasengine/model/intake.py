@@ -3,9 +3,32 @@
 from biasengine.cases import encoding
 from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
+from biasengine.cases.casebase import Provenance
 from biasengine.cases.vocabulary import Vocabulary
+from biasengine.core.errors import InputError, choices, notice
+from biasengine.model.fitted import Fitted
 
 _LARGEST_VOCABULARY = 2000
+
+
+def check_features(case: Batch, fitted: Fitted, provenance: Provenance) -> None:
+    """Refuse a feature that is unknown to a model of a table; it is most likely misspelt.
+
+    Cases that were not read from a table count as one if they all have all the features. Among those, a new
+    feature beside all the known ones gets only a notice.
+    """
+    known = fitted.relabeller.attributes[0]
+    if len(case.names) == len(known) or case.refers or case.of_words:
+        return
+    columns = provenance.options.get("notes", {}).get("columns")
+    if not columns and not fitted.store.find(0)[0].cases.batch.present.all():
+        return
+    for name in case.names[len(known) :]:
+        if name not in (columns or ()):
+            message, hint = f"no stored case has a feature `{name}`", choices(name, known, "features")
+            if columns or not case.present[:, : len(known)].all():
+                raise InputError(message, hint)
+            notice(f"{message}, so it matches nothing. {hint}")
 
 
 class Intake:

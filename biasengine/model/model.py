@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -19,14 +19,15 @@ from biasengine.cases.trimming import trimmed
 from biasengine.core.display import Displayed
 from biasengine.core.errors import InputError, ModelError
 from biasengine.core.progress import working
-from biasengine.data.reading import Reader
+from biasengine.data.frames import Cases, DataFrame, is_frame
+from biasengine.data.reading import Reader, as_cases
 from biasengine.language.parse import parse
 from biasengine.model import container, saving
-from biasengine.model.consult import consult
+from biasengine.model.consult import consult, nearest
 from biasengine.model.default import class_counts
 from biasengine.model.explain import Answer, Explanation, explain, find_case
 from biasengine.model.fitted import Fitted
-from biasengine.model.intake import Intake
+from biasengine.model.intake import Intake, check_features
 from biasengine.model.locking import locked
 from biasengine.model.vote import tally
 from biasengine.plan.compile import compile_plan
@@ -35,7 +36,7 @@ from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plan.training import TrainingSet, answerable, storable
 from biasengine.plugin.biases import State
 from biasengine.plugin.hooks import LEARNER_KINDS
-from biasengine.plugin.learners import Votes
+from biasengine.plugin.learners import Neighbours, Votes
 from biasengine.plugin.registry import Registry
 from biasengine.store.ids import greatest_id, ids_of, next_numbers
 
@@ -86,6 +87,7 @@ class Model(Displayed):
         )
         self._given = {**(options or {}), "task": task}
         self._written = RECOMMENDED if expression is None else expression
+        self._by_default_plan = expression is None
         by_task = isinstance(self._written, str) and RECOMMENDED in self._written
         self._chosen = None if by_task else compile_plan(self._written, self._registry)
         self._fit_again_at: int | None = 1
@@ -169,12 +171,13 @@ class Model(Displayed):
             whole = self._fitted.store.compacted().whole()
             return whole.cases, whole.numbers
 
-    def fit(self, cases: CaseBase | Iterable[Case]) -> Self:
+    def fit(self, cases: Cases) -> Self:
         """Store solved `cases` in place of any others, fit the plan to them, and return this model.
 
-        A case without an id goes by its number among them, from 1.
+        A case without an id goes by its number among them, from 1. A data frame is read as a table is,
+        under the model's `options`: its last column is the class, unless the option `class` names another.
         """
-        cases = CaseBase.of(cases)
+        cases = as_cases(cases, registry=self._registry, **self._given)
         with self._lock:
             if cases.provenance.options:
                 self._adopt(cases.provenance)
@@ -185,6 +188,8 @@ class Model(Displayed):
 
     def _fit(self, cases: CaseBase, numbers: Ints, *, diagnosed: bool = True) -> None:
         task = self._reader.task
+        if self._by_default_plan and len(cases):
+            self._plan = compile_plan(task.recommended_for(cases), self._registry)
         training = TrainingSet(replace(cases, provenance=self._provenance), self._seed, task)
         with working("Fitting"):
             if diagnosed:
@@ -198,7 +203,7 @@ class Model(Displayed):
         if any(offer.chooses or (offer.learns and offer.kind not in LEARNER_KINDS) for offer in offers):
             self._fit_again_at = len(self) * (1 if len(self) < _FEW_CASES else 2)
 
-    def add(self, cases: Case | CaseBase | Iterable[Case]) -> Self:
+    def add(self, cases: Case | Cases) -> Self:
         """Store more solved `cases`, retrievable at once, and return this model.
 
         What `fit` has learned stays until `refit`. A model that was never fitted has learned nothing to
@@ -207,7 +212,7 @@ class Model(Displayed):
         self.insert(cases)
         return self
 
-    def insert(self, cases: Case | CaseBase | Iterable[Case]) -> list[str]:
+    def insert(self, cases: Case | Cases) -> list[str]:
         """Do as `add` does, and return the ids of the cases that were stored.
 
         A case without an id gets a number that no case of this model has had.
@@ -215,7 +220,7 @@ class Model(Displayed):
         with self._lock:
             if isinstance(cases, Case):
                 cases = CaseBase._around(self._encoded(cases), [cases])
-            if not len(cases := storable(CaseBase.of(cases))):
+            if not len(cases := storable(self._like_stored(cases, solved=True))):
                 return []
             numbers, last = next_numbers(cases, self._last_number)
             if self._fitted:
@@ -249,7 +254,7 @@ class Model(Displayed):
                 self._fit_as_it_grows(*self._stored())
         return self
 
-    def refit(self, more: CaseBase | None = None) -> Self:
+    def refit(self, more: Cases | None = None) -> Self:
         """Fit the plan again to the stored cases, and to any `more`, and return this model.
 
         The cases keep their ids, and no text of a removed case stays behind.
@@ -259,6 +264,7 @@ class Model(Displayed):
             if last > len(cases) > 0 or "id" in cases.carried:  # some may have been removed
                 cases = trimmed(cases)
             if more is not None:
+                more = self._like_stored(more, solved=True)
                 if more.provenance.task_state is not None:
                     self._adopt(replace(self._provenance, task_state=more.provenance.task_state))
                 theirs, last = next_numbers(more := storable(more), last)
@@ -267,26 +273,34 @@ class Model(Displayed):
             self._last_number = last
         return self
 
-    def classify(self, case: Case) -> Answer:
-        """The `Answer` to one `case`. An empty model answers by the task's default rule."""
+    def classify(self, case: Case | DataFrame) -> Answer:
+        """The `Answer` to one `case`, or to a frame of one row.
+
+        An empty model answers by the task's default rule. One of a table refuses a feature that it lacks.
+        """
+        if is_frame(case) and len(rows := self._like_stored(case)) == 1:
+            case = rows[0]
+        if not isinstance(case, Case):
+            hint = 'Write Case(features={"name": "value", …}). For many cases, use `predict`.'
+            raise InputError(f"`classify` takes one Case, not this {type(case).__name__}", hint)
         with self._lock:
             batch = self._encoded(case)
             if self._fitted:
+                if not self._fit_again_at:
+                    check_features(batch, self._fitted, self._provenance)
                 return Answer.of(self._fitted.decide(batch, want_neighbours=True))
             return Answer(self._by_default(batch).predictions[0], {}, True)
 
-    def predict(self, cases: CaseBase | Iterable[Case], *, votes: bool = True) -> Answers:
+    def predict(self, cases: Cases, *, votes: bool = True) -> Answers:
         """The `Answers` to many `cases` at once, which is far quicker. Their classes are not looked at.
 
         With `votes=False`, a learner may leave out the votes that cannot win, to save memory.
         """
-        cases = CaseBase.of(cases)
+        cases = self._like_stored(cases)
         with self._lock:
             return self._fitted.predict(cases, votes=votes) if self._fitted else self._by_default(cases.batch)
 
-    def consult(
-        self, cases: CaseBase | None = None, *, neighbours: bool = False, votes: bool = True
-    ) -> Votes:
+    def consult(self, cases: Cases | None = None, *, neighbours: bool = False, votes: bool = True) -> Votes:
         """The learner's own `Votes`, before adaptation and the default rule, with distances.
 
         A label is a place among the stored classes, sorted; those that `add` brought come last. Without
@@ -294,7 +308,32 @@ class Model(Displayed):
         is as for `predict`.
         """
         with self._lock:
-            return consult(self._fitted, None if cases is None else cases.batch, neighbours, votes)
+            batch = None if cases is None else self._like_stored(cases).batch
+            return consult(self._fitted, batch, neighbours, votes)
+
+    def nearest(self, cases: Cases, count: int | None = None) -> Neighbours:
+        """The `count` nearest stored cases of each of `cases`, by default k; of those that tie, the earlier.
+
+        Each counts once, whatever its weight, and `stored` is its place in `Model.cases`.
+        """
+        with self._lock:
+            return nearest(self._fitted, self._like_stored(cases).batch, count)
+
+    @property
+    def learned(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+        """What the learner found, as tables of records: `coefficients` or `importances`, if it has any."""
+        with self._lock:
+            if not self._fitted:
+                return {}
+            learner = self._fitted.learner
+            names = [" or ".join(label) for label in learner.labels]
+            return dict(learner.stage.call("learned", learner.state, names))
+
+    def _like_stored(self, cases: Cases, *, solved: bool = False) -> CaseBase:
+        """`cases` as a case base. A frame's columns are matched to those of the stored cases."""
+        if is_frame(cases) and self._fitted:
+            return as_cases(cases, like=self.cases, solved=solved, registry=self._registry)
+        return as_cases(cases, solved=solved, registry=self._registry, **self._given)
 
     def _encoded(self, case: Case) -> Batch:
         return self._intake.batch(case, self._fitted.relabeller.attributes[0] if self._fitted else ())
@@ -304,10 +343,10 @@ class Model(Displayed):
         return tally(cases, *silence, lambda rest: self._reader.task.default(rest, ""))
 
     def explain(
-        self, cases: Case | CaseBase, number: int | str = 0, *, neighbours: int | None = 10
+        self, cases: Case | Cases, number: int | str = 0, *, neighbours: int | None = 10
     ) -> Explanation:
         """The `Explanation` of `cases[number]`, or of the case with this id, with so many `neighbours`."""
-        cases = CaseBase.of([cases] if isinstance(cases, Case) else cases)
+        cases = self._like_stored([cases] if isinstance(cases, Case) else cases)
         with self._lock:
             if not self._fitted:
                 hint = "Fit it, or add cases."

@@ -70,7 +70,9 @@ class TrainingSet:
     def settled(self, plan: Plan) -> Plan:
         """`plan`, with each named plan that depends on the training cases chosen from these."""
         while plan.tree:
-            classes = replace(self.cases.classes, groups=self.stored_classes.groups)
+            classes = replace(
+                self.cases.classes, groups=self.stored_classes.groups, numeric=self.stored_classes.numeric
+            )
             cases = replace(self.cases, batch=self.cases.batch.replace(seed=self.seed), classes=classes)
             for stage in plan.open_choices:
                 if stage not in self._chosen:

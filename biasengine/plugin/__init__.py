@@ -34,6 +34,7 @@ __all__ = [
     "MetricChoice",
     "Neighbourhood",
     "Neighbours",
+    "Points",
     "Predictor",
     "Problems",
     "Proposal",
@@ -114,7 +115,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.formats import Expected, Format, Rows, TableColumns
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
-    from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice
+    from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice, Points
     from biasengine.plugin.stored import StoredCases
     from biasengine.plugin.tasks import Predictor, Task
     from biasengine.plugin.votes import ALL, Neighbourhood, Searcher, SearchSettings, VoteRule
@@ -139,7 +140,7 @@ else:
             "plugin.formats": "Expected Format Rows TableColumns",
             "plugin.hooks": "HOOK_VERSION hookimpl",
             "plugin.learners": "Learner Neighbours Problems Training Votes",
-            "plugin.metrics": "Coordinates Metric MetricChoice",
+            "plugin.metrics": "Coordinates Metric MetricChoice Points",
             "plugin.tasks": "Predictor Task",
             "core.images": "drawing image_format",
             "language.print": "show_value",

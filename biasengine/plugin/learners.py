@@ -174,6 +174,14 @@ class Learner(abc.ABC):
         """For `explain`: what each feature of each problem row adds to a linear model's scores."""
         return None
 
+    def nearest(self, state: State, problems: Problems, count: int | None) -> Neighbours | None:
+        """The `count` nearest stored rows, by default k; None if it measures no distances."""
+        return None
+
+    def learned(self, state: State, classes: Sequence[str]) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+        """What `fit` found, such as coefficients: tables of records, by title. `classes` names the labels."""
+        return {}
+
     @property
     def leaves_out(self) -> bool:
         """Whether `Problems.leave_out` gives the votes that fitting without that row would."""

@@ -54,6 +54,10 @@ class Task(abc.ABC):
         """The expression to use where none is given."""
         return "base"
 
+    def recommended_for(self, cases: CaseBase) -> str:
+        """The same, where the training `cases` are known. It must not look at their classes."""
+        return self.recommended
+
     @abc.abstractmethod
     def extract(self, part: Any, solved: bool) -> CaseBase:
         """The cases in one part of a file. If `solved`, just those that can be scored, with their classes."""

@@ -10,15 +10,20 @@ from biasengine.data.reading import Reader
 from biasengine.model.model import Model
 from biasengine.model.predictions import answer_records, answered_text
 from biasengine.report.blocks import counted
-from biasengine.report.terminal import show_data, show_json
+from biasengine.report.learned import learned_view
+from biasengine.report.terminal import show, show_data, show_json
 
 
 def report_saved(model: Model, path: str, as_json: bool, **keys: str) -> None:
     """Say that a model was stored. `keys` are added to the JSON."""
     if as_json:
-        show_json({**keys, "model": path, "expression": model.expression, "cases": len(model)})
+        show_json(
+            {**keys, "model": path, "expression": model.expression, "cases": len(model), **model.learned}
+        )
     else:
         notice(f"stored {counted(len(model), 'case')} in {path}, under: {model.expression}")
+        if path != "-":
+            show(list(learned_view(model.learned)))
 
 
 def show_predictions(

@@ -18,6 +18,7 @@ from biasengine.plugin import (
     Ints,
     Learner,
     MetricChoice,
+    Neighbours,
     Problems,
     SearchSettings,
     State,
@@ -28,6 +29,7 @@ from biasengine.plugin import (
     hookimpl,
 )
 from biasengine.store import NeighbourSearch, RowStore
+from biasengine_plugins.maths.numbers import report_measurements
 from biasengine_plugins.votes.falling import Exponential
 from biasengine_plugins.votes.majority import Majority
 from biasengine_plugins.votes.timbl import Timbl
@@ -93,10 +95,19 @@ class Knn(Learner):
     @property
     def leaves_out(self) -> bool:
         metrics = [choice.metric for choice in self.settings.metrics]
-        return all(metric.defines("left_out") or not metric.defines("fit") for metric in metrics)
+        return all(
+            metric.defines("left_out") or metric.defines("points") or not metric.defines("fit")
+            for metric in metrics
+        )
 
     def fit(self, training: Training) -> State:
-        return RowStore.fit(training, self.settings, self.rule)
+        store = RowStore.fit(training, self.settings, self.rule)
+        pairs = zip(self.settings.metrics, store.metrics, strict=True)
+        numeric = [
+            column for choice, own in pairs if choice.metric.reads_numbers for column in own["columns"]
+        ]
+        report_measurements(training, np.setdiff1d(store.order, numeric))
+        return store
 
     def add(self, state: RowStore, rows: Batch, classes: Classes) -> State:
         if len(rows.names) > len(state.names) and state.class_order is not None:
@@ -119,6 +130,10 @@ class Knn(Learner):
             parts = (problems.take(np.arange(count)[first : first + step]) for first in range(0, count, step))
             return Votes.concatenate([(len(part.rows), self.apply(state, part)) for part in parts])
         return self.rule.decide(NeighbourSearch(state.using(self.settings.metrics), self.settings, problems))
+
+    def nearest(self, state: RowStore, problems: Problems, count: int | None) -> Neighbours:
+        search = NeighbourSearch(state.using(self.settings.metrics), self.settings, problems)
+        return search.nearest(count or self.settings.k)
 
     def contributions(self, state: RowStore, rows: Batch) -> list[Contributions] | None:
         return state.using(self.settings.metrics).measuring.contributions(rows)
