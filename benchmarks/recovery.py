@@ -60,4 +60,4 @@ def main(runs, folder):
 if __name__ == "__main__":
     logging.getLogger("biasengine").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as temporary:
-        main(int(sys.argv[1]) if sys.argv[1:] else 40, Path(temporary))
+        main(int(sys.argv[1]) if sys.argv[1:] else 30, Path(temporary))

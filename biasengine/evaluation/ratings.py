@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools, Floats
+from biasengine.cases.arrays import Floats, Ints
+from biasengine.cases.frames import FrameLibrary, to_frame
 from biasengine.core.display import Displayed
 from biasengine.core.errors import notice
 from biasengine.data.frames import Cases
 from biasengine.data.reading import Reader, as_cases
 from biasengine.evaluation import correlation
 from biasengine.evaluation.correlation import Estimate
-from biasengine.evaluation.items import Items, ItemsLike, items_of
+from biasengine.evaluation.items import RATING, Items, ItemsLike, items_of
 from biasengine.evaluation.results import split_label
 from biasengine.evaluation.statistics import holm
 from biasengine.model.model import Model
@@ -24,7 +25,7 @@ from biasengine.plugin.registry import Registry
 
 @dataclass(frozen=True)
 class Agreement:
-    """How well the scores of some items agree with their ratings."""
+    """How well the scores of so many rated `items` agree with their ratings."""
 
     items: int
     groups: int
@@ -33,6 +34,7 @@ class Agreement:
     spearman: Estimate
 
     def to_json(self) -> dict[str, Any]:
+        """The figures under their JSON keys."""
         return {
             "pearson": self.pearson.value,
             "spearman": self.spearman.value,
@@ -80,7 +82,7 @@ class Ratings(Displayed):
     @functools.cached_property
     def overall(self) -> Agreement:
         """Both correlations of all the rated items, each with its `value` and its 95% `interval`."""
-        return self._agreement(np.ones(len(self.scores), bool))
+        return self._agreement(np.arange(len(self.scores)))
 
     @functools.cached_property
     def subsets(self) -> dict[str, Agreement]:
@@ -88,19 +90,29 @@ class Ratings(Displayed):
         if self.by is None:
             return {}
         values, places = self.items.column(self.by).distinct()
-        return dict(sorted((value, self._agreement(places == place)) for place, value in enumerate(values)))
+        members = np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places)))
+        return dict(zip(values, map(self._agreement, members), strict=False))
 
-    def _agreement(self, chosen: Bools) -> Agreement:
+    def _agreement(self, chosen: Ints) -> Agreement:
         ratings = self.items.ratings
         if ratings is None:
             return Agreement(0, 0, Estimate(None), Estimate(None))
-        chosen = chosen & ~np.isnan(ratings)
+        chosen = chosen[~np.isnan(ratings[chosen])]
         sides = self.scores[chosen], ratings[chosen], self.items.groups[chosen]
         return Agreement(
-            int(chosen.sum()),
+            len(chosen),
             len(np.unique(sides[2])),
             correlation.correlation(correlation.pearson, *sides),
             correlation.correlation(correlation.spearman, *sides),
+        )
+
+    def to_frame(self, library: FrameLibrary = None) -> Any:
+        """Each item's carried columns, class and `score`, in a frame of `pandas` or `polars`."""
+        cases, ratings = self.items.cases, self.items.ratings
+        columns: dict[str, Any] = {name: values.tolist() for name, values in cases.carried.items()}
+        columns[cases.class_name] = self.items.column(cases.class_name).tolist()
+        return to_frame(
+            columns | ({} if ratings is None else {RATING: ratings}) | {"score": self.scores}, library
         )
 
     def to_json(self) -> dict[str, Any]:

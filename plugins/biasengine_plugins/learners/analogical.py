@@ -81,6 +81,7 @@ class Analogical(Learner):
         votes, neighbours, gangs = [], [], list[dict[str, Any]]()
         for row in range(len(rows)):
             features, outcomes = np.flatnonzero(compared[row]), classes
+            features = features[np.argsort(rows.order[row, features], kind="stable")]  # as a gang shows them
             if problems.adapt:
                 outcomes = problems.adapt(np.full(len(classes), row), np.arange(len(classes)))
             matches = (state["columns"][features] == codes[row, features, None]).T

@@ -88,6 +88,7 @@ def test_python_takes_a_file_a_frame_or_cases(folder):
         rate(model, items, by="kind") for items in ("items.csv", pandas.read_csv("items.csv"))
     )
     assert by_file.to_json() == by_frame.to_json()
+    assert by_file.to_frame()[["rating", "score"]].to_numpy().T.tolist() == [RATINGS, SCORES]
     assert rate(model, list(by_file.items.cases)).scores.tolist() == SCORES
 
 

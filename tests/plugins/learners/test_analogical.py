@@ -40,6 +40,12 @@ def test_skousens_example_with_its_analogical_set_and_gangs(cli, tmp_path):
     found = json.loads(cli("explain", "m", "p.csv", "--case", 1, "--json").out)
     assert found["votes"] == {"r": 9, "e": 4}
     assert {n["id"]: n["vote"] for n in found["rows"][0]["neighbours"]} == {"1": 4, "2": 2, "4": 3, "5": 4}
+    assert [(g["matches"], g["class"], g["pointers"]) for g in found["details"]["gangs"]] == [
+        ("a=3 b=1", "e", 4),
+        ("a=3 b=1", "r", 4),
+        ("b=1 c=2", "r", 3),
+        ("c=2", "r", 2),
+    ]
 
 
 words = st.text("ab ", min_size=4, max_size=4).map(lambda text: "a" + text[1:] if text.isspace() else text)
