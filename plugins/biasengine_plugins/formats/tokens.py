@@ -1,5 +1,6 @@
 """A token to a line, as Mbt and the CoNLL shared tasks have it."""
 
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -66,7 +67,7 @@ class _Part:
                     "Give every token the same columns. If a word holds a space, put tabs between them.",
                 )
             self.rows[token] = cells
-        columns = [[row[column] for row in self.rows] for column in range(width)]
+        columns = [list(map(operator.itemgetter(column), self.rows)) for column in range(width)]
         labels = columns.pop() if labelled and self.rows else None
         sentences = self.lengths, self.documents, self.first_sentence
         return Tokens(self.lines, self.places, columns, labels, *sentences, self.file)
@@ -103,10 +104,11 @@ def _parts(source: Source) -> Iterator[_Part]:
 
 def _width(part: _Part, expected: Expected) -> int:
     """How many columns a file has, judged by its first part. Those of the first training file are noted."""
-    by_tabs = Counter(part.lines[place].strip(" \t").count("\t") + 1 for place in part.places)
-    width = Counter(map(len, part.rows)).most_common(1)[0][0]
-    if len(by_tabs) == 1 and any(len(row) in by_tabs for row in part.rows) and 1 not in by_tabs:
-        (width,) = by_tabs  # however many of its words hold a space
+    widths = Counter(map(len, part.rows))
+    width = widths.most_common(1)[0][0]
+    if len(widths) > 1:  # words with spaces in them may be the majority
+        by_tabs = {part.lines[place].strip(" \t").count("\t") + 1 for place in part.places}
+        width = min(by_tabs) if len(by_tabs) == 1 and by_tabs != {1} else width
     if width > MOST_COLUMNS:
         hint = "Put each token on a line of its own."
         raise part.error(0, f"has {width:,} columns, and the limit is {MOST_COLUMNS}", hint)

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from biasengine.plugin import Ints, State, Symbols
+from biasengine.plugin import State, Symbols
+from biasengine_plugins.tagging.pairs import distinct_pairs
 from biasengine_plugins.tagging.window import TreebankWindow, Window, spelling
 from biasengine_plugins.treebank import Treebank
 
@@ -36,14 +37,6 @@ def _clues(window: Window, tags: Symbols) -> list[Symbols]:
     ]
 
 
-def _pairs(left: Symbols, right: Symbols) -> tuple[list[tuple[str, str]], Ints]:
-    """The distinct pairs of values, and each row's place among them."""
-    size = len(right.vocabulary)
-    found, places = np.unique(left.codes.astype(np.int64) * size + right.codes, return_inverse=True)
-    firsts, seconds = Symbols(found // size, left.vocabulary), Symbols(found % size, right.vocabulary)
-    return list(zip(firsts, seconds, strict=True)), places
-
-
 def _endings(word: str) -> list[str]:
     """From the shortest, which is empty."""
     return [word[len(word) - n :] for n in range(min(len(word), _LONGEST_ENDING) + 1)]
@@ -54,12 +47,14 @@ def learn(parts: Iterable[Treebank], state: State) -> State:
     words, clues = (Counter[str](state[key] if state else {}) for key in ("words", "clues"))
     for part in parts:
         window = TreebankWindow(part.sentences)
-        rows = [word.line.split("\t", 6) for word in window.words]
-        words.update([f"{row[3]}\t{row[1]}\t{row[2]}\t{row[5]}" for row in rows])
-        kinds = [f"{row[3]}\t{row[5]}\t" for row in rows]
+        rows = (word.line.split("\t", 6) for word in window.words)
+        analyses = Symbols.of([f"{row[3]}\t{row[1]}\t{row[2]}\t{row[5]}" for row in rows])
+        words.update(analyses)
+        tags = analyses.map(lambda key: key.partition("\t")[0])
+        kinds = analyses.map(lambda key: "{0}\t{3}\t".format(*key.split("\t")))
         clues.update(kinds)  # with no clue after it, a key counts them all
-        for mark, clue in zip(_MARKS, _clues(window, Symbols.of([row[3] for row in rows])), strict=True):
-            pairs, places = _pairs(Symbols.of(kinds), clue)
+        for mark, clue in zip(_MARKS, _clues(window, tags), strict=True):
+            pairs, places = distinct_pairs(kinds, clue)
             keys = (kind + mark + value for kind, value in pairs)
             clues.update(dict(zip(keys, np.bincount(places).tolist(), strict=True)))
     counts = {"words": dict(sorted(words.items())), "clues": dict(sorted(clues.items()))}
@@ -123,7 +118,7 @@ def analyse(state: State, window: Window, tags: Symbols) -> tuple[list[str], lis
     known, count = state.setdefault("_cache", {}), state["clues"].get
     if len(known) > _WORDS_CACHED:
         known = state["_cache"] = {}
-    pairs, pair = _pairs(tags, window.form)
+    pairs, pair = distinct_pairs(tags, window.form)
     entries = [known.get(key) or known.setdefault(key, _look_up(state, *key)) for key in pairs]
     options = [(tag, *option) for (tag, _), entry in zip(pairs, entries, strict=True) for option in entry[1]]
     kinds = Symbols.of([f"{tag}\t{feats}\t" for tag, feats, _ in options])
@@ -134,7 +129,7 @@ def analyse(state: State, window: Window, tags: Symbols) -> tuple[list[str], lis
     option = ((sizes.cumsum() - sizes)[pair] - starts)[word] + np.arange(len(word))
     scores = np.array([share for _, _, share in options])[option]
     for mark, clue in zip(_MARKS, _clues(window, tags), strict=True):
-        seen, places = _pairs(kinds[option], clue[word])
+        seen, places = distinct_pairs(kinds[option], clue[word])
         scores *= np.array([(count(k + mark + c, 0) + 0.1) / (count(k, 0) + 10) for k, c in seen])[places]
     best = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[word])
     chosen = option[best[np.diff(word[best], prepend=-1) > 0]]

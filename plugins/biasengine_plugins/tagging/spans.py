@@ -4,12 +4,15 @@
 are read as the CoNLL shared tasks' scorer reads them: a span begins wherever none can go on.
 """
 
+import functools
+import itertools
 import re
 from collections.abc import Iterable
 
 import numpy as np
 
 from biasengine.plugin import Bools, Floats, Symbols
+from biasengine_plugins.tagging.pairs import distinct_pairs
 
 _LABEL = re.compile(r"O|[BIES](-.+)?", re.DOTALL)
 
@@ -20,35 +23,32 @@ def are_spans(labels: Iterable[str]) -> bool:
     return all(map(_LABEL.fullmatch, listed)) and any(label == "B" or "-" in label for label in listed)
 
 
-def _marks(labels: Symbols) -> Symbols:
-    return labels.map(lambda label: label[0] if label[1:2] in ("", "-") else "O")
+def _split(label: str) -> tuple[str, str]:
+    """A label's mark and its kind. Any other text is outside all spans."""
+    mark, _, kind = label.partition("-")
+    return (mark, kind) if mark in ("B", "I", "E", "S") else ("O", "")
 
 
-def _kinds(labels: Symbols) -> Symbols:
-    return labels.map(lambda label: label[2:])
+def _goes_on(previous: str, label: str) -> bool:
+    """Whether `label` belongs to the span of the `previous` one."""
+    (before, its_kind), (mark, kind) = _split(previous), _split(label)
+    return before in "BI" and mark in "IE" and kind == its_kind
 
 
-def _goes_on(previous: Symbols, labels: Symbols) -> Bools:
-    """Whether each label belongs to the span of the `previous` one."""
-    fits = _marks(previous).isin("BI") & _marks(labels).isin("IE")
-    return np.asarray(fits & (_kinds(previous) == _kinds(labels)))
+@functools.lru_cache(maxsize=1 << 12)
+def well_formed(previous: str, label: str) -> str:
+    """`label`, with `B` in place of an `I` that does not go on from the `previous` label."""
+    return "B" + label[1:] if _split(label)[0] == "I" and not _goes_on(previous, label) else label
 
 
 def _before(labels: Symbols, first: Bools) -> Symbols:
     return labels[np.arange(len(labels)) - 1].where(~first)
 
 
-def well_formed(previous: Symbols, labels: Symbols) -> Symbols:
-    """`labels`, with `B` in place of each `I` that does not go on from its `previous` label."""
-    stray = (_marks(labels) == "I") & ~_goes_on(previous, labels)
-    codes = labels.codes.copy()
-    codes[stray] = labels[stray].map(lambda label: "B" + label[1:]).codes_in(labels.vocabulary, add=True)
-    return Symbols(codes, labels.vocabulary)
-
-
 def as_bio(labels: Symbols, first: Bools) -> Symbols:
     """The `labels` of some sentences, well formed. `first` marks the first label of each sentence."""
-    return well_formed(_before(labels, first), labels)
+    pairs, places = distinct_pairs(_before(labels, first), labels)
+    return Symbols.of(itertools.starmap(well_formed, pairs))[places]
 
 
 def counts(truth: Symbols, predicted: Symbols, first: Bools) -> tuple[Floats, Floats, Floats]:
@@ -67,11 +67,15 @@ def counts(truth: Symbols, predicted: Symbols, first: Bools) -> tuple[Floats, Fl
         For each word, 1 if a span begins there: in both, with the same kind and end; in `truth`; and in
         `predicted`.
     """
-    places, begins, ends = np.arange(len(first)), [], []
+    places, spans = np.arange(len(first)), []
     for labels in (truth, predicted):
-        inside = _goes_on(_before(labels, first), labels)
-        begins.append(_marks(labels).isin("BIES") & ~inside)
+        pairs, pair = distinct_pairs(_before(labels, first), labels)
+        inside = np.array([_goes_on(*both) for both in pairs], bool)[pair]
+        begins = np.array([_split(label)[0] != "O" for _, label in pairs], bool)[pair] & ~inside
         last = np.where(np.append(inside[1:], False), len(places), places)
-        ends.append(np.minimum.accumulate(last[::-1])[::-1])
-    right = begins[0] & begins[1] & (ends[0] == ends[1]) & (_kinds(truth) == _kinds(predicted))
-    return right.astype(float), begins[0].astype(float), begins[1].astype(float)
+        spans.append(
+            (begins, np.minimum.accumulate(last[::-1])[::-1], labels.map(lambda one: _split(one)[1]))
+        )
+    (true, true_end, true_kind), (found, found_end, found_kind) = spans
+    right = true & found & (true_end == found_end) & (true_kind == found_kind)
+    return right.astype(float), true.astype(float), found.astype(float)

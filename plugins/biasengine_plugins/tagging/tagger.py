@@ -8,23 +8,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from biasengine.plugin import Bools, CaseBase, InputError, Predictor, State, Symbols
+from biasengine.plugin import Answers, Bools, CaseBase, InputError, Predictor, State, Symbols
 from biasengine_plugins.tagging.common import require_classes
 from biasengine_plugins.tagging.history import CLAUSE
 from biasengine_plugins.tagging.morphology import analyse, learn
 from biasengine_plugins.tagging.window import TreebankWindow
-from biasengine_plugins.treebank import Treebank, blinded
+from biasengine_plugins.treebank import COLUMNS, Treebank, blinded
 
 if TYPE_CHECKING:
     from biasengine import Model
 
+_LEMMA, _UPOS, _FEATS = map(COLUMNS.index, ("lemma", "upos", "feats"))
 _HINT = "Give --tagger a model from `biasengine fit --task pos`."
 _SURE = "6"
 """The `guess-lead` of a guess that is all but certain."""
 _SURE_CASES_KEPT = 20_000
 
 
-def unsolved_cases(window: TreebankWindow) -> CaseBase:
+def _unsolved_cases(window: TreebankWindow) -> CaseBase:
     """The cases of `pos` for all words, without ids. The tagger fills in their earlier tags."""
     nil = window.word.where(window.place < 0)
     return window.cases(window.features() | dict.fromkeys(CLAUSE.names, nil), None, ~nil.present)
@@ -34,7 +35,7 @@ def word_cases(part: Treebank, solved: bool) -> CaseBase:
     """The cases of `pos`. If `solved`, just the words that have a tag, with the treebank's earlier tags."""
     window = TreebankWindow(part.sentences)
     if not solved:
-        return window.named(unsolved_cases(window), window.place >= 0)
+        return window.named(_unsolved_cases(window), window.place >= 0)
     cases, tagged = _solved_cases(part, window)
     return window.named(cases, tagged)
 
@@ -80,7 +81,7 @@ def fit_tagger(
     rows = model.rows
     tags = rows.column("guess")
     if not tagged.all():
-        every = model.predict(unsolved_cases(window)).predictions
+        every = model.predict(_unsolved_cases(window)).predictions
         codes = every.codes_in(tags.vocabulary, add=True).copy()
         codes[tagged] = tags.codes
         tags = Symbols(codes, tags.vocabulary)
@@ -90,8 +91,8 @@ def fit_tagger(
     return model.remove((spare + 1).tolist())
 
 
-def tag(part: Treebank, model: Predictor | Path) -> None:
-    """Give the words the lemmas, tags and FEATS that a tagger finds. Their lines stay as they are.
+def tag(part: Treebank, model: Predictor | Path, *, write: bool = False) -> Answers | None:
+    """Give the words the lemmas, tags and FEATS that a tagger finds.
 
     Parameters
     ----------
@@ -99,15 +100,33 @@ def tag(part: Treebank, model: Predictor | Path) -> None:
         The sentences. Only the words' forms are read.
     model
         A model of the task `pos`, or its file.
+    write
+        Whether to put the tags in the words' lines too. A word that had no tag also gets a LEMMA and FEATS
+        there, where it has none.
+
+    Returns
+    -------
+    Answers or None
+        The answer for each word, if there are words.
     """
     tagger = _opened(Path(model)) if isinstance(model, str | Path) else model
     window = TreebankWindow(part.sentences)
-    if window.words:
-        _set_tags(window, tagger.predict(unsolved_cases(window)).predictions, tagger.task_state)
+    if not window.words:
+        return None
+    answers = tagger.predict(_unsolved_cases(window))
+    _set_tags(window, answers.predictions, tagger.task_state, write)
+    return answers
 
 
-def _set_tags(window: TreebankWindow, tags: Symbols, morphology: State) -> None:
+def _set_tags(window: TreebankWindow, tags: Symbols, morphology: State, write: bool = False) -> None:
     for word, upos, lemma, feats in zip(window.words, tags, *analyse(morphology, window, tags), strict=True):
+        if write:
+            cells = word.line.split("\t")  # once, where `Word.write` would for each column
+            if not word.upos:
+                cells[_LEMMA] = word.lemma or lemma
+                cells[_FEATS] = cells[_FEATS].strip("_") or feats or "_"
+            cells[_UPOS] = upos
+            word.line = "\t".join(cells)
         word.lemma, word.upos, word.feats = lemma, upos, blinded(word.form, feats)
 
 

@@ -8,11 +8,9 @@ from biasengine_plugins.parser.task import LanguageOption, TreebankTask
 from biasengine_plugins.tagging import morphology
 from biasengine_plugins.tagging.common import in_groups, usual_classes, write_share
 from biasengine_plugins.tagging.history import CLAUSE
-from biasengine_plugins.tagging.tagger import unsolved_cases, word_cases
-from biasengine_plugins.tagging.window import TreebankWindow
-from biasengine_plugins.treebank import COLUMNS, Treebank
+from biasengine_plugins.tagging.tagger import tag, word_cases
+from biasengine_plugins.treebank import Treebank
 
-_LEMMA, _UPOS, _FEATS = map(COLUMNS.index, ("lemma", "upos", "feats"))
 _PAIRS = (
     *("prev1&word", "word&next1", "prev1-tag&word", "word&next1-usual", "word&next1-usual&next2-usual"),
     *("prev1-tag&prev2-tag", "prev1-tag&next1-usual", "next1-usual&next2-usual"),
@@ -63,19 +61,9 @@ class Pos(TreebankTask):
         return morphology.learn(parts, state)
 
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
-        window = TreebankWindow(part.sentences)
-        if words := window.words:
-            answers = model.predict(unsolved_cases(window))
-            analyses = morphology.analyse(model.task_state, window, answers.predictions)
-            for word, tag, lemma, feats in zip(words, answers.predictions, *analyses, strict=True):
-                cells = word.line.split("\t")  # once, where `Word.write` would for each column
-                if not word.upos:
-                    cells[_LEMMA] = word.lemma or lemma
-                    cells[_FEATS] = cells[_FEATS].strip("_") or feats or "_"
-                cells[_UPOS] = tag
-                word.line = "\t".join(cells)
-            if proba:
-                write_share(words, answers, "UposShare")
+        answers = tag(part, model, write=True)
+        if answers and proba:
+            write_share([word for one in part.sentences for word in one.words], answers, "UposShare")
         return part.conllu()
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from biasengine.plugin import Bools, CaseBase, Classes, Ints, Predictor, State, Symbols, hookimpl
 from biasengine_plugins.parser.gold import mentions
 from biasengine_plugins.parser.task import TreebankTask
-from biasengine_plugins.tagging.common import require_classes, usual_classes, write_share
+from biasengine_plugins.tagging.common import in_groups, require_classes, usual_classes, write_share
 from biasengine_plugins.tagging.history import CLAUSE
 from biasengine_plugins.tagging.window import TreebankWindow, spelling
 from biasengine_plugins.tasks import _wordnet
-from biasengine_plugins.treebank import Sentence, Treebank
+from biasengine_plugins.treebank import Sentence, Treebank, Word
 
 _NOUNS = ("NOUN", "PROPN")
 _VERBS = ("VERB", "AUX")
@@ -36,27 +36,40 @@ class Semclass(TreebankTask):
             "ambiguity(lemma, [phrase-first, phrase-last, left-noun, right-noun])"
             ' | guess(pairs=["lemma&tag", "lemma-classes&tag", "phrase-last-usual&tag", "phrase-before&tag",'
             ' "phrase-size&tag", "phrase-determiner&tag&feats", "left-noun-usual&phrase-before",'
-            ' "right-noun-usual&phrase-after"])'
-            ' | uniform + 2*focus(guess) | keep("guess*", lemma, category) -> knn(k=50, vote=exponential)'
+            ' "right-noun-usual&phrase-after"], passes=5, averaged=3, least=0.05, keep=[lemma, category])'
+            " | uniform + 2*focus(guess) -> knn(k=50, vote=exponential)"
         )
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         self.prepare(part)
         window = TreebankWindow(part.sentences)
         if not solved:
-            wanted = _to_answer(window, self.state)
+            wanted = _to_answer(window.words, self.state)
             return window.named(window.cases(self._features(window), None, wanted), wanted)
-        general = _general(part)
-        kinds = Symbols.of([kind for one in part.sentences for kind in _classes(one, general, part.file)])
+        general, kinds = _general(part), _kinds(part)
         require_classes(part, kinds, "a type in `Entity=` or `Supersense=` in its MISC column")
         cases = window.named(window.cases(self._features(window), kinds, kinds.present), kinds.present)
         if not self.tagger:
             return cases
         # A word that the tagger took for no noun gets no answer from `write`, and so counts as wrong.
-        answered, labels = _to_answer(window, {"verbs": not general})[kinds.present], cases.classes.labels
+        answered, labels = (
+            _to_answer(window.words, {"verbs": not general})[kinds.present],
+            cases.classes.labels,
+        )
         return replace(
             cases, classes=Classes(np.where(answered, cases.classes.codes, len(labels)), (*labels, ()))
         )
+
+    def words(self, part: Treebank, solved: bool) -> list[Word]:
+        """The words whose cases `extract` gives, in the same order."""
+        self.prepare(part)
+        words = [word for sentence in part.sentences for word in sentence.words]
+        return list(
+            itertools.compress(words, _kinds(part).present if solved else _to_answer(words, self.state))
+        )
+
+    def stored_classes(self, cases: CaseBase) -> Classes:
+        return in_groups(cases)
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
         return {"lookup": usual_classes(training, problems, "lemma")}
@@ -71,7 +84,7 @@ class Semclass(TreebankTask):
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
         self.prepare(part)
         window = TreebankWindow(part.sentences)
-        wanted = _to_answer(window, model.task_state)
+        wanted = _to_answer(window.words, model.task_state)
         if words := list(itertools.compress(window.words, wanted)):
             answers = model.predict(window.cases(self._features(window), None, wanted))
             for word, kind in zip(words, answers.predictions, strict=True):
@@ -125,14 +138,20 @@ class Semclass(TreebankTask):
         }
 
 
-def _to_answer(window: TreebankWindow, state: State) -> Bools:
+def _to_answer(words: list[Word], state: State) -> Bools:
     tags = _NOUNS + _VERBS if state and state["verbs"] else _NOUNS
-    return np.array([word.upos in tags for word in window.words], bool)
+    return np.array([word.upos in tags for word in words], bool)
 
 
 def _general(part: Treebank) -> bool:
     """Whether it has entity types, which then are the classes even if it has supersenses too."""
     return any(word.misc("Entity") for sentence in part.sentences for word in sentence.words)
+
+
+def _kinds(part: Treebank) -> Symbols:
+    """The class of each word of `part`, or nil."""
+    general = _general(part)
+    return Symbols.of([kind for one in part.sentences for kind in _classes(one, general, part.file)])
 
 
 def _classes(sentence: Sentence, general: bool, file: str) -> list[str]:

@@ -22,6 +22,7 @@ from biasengine.plugin import (
 from biasengine_plugins.tagging import names, spans
 from biasengine_plugins.tagging.common import in_groups, usual_classes, winning_shares
 from biasengine_plugins.tagging.history import TWO_TAGS
+from biasengine_plugins.tagging.pairs import distinct_pairs
 from biasengine_plugins.tagging.tokens import Tokens
 from biasengine_plugins.tagging.walk import reading_order
 from biasengine_plugins.tagging.window import Window, pattern
@@ -77,11 +78,8 @@ class Sequence(Task):
 
     def adapt(self, cases: Batch, case: Ints, classes: Symbols) -> Symbols:
         """A stored `I-PER` votes for `B-PER` where the word before is in no span of that kind."""
-        labels = classes.map(lambda label: "I" if label == _INSIDE else label)
-        # Nil is no label to go on from, so any other `I` is made to follow itself.
-        previous = cases.column("prev1-tag")[case].codes_in(labels.vocabulary, add=True)
-        previous = Symbols(np.where(classes == "I", labels.codes, previous), labels.vocabulary)
-        return spans.well_formed(previous, labels)
+        pairs, places = distinct_pairs(cases.column("prev1-tag")[case], classes)
+        return Symbols.of([_vote(previous, stored) for previous, stored in pairs])[places]
 
     def solve(self, cases: CaseBase, classify: Callable[[Batch], Answers]) -> Answers:
         return TWO_TAGS.solve(cases, classify)
@@ -111,6 +109,12 @@ class Sequence(Task):
         answers = model.predict(_cases(part, Window(part.columns[0], part.lengths), None))
         shares = [[f"{share:.3f}" for share in winning_shares(answers).tolist()]] if proba else []
         return part.with_columns(answers.predictions.tolist(), *shares)
+
+
+def _vote(previous: str, stored: str) -> str:
+    if stored == "I":
+        return stored
+    return spans.well_formed(previous, "I" if stored == _INSIDE else stored)
 
 
 def _cases(part: Tokens, window: Window, labels: Symbols | None) -> CaseBase:
