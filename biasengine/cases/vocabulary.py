@@ -15,6 +15,7 @@ from biasengine.cases.hashing import hash_texts, mix
 
 _FEW_CODES = 24
 _NOT_ASKED = -2
+_CODES_AT_ONCE = 1 << 14
 
 
 class _Codes(dict[str, int]):
@@ -91,7 +92,7 @@ class Vocabulary:
         """The number that each of `codes` stands for; NaN for nil and for any that is no finite number."""
         numbers = self._numbers
         if self._only_numbers:
-            return numbers[codes]
+            return _taken(numbers, codes)
         if len(numbers) < len(self):
             numbers = self._numbers = np.concatenate([numbers, np.full(2 * len(self) - len(numbers), np.inf)])
         if (unread := np.isinf(found := numbers[codes])).any():
@@ -168,6 +169,15 @@ class Vocabulary:
     def _look_up(self, other: "Vocabulary", codes: Ints, add: bool) -> Ints:
         texts, find = other.texts_of(codes), self._codes.get
         return self.encode(texts) if add else np.array([find(text, -1) for text in texts], np.int32)
+
+
+def _taken(numbers: Floats, codes: Ints) -> Floats:
+    """`numbers[codes]`, in pieces, since NumPy would first copy all the codes as 64-bit integers."""
+    flat, taken = codes.ravel(), np.empty(codes.size)
+    for start in range(0, len(flat), _CODES_AT_ONCE):
+        piece = slice(start, start + _CODES_AT_ONCE)
+        numbers.take(flat[piece], out=taken[piece], mode="clip")
+    return taken.reshape(codes.shape)
 
 
 def _number(text: str) -> float:

@@ -24,8 +24,9 @@ from biasengine.retrieval.search import Found, Search
 
 _Estimator: TypeAlias = ManhattanEstimator | ProductEstimator
 
-_PAIRS_AT_ONCE = 1 << 22
+_PAIRS_AT_ONCE = 1 << 21
 _CELLS_AT_ONCE = 1 << 16
+_WIDE = 100
 _SPARE_FOR_RINGS = 4
 """Equal distances make one ring, so k rings take more than k rows."""
 
@@ -47,7 +48,10 @@ class DenseIndex:
         stored = len(self._codes)
         if 4 * _first_guesses(search) > stored or not len(search) or not _worth_estimating(search):
             return reference.scan(self._codes, self._labels, search)
-        parts, step = [], max(1, _PAIRS_AT_ONCE // stored)
+        # BLAS copies the stored rows for each call, so wide ones are met by more problem rows at once.
+        wide = search.vectors[0].stored.shape[1] > _WIDE
+        parts: list[Found] = []
+        step = max(1, _PAIRS_AT_ONCE * (2 if wide else 1) // stored)
         for alike in alike_rows(search.vectors, len(search)):
             estimators = self._estimators_for(search.take(alike[:1]))
             pieces = np.array_split(alike, -(-len(alike) // step))

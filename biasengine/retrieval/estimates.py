@@ -16,7 +16,7 @@ PADDING = 512
 """The stored rows are padded to a multiple of this, with rows that are infinitely far."""
 _ROUNDING = 2.0**-23
 _FARTHEST = 1e12
-"""Problem points are clipped to this, so that no float32 overflows. A lower bound stays one."""
+"""Points are clipped to this, so that no float32 overflows. A lower bound stays one."""
 _TINY = 1e-30
 """More than all that can underflow."""
 _CELLS_AT_ONCE = 1 << 16
@@ -107,9 +107,9 @@ class ProductEstimator:
         self._factors = self._weights / (self._heaviest or 1.0)
         self._extent, self._centre = 1.0, np.zeros(stored.shape[1])
         if not self._cosine:
-            low, high = stored.min(axis=0), stored.max(axis=0)
-            self._centre = stored[:: len(stored) // 256 + 1].mean(axis=0)
-            self._extent = max(float(((high - low) * self._factors).max()), 1e-150)
+            sample = stored[:: len(stored) // 256 + 1]
+            self._centre = sample.mean(axis=0)
+            self._extent = float((np.ptp(sample, axis=0) * self._factors).max()) + 1e-150
         self._shrink = 1 - 2 * (stored.shape[1] + 8) * _ROUNDING
         # The last column holds |b|², less all the error that it can be blamed for.
         self._rows = np.zeros((padded(len(stored)), stored.shape[1] + 1), np.float32)
@@ -122,14 +122,15 @@ class ProductEstimator:
         if self._cosine:
             return directions(points * self._factors)
         placed = points - self._centre
-        placed *= self._factors / self._extent
-        return placed
+        with np.errstate(over="ignore"):
+            placed *= self._factors / self._extent
+        return placed.clip(-_FARTHEST, _FARTHEST, out=placed)
 
     def suits(self, vectors: Vectors) -> bool:
         return bool((vectors.weights == self._weights).all())
 
     def estimate(self, vectors: Vectors) -> Estimates:
-        points = np.clip(self._placed(vectors.problem), -_FARTHEST, _FARTHEST)
+        points = self._placed(vectors.problem)
         left = np.ones((len(points), points.shape[1] + 1), np.float32)
         left[:, :-1] = -2 * points
         values = left @ self._rows.T

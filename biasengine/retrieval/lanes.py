@@ -196,13 +196,3 @@ def first_bit(b: Any, bits: Any) -> Any:
 def count_bits(b: Any, bits: Any) -> Any:
     """How many bits are set."""
     return b.ctpop(bits)
-
-
-@_operation(types.none, _array, _at)
-def prefetch(b: Any, array: Any, at: Any) -> None:
-    """Start to bring `array[at]` into the processor's cache."""
-    address = b.bitcast(b.gep(array, [at]), cgutils.voidptr_t)
-    kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-    b.call(
-        cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0"), [address, *map(_INT, (1, 3, 1))]
-    )

@@ -44,11 +44,15 @@ def distinct_numbers(numbers: Floats) -> tuple[Floats, Ints]:
     if not compiling_pays(50 * len(numbers)):
         different, places = np.unique(numbers, return_inverse=True)
         return np.concatenate([[np.nan], different]), places.astype(np.int32) + 1
-    from biasengine.retrieval.numerals import number_in_turn
+    from biasengine.retrieval.numerals import PILES, number_in_turn
 
     found, codes = np.empty(len(numbers) + 1), np.empty(len(numbers), np.int32)
-    table = np.zeros(2 << len(numbers).bit_length(), np.int32)
-    count = number_in_turn(read_only(numbers.view(np.int64)), table, found.view(np.int64), codes)
+    scratch = (
+        np.zeros(PILES + 1, np.int64),
+        np.empty(2 << len(numbers).bit_length(), np.int32),
+        np.empty_like(codes),
+    )
+    count = number_in_turn(read_only(numbers.view(np.int64)), *scratch, found.view(np.int64), codes)
     found[0] = np.nan
     return found[:count] if 2 * count > len(found) else found[:count].copy(), codes
 
