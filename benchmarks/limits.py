@@ -48,6 +48,18 @@ def workbook_bomb():
     return "bomb.xlsx"
 
 
+def workbook_with_huge_text():
+    with (
+        zipfile.ZipFile(workbook("text.xlsx", "B1")) as small,
+        zipfile.ZipFile("huge.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name in small.namelist():
+            before, word, after = small.read(name).partition(b"<t>word")
+            with archive.open(name, "w") as member:
+                member.writelines([before, word, *[b"x" * 2**20] * (900 if word else 0), after])
+    return "huge.xlsx"
+
+
 def outsize_model():
     with Path("large.model").open("wb") as file:
         file.write(b"biasengine model\n" + (2**62).to_bytes(8, "little"))
@@ -87,6 +99,12 @@ def trials():
     yield "words in a sentence", ["eval", "--task", "pos", text("long.conllu", sentence)], "limit of 10,000"
     yield ".gz of 4 GiB", ["eval", packed_bomb()], "limit of 1,024 MiB"
     yield "xlsx of over 1 GiB", ["eval", workbook_bomb()], "limit of 1,024 MiB"
+    yield "xlsx, a text of 900 MiB", ["eval", workbook_with_huge_text()], "limit of 1 MiB"
+    yield (
+        "JSON, an object in an array",
+        ["eval", text("long.json", '[{"a": "' + "x" * 50_000_000)],
+        "1,000,000",
+    )
     yield "xlsx, a far cell", ["eval", workbook("far.xlsx", "XFD1048576")], "limit of 10,000,000"
     yield "model that claims 4 EiB", ["predict", outsize_model(), small], "cut short or was altered"
 

@@ -4,6 +4,7 @@ usage: reading.py [ROWS]
 Times are processor time, the least of three runs. Memory is the peak that reading adds to a process.
 """
 
+import functools
 import json
 import logging
 import random
@@ -72,14 +73,27 @@ def written(folder, rows, suffix):
     return path
 
 
+def sparse(folder, rows):
+    """Sparse ARFF: 2,000 attributes, of which each row gives 16."""
+    chance, path = random.Random(rows), folder / f"sparse{rows}.arff"
+    with path.open("w") as file:
+        print("@relation words", *(f"@attribute w{n} numeric" for n in range(2000)), sep="\n", file=file)
+        print("@attribute class {a,b}\n@data", file=file)
+        for _ in range(rows):
+            given = (f"{column} {chance.randint(1, 3)}" for column in sorted(chance.sample(range(2000), 16)))
+            print(f"{{{','.join(given)},2000 {chance.choice('ab')}}}", file=file)
+    return path
+
+
 def main(folder, rows):
     logging.disable()
     sizes = 10, rows, rows * 10
     for size in sizes:
         table(folder, size)
     print(f"{'format':9}{rows:>13,} rows{rows * 10:>13,} rows    time  memory")
-    for suffix in SUFFIXES:
-        tiny, *others = (written(folder, size, suffix) for size in sizes)
+    for suffix in [*SUFFIXES, "sparse"]:
+        make = sparse if suffix == "sparse" else functools.partial(written, suffix=suffix)
+        tiny, *others = (make(folder, size) for size in sizes)
         costs = [measured("read", tiny, path) for path in others]
         cells = "".join(f"{seconds:8.2f} s{memory:5.0f} MB" for seconds, memory in costs)
         ratios = "".join(f"{large / small:7.1f}×" for small, large in zip(*costs, strict=True))

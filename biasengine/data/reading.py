@@ -1,93 +1,34 @@
 """From file names and options to cases, through the formats and tasks that plugins offer."""
 
 import copy
-import functools
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from biasengine.cases.casebase import CaseBase, Provenance
-from biasengine.core.errors import InputError, choices, notice
+from biasengine.core.errors import InputError, choices
 from biasengine.core.files import STANDARD_STREAM, Source
 from biasengine.core.progress import working
 from biasengine.data import datasets, frames, mismatches
 from biasengine.data.format_choice import choose_format
 from biasengine.data.options import (
-    OWN_OPTIONS,
-    ROLE_OPTIONS,
-    declared_options,
     flag,
-    is_built_in,
-    option_name,
-    option_value,
-    plain,
 )
+from biasengine.data.reading_options import DEFAULT_TASK, FORMATS, NOTES, ReadingOptions
 from biasengine.data.roles import Roles
 from biasengine.plugin.formats import Expected, Format, Rows
 from biasengine.plugin.offers import Offer
-from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 
-DEFAULT_TASK = "biasengine.table"
-# Recorded among the options: the format of each ending of the training files, what the formats noted of
-# those files, and a hash of each file that an option names.
-_FORMATS, _NOTES, _DIGESTS = "formats", "notes", "digests"
 
-
-class Reader:
+class Reader(ReadingOptions):
     """Reads files as `options` say. `defaults`, from a model or a settings file, may go unused."""
 
-    def __init__(
-        self,
-        registry: Registry,
-        options: Mapping[str, Any],
-        defaults: Mapping[str, Any] | None = None,
-        task_state: Any = None,
-    ) -> None:
-        self.registry, self._task_state = registry, task_state
-        self._given = {option_name(name): value for name, value in options.items() if value is not None}
-        self.options = {**(defaults or {}), **self._given}
-        self._used = {_FORMATS, _NOTES, _DIGESTS, *(p.name for p in (*OWN_OPTIONS, *ROLE_OPTIONS))}
-        self._roles: Roles | None = None
-        """The columns that options name in the file that is being read."""
-
-    @functools.cached_property
-    def task_offer(self) -> Offer:
-        """The task that the options name; by default, the one for tables and case files."""
-        return self.registry.find(self.options.get("task", DEFAULT_TASK), "task")
-
-    @functools.cached_property
-    def task(self) -> Task:
-        """That task, built with the options."""
-        task: Task = self._build(self.task_offer)
-        if self._task_state is not None:
-            task.state = self._task_state
-        return task
-
-    def _build(self, offer: Offer) -> Any:
-        keywords = {}
-        for parameter in offer.parameters:
-            name = parameter.written
-            self._used.add(name)
-            if name in self.options:
-                keywords[parameter.name] = value = option_value(parameter, self.options[name])
-                if isinstance(value, Path):  # so that a model finds the file from any folder
-                    self.options[name] = value
-                    self._note_digest(name, value)
-            elif parameter.default is REQUIRED:
-                raise InputError(f"the {offer.kind} `{offer.name}` needs {flag(name)}", parameter.help)
-        with offer.guard():
-            return offer.target(**keywords)
-
-    def _note_digest(self, name: str, path: Path) -> None:
-        digests, now = self.options.get(_DIGESTS, {}), mismatches.digest(path)
-        if now and (name in self._given or name not in digests):
-            self.options[_DIGESTS] = {**digests, name: now}
-        elif now and now != digests[name]:
-            notice(f"{path} has changed since the model was fitted with it as {flag(name)}; fit it again")
+    _roles: Roles | None = None
+    """The columns that options name in the file that is being read."""
 
     def format_for(self, source: Source, *, writing: bool = False) -> tuple[Offer, Format]:
         """The format of a file, as offered and as built with the options."""
@@ -111,7 +52,7 @@ class Reader:
 
     def _format_named(self, source: Source) -> str | None:
         """The format that was asked for; else that of training files with such a name."""
-        earlier: dict[str, str] = self.options.get(_FORMATS, {})
+        earlier: dict[str, str] = self.options.get(FORMATS, {})
         if isinstance(source, frames.FrameSource):
             return frames.FORMAT
         if "format" in self._given:
@@ -148,8 +89,8 @@ class Reader:
             for source, (offer, _) in zip(sources, formats, strict=True)
             if not isinstance(source, frames.FrameSource)
         }
-        self.options.setdefault(_FORMATS, endings)
-        self.options[_NOTES] = notes = copy.deepcopy(self.options.get(_NOTES, {}))
+        self.options.setdefault(FORMATS, endings)
+        self.options[NOTES] = notes = copy.deepcopy(self.options.get(NOTES, {}))
         expected = replace(expected, notes=notes, columns=self.task.table_columns)
         if expected.columns:
             # The features of the stored cases are the task's own, and no table has them.
@@ -172,34 +113,7 @@ class Reader:
 
     def _reads_first(self, expected: Expected) -> bool:
         """Whether no cases have been read before with these options."""
-        return _FORMATS not in self.options and expected.features is None
-
-    def _named_columns(self, format_offer: Offer) -> dict[str, str]:
-        """The column that each of `--group`, `--weight` and `--order` names, by flag."""
-        named = {p.name: p for p in ROLE_OPTIONS if self.options.get(p.name) is not None}
-        for offer in (self.task_offer, format_offer):
-            for parameter in offer.parameters:
-                if named.pop(parameter.written, None) and not is_built_in(offer):
-                    notice(
-                        f"{flag(parameter.written)} is taken as the option of the {offer.kind} "
-                        f"`{offer.name}`, not as the built-in one"
-                    )
-        return {flag(name): option_value(parameter, self.options[name]) for name, parameter in named.items()}
-
-    def _refuse_unused(self, formats: Sequence[Offer]) -> None:
-        for name in self._given.keys() - self._used:
-            takers = [
-                o for o in self.registry.offers("task", "format") if name in (p.written for p in o.parameters)
-            ]
-            if not takers:
-                raise InputError(
-                    f"there is no option `{name}`", choices(name, declared_options(self.registry), "options")
-                )
-            here = ", ".join(dict.fromkeys(offer.name for offer in formats))
-            raise InputError(
-                f"{flag(name)} means nothing to the task {self.task_offer.name} or the format {here}",
-                f"Leave it out. It belongs to: {', '.join(f'the {o.kind} {o.name}' for o in takers)}.",
-            )
+        return FORMATS not in self.options and expected.features is None
 
     def task_for(self, part: object) -> tuple[Offer, Task]:
         """The task for a part. Cases that were extracted before pass through any task as they are."""
@@ -253,19 +167,20 @@ class Reader:
             flags = [flag(p.written) for p in self.task_offer.parameters if p.types != [Path]] if task else []
             hint = f"Check the input, and {' and '.join(flags) or 'the options'}."
             raise InputError(f"no cases{task} were found", hint, file=names or None)
-        if is_training and self.task_offer.qualified == DEFAULT_TASK:
-            mismatches.doubt_one_class(cases, names, table=bool(self.options[_NOTES]))
+        if is_training:
+            self._check_training(cases, names)
         if len(sources) > 1 and self.task.reads == "cases":
             mismatches.doubt_ids(cases, "these files")
         return replace(cases, provenance=Provenance(self.recorded(), task_state))
 
-    def recorded(self) -> dict[str, Any]:
-        """The options that a model keeps. An encoding belongs to one file, and would misread the next."""
-        kept = {name: plain(value) for name, value in self.options.items() if name in self._used}
-        kept.pop("encoding", None)
-        if not kept.get(_NOTES):
-            kept.pop(_NOTES, None)
-        return dict(sorted({**kept, "task": self.task_offer.qualified}.items()))
+    def _check_training(self, cases: CaseBase, files: str) -> None:
+        if self.task_offer.qualified == DEFAULT_TASK:
+            mismatches.doubt_one_class(cases, files, table=bool(self.options[NOTES]))
+        try:
+            self.task.check(cases)
+        except InputError as error:
+            error.file = error.file or files
+            raise
 
 
 def _expected_after(part: Rows, expected: Expected) -> Expected:

@@ -41,6 +41,7 @@ class DecimalCommas:
 
     def convert(self, names: Sequence[str], codes: Ints, vocabulary: Vocabulary) -> None:
         """Change the `codes` of rows × `names` in place."""
+        undecided = {}
         for name, column in zip(names, codes.T, strict=True):
             if self.has_commas.get(name) is False:
                 continue
@@ -50,6 +51,13 @@ class DecimalCommas:
                 self.has_commas[name] = verdict
             if self.has_commas.get(name):
                 column[:] = vocabulary.encode(self._with_points(name, texts))[places]
+            elif name not in self.has_commas:
+                undecided[name] = texts
+        if self.points == "unknown" and any(self.has_commas.values()):
+            for name, texts in undecided.items():
+                if doubtful := next(filter(_POINT_OR_THOUSANDS.fullmatch, texts), None):
+                    self.has_commas[name] = False
+                    self._tell_of_point(name, doubtful, thousands=False)
 
     def _with_points(self, name: str, texts: list[str]) -> list[str]:
         doubtful = set(filter(_POINT_OR_THOUSANDS.fullmatch, texts))
@@ -67,12 +75,15 @@ class DecimalCommas:
         words = {*texts} - {*numbers, ""}
         commas = [text for text in numbers if "," in text]
         numeric = len(words) <= min(_MOST_WORDS, len(numbers) - 1) or not words
-        if not commas:
-            return None if numeric and not any(map(_POINTED.fullmatch, words)) else False
+        if not commas and (not numeric or any(map(_POINTED.fullmatch, words))):
+            return False
+        in_training = self.expected.features is None
+        if not commas and not (self.certain and in_training and any("." in text for text in numbers)):
+            return None
         verdict = self.certain or (numeric and not all(map(_COMMA_OR_THOUSANDS.fullmatch, commas)))
-        if verdict:
+        if verdict and commas:
             notice(f"{self.file}: `{name}` has decimal commas, read as points (--decimal point keeps them)")
-        elif numeric:
+        elif not verdict and numeric:
             notice(
                 f"{self.file}: `{commas[0]}` in `{name}` may have a decimal or a thousands comma, so the "
                 "column is kept as typed; if they are decimal commas, add --decimal comma"
@@ -89,13 +100,16 @@ class DecimalCommas:
             return False
         as_trained = self.points == "unknown" and name in self.expected.notes.get(_THOUSANDS, ())
         verdict = self.certain or (not has_points and (has_commas or as_trained))
+        self._tell_of_point(name, example, thousands=verdict)
+        return verdict
+
+    def _tell_of_point(self, name: str, example: str, *, thousands: bool) -> None:
         read, remedy = (
             (example.translate(_TO_POINT), "is a decimal point, add --decimal point")
-            if verdict
+            if thousands
             else (example, "marks thousands, add --decimal comma")
         )
         notice(f"{self.file}: `{example}` in `{name}` is read as {read}; if its point {remedy}")
-        return verdict
 
 
 def doubt_commas(values: Iterable[str]) -> None:

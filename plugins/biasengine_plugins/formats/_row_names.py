@@ -22,9 +22,10 @@ def header_omits_row_names(header: Sequence[str], rows: Sequence[Sequence[str]],
     """
     if not all(len(cells) == len(header) + 1 for cells in rows) or not has_row_names(rows):
         return False
-    if not (header[0].strip(PADDING) and any(cells[-1].strip(PADDING) for cells in rows)):
-        return False  # each row ends with a separator
-    return surely_header or len(header) > _WIDEST_NOTE or not _starts_with_header(rows)
+    named = len(header) - (not header[-1].strip(PADDING))
+    if not (header[0].strip(PADDING) and any(cells[named].strip(PADDING) for cells in rows)):
+        return False  # the rows only end with a separator
+    return surely_header or named > _WIDEST_NOTE or not _starts_with_header(rows)
 
 
 def _starts_with_header(rows: Sequence[Sequence[str]]) -> bool:

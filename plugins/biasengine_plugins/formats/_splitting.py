@@ -59,8 +59,9 @@ def _tabbed(lines: Iterator[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         cells = line.rstrip("\n").split("\t")
         if '"' in line:
-            if len(cells) > width > 1 and len(joined := _join_quoted(line.rstrip("\n"))) == width:
-                cells = joined
+            if len(cells) > width > 1:
+                joined = _join_quoted(line.rstrip("\n"))
+                cells = joined if width <= len(joined) <= width + 1 else cells  # a row name makes one more
             cells = [_unquoted(cell) if '"' in cell else cell for cell in cells]
         width = width if width > 1 else len(cells)
         yield number, cells

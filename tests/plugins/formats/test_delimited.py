@@ -107,6 +107,13 @@ def test_a_comma_that_may_mark_thousands_gets_a_notice(caplog):
     assert "--decimal comma" in caplog.text
 
 
+def test_a_point_that_may_mark_thousands_beside_decimal_commas_gets_a_notice(caplog):
+    text = "count;size;class\n1.200;0,5;x\n"
+    assert rows(Csv(), text)[0][0] == {"count": "1.200", "size": "0.5"}
+    assert "`1.200` in `count` is read as 1.200; if its point marks thousands, add --decimal" in caplog.text
+    assert rows(Csv(decimal="comma"), text)[0][0] == {"count": "1200", "size": "0.5"}
+
+
 def test_a_case_read_as_the_header_gets_a_notice_and_so_does_the_reverse(caplog):
     read(Csv(), CLEAN)
     assert "looks like" not in caplog.text

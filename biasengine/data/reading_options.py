@@ -1,0 +1,114 @@
+"""The options of one reading: the task and the formats built from them, and what a model keeps."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from biasengine.core.errors import InputError, choices, notice
+from biasengine.data import mismatches
+from biasengine.data.options import (
+    OWN_OPTIONS,
+    ROLE_OPTIONS,
+    declared_options,
+    flag,
+    is_built_in,
+    option_name,
+    option_value,
+    plain,
+)
+from biasengine.plugin.offers import Offer
+from biasengine.plugin.parameters import REQUIRED
+from biasengine.plugin.registry import Registry
+from biasengine.plugin.tasks import Task
+
+DEFAULT_TASK = "biasengine.table"
+# Recorded among the options: the format of each ending of the training files, what the formats noted of
+# those files, and a hash of each file that an option names.
+FORMATS, NOTES, _DIGESTS = "formats", "notes", "digests"
+
+
+class ReadingOptions:
+    """Each of `options` must mean something to the task or a format; `defaults` need not."""
+
+    def __init__(
+        self,
+        registry: Registry,
+        options: Mapping[str, Any],
+        defaults: Mapping[str, Any] | None = None,
+        task_state: Any = None,
+    ) -> None:
+        self.registry, self._task_state = registry, task_state
+        self._given = {option_name(name): value for name, value in options.items() if value is not None}
+        self.options = {**(defaults or {}), **self._given}
+        self._used = {FORMATS, NOTES, _DIGESTS, *(p.name for p in (*OWN_OPTIONS, *ROLE_OPTIONS))}
+
+    @functools.cached_property
+    def task_offer(self) -> Offer:
+        """The task that the options name; by default, the one for tables and case files."""
+        return self.registry.find(self.options.get("task", DEFAULT_TASK), "task")
+
+    @functools.cached_property
+    def task(self) -> Task:
+        """That task, built with the options."""
+        task: Task = self._build(self.task_offer)
+        if self._task_state is not None:
+            task.state = self._task_state
+        return task
+
+    def _build(self, offer: Offer) -> Any:
+        keywords = {}
+        for parameter in offer.parameters:
+            name = parameter.written
+            self._used.add(name)
+            if name in self.options:
+                keywords[parameter.name] = value = option_value(parameter, self.options[name])
+                if isinstance(value, Path):  # so that a model finds the file from any folder
+                    self.options[name] = value
+                    self._note_digest(name, value)
+            elif parameter.default is REQUIRED:
+                raise InputError(f"the {offer.kind} `{offer.name}` needs {flag(name)}", parameter.help)
+        with offer.guard():
+            return offer.target(**keywords)
+
+    def _note_digest(self, name: str, path: Path) -> None:
+        digests, now = self.options.get(_DIGESTS, {}), mismatches.digest(path)
+        if now and (name in self._given or name not in digests):
+            self.options[_DIGESTS] = {**digests, name: now}
+        elif now and now != digests[name]:
+            notice(f"{path} has changed since the model was fitted with it as {flag(name)}; fit it again")
+
+    def _named_columns(self, format_offer: Offer) -> dict[str, str]:
+        """The column that each of `--group`, `--weight` and `--order` names, by flag."""
+        named = {p.name: p for p in ROLE_OPTIONS if self.options.get(p.name) is not None}
+        for offer in (self.task_offer, format_offer):
+            for parameter in offer.parameters:
+                if named.pop(parameter.written, None) and not is_built_in(offer):
+                    notice(
+                        f"{flag(parameter.written)} is taken as the option of the {offer.kind} "
+                        f"`{offer.name}`, not as the built-in one"
+                    )
+        return {flag(name): option_value(parameter, self.options[name]) for name, parameter in named.items()}
+
+    def _refuse_unused(self, formats: Sequence[Offer]) -> None:
+        for name in self._given.keys() - self._used:
+            takers = [
+                o for o in self.registry.offers("task", "format") if name in (p.written for p in o.parameters)
+            ]
+            if not takers:
+                raise InputError(
+                    f"there is no option `{name}`", choices(name, declared_options(self.registry), "options")
+                )
+            here = ", ".join(dict.fromkeys(offer.name for offer in formats))
+            raise InputError(
+                f"{flag(name)} means nothing to the task {self.task_offer.name} or the format {here}",
+                f"Leave it out. It belongs to: {', '.join(f'the {o.kind} {o.name}' for o in takers)}.",
+            )
+
+    def recorded(self) -> dict[str, Any]:
+        """The options that a model keeps. An encoding belongs to one file, and would misread the next."""
+        kept = {name: plain(value) for name, value in self.options.items() if name in self._used}
+        kept.pop("encoding", None)
+        if not kept.get(NOTES):
+            kept.pop(NOTES, None)
+        return dict(sorted({**kept, "task": self.task_offer.qualified}.items()))
