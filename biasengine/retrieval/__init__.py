@@ -8,7 +8,7 @@ from biasengine.retrieval.dense import DenseIndex
 from biasengine.retrieval.index import Index
 from biasengine.retrieval.reference import scan
 from biasengine.retrieval.search import TIE, Found, Line, Search, Table
-from biasengine.retrieval.start_up import gaps, worth_indexing
+from biasengine.retrieval.start_up import compiling_pays, gaps, worth_indexing
 from biasengine.retrieval.vectors import Vectors
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Vectors",
     "build",
     "compiled",
+    "compiling_pays",
     "gaps",
     "scan",
     "worth_indexing",
@@ -31,12 +32,13 @@ __all__ = [
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def compiled(function: _Function) -> _Function:
+def compiled(function: _Function, *, allocates: bool = True) -> _Function:
     """A decorator that compiles a plugin's own loop, as `numba.njit` does.
 
     The code is cached on disk and runs without the GIL, and the user gets a notice when it is compiled.
-    Since this loads Numba, use it in a module that is imported only when the loop is needed.
+    Since this loads Numba, use it in a module that is imported only when the loop is needed. With
+    `allocates=False` the loop may make no arrays, and loads in half the time.
     """
     from biasengine.retrieval import compiler
 
-    return compiler.compiled(function, allocates=True)
+    return compiler.compiled(function, allocates)
