@@ -78,6 +78,7 @@ def command(
     for name in set(data) & set(tests):
         notice(f"{name} is both learned from and tested on, so each of its cases finds itself")
     cases = reader.read(data)
+    plans = plans if expressions else labelled_plans([reader.task.recommended_for(cases)], session.plan)
     test = session.read_like(cases, tests, solved=True) if tests else None
     experiment = Experiment(
         cases,

@@ -11,7 +11,7 @@ from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
 from biasengine.evaluation.judging import first_options, judge, without_votes
-from biasengine.model.default import default_answers
+from biasengine.model.default import default_answers, mean_answers
 from biasengine.plan.training import TrainingSet
 from biasengine.plugin.tasks import Task
 
@@ -29,9 +29,7 @@ def baseline_answers(task: Task, splits: Iterable[tuple[TrainingSet, CaseBase, I
 def _default(task: Task, training: TrainingSet, problems: Batch) -> Symbols:
     classes = training.stored_classes
     if classes.numeric:
-        weights = classes.weights_or_ones()
-        mean = math.fsum(first_options(classes).numbers() * weights) / (math.fsum(weights) or 1)
-        return Symbols.of(np.full(len(problems), mean))
+        return mean_answers(problems, classes.labels, classes.totals())
     return default_answers(task, problems, classes.labels, classes.totals(), training.seed)
 
 

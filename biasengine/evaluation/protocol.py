@@ -157,7 +157,9 @@ def evaluate(
     scored = None if test is None else as_cases(test, like=training, registry=registry)
     training, scored = with_groups(training, scored, groups)
     task = Reader(registry, {}, training.provenance.options).task
-    plans = labelled_plans(expressions or [task.recommended], lambda text: compile_plan(text, registry))
+    plans = labelled_plans(
+        expressions or [task.recommended_for(training)], lambda text: compile_plan(text, registry)
+    )
     experiment = Experiment(
         training,
         task,

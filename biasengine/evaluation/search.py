@@ -106,7 +106,7 @@ def search(
     suggested = None if start is None else compile_plan(start, registry)
     lenient = space is None
     if space is None:
-        suggested = suggested or compile_plan(reader.task.recommended, registry)
+        suggested = suggested or compile_plan(reader.task.recommended_for(cases), registry)
         space = parse(suggested_space(suggested, cases.batch))
         if limit == Budget():
             notice("searching all biases that suit; to bound the time, give a budget, such as 60s")

@@ -27,6 +27,8 @@ def suggested_space(start: Plan, cases: Batch) -> str:
 
     Only the shape of the cases is looked at, and nothing is fitted.
     """
+    if start.open_choices:  # its stages depend on the training cases, so it stands whole beside the rest
+        return _choice([str(start), suggested_space(compile_plan(DEFAULT_WEIGHTS, start.registry), cases)])
     registry, probe = start.registry, cases.take(slice(_CASES_PROBED))
     used = {stage.offer for stage in start.stages()}
 

@@ -11,6 +11,7 @@ from biasengine.model.model import Model
 from biasengine.plan.plan import Plan
 from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import explanation_view
+from biasengine.report.learned import learned_view
 from biasengine.report.plans import plan_view
 from biasengine.report.ratings import ratings_view
 from biasengine.report.scores import scores_view
@@ -36,7 +37,11 @@ def _view(shown: object) -> Iterable[Block]:
         case Plan():
             return plan_view(shown)
         case Model():
-            return [*plan_view(shown._plan), f"{counted(len(shown), 'case')} stored"]
+            return [
+                *plan_view(shown._plan),
+                f"{counted(len(shown), 'case')} stored",
+                *learned_view(shown.learned),
+            ]
         case Explanation():
             return explanation_view(shown)
         case Evaluation():

@@ -205,3 +205,26 @@ def test_data_frames_go_in_and_come_out(library):
     result = search(frame, "keep({a, c})", groups=frame["b"])
     table = result.to_frame(library)
     assert list(zip(table["expression"], table["accuracy"], strict=True)) == result.ranking
+
+
+@pytest.mark.parametrize("options", [["--folds", 3, "--stratify"], ["--loo"]])
+def test_numbers_are_scored_as_by_scikit_learn_beside_the_training_mean(cli, tmp_path, options):
+    metrics = pytest.importorskip("sklearn.metrics")
+    actual = np.array([300 + 90 * (row.features["a"] == "p") + n % 17 * 2.5 for n, row in enumerate(ROWS)])
+    write_csv(tmp_path / "t.csv", [replace(row, class_=str(y)) for row, y in zip(ROWS, actual, strict=True)])
+    command = "eval", "t.csv", "--regress", "-e", "keep(a)", *options, "--predictions", "p.csv"
+    found, written = json.loads(cli(*command, "--json").out), read(tmp_path / "p.csv")
+    said, fold_of = (np.array([float(row[key]) for row in written]) for key in ("prediction", "fold"))
+    means = [actual[fold_of != fold].mean() for fold in fold_of]
+    for scores, answers in (
+        (found["results"][0]["scores"], said),
+        (found["baseline_scores"]["default"], means),
+    ):
+        rmse = metrics.mean_squared_error(actual, answers) ** 0.5
+        assert scores == pytest.approx({"rmse": rmse, "r2": metrics.r2_score(actual, answers)})
+    assert found["results"][0]["accuracy"] is None
+    assert "cannot go with --regress" in cli(*command, "--score", "auc", code=2).err
+    searched = json.loads(
+        cli("search", "t.csv", "--regress", "-e", "keep({b, a})", "--folds", 3, "--json").out
+    )
+    assert (searched["objective"], searched["best"]) == ("rmse", "keep(a)")
