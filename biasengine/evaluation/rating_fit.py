@@ -57,19 +57,15 @@ class RatingFitter:
 
     def sample(self, space: Node, registry: Registry, budget: Budget, seed: int) -> None:
         """Score a few plans of each family of `space`, in a random order, until the budget is spent."""
-        grid, began, scored, unmet = (
-            grid_of(space, registry, keep_intervals=True),
-            time.monotonic(),
-            set(),
-            [],
-        )
+        grid = grid_of(space, registry, keep_intervals=True)
+        deadline = time.monotonic() + (budget.seconds or np.inf)
+        scored: set[Plan] = set()
+        unmet: list[UnmetNeedError] = []
         spaces.refuse_outsize(space, grid.size if budget == Budget() else grid.breadth, "Give a --budget.")
         for point in grid.covering():
             _check_ranges(Family(grid.tree(point), registry))
         for point in drawn_points(grid, seed):
-            if self.families and (
-                len(scored) >= budget.plans or time.monotonic() - began > (budget.seconds or np.inf)
-            ):
+            if self.families and (len(scored) >= budget.plans or time.monotonic() > deadline):
                 notice("the budget ran out before every choice was tried")
                 break
             family = Family(grid.tree(point), registry)
@@ -80,7 +76,8 @@ class RatingFitter:
             except UnmetNeedError as error:
                 unmet.append(error)
             else:
-                self.families += [family] * (not plans <= scored)
+                if not plans <= scored:  # or another way to settle the choices came to the same
+                    self.families.append(family)
                 scored |= plans
         if not self.families:
             raise unmet[0]

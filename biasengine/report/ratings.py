@@ -91,6 +91,7 @@ def _search_view(result: RatingSearch) -> list[Block]:
         ]
         for parameter in result.parameters
     ]
+    parameters: list[Block] = ["", Table(("parameter", "value", "95% interval", ""), rows, [1, 2])]
     held_out = (
         f"Publish the held-out figure: in {len(result.chosen)} folds, each {result.fitted.items.unit} was"
         " scored by a plan chosen without it."
@@ -101,7 +102,7 @@ def _search_view(result: RatingSearch) -> list[Block]:
         f"{counted(result.evaluated, 'plan')} fitted on {counted(result.training_cases, 'case')};"
         f" {_setting(result.fitted)}",
         f"best plan: {result.best}",
-        *(["", Table(("parameter", "value", "95% interval", ""), rows, [1, 2])] if rows else []),
+        *(parameters if rows else ()),
         "",
         correlations_table(result),
         "The fitted figure is optimistic, since the same ratings chose the plan.",

@@ -14,7 +14,7 @@ from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.results import Evaluation
 from biasengine.language.parse import parse
-from biasengine.language.print import quoted
+from biasengine.language.print import quoted, show
 from biasengine.model.container import is_model
 from biasengine.model.model import Model
 from biasengine.model.session import Session
@@ -81,8 +81,11 @@ class ScriptState(abc.ABC):
         return Reader(session.registry, given, inherited, cases.provenance.task_state)
 
     def _recommended(self) -> WrittenPlan:
-        task = self.session.task_of(self.require_loaded().cases)
-        return WrittenPlan(RECOMMENDED, self.session.named.get(RECOMMENDED) or parse(task.recommended))
+        cases = self.require_loaded().cases
+        task = self.session.task_of(cases)
+        usual, named = parse(task.recommended), self.session.named.get(RECOMMENDED)
+        own = named and show(named) != show(usual)  # by `let`
+        return WrittenPlan(RECOMMENDED, named if named and own else parse(task.recommended_for(cases)))
 
     def check_outputs(self, paths: Sequence[str], inputs: Sequence[str] = ()) -> None:
         """Refuse `paths` that cannot be written, or are among the scripts, loaded files and `inputs`."""

@@ -111,7 +111,9 @@ def parse_statement(source: Span, named: Mapping[str, Node], *, as_plan: bool = 
         elif tree.data == "apply" and not statement.words and _is_lone_number(child):
             statement.words.append(_word(child.children[0].children[0], source))
         elif child.data == "size":
-            statement.words.append(replace(_word(child.children[0], source), text="".join(child.children)))
+            statement.words.append(
+                replace(_word(child.children[0], source), text="".join(map(str, child.children)))
+            )
         elif child.data == "label":
             label = _label(_word(child.children[0], source), statement)
         elif child.data == "expression":

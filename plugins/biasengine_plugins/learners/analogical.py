@@ -100,7 +100,8 @@ class Analogical(Learner):
         voter, label, amount = map(np.concatenate, zip(*votes, strict=True))
         if not problems.want_neighbours:
             return Votes(voter, label, amount)
-        analogical_set = Neighbours(*map(np.concatenate, zip(*neighbours, strict=True)))
+        problem, stored, distance, pointers = map(np.concatenate, zip(*neighbours, strict=True))
+        analogical_set = Neighbours(problem, stored, distance, pointers)
         return Votes(voter, label, amount, neighbours=analogical_set, details={"gangs": gangs})
 
     def _analogical_set(
