@@ -17,6 +17,7 @@ MODULES = (
     "biasengine",
     "biasengine.plugin",
     "biasengine.retrieval",
+    "biasengine.server",
     "biasengine.store",
     "biasengine.testing",
     "biasengine_plugins.parser.task",

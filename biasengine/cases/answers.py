@@ -1,5 +1,6 @@
 """The answers to many problem cases."""
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -41,6 +42,18 @@ class Answers:
         within = slice(self.starts[case], self.starts[case + 1])
         pairs = zip(self.voted[within], self.amounts[within].tolist(), strict=True)
         return dict(sorted(pairs, key=lambda pair: (-pair[1], pair[0])))
+
+    def top(self, case: int, count: int) -> dict[str, float]:
+        """The votes of one case's `count` best answers: its prediction, then the others by size."""
+        within = np.arange(self.starts[case], self.starts[case + 1])
+        amounts, is_first = self.amounts[within], self.voted[within] == self.predictions[case]
+        if len(within) > count:
+            kept = is_first | (amounts >= np.partition(amounts, -count)[-count])
+            within, amounts, is_first = within[kept], amounts[kept], is_first[kept]
+        ranked = heapq.nsmallest(
+            count, zip((~is_first).tolist(), (-amounts).tolist(), self.voted[within], strict=True)
+        )
+        return {answer: -amount for _, amount, answer in ranked}
 
     def shares(self, classes: Sequence[str]) -> Floats:
         """Cases × `classes`: each one's share of the vote. The default rule's answer has all of it."""

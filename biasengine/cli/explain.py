@@ -14,6 +14,7 @@ from biasengine.model.explain import Explanation, find_case
 from biasengine.model.session import Session
 from biasengine.plan.diagnose import diagnose
 from biasengine.report.explanation import explanation_view
+from biasengine.report.short_explanation import short_view
 from biasengine.report.terminal import show, show_json
 
 _SHOWN_UNASKED = 5
@@ -24,7 +25,13 @@ _SHOWN_UNASKED = 5
 @options.expression
 @click.option("--case", "wanted", metavar="ID", multiple=True, help="A case's id or number; may be repeated.")
 @click.option("--all", "everything", is_flag=True, help=f"Every case, not only the first {_SHOWN_UNASKED}.")
-@click.option("--neighbours", type=click.IntRange(0), default=10, help="How many to list; by default, 10.")
+@click.option(
+    "--neighbours",
+    type=click.IntRange(0),
+    default=10,
+    help="How many --full and --json list; by default, 10.",
+)
+@click.option("--full", is_flag=True, help="Show every weight and neighbour, not only what decided.")
 @options.folds
 def command(
     session: Session,
@@ -33,8 +40,9 @@ def command(
     wanted: tuple[str, ...],
     everything: bool,
     neighbours: int,
+    full: bool,
 ) -> None:
-    """Show why a case gets its answer: each weight and the bias that gave it, the neighbours, the votes.
+    """Show why a case gets its answer: its rival, the features that decided, the nearest stored cases.
 
     Give a MODEL and its INPUT; or DATA, to see a case as cross-validation answers it.
     """
@@ -65,4 +73,5 @@ def command(
         if session.as_json:
             show_json(explanation.to_json())
         else:
-            show([""] * bool(place) + list(explanation_view(explanation)))
+            view = explanation_view(explanation) if full else short_view(explanation, stored_cases=neighbours)
+            show([*[""] * bool(place), *view])

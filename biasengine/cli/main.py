@@ -27,6 +27,7 @@ COMMANDS = {
     "predict": "Answer new input with a model.",
     "rate": "Score given forms or classes, and correlate them with ratings.",
     "explain": "Show why a case gets its answer.",
+    "serve": "Answer over HTTP with a model.",
     "cases": "Extract cases, or convert them to another format.",
     "repl": "Try plans at a prompt.",
     "run": "Run a script of the prompt's statements.",

@@ -2,7 +2,7 @@
 
     MAGIC | header length (8 bytes, little-endian) | header | arrays, each at a multiple of 64 | SHA-256
 
-The checksum covers all before it. Nothing is compressed, so a model is never larger than its file.
+The checksum covers all before it. Changes to the model may follow it, laid out in the same way.
 """
 
 import hashlib
@@ -84,10 +84,8 @@ def read(path: str | os.PathLike[str], *, mapped: bool = True) -> memoryview:
         ) from error
 
 
-def parse(data: memoryview, path: str) -> tuple[dict[str, Any], list[NDArray[Any]]]:
-    """The header and the arrays in the bytes of a model. `path` is what errors call it."""
-    if hashlib.sha256(data[:-_DIGEST]).digest() != data[-_DIGEST:]:
-        raise damaged(path)
+def parse(data: memoryview, path: str) -> tuple[dict[str, Any], list[NDArray[Any]], int]:
+    """The header and the arrays that `data` starts with, and their size. `path` is what errors call it."""
     try:
         end = _HEADER_START + int.from_bytes(data[len(MAGIC) : _HEADER_START], "little")
         header = json.loads(bytes(data[_HEADER_START:end]))
@@ -100,4 +98,7 @@ def parse(data: memoryview, path: str) -> tuple[dict[str, Any], list[NDArray[Any
             end += _padding(end) + arrays[-1].nbytes
     except Exception as error:
         raise damaged(path) from error
-    return header, arrays
+    end += _padding(end)
+    if hashlib.sha256(data[:end]).digest() != data[end : end + _DIGEST]:
+        raise damaged(path)
+    return header, arrays, end + _DIGEST

@@ -1,7 +1,8 @@
 """Why a case got its answer: the weights and who gave them, the neighbours, the votes."""
 
 import functools
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -14,12 +15,15 @@ from biasengine.cases.classes import Label
 from biasengine.core.errors import InputError, choices
 from biasengine.model.explanation import ExplainedRow, Explanation, Neighbour, WeightedFeature
 from biasengine.model.fitted import Decision, Fitted
+from biasengine.model.reasons import by_leaving_out, by_linear_models, find_rival
 from biasengine.model.vote import adapted_class
 from biasengine.plan.naming import layouts_of
+from biasengine.plan.relabel import Relabeller
 from biasengine.plugin.biases import Contributions
 
 __all__ = ["Answer", "Explanation", "display_order", "explain", "find_case"]
 BASELINE = "baseline"
+_MOST_NEIGHBOURS_SEEN = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,7 @@ class Answer:
 
     @classmethod
     def of(cls, decision: Decision) -> "Answer":
+        """The answer to the first case of a `decision`."""
         answers = decision.answers
         return cls(answers.predictions[0], answers.votes(0), bool(answers.by_default[0]), decision)
 
@@ -77,13 +82,30 @@ def explain(fitted: Fitted, cases: CaseBase, number: int, most_neighbours: int |
             0 if neighbours is None else int(np.count_nonzero(neighbours.row == row)),
             {stage: given[row] for stage, given in linear.items()},
         )
-        for row, features in enumerate(_features(decision))
+        for row, features in enumerate(_features(decision, fitted.relabeller))
     ]
     explained.sort(key=lambda row: -answer.votes.get(row.candidate or "", 0))
     case = cases[number]
     case = replace(case, id=case.id or str(number + 1))
     verdict = answer.prediction, answer.votes, answer.by_default
-    return Explanation(str(fitted.plan), case, *verdict, explained, _details(decision))
+    explanation = Explanation(str(fitted.plan), case, *verdict, explained, _details(decision))
+    rival, contested = find_rival(fitted, decision)
+    if rival is None:
+        return explanation
+    reasons = by_linear_models(case, explained, answer.prediction, rival)
+    if not (reasons and rows.answers is not None):  # among candidates, the linear model all but decides
+        reasons = (
+            by_leaving_out(fitted, problem.replace(seed=fitted.seed, source=None), decision, rival) + reasons
+        )
+    return replace(explanation, rival=rival, rival_neighbour=_speaking_for(contested, rival), reasons=reasons)
+
+
+def _speaking_for(decision: Decision, answer: str) -> Neighbour | None:
+    """The nearest of the neighbours that vote for `answer`."""
+    candidates = decision.problems.rows.answers
+    row, vote = (0, answer) if candidates is None else (candidates.tolist().index(answer), "yes")
+    nearest = itertools.islice(_each_neighbour(decision, row), _MOST_NEIGHBOURS_SEEN)
+    return next((found for found in nearest if found.votes_for == vote), None)
 
 
 def _contributions(fitted: Fitted, problem: Batch, rows: Batch) -> dict[str, list[Contributions]]:
@@ -93,7 +115,10 @@ def _contributions(fitted: Fitted, problem: Batch, rows: Batch) -> dict[str, lis
         if "contributions" in stage.offer.methods:
             before = relabeller.first(place).apply(problem.replace(seed=fitted.seed, source=None))
             found[stage.text] = stage.call("contributions", state, before)
-    found[learner.stage.text] = learner.stage.call("contributions", learner.state, rows)
+    owner = next(
+        (stage for stage in learner.stage.inner if "contributions" in stage.offer.methods), learner.stage
+    )
+    found[owner.text] = learner.stage.call("contributions", learner.state, rows)
     return {stage: given for stage, given in found.items() if given and len(given) == len(rows)}
 
 
@@ -145,13 +170,16 @@ def display_order(rows: Batch, row: int) -> list[int]:
     return sorted(columns, key=lambda c: (not present[c], order[c] < 0, order[c], rows.names[c]))
 
 
-def _features(decision: Decision) -> list[list[WeightedFeature]]:
+def _features(decision: Decision, relabeller: Relabeller) -> list[list[WeightedFeature]]:
     rows, weigher = decision.problems.rows, decision.weigher
     proposals = [
         (term.stage.text, np.broadcast_to(part, rows.shape), np.broadcast_to(where, rows.shape))
         for term, part, where in weigher.proposals(rows)
     ]
     steps = list(weigher.steps(rows, weigher.added(rows)))
+
+    brought = zip(relabeller.stages, itertools.pairwise(relabeller.attributes), strict=True)
+    added_by = {name: stage.text for stage, (before, after) in brought for name in {*after} - {*before}}
 
     def feature(row: int, column: int) -> WeightedFeature:
         shares: dict[str, float] = {}
@@ -162,22 +190,26 @@ def _features(decision: Decision) -> list[list[WeightedFeature]]:
         discards = (stage.text for stage, weights in steps if stage and weights[row, column] < added)
         weight = float(decision.problems.weights[row, column])
         value = rows.values[row, column] or None
+        name = rows.names[column]
         return WeightedFeature(
-            rows.names[column], value, weight, shares or {BASELINE: added}, next(discards, None)
+            name, value, weight, shares or {BASELINE: added}, next(discards, None), added_by.get(name)
         )
 
     return [[feature(row, column) for column in display_order(rows, row)] for row in range(len(rows))]
 
 
 def _neighbours(decision: Decision, row: int, most: int | None = None) -> list[Neighbour]:
+    return list(itertools.islice(_each_neighbour(decision, row), most))
+
+
+def _each_neighbour(decision: Decision, row: int) -> Iterator[Neighbour]:
     rows, weights, found = decision.problems.rows, decision.problems.weights[row], decision.votes.neighbours
     if found is None or not weights.any():
-        return []
+        return
     cells = zip(rows.names, rows.values[row], weights, strict=True)
     weighted = {name: value for name, value, weight in cells if weight}
     biases = [stage.text for stage in decision.weigher.plan.case_biases]
-    listed = []
-    for entry in np.flatnonzero(found.row == row)[:most].tolist():
+    for entry in np.flatnonzero(found.row == row).tolist():
         place = _place(decision, found.stored[entry])
         (part, within, number), case = decision.store.find(place), decision.store.case_of(place)
         features = {
@@ -187,7 +219,7 @@ def _neighbours(decision: Decision, row: int, most: int | None = None) -> list[N
         }
         steps = [case.weight, *(float(step[number]) for step in decision.case_weights[1:])]
         label = part.classes.labels[part.classes.codes[within]]
-        listed.append(
+        yield (
             Neighbour(
                 case,
                 float(found.distance[entry]),
@@ -201,7 +233,6 @@ def _neighbours(decision: Decision, row: int, most: int | None = None) -> list[N
                 dict(zip(biases, steps[1:], strict=True)),
             )
         )
-    return listed
 
 
 def _vote_of(decision: Decision, row: int, label: Label) -> str:

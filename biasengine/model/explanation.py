@@ -33,12 +33,32 @@ class Neighbour:
 
 @dataclass(frozen=True)
 class WeightedFeature:
+    """A feature of the problem case, with its final weight and where that came from."""
+
     name: str
     value: str | None
     weight: float
     shares: dict[str, float]
     """What each bias proposed."""
     discarded_by: str | None
+    added_by: str | None = None
+    """The relabel bias that brought this feature, if the case did not come with it."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """How much a feature does for the answer against its rival. A negative amount speaks for the rival."""
+
+    feature: str
+    value: str | None
+    model: str | None
+    """The stage whose linear model gives `score`; None if the amounts come from leaving the feature out."""
+    votes: float = 0.0
+    """How much of the answer's lead, in shares of the vote, is lost if the feature has no weight."""
+    distance: float = 0.0
+    """How much of the lead of its nearest case over the rival's, in distance, is lost then."""
+    score: float = 0.0
+    """What the feature adds to the answer's lead in a linear model's score."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +86,12 @@ class Explanation(Displayed):
     rows: list[ExplainedRow]
     details: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     """Further tables, by title: the learner's own, and what each bias on stored cases left."""
+    rival: str | None = None
+    """The second answer; after a unanimous vote, that of the nearest case that disagrees."""
+    rival_neighbour: Neighbour | None = None
+    """The nearest stored case that speaks for the rival."""
+    reasons: list[Reason] = field(default_factory=list)
+    """What decided between the two, the weightiest first."""
 
     def to_json(self) -> dict[str, Any]:
         """The explanation as `explain --json` writes it."""
@@ -85,12 +111,18 @@ class Explanation(Displayed):
             for row in self.rows
         ]
         verdict = {"prediction": self.prediction, "votes": self.votes, "by_default": self.by_default}
+        contest = {
+            "rival": self.rival,
+            "rival_neighbour": self.rival_neighbour and neighbour(self.rival_neighbour),
+            "reasons": [asdict(reason) for reason in self.reasons],
+        }
         return {
             **_identity(self.case),
             "expression": self.expression,
             **verdict,
             "rows": rows,
             "details": self.details,
+            **contest,
         }
 
 

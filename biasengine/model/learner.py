@@ -101,7 +101,8 @@ class FittedLearner:
                 raise stage.offer.fault("gave a vote to a row or a class that does not exist", stage.span)
         return votes
 
-    def _voted(self, rows: Batch, votes: Votes, adapt: Adapter | None) -> tuple[Ints, Symbols, Floats]:
+    def voted(self, rows: Batch, votes: Votes, adapt: Adapter | None) -> tuple[Ints, Symbols, Floats]:
+        """For each of `votes`: its problem row, the answer that it goes to, and its amount."""
         if votes.answers is not None:
             return votes.row, votes.answers[votes.label], votes.amount
         if adapt:
@@ -117,14 +118,14 @@ class FittedLearner:
         default: Callable[[Batch], Symbols],
     ) -> Answers:
         """The answers to `cases`, given the `votes` for their relabelled `rows`."""
-        row, voted, amounts = self._voted(rows, votes, adapt)
+        row, voted, amounts = self.voted(rows, votes, adapt)
         answers = tally(cases, row if rows.source is None else rows.source[row], voted, amounts, default)
         if votes.winner is None or rows.source is not None or rows.answers is not None:
             return answers
         # A learner with a tie rule of its own has the last word.
         ruled = ((votes.winner >= 0) & ~answers.by_default).nonzero()[0]
         ruling = Votes(ruled, votes.winner[ruled], np.ones(len(ruled)), answers=votes.answers)
-        _, winners, _ = self._voted(rows, ruling, adapt)
+        _, winners, _ = self.voted(rows, ruling, adapt)
         codes = answers.predictions.codes.copy()
         codes[ruled[winners.present]] = winners[winners.present].codes_in(voted.vocabulary, add=True)
         return replace(answers, predictions=Symbols(codes, voted.vocabulary))

@@ -23,6 +23,7 @@ from biasengine.data.frames import Cases, DataFrame, is_frame
 from biasengine.data.reading import Reader, as_cases
 from biasengine.language.parse import parse
 from biasengine.model import container, saving
+from biasengine.model.changes import changes_in
 from biasengine.model.consult import consult, nearest
 from biasengine.model.default import class_counts
 from biasengine.model.explain import Answer, Explanation, explain, find_case
@@ -96,6 +97,8 @@ class Model(Displayed):
         self._fitted: Fitted | None = None
         self._last_number = 0
         """The greatest number that a case has had as its id."""
+        self._read = 0, 0
+        """How many bytes of its file were sound, and how many changes followed the model there."""
         self._lock = threading.RLock()
         """Held for every use, since even a search changes a model, by filling its caches."""
         self._intake = Intake(self._seed)
@@ -152,6 +155,17 @@ class Model(Displayed):
         with self._lock:
             cases = self._fitted.store.compacted().whole().named() if self._fitted else CaseBase.of([])
             return replace(cases, provenance=self._provenance)
+
+    @property
+    def sample(self) -> CaseBase:
+        """One case with all the stored cases' features and options: a cheap `like=` for `read_cases`."""
+        with self._lock:
+            if not self._fitted:
+                return self.cases
+            first = self._fitted.store.find(0)[0].cases.take(slice(1))
+            added = [name for name in self._fitted.relabeller.attributes[0] if name not in first.batch.names]
+            batch = first.batch.with_columns([*first.batch.names, *added])
+            return replace(first, batch=batch, provenance=self._provenance)
 
     @property
     def rows(self) -> Batch:
@@ -332,7 +346,7 @@ class Model(Displayed):
     def _like_stored(self, cases: Cases, *, solved: bool = False) -> CaseBase:
         """`cases` as a case base. A frame's columns are matched to those of the stored cases."""
         if is_frame(cases) and self._fitted:
-            return as_cases(cases, like=self.cases, solved=solved, registry=self._registry)
+            return as_cases(cases, like=self.sample, solved=solved, registry=self._registry)
         return as_cases(cases, solved=solved, registry=self._registry, **self._given)
 
     def _encoded(self, case: Case) -> Batch:
@@ -399,11 +413,15 @@ class Model(Displayed):
     ) -> Self:
         """The model in `content`: bytes or an array of them, which is not copied. Errors call it `name`."""
         registry = registry or Registry.installed()
-        contents = saving.unpack_model(memoryview(content), name, registry, jobs or all_cores())
+        contents, size = saving.unpack_model(data := memoryview(content), name, registry, jobs or all_cores())
         model = cls(contents.plan, seed=contents.seed, jobs=jobs)
         model._adopt(contents.provenance)
         model._fitted, model._fit_again_at = contents.fitted, None if contents.fitted else 1
         model._last_number = contents.last_number
+        changes = list(changes_in(data[size:], name))
+        for change, _ in changes:
+            model.add(change) if isinstance(change, CaseBase) else model.remove(change)
+        model._read = size + sum(length for _, length in changes), len(changes)
         return model
 
     @classmethod

@@ -91,15 +91,15 @@ def pack_model(contents: Contents, task: Offer) -> Iterator[Any]:
     return container.pieces({**header, "objects": packer.objects}, packer.arrays)
 
 
-def unpack_model(data: memoryview, name: str, registry: Registry, jobs: int) -> Contents:
-    """The model in the bytes of a file. `name` is what errors call it."""
-    header, arrays = container.parse(data, name)
+def unpack_model(data: memoryview, name: str, registry: Registry, jobs: int) -> tuple[Contents, int]:
+    """The model that the bytes of a file start with, and its size. `name` is what errors call it."""
+    header, arrays, size = container.parse(data, name)
     try:
         _check_usable(header, registry, name)
         unpacker = Unpacker(header["objects"], arrays)
         fitted = {key: unpacker.unpack(packed) for key, packed in (header["fitted"] or {}).items()}
         model = {**header, "fitted": fitted, "provenance": unpacker.unpack(header["provenance"])}
-        return _contents(from_format_1(model) if header["format"] == 1 else model, registry, jobs)
+        return _contents(from_format_1(model) if header["format"] == 1 else model, registry, jobs), size
     except BiasEngineError as error:
         error.file = error.file or name
         raise

@@ -78,10 +78,11 @@ def explanation_view(explanation: Explanation, *, brief: bool = False) -> Iterat
             ExplainedRow(row.candidate, row.features, row.neighbours[:1], row.neighbour_count)
         )
     for title, records in explanation.details.items():
-        yield from ("", Heading(title), _records(records)) if records else ()
+        yield from ("", Heading(title), records_table(records)) if records else ()
 
 
-def _records(records: list[dict[str, Any]]) -> Table:
+def records_table(records: list[dict[str, Any]]) -> Table:
+    """A table with the keys of `records` for headings."""
     cells = [[number(v) if isinstance(v, float) else str(v) for v in record.values()] for record in records]
     numeric = [column for column, value in enumerate(records[0].values()) if isinstance(value, int | float)]
     return Table(tuple(records[0]), cells, numeric)

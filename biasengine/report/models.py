@@ -27,16 +27,23 @@ def report_saved(model: Model, path: str, as_json: bool, **keys: str) -> None:
 
 
 def show_predictions(
-    model: Model, reader: Reader, paths: Sequence[str], *, proba: bool, as_json: bool, **keys: str
+    model: Model,
+    reader: Reader,
+    paths: Sequence[str],
+    *,
+    proba: bool,
+    as_json: bool,
+    top: int | None = None,
+    **keys: str,
 ) -> None:
     """Write the answers to some files as they are found. `keys` are added to each line of JSON."""
     # A bar would be drawn among the answers if both went to the terminal.
     with contextlib.nullcontext() if sys.stdout.isatty() else working("Predicting"):
         if as_json:
-            for records in answer_records(model, reader, paths, proba):
+            for records in answer_records(model, reader, paths, proba, top):
                 for record in records:
                     show_json(keys | record)
                 sys.stdout.flush()
         else:
-            for text in answered_text(model, reader, paths, proba):
+            for text in answered_text(model, reader, paths, proba, top):
                 show_data(text)

@@ -162,7 +162,7 @@ STRANGERS = {
             def vote(self, neighbours):
                 return np.exp(-((neighbours.distance / self.width) ** 2))
         """,
-        ["explain", "t.csv", "--case", "1", "-e", "base -> mine(2, k=all)"],
+        ["explain", "t.csv", "--full", "--case", "1", "-e", "base -> mine(2, k=all)"],
         "q 1.558, p 0.7788",
     ),
     "case_biases": (
@@ -171,7 +171,7 @@ STRANGERS = {
             return cases.weights * n
         Mine.name = "mine"
         """,
-        ["explain", "t.csv", "--case", "1", "-e", "mine(7)"],
+        ["explain", "t.csv", "--full", "--case", "1", "-e", "mine(7)"],
         "7 after mine(n=7)",
     ),
     "plans": (

@@ -1,0 +1,155 @@
+"""The server's routes."""
+
+import contextlib
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from biasengine.core import limits
+from biasengine.core.errors import BiasEngineError, InputError, ModelError, PluginError, without_notices
+from biasengine.data.reading import expected_by
+from biasengine.model.live import LiveModel
+from biasengine.model.predictions import answer_records, explainers
+from biasengine.plugin.registry import Registry
+from biasengine.report.terminal import json_text
+from biasengine.server import bodies, guards
+
+
+def _json(value: object, status: int = 200, headers: Any = None) -> Response:
+    return Response(json_text(value) + "\n", status, headers, guards.JSON)
+
+
+def _count(request: Request, name: str, default: int | None, least: int) -> int | None:
+    given = request.query_params.get(name)
+    if given is not None and not (given.isdecimal() and len(given) < 10 and int(given) >= least):
+        raise HTTPException(400, f"`{name}` must be a whole number from {least} up")
+    return default if given is None else int(given)
+
+
+class _Routes:
+    """Each route takes a request with its body's type and text, and runs in a thread of its own."""
+
+    def __init__(self, live: LiveModel, writable: bool) -> None:
+        self.live, self.writable = live, writable
+
+    def health(self, request: Request, *body: str) -> object:
+        model = self.live.model
+        return {
+            "status": "ok",
+            "expression": model.expression,
+            "cases": len(model),
+            "writable": self.writable,
+        }
+
+    def predict(self, request: Request, *body: str) -> object:
+        model, proba = self.live.model, request.query_params.get("proba", "0") not in ("0", "false")
+        parts = answer_records(model, *bodies.reading(model, *body), proba, _count(request, "top", None, 1))
+        return [record for part in parts for record in part]
+
+    def explain(self, request: Request, *body: str) -> object:
+        model = self.live.model
+        found = explainers(model, *bodies.reading(model, *body), _count(request, "neighbours", 10, 0))
+        if (wanted := request.query_params.get("case")) is not None:
+            found = [(name, explain) for name, explain in found if name == wanted]
+            if not found:
+                raise HTTPException(404, f"the request has no case `{wanted[:100]}`")
+        if len(found) > limits.EXPLANATIONS_IN_A_REQUEST:
+            most = limits.EXPLANATIONS_IN_A_REQUEST
+            raise HTTPException(413, f"at most {most} cases are explained at once; choose one with ?case=ID")
+        return [explain().to_json() for _, explain in found]
+
+    def add(self, request: Request, *body: str) -> object:
+        self._require_writable()
+        model = self.live.model
+        reader, sources = bodies.reading(model, *body)
+        return {
+            "ids": self.live.add(reader.read(sources, expected_by(model.sample, solved=True)))
+            if sources
+            else []
+        }
+
+    def remove(self, request: Request, *body: str) -> object:
+        self._require_writable()
+        try:
+            self.live.remove(ids := [request.path_params["id"]])
+        except InputError as error:
+            raise HTTPException(404, error.message) from None
+        return {"ids": ids}
+
+    def _require_writable(self) -> None:
+        if not self.writable:
+            raise HTTPException(403, "this server changes no cases; start it with --writable")
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return _json({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, BiasEngineError):
+        ours = isinstance(error, ModelError | PluginError)
+        return _json({"error": str(error).partition("\n")[0], "hint": error.hint}, 500 if ours else 400)
+    return _json({"error": "the request was cut short"}, 400)
+
+
+def create_app(
+    path: str | os.PathLike[str],
+    *,
+    writable: bool = False,
+    token: str | None = None,
+    hosts: Collection[str] | None = guards.OWN_NAMES,
+    jobs: int | None = None,
+    registry: Registry | None = None,
+) -> Starlette:
+    """The ASGI application that `biasengine serve` runs.
+
+    Parameters
+    ----------
+    path
+        The model file. Changes that other programs make to it are noticed.
+    writable
+        Whether requests may add and remove cases.
+    token
+        What every request must give in the header `Authorization: Bearer TOKEN`.
+    hosts
+        The names that the server answers to; None for any.
+    jobs, registry
+        As for `Model`.
+    """
+    routes = _Routes(LiveModel(path, jobs=jobs, registry=registry), writable)
+    types = (guards.JSON, guards.TEXT) if bodies.reads_text(routes.live.model) else (guards.JSON,)
+
+    def endpoint(route: Callable[..., object]) -> Callable[[Request], Awaitable[Response]]:
+        def answer(request: Request, *body: str) -> Response:
+            with without_notices():
+                return _json(route(request, *body))
+
+        async def respond(request: Request) -> Response:
+            guards.check_caller(request, hosts, token)
+            body = await guards.read_body(request, types) if request.method == "POST" else ()
+            return await run_in_threadpool(answer, request, *body)
+
+        return respond
+
+    @contextlib.asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        yield
+        if writable:
+            routes.live.fold_in()
+
+    return Starlette(
+        routes=[
+            Route("/health", endpoint(routes.health)),
+            Route("/predict", endpoint(routes.predict), methods=["POST"]),
+            Route("/explain", endpoint(routes.explain), methods=["POST"]),
+            Route("/cases", endpoint(routes.add), methods=["POST"]),
+            Route("/cases/{id:path}", endpoint(routes.remove), methods=["DELETE"]),
+        ],
+        exception_handlers=dict.fromkeys((HTTPException, BiasEngineError, ClientDisconnect), _refusal),
+        lifespan=lifespan,
+    )
