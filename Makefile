@@ -1,14 +1,23 @@
 # Each target sets up its own environment in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: demo test check docs
+.PHONY: demo test lowest check docs
 
 demo: .venv/core
 	$(BIN)/biasengine demo
 
 test: .venv/dev
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+
+# The tests, with each dependency at the lower bound that pyproject.toml gives. TESTS=… names some of them.
+lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet uv
+	$(LOWEST)/bin/python -m uv pip compile --quiet --resolution lowest-direct --extra all pyproject.toml -o $(LOWEST)/bounds.txt
+	$(LOWEST)/bin/python -m uv pip install --quiet --constraint $(LOWEST)/bounds.txt --editable ".[dev]"
+	$(LOWEST)/bin/python -m pytest -q $(TESTS)
 
 check: .venv/dev
 	$(BIN)/ruff check .
