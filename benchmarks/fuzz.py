@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["biasengine", "biasengine_plugins"], en
     from biasengine.plan.compile import compile_plan
     from biasengine.plugin import Expected, Source
     from biasengine.script.syntax import logical_lines, parse_statement
-    from biasengine_plugins.formats import _yaml  # noqa: F401 (its format would import it uninstrumented)
+    from biasengine_plugins.formats import _yaml, _yaml_lines  # noqa: F401 (or they would not be instrumented)
 
     REGISTRY = Registry.installed()
     FORMATS = [offer.target() for offer in REGISTRY.offers("format") if offer.name != "xlsx"]
@@ -90,6 +90,15 @@ def mutate_model(data, longest, seed):
     return (data[: old.start()] + new + data[old.end() :])[:longest]
 
 
+DIALECTS = [
+    '[{"w": "a", "class": "x"},\n {"w": "b", "_row": "r"}]',
+    '{"constituents": [{"s": "a"}, ["v", "b"], {"name": "do", "value": "c"}], "class": "s", "weight": 2}',
+    '"w" "n" "class"\n"1" "a \\"b" 1.125 "x"\n"2" "c" 1,5 "y"\n',
+    "@attribute w {a,'b c'}\n@attribute n real\n@attribute class string\n@data\n{1 2,2 x},{5}\na\t1 y % z\n",
+    "# global.columns = FORM HEAD X:Y\na\t0\t*\n\n",
+]
+
+
 def readers(data):
     """The first byte chooses the format, and the second what is expected."""
     if len(data) < 2:
@@ -111,7 +120,7 @@ def seeds(target):
             yield body[start:end] + b"\0" + body[end + -end % 64 :]
     elif target is readers:
         for number, form in enumerate(FORMATS):
-            texts = [SENTENCE, "Title\n\nw;n;class\n'a';1,5;x\n", '{"w": 1.5, "class": null}']
+            texts = [SENTENCE, "Title\n\nw;n;class\n'a';1,5;x\n", '{"w": 1.5, "class": null}', *DIALECTS]
             for cases in (PARSED, PLAIN) if form.holds == "cases" else ():
                 form.write(CaseBase.of(cases), file := io.BytesIO())
                 texts.append(file.getvalue().decode())

@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, BinaryIO, ClassVar
 
 from biasengine.cases.casebase import CaseBase
@@ -85,6 +85,7 @@ class Rows:
 
     cases: CaseBase
     render: Callable[[Mapping[str, Sequence[str]]], str] | None = None
+    _: KW_ONLY
     file: str | None = None
     lines: Sequence[int] = ()
 

@@ -55,7 +55,7 @@ def parts_of(
             ids.add(map(str.strip, cases.carried["id"]), lines)
         if not done:
             _doubt_order(block, source)
-        yield Rows(cases, functools.partial(_render, show, cases, not done), source.name, lines)
+        yield Rows(cases, functools.partial(_render, show, cases, not done), file=source.name, lines=lines)
         done += len(block)
     if not done:
         refuse_empty(source, "Check that it was saved whole.")

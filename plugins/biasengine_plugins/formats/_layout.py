@@ -2,7 +2,7 @@
 
 import collections
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Annotated
 
@@ -79,15 +79,11 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         if (column := claim(wanted, f"for {flag}" if training else None)) is not None
     }
     class_name = options.class_ or expected.class_name or (expected.columns and expected.columns.class_name)
-    for flag, wanted in expected.carry.items():
+    for flag, name in _named_columns(columns, expected, class_name).items():
         # One column may have several roles, and may be one that the task reads.
-        alike = [tidy(wanted)] if tidy(wanted) in columns else folded[tidy(wanted).casefold()]
-        if len(alike) == 1:
-            carried[flag] = columns[alike[0]]
-            if alike[0].casefold() not in map(str.casefold, exact):
-                free.pop(alike[0], None)
-        if class_name and tidy(wanted).casefold() == tidy(class_name).casefold():
-            raise InputError(f"`{wanted}` is the class, and cannot be the {flag} too", "Name another column.")
+        carried[flag] = columns[name]
+        if not _holds(wanted_features or (), name):
+            free.pop(name, None)
     class_column = None
     if class_name:
         class_column = claim(class_name, "for the class" if expected.solved else None)
@@ -111,6 +107,19 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         class_name = header[class_column]
     positions, unused = _positions(options, list(features)), [] if training else list(free)
     return Layout(features, carried, class_name or CLASS, class_column, positions, unused)
+
+
+def _named_columns(header: Collection[str], expected: Expected, class_name: str | None) -> dict[str, str]:
+    """The columns of `header` that `--group`, `--weight` and `--order` name, by flag."""
+    found = {}
+    for flag, written in expected.carry.items():
+        wanted = tidy(written)
+        if class_name and _holds([tidy(class_name)], wanted):
+            raise InputError(f"`{wanted}` is the class, and cannot be the {flag} too", "Name another column.")
+        alike = [wanted] if wanted in header else [name for name in header if _holds([name], wanted)]
+        if len(alike) == 1:
+            found[flag] = alike[0]
+    return found
 
 
 def _carried(options: TableOptions) -> list[tuple[str, str, str]]:

@@ -65,12 +65,12 @@ def located(source: Source, line: int | None = None) -> Iterator[None]:
 
 def arrived(source: Source, items: Iterator[_Item], most: int) -> Iterator[_Item]:
     """The next `most` of the items that are read from `source`; from an open pipe, those that have come."""
-    if not source.live:
-        yield from itertools.islice(items, most)
-        return
-    for item in itertools.islice(items, most):
+    wanted = itertools.islice(items, most)
+    for item in wanted:
         yield item
-        if source.would_wait():
+        if not source.is_open_pipe:
+            yield from wanted
+        elif source.would_wait():
             return
 
 

@@ -140,7 +140,7 @@ class _Reading:
             if not self.rows:
                 self.doubt_header(sheet, layout, cells)
             render = functools.partial(_render, self.source.name, sheet, cells, not self.rows)
-            yield Rows(cases, render, self.source.name, lines)
+            yield Rows(cases, render, file=self.source.name, lines=lines)
             self.rows += len(lines)
             if not self.expected.solved and len(self.vocabulary) > _TEXTS_KEPT_IN_A_STREAM:
                 self.vocabulary = Vocabulary()
