@@ -122,6 +122,7 @@ def read_items(path: str | Source, reader: Reader, training: CaseBase, by: str |
         earlier = reader.options.get("ignore") or ()
         wanted = [name for name in (RATING, LEMMA, by) if name and name.casefold() not in taken]
         reader.options["ignore"] = [*(earlier.split(",") if isinstance(earlier, str) else earlier), *wanted]
+    reader.options |= {"weight": None, "order": None}  # these are for stored cases
     sources = reader.sources([path])
     parts = list(reader.parts(sources, expected_by(training, solved=True)))
     cases = CaseBase.concatenate([reader.extract(part, True) for part in parts])

@@ -69,7 +69,7 @@ class Regression:
         significantly larger. It is widened to hold each of the `tried` points that fits as well as that.
         """
         freedom = min(len(np.unique(lemmas)) - 1, len(lemmas) - len(best) - 2)
-        if freedom < 1:
+        if freedom < 1 or not len(best):
             return [(0.0, 1.0)] * len(best)
         variance = self._error(best) / (len(lemmas) - len(best) - 2)
         found = []

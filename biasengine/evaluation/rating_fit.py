@@ -105,6 +105,15 @@ class RatingFitter:
         finalists = sorted(starts, key=rank)[:_FINALISTS]
         return min(((family, regressions[family].best_near(start)) for family, start in finalists), key=rank)
 
+    def ranking(self) -> list[tuple[Plan, float]]:
+        """Each family's best plan so far, with its correlation over all the items; the best first."""
+        bests = []
+        for family in self.families:
+            regression = self._regression(family, np.ones(len(self.ratings), bool))
+            point = max(map(np.array, list(family.tried)), key=regression.correlation)
+            bests.append((family.plan(point), regression.correlation(point)))
+        return sorted(bests, key=lambda best: (-round(best[1], 9), len(best[0].key), best[0].key))
+
     def intervals(self, family: Family, best: Floats) -> list[tuple[float, float]]:
         """The 95% interval of each of a family's ranges, as shares of the range."""
         regression = self._regression(family, np.ones(len(self.ratings), bool))

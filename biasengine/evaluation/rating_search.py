@@ -29,6 +29,8 @@ from biasengine.plan.training import TrainingSet
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 
+_PLANS_LISTED = 10
+
 
 @dataclass(frozen=True)
 class FittedParameter:
@@ -52,6 +54,8 @@ class RatingSearch(Displayed):
         The best plan's scores. Their correlation is optimistic, since the same ratings chose the plan.
     parameters
         The `value` and the `interval` of each of its continuous ranges.
+    ranking
+        The best few ways to settle the space's other choices, each as a plan with its optimistic r.
     held_out
         Each item scored by the plan that a search without its lemma chose; None if that was skipped.
     chosen
@@ -65,6 +69,7 @@ class RatingSearch(Displayed):
     space: str
     fitted: Ratings
     parameters: Sequence[FittedParameter]
+    ranking: Sequence[tuple[str, float]]
     held_out: Ratings | None
     chosen: Sequence[str]
     evaluated: int
@@ -86,6 +91,7 @@ class RatingSearch(Displayed):
             "parameters": [vars(parameter) for parameter in self.parameters],
             "held_out": self.held_out and self.held_out.overall.to_json(),
             **fitted,
+            "results": [{"expression": plan, "pearson": r} for plan, r in self.ranking],
             "chosen": list(self.chosen),
             "evaluated": self.evaluated,
             "cases": self.training_cases,
@@ -162,6 +168,7 @@ def search_ratings(
         fitter.sample(tree, registry, limit, seed)
         family, point = fitter.best()
         diagnose(best := family.plan(point), training)
+        ranking = fitter.ranking()[:_PLANS_LISTED]
         chosen, held_out = fitter.held_out(folds, seed) if nested else ([], None)
         ends = fitter.intervals(family, point)
     parameters = [
@@ -176,6 +183,7 @@ def search_ratings(
         show(tree),
         Ratings(str(best), read, score(best), by),
         parameters,
+        [(str(plan), r) for plan, r in ranking],
         None if held_out is None else Ratings("(held out)", read, held_out, by),
         [str(plan) for plan in chosen],
         len(remembered),

@@ -92,6 +92,7 @@ def _search_view(result: RatingSearch) -> list[Block]:
         for parameter in result.parameters
     ]
     parameters: list[Block] = ["", Table(("parameter", "value", "95% interval", ""), rows, [1, 2])]
+    ranking = Table(("expression", "fitted Pearson"), [(plan, f"{r:.3f}") for plan, r in result.ranking], [1])
     held_out = (
         f"Publish the held-out figure: in {len(result.chosen)} folds, each {result.fitted.items.unit} was"
         " scored by a plan chosen without it."
@@ -107,6 +108,7 @@ def _search_view(result: RatingSearch) -> list[Block]:
         correlations_table(result),
         "The fitted figure is optimistic, since the same ratings chose the plan.",
         held_out,
+        *(abridged(["", ranking]) if len(result.ranking) > 1 else ()),
     ]
 
 

@@ -53,6 +53,20 @@ def test_choices_are_settled_beside_the_ranges_and_unsuited_ones_passed_over(exp
     assert search_ratings(cases, rated("recency -> gcm(6)"), space, nested=False).best.startswith("recency")
 
 
+def test_a_space_without_ranges_is_ranked_as_eval_would(cli, experiment):
+    experiment[1]("recency -> gcm(6)")
+    flags = "stored.csv", "--positions", "4,3,2,1", "--ratings", "items.csv"
+    found = json.loads(cli("search", *flags, "-e", "recency -> gcm({2, 6})", "--json").out)
+    plans = [flag for result in found["results"] for flag in ("-e", result["expression"])]
+    expected = [
+        result["pearson"] for result in json.loads(cli("eval", *flags, *plans, "--json").out)["results"]
+    ]
+    assert [result["pearson"] for result in found["results"]] == pytest.approx(expected)
+    assert (found["best"], found["parameters"]) == ("recency -> gcm(sensitivity=6)", [])
+    assert found["held_out"]["pearson"] == pytest.approx(expected[0])
+    assert "1 plan fitted" in cli("search", *flags, "-e", "recency -> gcm({2, 6})", "--budget", 1).out
+
+
 def test_a_held_out_lemmas_rating_has_no_say_in_its_plan(experiment):
     cases, rated = experiment
     path, space = rated("base -> gcm(6)", noise=2), "base -> gcm(sensitivity={1.0..30.0})"
