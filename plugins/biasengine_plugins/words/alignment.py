@@ -6,6 +6,7 @@ import itertools
 from typing import NamedTuple
 
 from biasengine_plugins.words.edits import Change, Edit, End, Inside, Start, is_mark, occurrences
+from biasengine_plugins.words.vowels import is_ipa_vowel
 from biasengine_plugins.words.word import Units
 
 _SPACE = " "
@@ -45,7 +46,7 @@ def find_edit(lemma: Units, form: Units) -> Edit:
         return Edit(Start(lemma[:moved], (), last), Inside(), End(lemma[moved:], form))
     while len(runs) > 1 and _belongs_to_end(runs, lemma):
         runs.pop()
-    while len(runs) > 1 and _belongs_to_start(runs, lemma):
+    while len(runs) > 1 and _belongs_to_start(runs, lemma, form):
         runs.pop(0)
     changes = tuple(_change(before, after, lemma, form) for before, after in itertools.pairwise(runs))
     first, final = runs[0], runs[-1]
@@ -81,8 +82,8 @@ def _belongs_to_end(runs: list[_Run], lemma: Units) -> bool:
     )
 
 
-def _belongs_to_start(runs: list[_Run], lemma: Units) -> bool:
-    """Whether the first run is a particle that a prefix follows, or matches by chance within a prefix."""
+def _belongs_to_start(runs: list[_Run], lemma: Units, form: Units) -> bool:
+    """Whether the first run is a particle before a prefix, a first letter that mutates, or a chance match."""
     first, *later = runs
     if _SPACE in lemma[: later[0].lemma + 1]:
         return False
@@ -90,6 +91,9 @@ def _belongs_to_start(runs: list[_Run], lemma: Units) -> bool:
     kept = sum(run.size for run in later)
     stem_follows = goes == first.form == 0 and len(lemma) - later[0].lemma >= 2 * _SHORT
     if comes - goes >= _SHORT and kept >= _SHORT and (first.size <= kept or stem_follows):
+        return True
+    first_letter = first.lemma == 0 and all(map(is_mark, lemma[1 : first.size]))
+    if first_letter and (goes, comes) == (0, 1) and not is_ipa_vowel(form[later[0].form - 1]):
         return True
     shifted = first.lemma > 0 or (first.form > 0 and goes != comes)
     return shifted and first.size == 1 < max(run.size for run in later)

@@ -14,6 +14,8 @@ from biasengine_plugins.words.stored import Mismatches, PartName, StoredWords
 
 NEIGHBOURS = 60
 _SAMPLE = 600
+_WITHOUT_ITS_TAGS = 6
+"""One word in so many is left out with all that have its tags. That shows which tags can stand in."""
 _HOPELESS = 0.01
 """Added to the right piece's share, so that a word which nothing predicts does not bend the weights."""
 _STEPS = 20
@@ -38,7 +40,7 @@ def first_guess(stored: StoredWords, part: PartName) -> Floats:
 
     def guess(name: str) -> float:
         if name in stored.tags or name == "tags":
-            return 1.5
+            return 3.5 if name == "tags" and part == "end" else 1.5
         if name.startswith("start"):
             return 0.7 if part == "start" else 0.1
         return 0.1 if part == "start" else 0.6 if name.startswith("end") else 0.3
@@ -52,6 +54,8 @@ def left_out(stored: StoredWords, weights: Floats) -> Iterator[tuple[int, Mismat
         mismatches = stored.compare(stored.codes[word])
         distances = mismatches.distances(weights)
         distances[:, word] = np.inf
+        if word % _WITHOUT_ITS_TAGS == _WITHOUT_ITS_TAGS - 1 and len(mismatches.tags) > 1:
+            distances[:, ~mismatches.tags.any(axis=1)[mismatches.tag_set]] = np.inf
         yield word, mismatches, distances
 
 

@@ -20,6 +20,8 @@ from biasengine_plugins.words.word import Units
 _PARTS: tuple[PartName, ...] = ("start", "inside", "end")
 _NEGLIGIBLE = 1e-3
 """A share of the vote that is too small to make a form of."""
+_ENDINGS_TRIED = 3
+"""How many of the strongest endings harmony may mend, when it is tested on a stored word."""
 _WITH_ANOTHER_ENDING = 1.0
 """The first guess at the distance that a neighbour gains by not having the ending in question."""
 
@@ -129,12 +131,11 @@ class Vote:
                 )
                 right = pieces.codes[found] == pieces.codes[word]
                 examples[part].append(attention.Example(features, stored.weights[found], right))
-            for ending in (
-                self._voters(self.endings, distances[0], lemma, k).shares()[:1] if harmony.rules else ()
-            ):
-                end = self.endings.edits[ending.code].end
-                respelt = harmony.respell(lemma, end)
-                mended, spoilt = mended + (end != own == respelt), spoilt + (end == own != respelt)
+            if harmony.rules:
+                voted = self._voters(self.endings, distances[0], lemma, k).shares()
+                ends = [self.endings.edits[ending.code].end for ending in voted]
+                mended += any(end != own == harmony.respell(lemma, end) for end in ends[:_ENDINGS_TRIED])
+                spoilt += ends[:1] == [own] != [harmony.respell(lemma, own)]
         best = {
             part: attention.best_weights(examples[part], np.append(guess, _WITH_ANOTHER_ENDING)).tolist()
             for part, guess in guesses.items()
