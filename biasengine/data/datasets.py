@@ -143,6 +143,12 @@ def describe(name: str) -> str:
     return f"{dataset.title}, under {dataset.licence}"
 
 
+def digest(name: str) -> str:
+    """The SHA-256 of a part such as `ewt:train`, which is known without downloading it."""
+    dataset, (part,) = _find(name)
+    return dataset.parts[part][1]
+
+
 def fetch(name: str, mirror: str | None = None) -> list[str]:
     """Download what the cache lacks of `name`, or holds altered. A mirror serves the files by their names."""
     import pooch
@@ -153,10 +159,10 @@ def fetch(name: str, mirror: str | None = None) -> list[str]:
         raise InputError(f"`{base}` is no web address", "Give one that starts with https:// or http://.")
     pooch.get_logger().setLevel("WARNING")
     for part in parts:
-        path, digest = dataset.path(part), dataset.parts[part][1]
+        path, expected = dataset.path(part), dataset.parts[part][1]
         if not (documents := dataset.documents(part)):
-            _download(base, path, digest)
-        elif not path.is_file() or pooch.file_hash(path) != digest:
+            _download(base, path, expected)
+        elif not path.is_file() or pooch.file_hash(path) != expected:
             _download_and_join(base, documents, path)
     return [str(dataset.path(part)) for part in parts]
 

@@ -2,27 +2,45 @@
 
 import contextlib
 import functools
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
+from biasengine.core.errors import notice
+from biasengine.data.options import flag
 from biasengine.data.reading import Reader
 from biasengine.evaluation.workers import Workers
-from biasengine.model.model import Model, loads
+from biasengine.model.model import Model
+from biasengine.model.parts import ModelWithWorkers, PartFunction, Result
 from biasengine.plan.compile import compile_plan
+from biasengine.plugin.formats import Rows
+from biasengine.plugin.pipelines import PipelineTask
 from biasengine.plugin.registry import Registry
 
 
-class _Remote(Model):
+class _Remote(ModelWithWorkers):
+    """Sends sentences to the workers as they are. Other input is read here, and its cases are sent."""
+
     def __init__(self, model: Model, workers: Workers[Model]) -> None:
         vars(self).update(vars(model))
         self._workers = workers
 
-    def predict(self, cases: CaseBase | Iterable[Case]) -> Answers:
+    def spread(
+        self, function: PartFunction[Result], reader: Reader, parts: Iterable[Any]
+    ) -> Iterator[Result]:
+        first = next(parts := iter(parts), None)
+        parts = itertools.chain([] if first is None else [first], parts)
+        if isinstance(first, Rows) or _needs_own_files(reader):
+            return (function(self, reader, part) for part in parts)
+        return self._workers.map(functools.partial(_on_part, function, reader.recorded()), parts)
+
+    def predict(self, cases: CaseBase | Iterable[Case], *, votes: bool = True) -> Answers:
         cases = CaseBase.of(cases).unsolved()
         if not len(cases):
             return super().predict(cases)
@@ -30,18 +48,39 @@ class _Remote(Model):
         units = cases.carried["sentence"].codes if "sentence" in cases.carried else np.arange(len(cases))
         worker = units % self._workers.size
         shares = [np.flatnonzero(worker == number) for number in np.unique(worker)]
-        answers = self._workers.map(Model.predict, [cases.take(share) for share in shares])
+        predict = functools.partial(Model.predict, votes=votes)
+        answers = self._workers.map(predict, [cases.take(share) for share in shares])
         return Answers.gather(list(zip(shares, answers, strict=True)))
 
 
+def _needs_own_files(reader: Reader) -> bool:
+    """Whether the task opens a file that the workers may lack. A pipeline's workers must have its files."""
+    flags = [flag(name) for name, value in reader.options.items() if isinstance(value, Path)]
+    if not flags or isinstance(reader.task, PipelineTask):
+        return False
+    notice(f"the sentences are parsed on this machine, which has the file of {' and '.join(flags)}")
+    return True
+
+
+def _on_part(function: PartFunction[Result], options: Mapping[str, Any], model: Model, part: Any) -> Result:
+    return function(model, Reader(model.registry, {}, options, model.task_state), part)
+
+
+def _opened(content: bytes, registry: Registry, threads: int) -> Model:
+    return Model.from_bytes(content, jobs=threads, registry=registry)
+
+
 @contextlib.contextmanager
-def on_cluster(model: Model, path: str, address: str | None, registry: Registry) -> Iterator[Model]:
-    """`model`, read from `path`, with each worker at `address` holding a copy; without one, as it is."""
+def on_cluster(model: Model, path: str | None, address: str | None, registry: Registry) -> Iterator[Model]:
+    """`model`, with each worker at `address` holding a copy; without an address, as it is.
+
+    `path` is the file that it was read from, if any.
+    """
     if address is None:
         yield model
         return
     offers = [stage.offer for stage in compile_plan(model.expression, registry, quiet=True).stages()]
     needed = {offer.plugin for offer in (*offers, Reader(registry, {}, model.options).task_offer)}
-    build = functools.partial(loads, Path(path).read_bytes())
+    build = functools.partial(_opened, Path(path).read_bytes() if path else model.to_bytes())
     with Workers(model, build, registry, needed, cluster=address) as workers:
         yield _Remote(model, workers)

@@ -1,7 +1,7 @@
 """What a reader remembers of a document: its latest mentions, and which of them a pronoun may stand for."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -20,6 +20,8 @@ _SHOWN = "value type word lemma ending upos prep det role clause number gender l
 
 @dataclass(slots=True, eq=False)
 class Mention:
+    """A noun phrase as it is remembered. `sentence` counts from the document's start."""
+
     parse: Parse
     phrase: Phrase
     sentence: int
@@ -54,27 +56,43 @@ class Discourse:
 
     def read(self, sentence: Sentence) -> Iterator[Word]:
         """Each word, at a time when just the mentions before it are remembered."""
+        return self.follow(Parse(sentence, self.lexicon))
+
+    def follow(self, parse: Parse, unless: Container[Word] = ()) -> Iterator[Word]:
+        """Do as `read` does for a parsed sentence, but remember no phrase that a word in `unless` heads."""
         self.count += 1
-        self.parse = Parse(sentence, self.lexicon)
+        self.parse = parse
         while self.mentions and self.count - self.mentions[0].sentence > _REMEMBERED:
             self.mentions.popleft()
         wholes = [phrase for phrase in self.parse.phrases if phrase.nominal]
         self.headed = {part.head.id: part for whole in wholes for part in (*whole.possessors, whole)}
         self.owned = {part.head.id: whole for whole in wholes for part in whole.possessors}
-        for word in sentence.words:
+        for word in parse.words:
             yield word
-            phrase = self.headed.get(word.id)
+            phrase = None if word in unless else self.headed.get(word.id)
             if phrase and not (phrase.relative or word.upos == "ADV" or word.feature("Person") in ("1", "2")):
                 mention = self.mention(word)
                 mention.entity = self._guess(mention) if mention.kind else mention.entity
                 self.mentions.append(mention)
 
     def mention(self, word: Word) -> Mention:
+        """The mention that a word of the sentence at hand heads."""
         phrase = self.headed.get(word.id) or Phrase("np", word.id, word.id, word)
         described = self.parse.describe(phrase)
         long = {key: described[key] for key in _SHOWN.split()}
         kind, wants = self.language.pronouns.get(word.lower, ""), self.language.wants.get(word.lower, "")
         return Mention(self.parse, phrase, self.count, long, kind, wants, long["lemma"])
+
+    def about(self, pronoun: Mention) -> dict[str, str]:
+        """The features of a pronoun in the sentence at hand."""
+        word, own = pronoun.phrase.head, ("number", "gender", "role", "prep", "clause")
+        owned = self.owned.get(word.id)
+        return {f"focus-{key}": pronoun.long[key] for key in own} | {
+            "focus-kind": pronoun.kind,
+            "focus-wants": pronoun.wants,
+            "focus-place": coarse(word.id - 1),
+            "focus-owns": self.parse.lemma(owned.head.id) if owned else "",
+        }
 
     def _guess(self, pronoun: Mention) -> str:
         """The entity of a pronoun, by a rule of thumb: recent, a subject, or a pronoun itself."""

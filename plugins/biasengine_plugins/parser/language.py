@@ -23,6 +23,12 @@ class Language:
     """Other words that may open a relative clause."""
     pronouns: Mapping[str, str] = field(default_factory=dict)
     """The words that `pronoun` resolves, by the kind of thing that they stand for, such as `masc-sing`."""
+    may_be_relative: frozenset[str] = frozenset()
+    """Words that the pipeline resolves as `relpron` does, where it finds them to be relative pronouns."""
+    may_be_empty: frozenset[str] = frozenset()
+    """Pronouns that the pipeline may find to stand for nothing, as in "it seems that"."""
+    weather: frozenset[str] = frozenset()
+    """Lemmas of verbs whose subject is empty, if it is one of `may_be_empty`."""
     possessives: frozenset[str] = frozenset()
     """Determiners and pronouns that are the possessor of the noun after them."""
     genitives: frozenset[str] = frozenset()

@@ -67,6 +67,7 @@ class Parse:
         return self.phrases[first : first + most]
 
     def word(self, id: int) -> Word | None:
+        """The word with this id; None beyond the sentence's ends."""
         return self.words[id - 1] if 0 < id <= len(self.words) else None
 
     def token(self, id: int) -> str:
@@ -75,12 +76,17 @@ class Parse:
         return "edge" if word is None else word.lower if word.upos in _CLOSED_CLASSES else word.upos
 
     def lemma(self, id: int) -> str:
+        """A word's lemma in lower case, or else its form; `edge` beyond the sentence's ends."""
         word = self.word(id)
         return "edge" if word is None else lowered(word.lemma) or word.lower
 
     def ahead(self, id: int, length: int) -> str:
         """The outline after the phrase that holds a word."""
         return self._outline[self._place[id] + 1 : self._place[id] + 1 + length] or "edge"
+
+    def behind(self, id: int, length: int) -> str:
+        """The outline before the phrase that holds a word."""
+        return self._outline[max(0, self._place[id] - length) : self._place[id]] or "edge"
 
     def describe(self, phrase: Phrase) -> dict[str, str]:
         """A phrase's long form, as far as it does not depend on the focus."""

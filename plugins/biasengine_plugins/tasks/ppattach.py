@@ -5,15 +5,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from biasengine.plugin import NONE, Batch, Symbols, hookimpl
-from biasengine_plugins.parser.chunker import Phrase
-from biasengine_plugins.parser.gold import Tree
+from biasengine_plugins.parser import prepositions
+from biasengine_plugins.parser.gold import PREPOSITIONS, Tree
+from biasengine_plugins.parser.linking import Focus, LinkingTask, ranked
 from biasengine_plugins.parser.state import Parse, name
-from biasengine_plugins.tasks._linking import Focus, LinkingTask, ranked
 from biasengine_plugins.treebank import Treebank, Word
-
-_PHRASES = 24
-_NEAREST = 6
-_VERBS = 3
 
 
 class Ppattach(LinkingTask):
@@ -37,7 +33,7 @@ class Ppattach(LinkingTask):
 
     def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:
         for sentence in part.sentences:
-            found = [w for w in sentence.words if w.upos == "ADP" or (solved and w.rel == "case")]
+            found = [w for w in sentence.words if w.upos == "ADP" or (solved and w.rel in PREPOSITIONS)]
             if self.words is not None:
                 found = [word for word in sentence.words if word.lower in self.words]
             if not found:
@@ -52,7 +48,8 @@ class Ppattach(LinkingTask):
                 # A preposition that the tagger missed gets no answer, and so counts as wrong.
                 sites = _sites(parse, word) if self.words or word.upos == "ADP" else {}
                 options = [n for n, site in sites.items() if int(site["word"]) in heads] if solved else None
-                yield Focus(sentence, word, sites, {"focus": word.lower}, _features(parse, word), options)
+                features = prepositions.about_focus(parse, word)
+                yield Focus(sentence, word, sites, {"focus": word.lower}, features, options)
 
     def default(self, cases: Batch, commonest: str) -> Symbols:
         """The most recent phrase of any type."""
@@ -63,33 +60,9 @@ class Ppattach(LinkingTask):
 
 
 def _sites(parse: Parse, focus: Word) -> dict[str, Mapping[str, str]]:
-    """The nearest phrases, and beyond them the nearest verbs with their complements."""
-    phrases: list[Phrase] = []
-    verbs = 0
-    for steps, phrase in enumerate(reversed(parse.before(focus, _PHRASES))):
-        if steps < _NEAREST or (verbs < _VERBS and (phrase.type in ("v", "ap") or phrase.role == "do")):
-            phrases.insert(0, phrase)
-        verbs += phrase.type == "v"
-    names = name([(parse, phrase) for phrase in phrases])
-    long = [parse.describe(phrase) | parse.between(phrase, focus) for phrase in phrases]
-    for site in long:
-        del site["clause"], site["commas"], site["gender"], site["governor"], site["joined"], site["length"]
-    return dict(zip(names, long, strict=True))
-
-
-def _features(parse: Parse, focus: Word) -> dict[str, str]:
-    own = next((p for p in parse.after(focus, 1) if p.nominal), None)
-    described = parse.describe(own) if own else {}
-    return {
-        "focus-object": described.get("lemma", ""),
-        "focus-class": described.get("value", ""),
-        "focus-det": described.get("det", ""),
-        "focus-left": parse.token(focus.id - 1),
-        "focus-before": parse.lemma(focus.id - 1),
-        "focus-prep": focus.lower,
-        "focus-ending": described.get("ending", ""),
-        "focus-number": described.get("number", ""),
-    }
+    found = prepositions.candidates(parse, focus)
+    names = name([(parse, phrase) for phrase, _ in found])
+    return dict(zip(names, (long for _, long in found), strict=True))
 
 
 @hookimpl

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from biasengine.plugin import NONE, Batch, InputError, Symbols, hookimpl
-from biasengine_plugins.parser import gold
 from biasengine_plugins.parser.discourse import Discourse
-from biasengine_plugins.parser.state import coarse, name
-from biasengine_plugins.tasks._linking import Focus, LinkingTask, ranked
+from biasengine_plugins.parser.gold import Chains
+from biasengine_plugins.parser.linking import Focus, LinkingTask, ranked
+from biasengine_plugins.parser.state import name
 from biasengine_plugins.treebank import Sentence, Treebank, Word
 
 
@@ -33,10 +33,10 @@ class Pronoun(LinkingTask):
         wanted = self.words or self.language.pronouns
         if solved and part.sentences:
             self._require_entities(part)
-        discourse, chains = Discourse(self.lexicon), _Chains()
+        discourse, chains = Discourse(self.lexicon), Chains()
         for number, sentence in enumerate([*part.before, *part.sentences], -len(part.before)):
             if sentence.starts_document:
-                discourse, chains = Discourse(self.lexicon), _Chains()
+                discourse, chains = Discourse(self.lexicon), Chains()
             if solved:
                 chains.read(sentence, part.file)
             for word in discourse.read(sentence):
@@ -66,34 +66,8 @@ class Pronoun(LinkingTask):
         return Symbols.of(found or NONE for found in cases.origin[np.arange(len(cases)), best])
 
 
-class _Chains:
-    """A document's annotated mentions so far, by entity."""
-
-    def __init__(self) -> None:
-        self.words: dict[str, set[tuple[Sentence, int]]] = {}
-        self.entity: dict[int, str] = {}
-
-    def read(self, sentence: Sentence, file: str) -> None:
-        tree, self.entity = gold.Tree(sentence), {}
-        for head, entity, _ in gold.mentions(sentence, file):
-            self.entity.setdefault(head, entity)  # a word that heads several stands for the innermost
-            self.words.setdefault(entity, set()).update((sentence, i) for i in tree.stand_ins(head))
-
-    def earlier(self, sentence: Sentence, word: Word) -> set[tuple[Sentence, int]]:
-        chain = self.words.get(self.entity.get(word.id, ""), set())
-        return chain - {(sentence, i) for i in range(word.id, len(sentence.words) + 1)}
-
-
 def _focus(discourse: Discourse, word: Word, earlier: set[tuple[Sentence, int]] | None) -> Focus:
-    parse, pronoun, owned = discourse.parse, discourse.mention(word), discourse.owned.get(word.id)
-    features = {
-        f"focus-{key}": pronoun.long[key] for key in ("number", "gender", "role", "prep", "clause")
-    } | {
-        "focus-kind": pronoun.kind,
-        "focus-wants": pronoun.wants,
-        "focus-place": coarse(word.id - 1),
-        "focus-owns": parse.lemma(owned.head.id) if owned else "",
-    }
+    parse, pronoun = discourse.parse, discourse.mention(word)
     chosen = discourse.candidates(pronoun)
     named = dict(zip(name([(mention.parse, mention.phrase) for mention, _ in chosen]), chosen, strict=True))
     options = None
@@ -102,7 +76,7 @@ def _focus(discourse: Discourse, word: Word, earlier: set[tuple[Sentence, int]] 
             n for n, (m, _) in reversed(named.items()) if (m.parse.sentence, m.phrase.head.id) in earlier
         ]
     constituents = {label: long for label, (_, long) in named.items()}
-    return Focus(parse.sentence, word, constituents, {"focus": word.lower}, features, options)
+    return Focus(parse.sentence, word, constituents, {"focus": word.lower}, discourse.about(pronoun), options)
 
 
 @hookimpl

@@ -1,13 +1,12 @@
 """The paper's task: the antecedent of a relative pronoun."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from biasengine.plugin import NONE, Batch, Case, CaseBase, Symbols, hookimpl, notice
-from biasengine_plugins.parser.gold import Tree
+from biasengine.plugin import NONE, Batch, Case, CaseBase, InputError, Symbols, hookimpl
+from biasengine_plugins.parser import relative
+from biasengine_plugins.parser.gold import RELATIVE_CLAUSE_LABELS, Tree
+from biasengine_plugins.parser.linking import Focus, LinkingTask, ranked
 from biasengine_plugins.parser.state import Parse
-from biasengine_plugins.tasks import _relative
-from biasengine_plugins.tasks._linking import Focus, LinkingTask, ranked
 from biasengine_plugins.treebank import Treebank
 
 _NOT_PRONOUNS = ("SCONJ", "CCONJ", "ADP")
@@ -31,8 +30,6 @@ class Relpron(LinkingTask):
 
     def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:
         wanted = self.words or self.language.wh_words
-        if solved:
-            _doubt_tree(part)
         for sentence in part.sentences:
             found = [word for word in sentence.words if word.lower in wanted]
             if not found:
@@ -43,11 +40,20 @@ class Relpron(LinkingTask):
             for word in found:
                 conjuncts = tree.antecedents(word) if solved else []
                 if conjuncts is not None:
-                    constituents = _relative.constituents(parse, word)
+                    constituents = relative.constituents(parse, word)
                     options = _options(constituents, conjuncts) if solved else None
                     features = {"focus": word.lower, "tag": word.upos}
-                    context = _relative.context(parse, word)
+                    context = relative.context(parse, word)
                     yield Focus(sentence, word, constituents, context, features, options)
+
+    def check(self, training: CaseBase) -> None:
+        """With other labels for relative clauses, every class would be `none` and every score 100%."""
+        if training.classes.tidied().labels == ((NONE,),):
+            raise InputError(
+                "no relative pronoun here has an antecedent, so there is nothing to learn",
+                f"The head of a relative clause must have the DEPREL {RELATIVE_CLAUSE_LABELS}."
+                " Check the labels, and --language and --words.",
+            )
 
     def default(self, cases: Batch, commonest: str) -> Symbols:
         """The most recent phrase; `none` where the word is tagged as a conjunction or a preposition."""
@@ -66,14 +72,7 @@ class Relpron(LinkingTask):
         if (case.context or {}).get("prev1") in ("v", "sconj"):
             return NONE  # an embedded question
         wants = self.language.wants.get(case.features.get("focus") or "", "")
-        return next((n for n in phrases if _relative.suits(str(long[n]["value"]), wants)), phrases[0])
-
-
-def _doubt_tree(part: Treebank) -> None:
-    """The subtype is optional in Universal Dependencies, and without it every answer would be `none`."""
-    relations = Counter(word.rel for sentence in part.sentences for word in sentence.words)
-    if relations["acl"] and not any(relation.endswith(":relcl") for relation in relations):
-        notice(f"{part.file} has `acl` but no `acl:relcl`, so no wh-word there has an antecedent to learn")
+        return next((n for n in phrases if relative.suits(str(long[n]["value"]), wants)), phrases[0])
 
 
 def _options(constituents: dict[str, dict[str, str]], conjuncts: list[set[int]]) -> list[str]:

@@ -26,6 +26,15 @@ def split(text, language="en"):
         ),
         ("en", "Write to a@b.org (or not)!", "Write to a@b.org ( or not ) !"),
         ("en", "We left early. then it rained", "We left early . then it rained"),
+        (
+            "en",
+            "A pilot—who flew–far--up―left…and...so..on.",
+            "A pilot — who flew – far -- up ― left … and ... so .. on .",
+        ),
+        ("en", "In 1990–95, “he”—(sic)—won…", "In 1990 – 95 , “ he ” — ( sic ) — won …"),
+        ("en", "See https://a-b.org/x_y.Z?Q=1!a--b, ok.", "See https://a-b.org/x_y.Z?Q=1!a--b , ok ."),
+        ("en", "(www.a.org/A_(b))—or a-b.org/c-d/.", "( www.a.org/A_(b) ) — or a-b.org/c-d/ ."),
+        ("en", "Ask Ann-Marie.X@a-b.org...who knows.", "Ask Ann-Marie.X@a-b.org ... who knows ."),
         ("fr", "L'homme qu’il voit aujourd'hui.", "L' homme qu’ il voit aujourd'hui ."),
         ("fr", "M. Dupont a-t-il vu quelqu'un, dit-elle.", "M. Dupont a -t-il vu quelqu'un , dit -elle ."),
         ("es", "¿Quién llegó?", "¿ Quién llegó ?"),
@@ -55,7 +64,7 @@ def test_a_long_paragraph_is_split_as_its_sentences_are():
 
 @given(
     st.text(
-        st.sampled_from("aAn't’.-_#1 \n\t\"é\u0301\x07\xad\u2028?(") | st.characters(codec="utf-8"),
+        st.sampled_from("aAn't’.-_#1—…@/ \n\t\"é\u0301\x07\xad\u2028?(") | st.characters(codec="utf-8"),
         max_size=60,
     )
 )
@@ -64,6 +73,26 @@ def test_no_character_is_lost(text):
 
     text = text.translate(dict.fromkeys([0, 0x200B, 0xFEFF]))
     assert "".join(split(text)).replace(" ", "") == "".join(normalize("NFC", text).split())
+
+
+def test_dashes_and_ellipses_hide_no_relative_pronoun():
+    text = "We met the pilot—who flew—here. She thanked the nurse…who smiled."
+    text += " See http://a.org/a.b?x=1 for one who left."
+    sentences = [sentence.split() for sentence in split(text)]
+    assert [words.count("who") for words in sentences] == [1, 1, 1]
+    assert "http://a.org/a.b?x=1" in sentences[2]
+
+
+@given(st.text("aA.'t— \n\té\u0301\u200b\ufeff\u0958\u1100\u1161😀", max_size=60))
+def test_offsets_lead_to_the_words_as_they_were_written(text):
+    from unicodedata import normalize
+
+    sentences = read(text := f" {text}")
+    assert text.startswith("".join(sentence.excerpt.text for sentence in sentences))
+    for sentence in sentences:
+        assert text.startswith(sentence.excerpt.text, sentence.excerpt.start)
+        for word, (start, end) in zip(sentence.words, sentence.excerpt.spans, strict=True):
+            assert normalize("NFC", text[start:end].replace("\ufeff", "")) == normalize("NFC", word.form)
 
 
 @pytest.mark.parametrize(

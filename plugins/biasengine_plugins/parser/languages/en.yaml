@@ -1,6 +1,9 @@
 # English. The word lists are model-labelled.
 wh_words: who whom whose which
 relatives: that where when
+may_be_relative: that
+may_be_empty: it
+weather: rain snow hail sleet drizzle thunder
 head: last
 adjectives: before
 wants:

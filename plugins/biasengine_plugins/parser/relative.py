@@ -29,9 +29,18 @@ def context(parse: Parse, focus: Word) -> dict[str, str]:
 
 
 def constituents(parse: Parse, focus: Word) -> dict[str, dict[str, str]]:
-    """Each phrase carries what ranking uses of the focus, so that a case has just the paper's features."""
-    own = next((p for p in parse.after(focus, 1) if p.start <= focus.id), None)
-    opening = _opening(parse, own) if own else focus
+    """The phrases before a wh-word, in long form, under the paper's names."""
+    found = candidates(parse, focus)
+    names = name([(parse, phrase) for phrase, _ in found])
+    return dict(zip(names, (long for _, long in found), strict=True))
+
+
+def candidates(parse: Parse, focus: Word) -> list[tuple[Phrase, dict[str, str]]]:
+    """The phrases that a wh-word may stand for, left to right, each with its long form.
+
+    That carries what ranking uses of the focus, so that a case has just the paper's features.
+    """
+    own, opening = _own_phrase(parse, focus), opening_of(parse, focus)
     earlier = parse.before(opening, _PHRASES)
     # In "the man who left and who…", the antecedent lies before the first relative clause.
     twin = next((phrase for phrase in reversed(earlier) if phrase.relative), None)
@@ -62,7 +71,7 @@ def constituents(parse: Parse, focus: Word) -> dict[str, dict[str, str]]:
         nouns += phrase.nominal and phrase.head.upos == "NOUN"
         before_twin += phrase.nominal and phrase.end < reach
         then = f"{phrase.prep or phrase.type}/{said['value']}"
-    return dict(zip(name([(parse, phrase) for phrase in phrases]), reversed(long), strict=True))
+    return list(zip(phrases, reversed(long), strict=True))
 
 
 def suits(value: str, wants: str) -> bool:
@@ -70,8 +79,14 @@ def suits(value: str, wants: str) -> bool:
     return value in (HUMAN, "name", "group") if wants == HUMAN else not (wants and value == HUMAN)
 
 
-def _opening(parse: Parse, own: Phrase) -> Word:
+def _own_phrase(parse: Parse, focus: Word) -> Phrase | None:
+    return next((phrase for phrase in parse.after(focus, 1) if phrase.start <= focus.id), None)
+
+
+def opening_of(parse: Parse, focus: Word) -> Word:
     """The first word of the wh-phrase, such as "in which" or "almost half of whom"."""
+    if (own := _own_phrase(parse, focus)) is None:
+        return focus
     last = parse.word(own.start - 1)
     if last and own.prep in parse.language.partitives and last.upos not in ("PUNCT", "VERB", "AUX", "PROPN"):
         for word in reversed(parse.words[max(1, last.id - _LONGEST_QUANTIFIER) : last.id]):

@@ -1,0 +1,120 @@
+"""Keep only the candidates that a linear ranker finds plausible."""
+
+import itertools
+
+import numpy as np
+
+from biasengine.plugin import (
+    Batch,
+    Classes,
+    Contributions,
+    Feature,
+    Floats,
+    Ints,
+    Relabelled,
+    State,
+    Symbols,
+    Weight,
+    hookimpl,
+    needs,
+)
+from biasengine_plugins.maths.folds import FOLDS, case_hashes, case_starts, folds
+from biasengine_plugins.maths.linear import summed
+from biasengine_plugins.maths.terms import numbered, places_of, term_name, terms_of
+
+_UNIT = 1024
+"""Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
+_STEPS = 8
+"""`lead` is rounded to eighths."""
+_LONGEST_LEAD = 6
+
+
+@needs("candidates")
+class Shortlist:
+    """Rank each case's candidates with a linear model, and keep the best for the neighbours to vote on.
+
+    The model has a coefficient for each value of the `features`, by default all, and of `pairs` such as
+    `"focus&lemma"`, with an L2 `penalty`. A case keeps its two best candidates, and any others whose sum is
+    within `margin` of the best. They keep the features in `keep`, and gain `lead`: how far their sum lies
+    above their best rival's, up to ±6. Five models each leave out a fifth of the stored cases and rank that
+    fifth; their mean ranks new cases. The model file is far smaller than with `cross` and `metric=learned`,
+    and opens sooner. This is ours.
+    """
+
+    def __init__(
+        self,
+        features: tuple[Feature, ...] = ("*",),
+        pairs: tuple[str, ...] = (),
+        penalty: Weight = 1.0,
+        margin: Weight = 2.5,
+        keep: tuple[Feature, ...] = ("*",),
+    ) -> None:
+        self.features, self.pairs, self.keep = features, pairs, keep
+        self.penalty, self.margin = penalty, margin
+
+    def fit(self, cases: Batch, classes: Classes) -> State:
+        from biasengine_plugins.maths import softmax
+
+        starts = case_starts(cases)
+        terms = [term for term in terms_of(cases, self.features, self.pairs) if _varies(term, cases)]
+        keys, places = numbered(terms or [[]], cases)
+        right = np.array([label == ("yes",) for label in classes.labels])[classes.codes]
+        fold, teaches = folds(cases, groups=classes.groups), np.logical_or.reduceat(right, starts[:-1])
+        total, stored = np.zeros((len(keys), 1), np.int32), np.zeros(len(cases), np.int32)
+        for number in range(FOLDS):
+            # In the order of their content, class included, so that the order of the rows changes nothing.
+            content = cases.tiebreak([f"order{number}"])[:, 0] >> right.astype(np.uint64)
+            order = np.argsort(case_hashes(cases, content), kind="stable")
+            taught = order[(teaches & (fold[starts[:-1]] != number))[order]]
+            fitted = softmax.fit(places, starts, right[:, None], taught, len(keys), self.penalty)
+            coefficients = np.rint(fitted * _UNIT).astype(np.int32)
+            stored[fold == number] = _sums(coefficients, places[fold == number])
+            total += coefficients
+        mean = np.rint(total / FOLDS).astype(np.int32)
+        return {"terms": terms or [[]], "keys": keys, "coefficients": mean, "stored": stored}
+
+    def apply(self, state: State, cases: Batch) -> Relabelled:
+        return self._best(cases, _sums(state["coefficients"], places_of(state, cases)))
+
+    def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Relabelled:
+        return self._best(cases, state["stored"])
+
+    def contributions(self, state: State, cases: Batch) -> list[Contributions]:
+        """For each candidate that is kept, what each feature and each pair adds to its sum."""
+        places, names = places_of(state, cases), [term_name(term) for term in state["terms"]]
+        kept, _ = self._kept(cases, _sums(state["coefficients"], places))
+        table: Floats = state["coefficients"][places[kept], 0] / _UNIT
+        return [{"yes": dict(zip(names, row, strict=True))} for row in table.tolist()]
+
+    def _kept(self, cases: Batch, sums: Ints) -> tuple[Ints, Floats]:
+        """The rows that are kept, and each one's lead."""
+        starts = case_starts(cases)
+        first, sizes = starts[:-1], np.diff(starts)
+        case = np.arange(len(first)).repeat(sizes)
+        ranked = sums[np.lexsort((-sums, case))] / _UNIT
+        best, second = ranked[first], np.where(sizes > 1, ranked[first + (sizes > 1)], -np.inf)
+        own = sums / _UNIT
+        kept = np.flatnonzero(own >= np.minimum(best - self.margin, second)[case])
+        return kept, (own - np.where(own == best[case], second[case], best[case]))[kept]
+
+    def _best(self, cases: Batch, sums: Ints) -> Relabelled:
+        kept, lead = self._kept(cases, sums)
+        rounded = np.rint(lead.clip(-_LONGEST_LEAD, _LONGEST_LEAD) * _STEPS) / _STEPS + 0.0
+        rows = cases.with_columns([*itertools.compress(cases.names, cases.select(*self.keep))]).take(kept)
+        return Relabelled(rows.with_features({"lead": Symbols.of(rounded)}), kept)
+
+
+def _varies(term: list[str], cases: Batch) -> bool:
+    """Whether a term tells any two candidates of a case apart. If not, it cannot rank them."""
+    within = np.ones(len(cases), bool)
+    within[case_starts(cases)[:-1]] = False
+    return any((np.diff(cases.column(name).codes) != 0)[within[1:]].any() for name in term)
+
+
+def _sums(coefficients: Ints, places: Ints) -> Ints:
+    return np.asarray(summed(coefficients, places, np.int32(0))[:, 0])
+
+
+@hookimpl
+def biasengine_relabel_biases() -> list[object]:
+    return [Shortlist]

@@ -1,0 +1,1 @@
+"""One model for text: a tagger, and the tasks that build on its tags."""
