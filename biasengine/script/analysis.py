@@ -18,6 +18,7 @@ from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
 from biasengine.report.plans import applied_view, plan_json, plan_view
 from biasengine.report.scores import p_text
+from biasengine.report.short_explanation import short_view
 from biasengine.script.definitions import Output, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
@@ -29,6 +30,7 @@ def _limit(default: int) -> Parameter:
 
 _LISTED, _APPLIED = _limit(200), _limit(10)
 _NEIGHBOURS = Parameter("neighbours", 10, [int], bounds=Between(0), help="How many neighbours to list.")
+FULL = Parameter("full", False, [bool], help="Show every weight and neighbour, not only what decided.")
 
 
 def case_number(cases: CaseBase, statement: Statement) -> int:
@@ -99,17 +101,21 @@ def _listing(cases: CaseBase, chosen: Bools, results: dict[str, Result], limit: 
     return [Table(headings, rows, [0]), *more] if rows else [*more]
 
 
-@register("explain CASE [PLAN] [neighbours=N]", _NEIGHBOURS)
+@register("explain CASE [PLAN] [full=true] [neighbours=N]", FULL, _NEIGHBOURS)
 def explain(state: ScriptState, statement: Statement) -> Output:
-    """Show why a case got its answer: the weights and who gave them, the neighbours, the votes.
+    """Show why a case got its answer: its rival, the features that decided, the nearest stored cases.
 
     CASE is a number or a quoted id. The case is answered as it was when scored, without its own fold.
     """
-    most = options_of(statement, state)[0].get("neighbours", _NEIGHBOURS.default)
+    options = options_of(statement, state)[0]
+    most = options.get("neighbours", _NEIGHBOURS.default)
     plan, loaded = state.plan(statement), state.require_loaded()
     diagnose(plan, loaded.experiment.whole)
     explanation = loaded.experiment.explain(plan, case_number(loaded.scored, statement), most)
-    return Output(explanation_view(explanation), explanation.to_json())
+    view = (
+        explanation_view(explanation) if options.get("full") else short_view(explanation, stored_cases=most)
+    )
+    return Output(view, explanation.to_json())
 
 
 @register("plan [PLAN]")

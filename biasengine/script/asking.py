@@ -1,15 +1,20 @@
 """The statement that answers what the user types: a sentence, a word, or a case's values."""
 
+from dataclasses import replace
+
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import ExpressionError, InputError, choices
 from biasengine.core.files import Source
+from biasengine.data.options import option_value
 from biasengine.data.reading import expected_by
 from biasengine.model.model import Model
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.tasks import Task
 from biasengine.report.blocks import Block, Table
 from biasengine.report.explanation import constituents_view, explanation_view
+from biasengine.report.short_explanation import short_view
+from biasengine.script.analysis import FULL
 from biasengine.script.definitions import Output, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
@@ -17,7 +22,7 @@ from biasengine.script.syntax import Statement
 _NEIGHBOURS = 5
 
 
-@register('ask ["TEXT"] [PLAN] [name=value]…', reads_files=True)
+@register('ask ["TEXT"] [PLAN] [name=value]…', FULL, reads_files=True)
 def ask(state: ScriptState, statement: Statement) -> Output:
     """Answer a typed sentence, word or case, and show the neighbours.
 
@@ -29,17 +34,24 @@ def ask(state: ScriptState, statement: Statement) -> Output:
     model, task = loaded.model(state.plan(statement)), state.session.task_of(loaded.cases)
     if statement.words and task.table_columns is None:
         return _answer_sentence(state, statement, model)
+    full = False
+    if "full" in statement.options and "full" not in loaded.cases.batch.names:
+        values = dict(statement.options)
+        full = option_value(FULL, values.pop("full"))
+        statement = replace(statement, options=values)
     if not statement.words and not statement.options:
         hint = 'Write: ask "I saw the boy who won."'
         raise ExpressionError("`ask` needs something to answer", hint, span=statement.span)
     explanation = model.explain(
         typed_case(statement, loaded.cases, task, solved=False), neighbours=_NEIGHBOURS
     )
-    return Output(explanation_view(explanation), {"cases": [explanation.to_json()]})
+    view = explanation_view(explanation) if full else short_view(explanation)
+    return Output(view, {"cases": [explanation.to_json()]})
 
 
 def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> Output:
-    reader = state.reader_like(model.cases, {**options_of(statement, state)[1], "format": "biasengine.text"})
+    own, reading = options_of(statement, state)
+    reader = state.reader_like(model.cases, {**reading, "format": "biasengine.text"})
     if reader.task.reads == "cases":
         raise InputError(
             "the loaded cases do not come from sentences",
@@ -60,7 +72,7 @@ def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> 
             blocks += [
                 *[""] * bool(blocks),
                 *constituents_view(explanation.case),
-                *explanation_view(explanation, brief=True),
+                *(explanation_view(explanation, brief=True) if own.get("full") else short_view(explanation)),
             ]
     return Output(blocks, {"cases": [explanation.to_json() for explanation in explanations]})
 
@@ -75,10 +87,12 @@ def typed_case(statement: Statement, like: CaseBase, task: Task, *, solved: bool
         (columns.features, columns.class_name) if columns else (batch.names, like.class_name)
     )
     known = [*features, *([class_name, "id"] if solved else ())]
-    for name, span in statement.option_spans.items():
+    for name in statement.options:
         if name not in known:
             raise ExpressionError(
-                f"there is no feature `{name}`", choices(name, known, "features"), span=span
+                f"there is no feature `{name}`",
+                choices(name, known, "features"),
+                span=statement.option_spans[name],
             )
     given = {
         name: value if isinstance(value, str) else ",".join(value)

@@ -25,7 +25,7 @@ def let(state: ScriptState, statement: Statement) -> None:
         message = f"`{name.text}` is a statement" if name.text in RESERVED else objection
         raise ExpressionError(str(message), "Give the plan another name.", span=name.span)
     if not spaces.first_choice(tree):
-        session.plan(tree)
+        state.compile(tree)
         state.last = WrittenPlan(name.text, tree)
     if name.text in STATEMENTS:
         notice(f"`{name.text}` is also a statement; a line that reads as a plan now means your plan")

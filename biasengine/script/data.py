@@ -15,6 +15,7 @@ from biasengine.language.parse import parse
 from biasengine.model.container import is_model
 from biasengine.model.locking import locked
 from biasengine.model.model import Model
+from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import counted
 from biasengine.report.models import report_saved, show_predictions
@@ -154,6 +155,7 @@ def save(state: ScriptState, statement: Statement) -> None:
 @register(
     'predict [PLAN | "MODEL"] "FILE"… [option=value]…',
     Parameter("proba", False, [bool], help="Give each class's share of the vote too."),
+    Parameter("top", None, [int], bounds=Between(1), help="Give so many of the best answers, in order."),
     reads_files=True,
 )
 def predict(state: ScriptState, statement: Statement) -> None:
@@ -163,7 +165,13 @@ def predict(state: ScriptState, statement: Statement) -> None:
         _matching_files(word.text for word in statement.words),
     )
     model = state.model_for(statement, paths)
-    reader, proba = state.reader_like(model.cases, reading), own.get("proba", False)
+    reader, proba = state.reader_like(model.sample, reading), own.get("proba", False)
     show_predictions(
-        model, reader, paths, proba=proba, as_json=state.session.as_json, statement=statement.word
+        model,
+        reader,
+        paths,
+        proba=proba,
+        top=own.get("top"),
+        as_json=state.session.as_json,
+        statement=statement.word,
     )

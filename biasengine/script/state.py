@@ -13,11 +13,13 @@ from biasengine.data.settings import RUN_OPTIONS
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.results import Evaluation
+from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import quoted, show
 from biasengine.model.container import is_model
 from biasengine.model.model import Model
 from biasengine.model.session import Session
+from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.report.export import check_outputs
 from biasengine.report.ratings import RatingResult
@@ -43,6 +45,7 @@ class ScriptState(abc.ABC):
         """The scripts that are running, the outermost first."""
         self.model_versions: dict[Path, tuple[int, int]] = {}
         """The time and size of each model file when it was loaded, or saved since."""
+        self._compiled: set[Node] = set()
 
     @abc.abstractmethod
     def run_file(self, name: str) -> None:
@@ -54,10 +57,16 @@ class ScriptState(abc.ABC):
             raise InputError("no cases are loaded", 'Load some first: load "cases.yaml"')
         return self.loaded
 
+    def compile(self, tree: Node) -> Plan:
+        """The plan of an expression. Any notice about the order of its stages comes the first time only."""
+        plan = compile_plan(tree, self.session.registry, self.session.named, quiet=tree in self._compiled)
+        self._compiled.add(tree)
+        return plan
+
     def plans(self, statement: Statement) -> list[tuple[str, Plan]]:
         """The statement's plans; without any, the last one used, or else the task's own."""
         written = statement.plans or [self.last or self._recommended()]
-        plans = [(with_label(each.text, each.label), self.session.plan(each.tree)) for each in written]
+        plans = [(with_label(each.text, each.label), self.compile(each.tree)) for each in written]
         # What `recommended` stands for changes with the task, so it is not kept.
         self.last = None if written[-1].text == RECOMMENDED else replace(written[-1], label=None)
         return plans

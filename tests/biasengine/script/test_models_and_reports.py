@@ -117,3 +117,20 @@ def test_a_strangers_bias_wins_over_a_new_statement_which_still_works(cli, examp
 )
 def test_a_mistake_is_explained(cli, script, said):
     assert said in cli("run", "-c", NOUNS + script, code=2).err
+
+
+def test_the_order_of_a_plans_phases_is_noted_once(cli):
+    done = cli("run", "-c", f"{NOUNS}let late = top(2) | gain_ratio\nlate\nerrors\nplan late")
+    assert done.err.count("the phases always run") == 1
+
+
+def test_explain_and_predict_take_the_options_of_their_commands(cli):
+    cli("fit", "plurals.csv", "-e", "base", "-o", "m")
+    assert (
+        cli("run", "-c", 'predict "m" "plurals.csv" top=2').out
+        == cli("predict", "m", "plurals.csv", "--top", 2).out
+    )
+    for option, flags in ("", []), ("full=true", ["--full"]):
+        expected = cli("explain", "plurals.csv", "-e", "base", "--case", 3, *flags).out
+        assert cli("run", "-c", f"{NOUNS}explain 3 base {option}").out == expected
+        assert ("feature  value" in cli("run", "-c", f"{NOUNS}ask last=y base {option}").out) == bool(option)
