@@ -133,4 +133,4 @@ def test_explain_and_predict_take_the_options_of_their_commands(cli):
     for option, flags in ("", []), ("full=true", ["--full"]):
         expected = cli("explain", "plurals.csv", "-e", "base", "--case", 3, *flags).out
         assert cli("run", "-c", f"{NOUNS}explain 3 base {option}").out == expected
-        assert ("feature  value" in cli("run", "-c", f"{NOUNS}ask last=y base {option}").out) == bool(option)
+        assert ("weight  from" in cli("run", "-c", f"{NOUNS}ask last=y base {option}").out) == bool(option)
