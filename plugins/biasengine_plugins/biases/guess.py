@@ -19,7 +19,7 @@ from biasengine.plugin import (
 )
 from biasengine_plugins.maths.folds import FOLDS, folds
 from biasengine_plugins.maths.linear import check_room, summed, visits
-from biasengine_plugins.maths.terms import numbered, places_of, term_name, terms_of
+from biasengine_plugins.maths.terms import numbered, places_of, scores_of, term_name, terms_of
 
 _UNIT = 1024
 """Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
@@ -85,7 +85,9 @@ class Guess:
                 margin=float(self.margin),
             )
             coefficients = np.clip(np.rint(fitted * _UNIT), -(2**15), 2**15 - 1).astype(np.int16)
-            stored[fold == number] = _ranked(coefficients, values[fold == number])
+            held_out = np.flatnonzero(fold == number)
+            for rows in (held_out[piece] for piece in _pieces(len(held_out), shape[1])):
+                stored[rows] = _ranked(summed(coefficients, values[rows], np.int32(0)))
             total += coefficients
         mean = np.rint(total / FOLDS).astype(np.int16)
         matters = (abs(total).max(axis=1) >= self.least * _UNIT * FOLDS) | (keys == 0)
@@ -93,7 +95,9 @@ class Guess:
         return {"terms": terms, "keys": keys, "coefficients": mean, "names": classes.names, "stored": stored}
 
     def apply(self, state: State, cases: Batch) -> Batch:
-        return self._described(state, cases, _ranked(state["coefficients"], places_of(state, cases)))
+        pieces = _pieces(len(cases), len(state["names"]))
+        ranked = [_ranked(scores_of(state, cases.take(piece))) for piece in pieces]
+        return self._described(state, cases, np.concatenate(ranked))
 
     def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Batch:
         return self._described(state, cases, state["stored"])
@@ -112,17 +116,19 @@ class Guess:
         return cases.with_columns(list(kept)).with_features(added)
 
 
-def _ranked(coefficients: Ints, values: Ints) -> Ints:
-    """For each row: its likeliest class, the second, and the place of its lead among `_LEADS`."""
-    ranked = np.zeros((len(values), 3), np.int32)
-    step = max(1, _CELLS_AT_ONCE // coefficients.shape[1])
-    for start in range(0, len(values), step):
-        scores = summed(coefficients, values[start : start + step], np.int32(0))
-        rows, best, most = np.arange(len(scores)), scores.argmax(axis=1), scores.max(axis=1)
-        scores[rows, best] = -(2**30)
-        lead = np.searchsorted(_LEADS, (most - scores.max(axis=1)) / _UNIT, side="right") - 1
-        ranked[start : start + step] = np.stack([best, scores.argmax(axis=1), lead], axis=1)
-    return ranked
+def _pieces(cases: int, classes: int) -> list[slice]:
+    """Stretches of the cases whose scores fit the processor's cache. There is at least one."""
+    step = max(1, _CELLS_AT_ONCE // classes)
+    return [slice(start, start + step) for start in range(0, max(cases, 1), step)]
+
+
+def _ranked(scores: Ints) -> Ints:
+    """For each row of `scores`: its likeliest class, the second, and the place of its lead among `_LEADS`."""
+    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+    most, scores[rows, best] = scores[rows, best], -(2**30)
+    rival = scores.argmax(axis=1)
+    lead = np.searchsorted(_LEADS, (most - scores[rows, rival]) / _UNIT, side="right") - 1
+    return np.stack([best, rival, lead], axis=1)
 
 
 @hookimpl

@@ -11,8 +11,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from biasengine.plugin import Batch, Floats, Hashes, Ints, State, Symbols, choices, notice
+from biasengine.retrieval import compiling_pays
+from biasengine_plugins.maths.linear import summed
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_COMPARISONS_FOR_A_VALUE = 30
+"""NumPy takes about as long to look up a value and add its row as to compare so many values."""
 
 
 def terms_of(cases: Batch, features: Sequence[str], pairs: Sequence[str]) -> list[list[str]]:
@@ -28,10 +32,42 @@ def term_name(term: Sequence[str]) -> str:
 
 def places_of(state: State, cases: Batch) -> Ints:
     """Cases × terms: the row of each value. The dictionary `state` has the `terms` and the sorted `keys`."""
+    return _directory(state).find(np.stack(list(_keys(state["terms"], cases)))).T
+
+
+def scores_of(state: State, cases: Batch) -> Ints:
+    """Cases × classes: the sums of the whole numbers in `state["coefficients"]`, by `places_of`."""
+    terms, coefficients = state["terms"], state["coefficients"]
+    if not compiling_pays(len(cases) * len(terms) * _COMPARISONS_FOR_A_VALUE):
+        return summed(coefficients, places_of(state, cases), np.int32(0))
+    from biasengine_plugins.maths.term_loop import add_scores
+
+    frozen, directory = tuple(map(tuple, terms)), _directory(state)
+    names, members = _columns(frozen, cases.names)
+    hashes = cases.vocabulary.hashes().take(cases.with_columns(names).codes)
+    scores = np.empty((len(cases), coefficients.shape[1]), np.int32)
+    scratch = np.empty(len(terms), np.uint64), np.empty(len(terms), np.int32)
+    table = np.broadcast_to(coefficients, coefficients.shape)  # read-only, as in a file: one compilation
+    lookup = directory.keys, directory.starts, directory.shift
+    add_scores(hashes, members, _name_hashes(frozen), _ODD, lookup, table, scratch, scores)
+    return scores
+
+
+@functools.lru_cache(maxsize=16)
+def _columns(terms: tuple[tuple[str, ...], ...], names: tuple[str, ...]) -> tuple[list[str], Ints]:
+    """`names` and any other features of the `terms`; and each term's places among them, filled up with -1."""
+    every = list(dict.fromkeys(itertools.chain(names, *terms)))
+    members = np.full((len(terms), max(map(len, terms))), -1, np.int32)
+    for row, term in zip(members, terms, strict=True):
+        row[: len(term)] = [every.index(name) for name in term]
+    return every, members
+
+
+def _directory(state: State) -> "_Directory":
     if "_cache" not in state:
         state["_cache"] = _Directory(state["keys"])
-    places: Ints = state["_cache"].find(np.stack(list(_keys(state["terms"], cases)))).T
-    return places
+    directory: _Directory = state["_cache"]
+    return directory
 
 
 class _Directory:

@@ -64,10 +64,11 @@ class Window:
     """
 
     def __init__(self, forms: Sequence[str], lengths: Sequence[int]) -> None:
-        ends = np.cumsum(lengths, dtype=np.int64)
+        sizes = np.array(lengths, np.int64)
+        ends = sizes.cumsum()
         self._forms, self._bounds = forms, [0, *ends.tolist()]
-        self.sentence = np.repeat(np.arange(len(ends)), lengths)
-        self.start, self.end = (ends - lengths)[self.sentence], ends[self.sentence]
+        self.sentence = np.repeat(np.arange(len(ends)), sizes)
+        self.start, self.end = (ends - sizes)[self.sentence], ends[self.sentence]
         self.place = np.arange(len(forms))
         self.first = self.place == self.start
         vocabulary = Vocabulary()  # which all the features share, so that a batch need not translate them
@@ -80,6 +81,10 @@ class Window:
         """For each word, its value among `values`, which has one for each distinct form."""
         vocabulary = self.form.vocabulary
         return Symbols(np.insert(vocabulary.encode(values), 0, 0)[self.form.codes], vocabulary)
+
+    def column(self, values: Sequence[str]) -> Symbols:
+        """A feature from its `values`, one for each word."""
+        return Symbols(self.form.vocabulary.encode(values), self.form.vocabulary)
 
     def of_form(self, describe: Callable[[str], str]) -> Symbols:
         """What `describe` says of each word as it was written."""
@@ -138,7 +143,9 @@ class Window:
         rows = slice(None) if wanted.all() else wanted
         chosen = {name: column[rows] for name, column in features.items()}
         # A sentence goes by its words rather than its id, since files may number their sentences alike.
-        forms = [form.replace(" ", "\N{NO-BREAK SPACE}") for form in self._forms]
+        forms = self._forms
+        if any(" " in form for form in self._distinct):
+            forms = [form.replace(" ", "\N{NO-BREAK SPACE}") for form in forms]
         texts = Symbols.of(" ".join(forms[a:b]) for a, b in itertools.pairwise(self._bounds))[self.sentence]
         positions = Symbols.of(self.place - self.start + 1)
         carried = {"text": texts[rows], "sentence": texts[rows], "position": positions[rows]}

@@ -125,7 +125,7 @@ def _cases(part: Tokens, window: Window, labels: Symbols | None) -> CaseBase:
     features["pattern"] = window.of_form(lambda form: pattern(form[:_PATTERN_LENGTH]))
     features |= window.around(window.word, reach=3)
     for number, values in enumerate(part.columns[1:], 2):
-        column = features[f"column{number}"] = Symbols.of(values)
+        column = features[f"column{number}"] = window.column(values)
         features |= window.around(column, f"-column{number}", 1)
     features |= names.name_features(window) | {"enclosed": names.enclosed(window)}
     if labels is None:

@@ -1,3 +1,7 @@
+from dataclasses import replace
+
+import numpy as np
+
 from biasengine.plugin import Batch, Classes, Symbols
 from biasengine_plugins.biases.ambiguity import UNKNOWN, Ambiguity
 
@@ -30,3 +34,18 @@ def test_a_stored_case_is_not_described_by_its_own_class():
     described = bias.apply_stored(bias.fit(cases, classes), cases, classes).column("word-usual").tolist()
     assert described[:40] == ["VERB"] * 40
     assert described[-20:] == [UNKNOWN] * 20
+
+
+def test_cases_count_by_their_weights():
+    bias, (cases, classes) = Ambiguity("word"), training(TAGGED)
+    weights = np.array([{"VERB": 0.01, "ADJ": 20}.get(tag, 1) for _, tag in TAGGED])
+    rows = bias.apply(
+        bias.fit(cases, replace(classes, weights=weights)), Batch.from_columns({"word": ["run"]})
+    )
+    assert rows.column("word-classes").tolist() == ["ADJ/NOUN"]
+
+
+def test_a_word_of_one_group_is_unknown_there():
+    bias, (cases, classes) = Ambiguity("word"), training(TAGGED)
+    classes = replace(classes, groups=np.repeat([0, 1], [40, 2]))
+    assert set(bias.apply_stored(bias.fit(cases, classes), cases, classes).column("word-usual")) == {UNKNOWN}

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -91,3 +92,35 @@ def test_the_coefficients_come_near_the_optimum_of_the_penalised_loss():
 
     found = softmax.fit(values, np.arange(0, 1201, 4), right.reshape(-1, 1), np.arange(300), 15, 1.0)
     assert loss(found[:, 0]) < 1.03 * minimize(loss, np.zeros(15)).fun < 0.9 * loss(np.zeros(15))
+
+
+def test_a_weight_of_n_gives_the_coefficients_of_n_copies():
+    cases, weights = CaseBase.of(table(40, 0, 3)), np.arange(40) % 3 + 1
+    classes, copies = cases.classes.tidied(), np.arange(40).repeat(weights)
+    weighted = Learned().fit(cases.batch, replace(classes, weights=weights.astype(float)), ["word", "n0"])
+    copied = Learned().fit(cases.batch.take(copies), classes.take(copies), ["word", "n0"])
+    assert np.array_equal(weighted["table"], copied["table"])
+
+
+def test_stored_log_odds_come_from_other_groups():
+    cases = CaseBase.of(
+        Case(features={"id": str(i // 5), "n": str(i)}, class_="ab"[i // 5 % 2]) for i in range(50)
+    )
+    classes = cases.classes.tidied()
+    assert Learned().fit(cases.batch, classes, ["id"])["stored"].all()
+    assert not Learned().fit(cases.batch, replace(classes, groups=np.arange(50) // 5), ["id"])["stored"].any()
+
+
+@pytest.mark.parametrize(
+    ("plan", "cases", "telling"),
+    [
+        (RANK, list(clauses(80, 0)), "value"),
+        ("uniform -> knn(metric=learned)", list(table(200, 0, 3)), "word"),
+    ],
+    ids=["candidates", "classes"],
+)
+def test_an_explanation_names_the_feature_that_contributes_most(plan, cases, telling):
+    explanation = Model(plan).fit(cases).explain(cases[0])
+    (contributions,) = explanation.rows[0].contributions.values()
+    parts = contributions.get("yes") or contributions[explanation.prediction]
+    assert max(parts, key=parts.get) == telling

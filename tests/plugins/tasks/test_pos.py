@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 
 from biasengine import Model, evaluate, read_cases
+from biasengine.plugin import Expected, Source
+from biasengine_plugins.formats.conllu import Conllu
+from biasengine_plugins.tagging import tagger as tagging
 from biasengine_plugins.tagging.history import FEATURES
 
 SENTENCES = Path(__file__).parents[3] / "examples" / "sentences.conllu"
@@ -176,3 +179,25 @@ def test_real_text_by_the_scorer(cli, shared):
     Path("blind.conllu").write_text(score("blind", test, "--words-only"), "utf-8")
     Path("out.conllu").write_text(cli("predict", "model", "blind.conllu").out, "utf-8")
     assert float(score("pos", test, "out.conllu").split()[-1]) > 90  # a tenth of the usual training text
+
+
+def test_fitting_for_other_tasks_tags_each_document_without_it(tmp_path, monkeypatch):
+    """Each document has a word of its own, whose tag only that document tells."""
+    monkeypatch.setattr(tagging, "_SURE_CASES_KEPT", 10)
+    sentences = [f"the/DET w{i}/{'AB'[i % 2]} {'abcd'[j]} ./PUNCT" for i in range(100) for j in range(4)]
+    (part,) = Conllu().read(Source(str(treebank(tmp_path / "a.conllu", *sentences))), Expected())
+    for number, sentence in enumerate(part.sentences):
+        sentence.document = str(number // 4)
+        sentence.words[1].form = chr(0x4E00 + number // 4)
+    before, model = part.conllu(), tagging.fit_tagger([part], jobs=1)
+
+    def right(place):
+        return np.mean([one.words[place].upos == one.words[place].column("upos") for one in part.sentences])
+
+    assert (right(0), right(3), part.conllu()) == (1, 1, before)
+    assert right(1) < 0.7
+    assert all(sentence.words[2].upos for sentence in part.sentences)
+    assert len(model) < 1000
+    tagging.tag(part, model)
+    assert (right(0), right(3)) == (1, 1)
+    assert right(1) > 0.7, [(w.form,w.upos) for s in part.sentences[:9] for w in s.words]
