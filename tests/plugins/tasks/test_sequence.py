@@ -96,7 +96,7 @@ def test_bio_labels_come_out_well_formed(cli, learner):
     expected = ["B-LOC", "B-PER", "I-PER", "O", "B-LOC"]
     assert last_column(cli("predict", "model", "-", stdin=text).out) == expected
     records = map(json.loads, cli("predict", "model", "-", "--json", stdin=text).out.splitlines())
-    assert [next(iter(record["votes"])) for record in records] == expected
+    assert [(one["prediction"], "I-LOC" in one["votes"]) for one in records] == [(e, False) for e in expected]
 
 
 @pytest.mark.parametrize(("other", "expected"), [("O", "B"), ("NOUN", "I")])
