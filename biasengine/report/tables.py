@@ -22,6 +22,7 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "–": "--",
+        "−": "$-$",
         "…": r"\dots{}",
     }
 )
@@ -58,15 +59,20 @@ def latex_text(text: str) -> str:
 
 
 def latex_document(tables: Sequence[Table], legend: Sequence[str]) -> str:
-    """The tables, and below them the legend in small type: the body of a `table` environment."""
-    lines = [r"{\footnotesize", *(latex_text(line) + r"\par" for line in legend), "}", ""]
-    return "\n\\smallskip\n".join([*map(latex, tables), "\n".join(lines)])
+    """The tables and below them the legend, in small type: the body of a `table` environment."""
+    lines = "".join(latex_text(line) + "\\par\n" for line in legend)
+    return "{\\footnotesize\n" + "\n\\smallskip\n".join([*map(latex, tables), lines]) + "}\n"
 
 
 def latex(table: Table) -> str:
     """A `tabular` that needs no package."""
     columns = "".join("r" if place in table.numeric else "l" for place in range(len(table.headings)))
-    head, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in (table.headings, *table.rows))
+
+    def cell(place: int, text: str) -> str:
+        return latex_text(text.replace("-", "−") if place in table.numeric else text)
+
+    head = " & ".join(map(latex_text, table.headings)) + r" \\"
+    rows = [" & ".join(cell(*placed) for placed in enumerate(row)) + r" \\" for row in table.rows]
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", head, r"\hline", *rows, r"\hline"]
     return "\n".join([*lines, r"\end{tabular}", ""])
 
