@@ -7,6 +7,7 @@ import numpy as np
 
 from biasengine.plugin import (
     Feature,
+    Ints,
     Learner,
     Problems,
     State,
@@ -15,6 +16,7 @@ from biasengine.plugin import (
     hookimpl,
     same_in_every_row,
 )
+from biasengine_plugins.maths.association import named_columns
 from biasengine_plugins.maths.trie import Trie, commonest_first, unmatched_weight
 
 
@@ -49,15 +51,16 @@ class Igtree(Learner):
     def apply(self, state: State, problems: Problems) -> Votes:
         trie, order = stored_trie(state), state["order"]
         node, depth = trie.descend(problems.rows.values.codes_in(state["vocabulary"]), order)
-        voting = trie if problems.want_votes else trie.leading
-        row, cells = voting.cells(node)
-        return Votes(
-            row,
-            voting.label[cells],
-            voting.count[cells].astype(float, copy=False),
-            trie.winner[node] if self.timbl else None,
-            unmatched_weight(problems.weights, order, depth),
-        )
+        return votes_at(trie, order, problems, node, depth, self.timbl)
+
+
+def votes_at(trie: Trie, order: list[int], problems: Problems, node: Ints, depth: Ints, timbl: bool) -> Votes:
+    """The votes of the `node` at which each problem row leaves the tree, at this `depth`."""
+    voting = trie if problems.want_votes else trie.leading
+    row, cells = voting.cells(node)
+    label, amount = voting.label[cells], voting.count[cells].astype(float, copy=False)
+    distance = unmatched_weight(problems.weights, order, depth)
+    return Votes(row, label, amount, trie.winner[node] if timbl else None, distance)
 
 
 def heaviest_first(training: Training, first: Sequence[str], ignore: Sequence[str], timbl: bool) -> list[int]:
@@ -73,9 +76,7 @@ def heaviest_first(training: Training, first: Sequence[str], ignore: Sequence[st
     else:
         level = np.round(mean / (mean.max(initial=0) or 1), 9)
         rest = sorted((c for c in counted if mean[c]), key=lambda c: (-level[c], rows.names[c]))
-    named = [column for name in first for column in np.flatnonzero(rows.select(name)).tolist()]
-    allowed = set(counted)
-    return [column for column in dict.fromkeys([*named, *rest]) if column in allowed]
+    return list(dict.fromkeys([*named_columns(rows, first, counted), *rest]))
 
 
 def stored_trie(state: State) -> Trie:

@@ -1,8 +1,9 @@
 """How much a feature says about the class: four statistics of their table of counts."""
 
 import functools
+import itertools
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -150,13 +151,24 @@ def ranks(column: Symbols, numeric: bool, as_seen: bool) -> Ints:
     return np.lexsort((ties, Symbols.of(texts).numbers())).argsort()[places]
 
 
+def counts_as_seen(column: Symbols, classes: Classes, numeric: bool) -> Counts:
+    """A feature's table in TiMBL's order: classes as first seen, and values too unless they are `numeric`."""
+    labels = first_seen(classes.codes)[classes.codes]
+    return Counts.of(ranks(column, numeric, as_seen=True), labels, classes.weights)
+
+
+def named_columns(rows: Batch, names: Sequence[str], allowed: Sequence[int]) -> list[int]:
+    """Those of the `allowed` columns that `names` select, each once, in the order of the names."""
+    place, wanted = {name: column for column, name in enumerate(rows.names)}, set(allowed)
+    selected = ([place[n]] if n in place else np.flatnonzero(rows.select(n)).tolist() for n in names)
+    return [column for column in dict.fromkeys(itertools.chain(*selected)) if column in wanted]
+
+
 def tree_order(rows: Batch, classes: Classes, columns: Ints, numeric: Container[int], bins: int) -> Ints:
     """TiMBL's order of the features: by falling gain ratio per value."""
-    labels, merits = first_seen(classes.codes)[classes.codes], []
+    merits = []
     for column in columns.tolist():
-        counts = Counts.of(
-            ranks(rows.values[:, column], column in numeric, as_seen=True), labels, classes.weights
-        )
+        counts = counts_as_seen(rows.values[:, column], classes, column in numeric)
         merits.append(
             (counts.binned(bins) if column in numeric else counts).gain_ratio() / len(counts.by_value)
         )

@@ -139,6 +139,11 @@ class Trie:
         return np.repeat(np.arange(len(nodes)), sizes), cells
 
     @functools.cached_property
+    def totals(self) -> Floats:
+        """The sum of each node's counts."""
+        return np.add.reduceat(self.count, self.starts[:-1])
+
+    @functools.cached_property
     def leading(self) -> "Trie":
         """The same tree with only each node's largest cells, which is all that its answer needs."""
         owner = np.repeat(np.arange(len(self)), np.diff(self.starts))

@@ -7,6 +7,7 @@ import numpy as np
 
 from biasengine.plugin import Floats
 from biasengine.retrieval import compiled
+from biasengine_plugins.timbl.spelling import escaped
 
 _LONGEST = 1000
 _WORDS_AT_ONCE = 512
@@ -17,7 +18,8 @@ def _letters(texts: Sequence[str], as_bytes: bool) -> tuple[Any, Any, Any]:
     encoding, errors, width = (
         ("utf-8", "surrogateescape", 1) if as_bytes else ("utf-32-le", "surrogatepass", 4)
     )
-    words = [text.encode(encoding, errors)[: _LONGEST * width] for text in texts]
+    encoded = (text.encode(encoding, errors) for text in texts)
+    words = [word[: _LONGEST * width] for word in (map(escaped, encoded) if as_bytes else encoded)]
     lengths = np.fromiter(map(len, words), np.int64, len(words)) // width
     return np.frombuffer(b"".join(words), f"<u{width}").astype(np.int32), lengths.cumsum() - lengths, lengths
 

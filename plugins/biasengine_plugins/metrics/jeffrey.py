@@ -1,12 +1,15 @@
 """Value difference that makes more of a class that one value has and the other nearly lacks."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from biasengine.plugin import Floats, hookimpl
 from biasengine_plugins.metrics.mvdm import Mvdm
+
+_Term = Callable[[Floats, Floats], Floats]
 
 
 class Jeffrey(Mvdm):
@@ -16,14 +19,19 @@ class Jeffrey(Mvdm):
     probability. A value that was stored fewer than `least` times, or never, costs 1 against any other.
     """
 
+    def term(self, p: Floats, q: Floats) -> Floats:
+        """What a class adds one way, if the two values have it with these probabilities above 0."""
+        terms: Floats = p * np.log2(p / q)
+        return terms
+
     def between(self, problem: Floats, stored: Floats) -> Floats:
         if not isinstance(stored, np.ndarray):
-            return np.maximum(_of_sparse(2 * problem, 2 * stored), 0)
-        divergence = (_one_way(2 * problem, 2 * stored) + _one_way(2 * stored, 2 * problem).T) / 2
-        return np.maximum(divergence, 0)
+            return np.maximum(_of_sparse(2 * problem, 2 * stored, self.term), 0)
+        p, q = 2 * problem, 2 * stored
+        return np.maximum((_one_way(p, q, self.term) + _one_way(q, p, self.term).T) / 2, 0)
 
 
-def _of_sparse(problem: Any, stored: Any) -> Floats:
+def _of_sparse(problem: Any, stored: Any, term: _Term) -> Floats:
     """Two values with no class in common have 1, so only the classes that they share need be visited."""
     total, by_class = np.ones((problem.shape[0], stored.shape[0])), stored.tocsc()
     for row, (first, end) in enumerate(itertools.pairwise(problem.indptr.tolist())):
@@ -32,18 +40,18 @@ def _of_sparse(problem: Any, stored: Any) -> Floats:
         cells = np.repeat(starts + sizes - sizes.cumsum(), sizes) + np.arange(sizes.sum())
         p, q = problem.data[first:end].repeat(sizes), by_class.data[cells]
         total[row] += np.bincount(
-            by_class.indices[cells], ((p - q) * np.log2(p / q) - p - q) / 2, len(total[row])
+            by_class.indices[cells], (term(p, q) + term(q, p) - p - q) / 2, len(total[row])
         )
     return total
 
 
-def _one_way(left: Floats, right: Floats) -> Floats:
+def _one_way(left: Floats, right: Floats, term: _Term) -> Floats:
     total = np.zeros((len(left), len(right)))
     for all_p, q in zip(left.T, right.T, strict=True):
         rows, both = np.flatnonzero(all_p), np.flatnonzero(q)
         p = all_p[rows, None]
         terms = np.repeat(p, len(q), axis=1)
-        terms[:, both] = p * np.log2(p / q[both])
+        terms[:, both] = term(p, q[both])
         total[rows] += terms
     return total
 

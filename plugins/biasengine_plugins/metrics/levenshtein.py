@@ -8,8 +8,8 @@ from biasengine.plugin import Floats, Metric, State, hookimpl
 class Levenshtein(Metric):
     """The number of letters to insert, delete or replace, or of neighbours to swap (Damerau 1964).
 
-    With `timbl=true` it counts as TiMBL does: in bytes of UTF-8, and with no swap of a first byte.
-    Only the first 1,000 letters or bytes of a value count.
+    With `timbl=true` it counts as TiMBL does: in bytes of UTF-8, with two for a space, a tab or a
+    backslash, and with no swap of a first byte. Only the first 1,000 letters or bytes of a value count.
     """
 
     def __init__(self, timbl: bool = False) -> None:

@@ -1,1 +1,18 @@
-"""The `timbl` command: TiMBL's flags and files over this engine."""
+"""TiMBL over this engine: the command `timbl`, its instance bases, and python-timbl's class."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__all__ = ["TimblClassifier", "read_instance_base"]
+
+if TYPE_CHECKING:
+    from biasengine_plugins.timbl._base_cases import read_instance_base
+    from biasengine_plugins.timbl._classifier import TimblClassifier
+else:
+    _MODULES = {"TimblClassifier": "_classifier", "read_instance_base": "_base_cases"}
+
+    def __getattr__(name: str) -> Any:
+        """`--help` imports this package, and must not wait for NumPy."""
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

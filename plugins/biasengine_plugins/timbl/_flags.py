@@ -1,68 +1,95 @@
-"""TiMBL's command line, which no option parser can read: `+v db`, `-k3`, `+x` beside `-x`, `-G` alone."""
+"""TiMBL's command line, which no option parser can read: `+v db`, `-k3`, `+x` beside `-x`, `-G` alone.
+
+A flag is known here by its name without the sign: `k`, `Beam`. As in TiMBL, `+k3` is `-k3`.
+"""
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from biasengine import InputError
+from biasengine.plugin import notice
+from biasengine_plugins.timbl._options import ALGORITHMS, CROSS_VALIDATE, WEIGHTINGS, Options
 
-WEIGHTINGS = ("nw", "gr", "ig", "x2", "sv")
 FORMATS = ("C4.5", "Columns", "Tabbed", "ARFF", "Compact", "Sparse", "Binary")
-METRICS = "OMJNLI"
-LEAVE_ONE_OUT = "leave_one_out"
-_LEVELS = ("db", "di", "n", "cm", "cs", "as", "f", "s")
-_VALUED = ("-f", "-t", "-o", "-F", "-l", "-N", "-a", "-k", "-m", "-w", "-W", "-d", "-L", "-B", "+v", "-v")
-_LONG_VALUED = ("--jobs", "--clones", "--seed", "--format", "--encoding")
-_NORMALISATIONS = {"0": 0, "probability": 0, "1": 1, "addfactor": 1, "2": 2, "logprobability": 2}
-_HELP = "`biasengine timbl --help` lists the flags that are."
+METRICS = ("O", "M", "J", "S", "N", "E", "L", "DC", "I", "C", "D")
+LEVELS = ("s", "o", "b", "f", "p", "e", "as", "cm", "cs", "cf", "di", "db", "md", "k", "n")
+TREE_ORDERS = "UDO DO GRO IGO 1/V G/V I/V X2O X/V SVO S/V SDO SD/V GxE IxE 1/S".split()  # noqa: SIM905
+_NORMALISATIONS = {
+    "0": 0,
+    "probability": 0,
+    "1": 1,
+    "addFactor": 1,
+    "2": 2,
+    "logProbability": 2,
+    "none": None,
+}
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+_TEXTS = {
+    **{"f": "train", "t": "test", "i": "base_from", "u": "probabilities_from", "matrixin": "matrices_from"},
+    **{"o": "output", "I": "base_to", "X": "xml_to", "W": "weights_to", "n": "names_to"},
+    **{"U": "probabilities_to", "matrixout": "matrices_to", "P": "input_folder", "O": "output_folder"},
+    "encoding": "encoding",
+}
+_COUNTS = {  # each with its field and its least value; those without a field change nothing here
+    **{"l": ("width", 1), "N": ("features", 1), "T": ("class_field", 1), "k": ("k", 1), "L": ("least", 1)},
+    **{"q": ("tribl_depth", 1), "b": ("bootstrap", 1), "B": ("bins", 2), "c": ("clip", 0)},
+    **{"M": ("most_neighbours", 1), "Beam": ("beam", 1), "limit": ("limit", 1)},
+    **{"R": ("seed", 0), "seed": ("seed", 0), "jobs": ("jobs", 1), "clones": ("jobs", 1)},
+    **{"e": ("", 0), "p": ("", 0), "Threshold": ("", 0)},
+}
+_SIGNED = {"x": "exact", "%": "percentage", "H": "hashed", "D": "distributions"}
+_SWITCHES = {"Diversify": "diversify", "json": "json", "V": "version", "version": "version", "h": "help"}
+_OPTIONAL_VALUE = ("G", "s", "sloppy", "silly")
+_FIRST_COUNTS = (*_TEXTS, "a", "w")
+"""Of these, if given twice, TiMBL takes the first value; of the others, the last."""
 
 
-@dataclass
-class Options:
-    train: str = ""
-    test: str = ""
-    output: str = ""
-    format: str = ""
-    width: int = 0
-    features: int = 0
-    igtree: bool = False
-    k: int = 1
-    metric: str = "O"
-    metrics: list[tuple[str, int, int]] = field(default_factory=list)
-    """A letter, and the first and last feature that it is for."""
-    metric_text: str = "O"
-    weighting: str = "gr"
-    weights_from: str = ""
-    weights_to: str = ""
-    vote: str = "Z"
-    decay: float = 1.0
-    power: float = 1.0
-    least: int = 1
-    bins: int = 20
-    normalisation: int | None = None
-    addend: float = 1.0
-    exact: bool = False
-    sloppy: bool = False
-    levels: set[str] = field(default_factory=lambda: {"f"})
-    jobs: int | None = None
-    seed: int = 0
-    encoding: str = ""
-    json: bool = False
-
-    @property
-    def leave_one_out(self) -> bool:
-        return self.test == LEAVE_ONE_OUT
+def parse(flags: Sequence[str], options: Options | None = None) -> Options:
+    """The options that `flags` set, on top of `options`. One error names every flag that is unknown."""
+    options, unknown = replace(options or Options(), written={}), []
+    for flag, value in _pairs(flags):
+        name = flag.lstrip("+-")
+        if name not in _KNOWN or (value and (name in _SIGNED or name in _SWITCHES)):
+            unknown.append(f"`{flag}{value}`" if name in _SIGNED else f"`{flag}`")
+            continue
+        if options.written.get(name, value) != value and name != "v":
+            notice(f"`{flag}` is given twice; the {'first' if name in _FIRST_COUNTS else 'last'} counts")
+        if name not in options.written or name not in _FIRST_COUNTS:
+            _set(options, flag, value)
+        options.written.setdefault(name, value)
+    if unknown:
+        hint = "`biasengine timbl --help` lists the flags."
+        raise InputError(f"TiMBL has no flag {', '.join(unknown)}", hint)
+    options.random_ties |= "R" in options.written
+    return options
 
 
-def _unsupported(what: str, hint: str = _HELP) -> InputError:
-    return InputError(f"`{what}` is not supported", hint)
+def _pairs(flags: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each flag with its value, whether that is joined to it or follows."""
+    waiting = ["--sloppy" if word == "-sloppy" else word for word in reversed(flags)]
+    while waiting:
+        word = waiting.pop()
+        if not _is_flag(word):
+            raise InputError(f"`{word}` belongs to no flag", "Write it as: biasengine timbl -f TRAIN -t TEST")
+        flag, value = word.partition("=")[::2] if word.startswith("--") else (word[:2], word[2:])
+        name = flag.lstrip("+-")
+        if not value and name not in _SIGNED and name not in _SWITCHES:
+            if waiting and (not _is_flag(waiting[-1]) or (name == "v" and _is_levels(waiting[-1]))):
+                value = waiting.pop()
+            if not value and name in _KNOWN and name not in _OPTIONAL_VALUE:
+                raise InputError(f"`{flag}` needs a value", "See `biasengine timbl --help`.")
+        yield flag, value
 
 
-def _whole(flag: str, value: str, least: int = 1) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", value) or int(value) < least:
-        raise InputError(f"`{flag}` cannot be `{value}`", f"It must be a whole number from {least} up.")
-    return int(value)
+def _is_flag(word: str) -> bool:
+    return len(word) > 1 and word[0] in "-+"
+
+
+def _is_levels(word: str) -> bool:
+    return word[0] == "+" and set(word[1:].lower().split("+")) <= set(LEVELS)
 
 
 def _number(flag: str, value: str) -> float:
@@ -71,140 +98,157 @@ def _number(flag: str, value: str) -> float:
     return float(value)
 
 
-def _one_of(flag: str, value: str, valid: Mapping[str, object]) -> str:
-    for name in valid:
+def _one_of(flag: str, value: str, valid: Iterable[str]) -> str:
+    names = list(valid)
+    for name in names:
         if name.lower() == value.lower():
             return name
-    raise _unsupported(f"{flag} {value}", f"The choices are: {', '.join(valid)}.")
-
-
-def _pairs(flags: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each flag with its value, whether that is joined to it or follows."""
-    waiting = list(reversed(flags))
-    while waiting:
-        word = waiting.pop()
-        if word[:1] not in ("-", "+"):
-            raise InputError(f"`{word}` belongs to no flag", "Write it as: biasengine timbl -f TRAIN -t TEST")
-        flag, value = word.partition("=")[::2] if word.startswith("--") else (word[:2], word[2:])
-        needed = flag in _VALUED or flag in _LONG_VALUED
-        optional = flag in ("-G", "--sloppy") and waiting and waiting[-1][:1] not in ("-", "+")
-        if not value and (needed or optional):
-            value = waiting.pop() if waiting else ""
-            if not value or (value[0] in "-+" and len(value) > 1):
-                raise InputError(f"`{flag}` needs a value", "See `biasengine timbl --help`.")
-        yield ("--sloppy", "") if word == "-sloppy" else (flag, value)
-
-
-def parse(flags: Sequence[str]) -> Options:
-    options, given = Options(), set()
-    for flag, value in _pairs(flags):
-        if flag in given and flag not in ("+v", "-v"):
-            raise InputError(f"`{flag}` is given twice", "Keep one.")
-        given.add(flag)
-        _set(options, flag, value)
-    _check(options)
-    return options
+    raise InputError(f"`{flag}` cannot be `{value}`", f"The choices are: {', '.join(names)}.")
 
 
 def _set(options: Options, flag: str, value: str) -> None:
-    texts = {"-f": "train", "-t": "test", "-o": "output", "-W": "weights_to", "--encoding": "encoding"}
-    counts = {"-l": "width", "-N": "features", "-k": "k", "-L": "least", "--jobs": "jobs", "--clones": "jobs"}
-    if flag in texts:
-        setattr(options, texts[flag], value)
-    elif flag in counts:
-        setattr(options, counts[flag], _whole(flag, value))
-    elif flag == "-B":
-        options.bins = _whole(flag, value, 2)
-    elif flag == "--seed":
-        options.seed = _whole(flag, value, 0)
-    elif flag in ("-F", "--format"):
-        options.format = _one_of(flag, value, dict.fromkeys(FORMATS))
-    elif flag == "-a":
-        trees = {"0": False, "IB1": False, "1": True, "IG": True, "IGTree": True}
-        options.igtree = trees[_one_of(flag, value, trees)]
-    elif flag == "-m":
-        _set_metrics(options, value)
-    elif flag == "-w":
-        _set_weights(options, value)
-    elif flag == "-d":
-        _set_vote(options, value)
-    elif flag == "-G":
-        kind, colon, addend = (value or "0").partition(":")
-        options.normalisation = _NORMALISATIONS[_one_of(flag, kind, _NORMALISATIONS)]
-        if colon and options.normalisation != 1:
-            raise _unsupported(f"-G {value}", "Only -G 1 takes a number.")
-        options.addend = _number(flag, addend) if colon else 1.0
-    elif flag in ("+v", "-v"):
-        levels = {_one_of(flag, level, dict.fromkeys(_LEVELS)) for level in value.split("+")}
-        options.levels = options.levels | levels if flag == "+v" else options.levels - levels
-    elif flag == "--sloppy":
-        truths = {"true": True, "yes": True, "false": False, "no": False}
-        options.sloppy = truths[_one_of(flag, value or "true", truths)]
-    elif flag in ("+x", "-x") and not value:
-        options.exact = flag == "+x"
-    elif flag == "--json" and not value:
-        options.json = True
-    elif flag != "+D" or value:  # +D asks for the votes at every node of the tree, which are always kept
-        raise _unsupported(flag + value if flag[1:] in ("x", "D") else flag)
+    name = flag.lstrip("+-")
+    if name in _TEXTS:
+        setattr(options, _TEXTS[name], value)
+    elif name in _COUNTS:
+        field, least = _COUNTS[name]
+        if not re.fullmatch(r"[0-9]{1,10}", value) or int(value) < least:
+            raise InputError(f"`{flag}` cannot be `{value}`", f"It must be a whole number from {least} up.")
+        if field:
+            setattr(options, field, int(value))
+    elif name in _SIGNED:
+        setattr(options, _SIGNED[name], flag[0] == "+" or name == "%")  # TiMBL takes -% for +%
+    elif name in _SWITCHES:
+        setattr(options, _SWITCHES[name], True)
+    else:
+        _SETTERS[name](options, flag, value)
 
 
-def _set_metrics(options: Options, text: str) -> None:
-    options.metric_text = text
-    options.metric, *parts = text.upper().split(":")
-    for letter in (options.metric, *(part.rstrip("0123456789,-") for part in parts)):
-        if len(letter) != 1 or letter not in METRICS:
-            raise _unsupported(f"-m {letter or text}", f"The metrics are: {', '.join(METRICS)}.")
+def _set_algorithm(options: Options, flag: str, value: str) -> None:
+    names = {**_by_number_or_name(ALGORITHMS), "IB": "IB1", "IG": "IGTree"}
+    options.algorithm = names[_one_of(flag, value, names)]
+
+
+def _by_number_or_name(names: Sequence[str]) -> dict[str, str]:
+    return {**{str(number): name for number, name in enumerate(names)}, **{name: name for name in names}}
+
+
+def _set_format(options: Options, flag: str, value: str) -> None:
+    options.format = _one_of(flag, "C4.5" if value.upper() == "C45" else value, FORMATS)
+
+
+def _set_metrics(options: Options, flag: str, value: str) -> None:
+    first, *parts = value.upper().removesuffix(":").split(":")
+    options.metric, options.metrics = _one_of(flag, first, METRICS), ()
     for part in parts:
-        for stretch in part[1:].split(","):
+        letters = part.rstrip("0123456789,-")
+        _one_of(flag, letters, ("I",) if options.metric in ("C", "D") else METRICS[:-2])
+        for stretch in part[len(letters) :].split(","):
             ends = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", stretch)
-            first, last = (int(ends[1]), int(ends[2] or ends[1])) if ends else (0, 0)
-            if not 1 <= first <= last:
+            low, high = (int(ends[1]), int(ends[2] or ends[1])) if ends else (0, 0)
+            if not 1 <= low <= high:
                 raise InputError(f"`{part}` in `-m` names no features", "Write it as: -mO:N3:I2,5-7")
-            options.metrics.append((part[0], first, last))
+            options.metrics += ((letters, low, high),)
 
 
-def _set_weights(options: Options, value: str) -> None:
-    names = {**{str(number): name for number, name in enumerate(WEIGHTINGS)}, **{n: n for n in WEIGHTINGS}}
+def _set_weights(options: Options, flag: str, value: str) -> None:
+    names = _by_number_or_name(WEIGHTINGS)
     file, _, kind = value.rpartition(":")
     if not re.fullmatch(r"[0-9]|nw|gr|ig|x2|sv|sd", kind, re.IGNORECASE):
         file, kind = value, "gr"
-    options.weights_from, options.weighting = file, names[_one_of("-w", kind, names)]
+    options.weights_from, options.weighting = file, names[_one_of(flag, kind, names)]
 
 
-def _set_vote(options: Options, value: str) -> None:
+def _set_vote(options: Options, flag: str, value: str) -> None:
     exponential = value[:2].upper() == "ED"
-    options.vote = "ED" if exponential else _one_of("-d", value, dict.fromkeys(("Z", "ID", "IL", "ED:A[:B]")))
+    options.vote = "ED" if exponential else _one_of(flag, value, ("Z", "ID", "IL", "ED:A[:B]"))
+    options.decay = options.power = 1.0
     if exponential and value[2:]:
         decay, colon, power = value[2:].removeprefix(":").partition(":")
-        options.decay, options.power = _number("-d", decay), _number("-d", power) if colon else 1.0
+        options.decay, options.power = _number(flag, decay), _number(flag, power) if colon else 1.0
 
 
-def _check(options: Options) -> None:
-    if not options.train:
-        raise InputError("there is no training file", "Write it as: biasengine timbl -f TRAIN -t TEST")
-    if options.test == "cross_validate" or options.test.startswith("@"):
-        raise _unsupported(
-            f"-t {options.test}", "`biasengine eval` cross-validates, and compares expressions."
-        )
+def _set_normalisation(options: Options, flag: str, value: str) -> None:
+    kind, colon, addend = (value or "0").partition(":")
+    options.normalisation = _NORMALISATIONS[_one_of(flag, kind, _NORMALISATIONS)]
+    options.addend = _number(flag, addend) if colon else 1.0
+
+
+def _set_levels(options: Options, flag: str, value: str) -> None:
+    levels = {_one_of(flag, level, LEVELS) for level in value.strip("+").split("+")}
+    options.levels = options.levels | levels if flag[0] == "+" else options.levels - levels
+
+
+def _set_exemplars(options: Options, flag: str, value: str) -> None:
+    kind = value and _one_of(flag, value, "01")
+    options.numbered = ("train",) if kind == "1" else ("train", "test")
+    options.number_is = "" if kind == "0" else "exemplar"
+
+
+def _set_occurrences(options: Options, flag: str, value: str) -> None:
+    which = _one_of(flag, value, ("train", "test", "both"))
+    options.numbered, options.number_is = ("train", "test") if which == "both" else (which,), "occurrences"
+
+
+def _set_tree_order(options: Options, flag: str, value: str) -> None:
+    options.tree_order = _one_of(flag, value, TREE_ORDERS)
+
+
+def _set_truth(options: Options, flag: str, value: str) -> None:
+    truth = _TRUTHS[_one_of(flag, value or "true", _TRUTHS)]
+    if flag == "--sloppy":  # --silly only slows TiMBL's search down
+        options.sloppy = truth
+
+
+_SETTERS: dict[str, Callable[[Options, str, str], None]] = {
+    **{"a": _set_algorithm, "F": _set_format, "format": _set_format, "m": _set_metrics, "w": _set_weights},
+    **{"d": _set_vote, "G": _set_normalisation, "v": _set_levels, "s": _set_exemplars},
+    **{"occurrences": _set_occurrences, "Treeorder": _set_tree_order},
+    **{"sloppy": _set_truth, "silly": _set_truth},
+}
+_KNOWN = {*_TEXTS, *_COUNTS, *_SIGNED, *_SWITCHES, *_SETTERS}
+
+
+def check(options: Options) -> None:
+    """Refuse flags that do not go together, all in one message."""
+    if faults := dict(_faults(options)):
+        raise InputError("; ".join(faults), "\n".join(dict.fromkeys(faults.values())))
+
+
+def _faults(options: Options) -> Iterator[tuple[str, str]]:
+    """Each fault, and what to do about it."""
+    algorithm, folded = options.algorithm, options.leave_one_out or options.test == CROSS_VALIDATE
+    if not options.train and not options.base_from:
+        yield "there is no training file", "Write it as: biasengine timbl -f TRAIN -t TEST"
     if options.sloppy and not options.leave_one_out:
-        raise InputError("`--sloppy` belongs to leave-one-out", "Add `-t leave_one_out`.")
+        yield "`--sloppy` belongs to leave-one-out", "Add `-t leave_one_out`."
+    if folded and (algorithm != "IB1" or options.base_from):
+        yield f"`-t {options.test}` needs IB1 and a training file", "Leave out `-a` and `-i`."
+    if options.leave_one_out and options.number_is == "exemplar":
+        yield "exemplar weights do not go with leave-one-out", "Use `-s0`, which ignores them."
     if options.output and not options.test:
-        raise InputError("there is no test file, so `-o` would have nothing to write", "Add `-t FILE`.")
-    if options.width:
-        if options.format not in ("", "Compact"):
-            raise InputError("`-l` belongs to the format Compact", "Leave out `-l` or `-F`.")
-        options.format = "Compact"
-    if options.format in ("Sparse", "Binary") and not options.features:
-        raise InputError(f"`-F {options.format}` needs the number of features", "Add `-N`, as in -N 1000.")
+        yield "there is no test file, so `-o` would have nothing to write", "Add `-t FILE`."
+    if options.output and options.test == CROSS_VALIDATE:
+        yield "`-o` does not go with cross-validation", "Leave it out: each FILE gets a FILE.cv."
+    if options.width and options.format not in ("", "Compact"):
+        yield "`-l` belongs to the format Compact", "Leave out `-l` or `-F`."
+    if options.format in ("Sparse", "Binary") and not (options.features or options.base_from):
+        yield f"`-F {options.format}` needs the number of features", "Add `-N`, as in -N 1000."
+    if {"s", "occurrences"} <= options.written.keys():
+        yield "`-s` and `--occurrences` both read the number after a case", "Keep one."
+    if (algorithm == "TRIBL") != bool(options.tribl_depth):
+        yield "`-a2` and `-q` need each other", "Write it as: -a2 -q2"
+    if algorithm == "IB2" and not (options.bootstrap or options.base_from):
+        yield "`-a3` needs the number of lines to start from", "Add `-b`, as in -b 100."
+    if "cf" in options.levels and options.normalisation is None:
+        yield "`+v cf` needs normalised votes", "Add `-G`."
     if options.igtree:
-        letters = {options.metric, *(letter for letter, _, _ in options.metrics)}
         clashes = {
-            f"-k {options.k}": options.k > 1,
-            f"-m {options.metric_text}": not letters <= {"O", "I", "N"} or options.metric == "N",
-            f"-d {options.vote}": options.vote != "Z",
-            "+x": options.exact,
-            "+v n": "n" in options.levels,
-            "-t leave_one_out": options.leave_one_out,
+            f"-k {options.k}": options.k > 1 and options.test,
+            f"-m {options.metric}": options.metric not in ("O", "I") and options.test,
+            f"-d {options.vote}": options.vote != "Z" and options.test,
+            **{f"+v {level}": level in options.levels for level in "nk"},
+            "-i with -f": options.base_from and options.train,
         }
         for flag in (flag for flag, clash in clashes.items() if clash):
-            raise InputError(f"`{flag}` does not go with IGTree", "Leave out `-a1`: exact search is as fast.")
+            yield f"`{flag}` does not go with IGTree", "Leave out `-a1`: exact search is as fast."

@@ -10,6 +10,8 @@ _SPARSE_LINE = re.compile(rb"((?:\([^()]*\))*)([^()]+)")
 
 
 class Columns:
+    """The base of the formats. `width` is that of a Compact field, and `features` their number."""
+
     separator = b" "
     escapes = True
 
@@ -19,12 +21,6 @@ class Columns:
     def fields(self, line: bytes) -> list[bytes]:
         """The features and then the class; none if the line is not of this format."""
         return line.split()
-
-    def escaped(self, field: bytes) -> bytes:
-        """A value as TiMBL spells it among the votes and the neighbours."""
-        if not self.escapes:
-            return field
-        return field.replace(b"\\", b"\\\\").replace(b" ", b"\\_").replace(b"\t", b"\\t")
 
     def features(self, values: Sequence[bytes]) -> bytes:
         """Features as they stand before a class."""
@@ -113,5 +109,6 @@ BY_NAME = {
 
 
 def guess(line: bytes) -> str:
+    """The name of the format that TiMBL takes a file's first line for."""
     commas, gaps = line.count(b","), len(line.split()) - 1
     return "Compact" if not commas and not gaps else "C4.5" if commas >= gaps else "Columns"

@@ -1,84 +1,95 @@
 """TiMBL's output file."""
 
+import functools
 import itertools
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from biasengine.plugin import Ints, Neighbours, Votes
-from biasengine_plugins.maths.association import first_seen
-from biasengine_plugins.timbl._flags import Options
-from biasengine_plugins.timbl._reader import Reader
+from biasengine_plugins.timbl._instances import Instances
+from biasengine_plugins.timbl._stored_tree import StoredTree
+from biasengine_plugins.timbl._trained import Trained
 
 EPSILON = 2.0**-52
 _CELLS_AT_ONCE = 1 << 15
-
-
-def default_name(options: Options) -> str:
-    weighting = "ud" if options.weights_from else options.weighting
-    if options.igtree:
-        return f"{options.test}.IGTree.{weighting}.out"
-    parts = [options.train, "LOO"] if options.leave_one_out else [options.test, "IB1"]
-    parts += options.metric_text, f"L{options.least}" if options.least > 1 else "", weighting, f"k{options.k}"
-    if options.vote == "ED":
-        parts.append(f"ED:{options.decay:g}" + (f":{options.power:g}" if options.power != 1 else ""))
-    elif options.vote != "Z":
-        parts.append(options.vote)
-    return ".".join(filter(None, [*parts, "X" if options.exact else "", "out"]))
 
 
 def _distance(distance: float) -> bytes:
     return b"%#.14g" % (distance if distance > 1e-290 else 0)
 
 
+def votes_by_row(votes: Votes, edges: Ints) -> Iterator[dict[int, float]]:
+    """Each label's votes, for the rows from each of `edges` to the next."""
+    ends = votes.row.searchsorted(edges)
+    within = slice(ends[0], ends[-1])
+    pairs = zip(votes.label[within].tolist(), votes.amount[within].tolist(), strict=True)
+    return (dict(sorted(itertools.islice(pairs, size))) for size in np.diff(ends).tolist())
+
+
 class Writer:
-    """`stored` and `labels` are the training cases' codes and labels; `classes` has each label's code."""
+    """Writes the answers of `trained` with all that its options ask for."""
 
-    def __init__(
-        self,
-        options: Options,
-        reader: Reader,
-        stored: Ints,
-        labels: Ints,
-        classes: Ints,
-        letters: Sequence[str],
-    ) -> None:
-        self._options, self._format, self._values = options, reader.format, reader.values
-        self._stored, self._labels, self._ignored = stored, labels, [letter == "I" for letter in letters]
-        self._names = [self._values[code] for code in classes.tolist()]
-        self._spelt = [self._format.escaped(name) for name in self._names]
-        self._seen: list[int] = first_seen(labels).tolist()
+    def __init__(self, trained: Trained | StoredTree) -> None:
+        self.trained, self._options, self._reader = trained, trained.options, trained.reader
+        self._names = [self._reader.codes.spelt[code] for code in trained.classes.tolist()]
+        self._spelt = self._spell(trained.classes)
+        self._levels = self._options.levels | ({"db"} if "k" in self._options.levels else set())
+        self._confidence = b" [%g]"
 
-    def lines(self, codes: Ints, gold: Ints, votes: Votes) -> Iterator[bytes]:
-        """The output for test cases with these codes, in pieces."""
+    def _spell(self, codes: Ints) -> list[bytes]:
+        if self._reader.format_name == "Sparse":
+            return [self._reader.codes.spelt[code] for code in codes.tolist()]
+        return self._reader.spell(codes)
+
+    @property
+    def needs_votes(self) -> bool:
+        """Whether the output shows more of the votes than who won."""
+        return bool(self._levels & {"db", "cf"})
+
+    def votes(self, cases: Instances | None) -> Votes:
+        """All that the output needs of the answers to `cases`, or to each stored case by the others."""
+        return self.trained.votes(cases, self._options.lists_neighbours, self.needs_votes)
+
+    def lines(self, cases: Instances, votes: Votes) -> Iterator[bytes]:
+        """The output for `cases`, in pieces."""
         assert votes.winner is not None and votes.distance is not None
-        levels, value = self._options.levels, self._values.__getitem__
-        step = 1 + _CELLS_AT_ONCE // codes.shape[1]
-        for start in range(0, len(codes), step):
+        levels, value, echo = self._levels, self._reader.codes.spelt.__getitem__, self._reader.format.echo
+        step = 1 + _CELLS_AT_ONCE // cases.features
+        for start in range(0, len(cases), step):
             rows = slice(start, start + step)
-            cases = np.column_stack([codes[rows], gold[rows]]).tolist()
-            parts = [
-                [self._format.echo(list(map(value, case))) for case in cases],
-                [self._names[label] for label in votes.winner[rows].tolist()],
+            some, winners = cases.take(rows), votes.winner[rows].tolist()
+            echoes = [
+                echo(list(map(value, case))) for case in np.column_stack([some.codes, some.labels]).tolist()
             ]
-            edges = np.arange(start, start + len(cases) + 1)
+            parts, edges = (
+                [echoes, [self._names[label] for label in winners]],
+                np.arange(len(some) + 1) + start,
+            )
+            if self.needs_votes:
+                shown = [self.normalised(own) for own in votes_by_row(votes, edges)]
+            if "cf" in levels:
+                parts.append(list(map(self._confidence_of, shown, winners)))
             if "db" in levels:
-                parts.append(
-                    [b" " + self._distribution(self._normalised(own)) for own in _by_row(votes, edges)]
-                )
+                parts.append([b" " + self._distribution(self.beamed(own)) for own in shown])
             if "di" in levels:
                 parts.append([b" " * 8 + _distance(distance) for distance in votes.distance[rows].tolist()])
-            parts.append([b"\n"] * len(cases))
+            if "md" in levels:
+                parts.append(self._depths(some.codes))
+            parts.append([b"\n"] * len(some))
             if votes.neighbours:
-                ends = itertools.pairwise(votes.neighbours.row.searchsorted(edges).tolist())
-                parts.append([b"".join(self._rings(votes.neighbours, slice(*within))) for within in ends])
+                ends = itertools.starmap(
+                    slice, itertools.pairwise(votes.neighbours.row.searchsorted(edges).tolist())
+                )
+                rings = functools.partial(self._rings, votes.neighbours)
+                parts.append([b"".join(lines) for lines in map(rings, ends, some.codes.tolist(), echoes)])
             yield b"".join(itertools.chain.from_iterable(zip(*parts, strict=True)))
 
-    def _normalised(self, votes: dict[int, float]) -> dict[int, float]:
+    def normalised(self, votes: dict[int, float]) -> dict[int, float]:
+        """The votes as -G asks. As in TiMBL, --Beam turns that off."""
         kind = self._options.normalisation
-        if kind is None:
+        if kind is None or self._options.beam:
             return votes
         if kind == 1:
             votes = {label: votes.get(label, 0) + self._options.addend for label in range(len(self._names))}
@@ -87,31 +98,86 @@ class Writer:
         total = sum(votes.values()) or 1
         return {label: vote / total for label, vote in votes.items()}
 
-    def _distribution(self, votes: dict[int, float]) -> bytes:
-        shown = sorted(
-            (label for label, vote in votes.items() if vote >= EPSILON), key=self._seen.__getitem__
-        )
-        return b"{ %s }" % b", ".join(b"%s %#.6g" % (self._spelt[label], votes[label]) for label in shown)
+    def beamed(self, votes: dict[int, float]) -> dict[int, float]:
+        """With --Beam, the classes that have one of so many largest votes."""
+        if not self._options.beam:
+            return votes
+        least = min(sorted(set(votes.values()))[-self._options.beam :], default=0)
+        return {label: vote for label, vote in votes.items() if vote >= least}
 
-    def _rings(self, neighbours: Neighbours, within: slice) -> Iterator[bytes]:
+    def _confidence_of(self, votes: dict[int, float], winner: int) -> bytes:
+        text = self._confidence % votes.get(winner, 0)
+        if self._levels & {"di", "n"}:  # once TiMBL has written a distance, it keeps trailing zeros
+            self._confidence = b" [%#.6g]"
+        return text
+
+    def _distribution(self, votes: dict[int, float]) -> bytes:
+        shown = (b"%s %#.6g" % (self._spelt[label], vote) for label, vote in votes.items() if vote >= EPSILON)
+        return b"{ %s }" % b", ".join(shown)
+
+    @functools.cached_property
+    def _value_numbers(self) -> Ints:
+        numbers = np.zeros(len(self._reader.codes), np.int32)
+        numbers[self.trained.values] = np.arange(1, len(self.trained.values) + 1)
+        return numbers
+
+    def _depths(self, codes: Ints) -> list[bytes]:
+        """For +v md: how many features matched, and whether that was a leaf or another node."""
+        options, order = self._options, self.trained.order
+        if options.algorithm in ("IB1", "IB2"):
+            return [b" %d:L" % len(self.trained.letters)] * len(codes)
+        trie = self.trained.base.trie
+        node, depth = trie.descend(self._value_numbers[codes], order)
+        leaf = (trie.children(node) == 0) if options.igtree else depth >= min(options.tribl_depth, len(order))
+        if options.algorithm == "TRIBL":
+            depth = np.where(leaf, len(order), depth)
+        return [
+            b" %d:%c" % pair for pair in zip(depth.tolist(), np.where(leaf, *b"LN").tolist(), strict=True)
+        ]
+
+    def _rings(self, neighbours: Neighbours, within: slice, case: list[int], echo: bytes) -> Iterator[bytes]:
+        """For +v n or +v k: the neighbours of one `case` by distance."""
         found = zip(neighbours.distance[within].tolist(), neighbours.stored[within].tolist(), strict=True)
         for k, (distance, members) in enumerate(itertools.groupby(found, lambda pair: pair[0]), 1):
-            rows = [row for _, row in members]
-            yield b"# k=%d, %d Neighbor(s) at distance: \t%s\n" % (k, len(rows), _distance(distance))
-            alike: dict[bytes, Counter[int]] = {}
-            for codes, label in zip(self._stored[rows].tolist(), self._labels[rows].tolist(), strict=True):
-                pairs = zip(codes, self._ignored, strict=True)
-                values = [
-                    b"-*-" if ignored else self._format.escaped(self._values[code]) for code, ignored in pairs
-                ]
-                alike.setdefault(self._format.features(values), Counter())[label] += 1
-            for features, counts in alike.items():
-                votes = self._distribution(dict(counts)) if "db" in self._options.levels else b" -*-"
-                yield b"#\t%s%s\n" % (features, votes)
+            alike = self._by_features([row for _, row in members], case)
+            if "n" not in self._levels:
+                totals: dict[int, float] = {}
+                for label, count in sorted(pair for _, counts in alike for pair in counts.items()):
+                    totals[label] = totals.get(label, 0) + count
+                shown = _distance(distance) if "di" in self._levels else b""
+                yield b"# k=%d\t%s%s\n" % (k, self._distribution(totals), shown)
+                continue
+            count = sum(sum(counts.values()) for _, counts in alike)
+            yield b"# k=%d, %d Neighbor(s) at distance: \t%s" % (k, count, _distance(distance))
+            most = self._options.most_neighbours
+            yield b" (only %d shown)\n" % most if len(alike) > most else b"\n"
+            for codes, counts in alike[:most]:
+                votes = self._distribution(counts) if "db" in self._levels else b" -*-"
+                yield b"#\t%s%s\n" % (self._features(codes, case, echo), votes)
 
+    def _by_features(self, rows: list[int], case: list[int]) -> list[tuple[list[int], dict[int, float]]]:
+        """Stored `rows` in the order in which TiMBL meets them, with the equal ones' classes counted."""
+        assert isinstance(self.trained, Trained)
+        stored, order = self.trained.stored.take(np.array(rows)), self.trained.order
+        steps = np.where(stored.codes == case, -1, self._value_numbers[stored.codes])[:, order]
+        labels = self._class_places[stored.labels].tolist()
+        alike: dict[tuple[int, ...], tuple[list[int], dict[int, float]]] = {}
+        columns = steps.tolist(), labels, stored.codes.tolist(), stored.counts_or_ones().tolist()
+        for path, label, codes, count in sorted(zip(*columns, strict=True)):
+            key = (*path, label) if stored.strengths is not None else tuple(path)
+            counts = alike.setdefault(key, (codes, {}))[1]
+            counts[label] = counts.get(label, 0) + count
+        return list(alike.values())
 
-def _by_row(votes: Votes, edges: Ints) -> Iterator[dict[int, float]]:
-    ends = votes.row.searchsorted(edges)
-    within = slice(ends[0], ends[-1])
-    pairs = zip(votes.label[within].tolist(), votes.amount[within].tolist(), strict=True)
-    return (dict(itertools.islice(pairs, size)) for size in np.diff(ends).tolist())
+    @functools.cached_property
+    def _class_places(self) -> Ints:
+        places = np.zeros(len(self._reader.codes), np.int32)
+        places[self.trained.classes] = np.arange(len(self._names))
+        return places
+
+    def _features(self, codes: list[int], case: list[int], echo: bytes) -> bytes:
+        shortcut = self._options.exact or self._options.algorithm == "TRIBL2"
+        if shortcut and all(codes[column] == case[column] for column in self.trained.order):
+            return echo  # TiMBL shows the test line, class and all, for a match that it did not search for
+        pairs = zip(self.trained.letters, self._spell(np.array(codes)), strict=True)
+        return self._reader.format.features([b"-*-" if letter == "I" else value for letter, value in pairs])

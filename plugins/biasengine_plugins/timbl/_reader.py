@@ -1,69 +1,66 @@
-"""Files, read by TiMBL's rules: a value is its bytes, and a line that does not fit is skipped."""
+"""Data files, read by TiMBL's rules: a value is its bytes, and a line that does not fit is skipped."""
 
 import codecs
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from biasengine.plugin import (
-    Batch,
-    CaseBase,
-    Classes,
-    InputError,
-    Ints,
-    Source,
-    Symbols,
-    Vocabulary,
-    check_size,
-    notice,
-)
-from biasengine_plugins.timbl import _formats
-from biasengine_plugins.timbl._flags import Options
+from biasengine.plugin import LINE_LENGTH, InputError, Ints, Source, check_size, notice
+from biasengine_plugins.timbl import _formats, spelling
+from biasengine_plugins.timbl._instances import Codes, Instances
+from biasengine_plugins.timbl._options import Options
 
 _BYTES_AT_ONCE = 1 << 16
 _CELLS_AT_ONCE = 1 << 14
 _MOST_NOTICES = 5
+_GREATEST_NUMBER = 1e15
 
 
-def lines_of(name: str, encoding: str) -> Iterator[bytes]:
+def lines_of(name: str, encoding: str = "") -> Iterator[bytes]:
+    """A file's lines with their ends: as they are, or with `encoding` turned into UTF-8."""
     if encoding:
         yield from (line.encode() for line in Source(name, encoding).lines())
         return
+    count, rest = 0, b""
     with Source(name).binary() as file:
-        while block := file.read(_BYTES_AT_ONCE) + file.readline():
+        while block := file.read(_BYTES_AT_ONCE):
             if b"\0" in block:
                 hint = "Save it as UTF-8, or name its encoding: --encoding utf-16"
                 raise InputError("holds a NUL character, which no text does", hint, file=name)
-            yield from (
-                block.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n").splitlines()
-            )
-
-
-class _Codes(dict[bytes, int]):
-    def __init__(self) -> None:
-        self.vocabulary, self.spelt = Vocabulary(normalise=False), [b""]
-
-    def __missing__(self, value: bytes) -> int:
-        code = self[value] = self.vocabulary.code(value.decode(errors="surrogateescape"))
-        self.spelt.append(value)
-        return code
+            text = (rest + block).removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+            *lines, rest = text.splitlines(keepends=True) or [b""]
+            if len((lines or [rest])[0].rstrip(b"\r\n")) > LINE_LENGTH:  # no other spans two blocks
+                message = f"this line is longer than the limit of {LINE_LENGTH:,} characters"
+                hint = "Check that the file is text, with one case to a line."
+                raise InputError(message, hint, file=name, line=count + 1)
+            count += len(lines)
+            yield from lines
+    yield rest
 
 
 class Reader:
-    """The first file that it reads settles the format and the number of features."""
+    """Reads the files of one run. The first settles the format and the number of features."""
 
     def __init__(self, options: Options) -> None:
-        self._options, self._codes = options, _Codes()
-        self.format_name, self._fields = options.format, 0
+        self._options, self.codes = options, Codes()
+        self.format_name = options.format or ("Compact" if options.width else "")
+        self.features = 0
+        """Set it beforehand where an instance base has settled it."""
         self.format: _formats.Columns
+        self._escapes = _formats.BY_NAME[self.format_name or "Columns"].escapes
 
-    @property
-    def values(self) -> list[bytes]:
-        """The bytes of each code."""
-        return self._codes.spelt
+    def spell(self, codes: Ints) -> list[bytes]:
+        """These values as TiMBL spells them among votes and neighbours, and in its own files."""
+        values = map(self.codes.spelt.__getitem__, codes.tolist())
+        return list(map(spelling.escaped, values) if self._escapes else values)
 
-    def _data(self, name: str) -> Iterator[tuple[int, bytes]]:
+    def encode(self, spelt: Sequence[bytes]) -> Ints:
+        """The codes of values that are spelt as by `spell`."""
+        return self.codes.encode(list(map(spelling.unescaped, spelt)) if self._escapes else spelt)
+
+    def _lines(self, name: str) -> Iterator[tuple[int, bytes]]:
         lines: Iterator[tuple[int, bytes]] = enumerate(lines_of(name, self._options.encoding), 1)
         if self.format_name == "ARFF":
             lines = itertools.dropwhile(lambda line: not line[1].strip().lower().startswith(b"@data"), lines)
@@ -78,27 +75,32 @@ class Reader:
         if self.format_name == "Compact" and not options.width:
             hint = "Separate the fields by commas or spaces; or give their width, as in -l 2."
             raise InputError("this line is one field", hint, file=name, line=number)
-        if not self._fields:
-            check_size(1, options.features if self.format_name in ("Sparse", "Binary") else 0)
-            self.format = _formats.BY_NAME[self.format_name](options.width, options.features)
-        found = len(self.format.fields(line))
-        if found < 2:
+        size = self.features or options.features
+        check_size(1, size if self.format_name in ("Sparse", "Binary") else 0)
+        self.format = _formats.BY_NAME[self.format_name](options.width, size)
+        found = len(self.format.fields(line)) - 1
+        if found < 1:
             hint = "A line holds the features and then the class. Name another format with -F."
             raise InputError(
                 f"this is no case in the format {self.format_name}", hint, file=name, line=number
             )
-        if found != (self._fields or found):
-            message = f"this line has {found - 1} features, and the training cases have {self._fields - 1}"
+        if found != (self.features or found):
+            message = f"this line has {found} features, and the training cases have {self.features}"
             raise InputError(
                 message, "Give both files the same columns, class included.", file=name, line=number
             )
-        if found - 1 > (options.features or found):
-            raise InputError(f"{found - 1} features are more than `-N` allows", "Leave out `-N`.", file=name)
-        self._fields = found
+        if found > (options.features or found):
+            raise InputError(f"{found} features are more than `-N` allows", "Leave out `-N`.", file=name)
+        if options.class_field > found + 1:
+            hint = f"Give `-T` a number from 1 to {found + 1}."
+            raise InputError(f"this line has no field {options.class_field}", hint, file=name, line=number)
+        self.features = found
 
-    def read(self, name: str) -> tuple[CaseBase, Ints]:
-        """The cases, and the code of each one's class."""
-        lines = self._data(name)
+    def read(self, name: str, role: str) -> Instances:
+        """The cases of a file whose `role` is `train` or `test`."""
+        lines, numbers = self._lines(name), {} if role in self._options.numbered else None
+        if numbers is not None:
+            lines = _without_numbers(name, lines, numbers)
         first = next((line for line in lines if line[1].strip()), None)
         if first is None:
             hint = (
@@ -106,8 +108,22 @@ class Reader:
             )
             raise InputError("holds no cases", hint, file=name)
         self._start(name, *first)
-        lines, width, split = itertools.chain([first], lines), self._fields, self.format.fields
-        features, classes, skipped, size = bytearray(), bytearray(), 0, 0
+        features, classes, own = bytearray(), bytearray(), []
+        class_column = (self._options.class_field or self.features + 1) - 1
+        for kept, codes in self._blocks(name, itertools.chain([first], lines)):
+            features += np.delete(codes, class_column, axis=1).tobytes()
+            classes += codes[:, class_column].tobytes()
+            own += [numbers.pop(number) for number, _ in kept] if numbers else []
+        cases = np.frombuffer(features, np.int32).reshape(-1, self.features), np.frombuffer(classes, np.int32)
+        kind = self._options.number_is if own and role == "train" else ""
+        counts = _occurrences(name, np.array(own)) if kind == "occurrences" else None
+        return Instances(*cases, counts, np.maximum(own, 0) if kind == "exemplar" else None)
+
+    def _blocks(
+        self, name: str, lines: Iterator[tuple[int, bytes]]
+    ) -> Iterator[tuple[list[tuple[int, bytes]], Ints]]:
+        """Some lines that fit, and the codes of their fields."""
+        width, split, skipped, size = self.features + 1, self.format.fields, 0, 0
         while some := list(itertools.islice(lines, 1 + _CELLS_AT_ONCE // width)):
             rows = [split(line) for _, line in some]
             if set(map(len, rows)) != {width}:
@@ -116,15 +132,36 @@ class Reader:
                         notice(
                             f"{name}, line {number}: skipped, as it is not {width - 1} features and a class"
                         )
+                some = [line for line, row in zip(some, rows, strict=True) if len(row) == width]
                 rows = [row for row in rows if len(row) == width]
             check_size(size := size + len(rows), width - 1)
-            found = map(self._codes.__getitem__, itertools.chain.from_iterable(rows))
-            codes = np.fromiter(found, np.int32, len(rows) * width).reshape(-1, width)
-            features += codes[:, :-1].tobytes()
-            classes += codes[:, -1].tobytes()
+            found = map(self.codes.__getitem__, itertools.chain.from_iterable(rows))
+            yield some, np.fromiter(found, np.int32, len(rows) * width).reshape(-1, width)
         if skipped > _MOST_NOTICES:
             notice(f"{name}: {skipped:,} lines were skipped in all")
-        vocabulary, labels = self._codes.vocabulary, np.frombuffer(classes, np.int32)
-        names = [f"f{number}" for number in range(1, width)]
-        batch = Batch.from_codes(names, np.frombuffer(features, np.int32).reshape(size, -1), vocabulary)
-        return CaseBase(batch, Classes.plain(Symbols(labels, vocabulary))), labels
+
+
+def _without_numbers(
+    name: str, lines: Iterator[tuple[int, bytes]], numbers: dict[int, float]
+) -> Iterator[tuple[int, bytes]]:
+    """The lines without the number that ends each, which goes into `numbers` under the line's."""
+    for number, line in lines:
+        if not line.strip():
+            continue
+        try:
+            case, last = line.rsplit(None, 1)
+            numbers[number] = float(last)
+        except ValueError:
+            numbers[number] = math.nan
+        if not abs(numbers[number]) < _GREATEST_NUMBER:
+            hint = "Put it after the class and a space. If only the training file has one, use -s1 or"
+            hint += " --occurrences=train."
+            raise InputError("this line does not end in a weight or a count", hint, file=name, line=number)
+        yield number, case
+
+
+def _occurrences(name: str, numbers: np.ndarray) -> np.ndarray:
+    counts = np.maximum(np.floor(numbers), 1)
+    if (counts != numbers).any():
+        notice(f"{name}: as in TiMBL, a count loses its fraction, and is at least 1")
+    return counts

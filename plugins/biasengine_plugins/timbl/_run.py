@@ -1,111 +1,97 @@
-"""One run: read, fit, test, write, report."""
+"""One run of the command: train, save, test and report."""
 
 import json
-import logging
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import click
-import numpy as np
 
-from biasengine import InputError, Model, Registry
-from biasengine.plugin import CaseBase, Ints, Votes, refuse_overwrite, visible, write_whole
-from biasengine_plugins.maths.association import first_seen
-from biasengine_plugins.timbl import _scores, _weights
-from biasengine_plugins.timbl._expression import expression, letters_of
-from biasengine_plugins.timbl._flags import Options
-from biasengine_plugins.timbl._output import EPSILON, Writer, default_name
-from biasengine_plugins.timbl._reader import Reader
+from biasengine import InputError, Registry
+from biasengine.plugin import notice, refuse_overwrite
+from biasengine_plugins.timbl import _experiment, _flags, _report
+from biasengine_plugins.timbl._options import CROSS_VALIDATE, Options, percentage_file
+from biasengine_plugins.timbl._reader import lines_of
+from biasengine_plugins.timbl._saving import save, saved_files
+from biasengine_plugins.timbl._stored_tree import StoredTree
+from biasengine_plugins.timbl._trained import Trained
 
 
 def run(options: Options, registry: Registry) -> None:
-    output = options.test and (options.output or default_name(options))
-    _protect(options, output)
+    """Do what the flags say."""
+    if options.test == CROSS_VALIDATE:
+        files = _experiment.fold_files(options)
+        outputs = [f"{name}.cv" for name in files]
+        _protect(options, files, [*outputs, *(f"{name}.%" for name in outputs)])
+        folds = _experiment.folds(replace(options, percentage=True), files, registry)
+        for trained, name, output in zip(folds, files, outputs, strict=True):
+            _test(trained, name, output)
+        return
+    tests = list(_listed_tests(options)) if options.test.startswith("@") else [options] * bool(options.test)
+    names = [None if test.leave_one_out else test.input_path(test.test) for test in tests]
+    outputs = [test.output_file() for test in tests]
+    percentages = [percentage_file(test.output_file()) for test in tests if test.percentage]
+    listing = options.input_path(options.test[1:]) if options.test.startswith("@") else None
+    _protect(options, [*names, listing], [*{*outputs, *percentages}, *saved_files(options)])
+    trained = _experiment.train(options, registry)
+    save(trained, options)
+    for test, name, output in zip(tests, names, outputs, strict=True):
+        _test(trained if test is options else trained.under(test), name, output)
+    if not tests:
+        _say(options, "", _report.of_training(trained), _summary(trained))
 
-    def say(*lines: str) -> None:
-        if not options.json:
-            click.echo("\n".join(lines), err=output == "-")
 
-    reader = Reader(options)
-    training, known = reader.read(options.train)
-    test, gold = (
-        reader.read(options.test) if options.test and not options.leave_one_out else (training, known)
-    )
-    if options.leave_one_out and len(training) < 2:
-        raise InputError("holds one case, so none is left to learn from", "Give more.", file=options.train)
-    letters = letters_of(options, training.batch)
-    statistics = _weights.Statistics(training, letters, options.bins)
-    weights = statistics.weights(options.weighting)
-    if options.weights_from:
-        given = _weights.load(options.weights_from, options.weighting, len(letters))
-        weights = [0.0 if letter == "I" else weight for letter, weight in zip(letters, given, strict=True)]
-    if options.weights_to:
-        statistics.save(options.weights_to)
-    plan = expression(options, letters, weights)
-    if "s" not in options.levels:
-        say(f"Lines of data     : {len(training)}", f"Number of Features: {len(letters)}")
-        say(f"InputFormat       : {reader.format_name}")
-        if "f" in options.levels:
-            say(*(f"Feature {number}\t : {weight:.15f}" for number, weight in enumerate(weights, 1)))
-    say(f"Equivalent expression: {plan}")
-    summary: dict[str, object] = {"expression": plan, "weights": weights}
-    if output:
-        model = _fitted(Model(plan, seed=options.seed, jobs=options.jobs, registry=registry), training)
-        votes = model.consult(None if options.leave_one_out else test, neighbours="n" in options.levels)
-        labels = training.classes.codes
-        classes = np.empty(len(training.classes.labels), np.int32)
-        classes[labels] = known
-        writer = Writer(options, reader, training.batch.codes, labels, classes, letters)
-        with write_whole(output) as file:
-            file.writelines(writer.lines(test.batch.codes, gold, votes))
-        correct = int(np.count_nonzero(classes[votes.winner] == gold))
-        summary |= {"output": output, "cases": len(test), "correct": correct, "accuracy": correct / len(test)}
-        say(f"Writing output in:          {visible(output)}", "")
-        say(
-            *_report(
-                options, reader, classes[first_seen(labels).argsort()], gold, classes[votes.winner], votes
+def _listed_tests(options: Options) -> Iterator[Options]:
+    """The options of each line of `-t @FILE`. As in TiMBL, some start afresh on each line and some stay."""
+    path, fresh = options.input_path(options.test[1:]), Options()
+    afresh = "test output k metric metrics least vote decay power exact".split()  # noqa: SIM905
+    for number, line in enumerate(lines_of(path, options.encoding), 1):
+        if not (words := line.decode(errors="surrogateescape").split()) or words[0].startswith("#"):
+            continue
+        try:
+            test = _flags.parse(words, replace(options, **{name: getattr(fresh, name) for name in afresh}))
+            _flags.check(test)
+            if not test.test or test.test == CROSS_VALIDATE or test.test[0] == "@" or test.leave_one_out:
+                raise InputError("this line names no test file", "Add `-t FILE`.")
+        except InputError as error:
+            raise InputError(error.message, error.hint, file=path, line=number) from None
+        test.written["@w"] = test.written.get("w", "gr")
+        if "w" in test.written and not test.weights_from:
+            notice(f"{path}, line {number}: as in TiMBL, this `-w` changes only the name of the output")
+            test = replace(test, weighting=options.weighting, weights_from=options.weights_from)
+        yield (options := test)
+
+
+def _protect(options: Options, tests: list[str | None], outputs: list[str]) -> None:
+    """Refuse to write over an input, or to write two things to one file."""
+    read = options.train, options.weights_from, options.matrices_from, options.probabilities_from
+    inputs = [*map(options.input_path, filter(None, read)), *filter(None, tests)]
+    base, written = options.input_path(options.base_from), set()
+    for name in outputs:
+        replaces_base = name == options.output_path(options.base_to)  # -i and -I may name one file
+        refuse_overwrite(name, inputs if replaces_base or not base else [*inputs, base])
+        if (path := os.path.realpath(name)) in written and path != os.devnull:
+            raise InputError("two of the flags would write to this file", "Choose another name.", file=name)
+        written.add(path)
+        if name != "-" and not Path(path).parent.is_dir():
+            raise InputError(
+                "cannot be written: there is no such folder", "Make the folder first.", file=name
             )
-        )
-    if options.json:
-        click.echo(json.dumps(summary), err=output == "-")
 
 
-def _fitted(model: Model, cases: CaseBase) -> Model:
-    """Fit, without the notices of idle stages: the user did not write this expression."""
-
-    def matters(record: logging.LogRecord) -> bool:
-        return "changes nothing" not in record.getMessage()
-
-    logger = logging.getLogger("biasengine")
-    logger.addFilter(matters)
-    try:
-        return model.fit(cases)
-    finally:
-        logger.removeFilter(matters)
+def _summary(trained: Trained | StoredTree) -> dict[str, object]:
+    return {"expression": trained.expression, "weights": trained.weights}
 
 
-def _protect(options: Options, output: str) -> None:
-    tested = "" if options.leave_one_out else options.test
-    inputs = [name for name in (options.train, tested, options.weights_from) if name]
-    for name in filter(None, (output, options.weights_to)):
-        refuse_overwrite(name, inputs)
-    if output and options.weights_to and Path(output).resolve() == Path(options.weights_to).resolve():
-        raise InputError("`-W` would write to the output file", "Choose another name.", file=output)
+def _test(trained: Trained | StoredTree, name: str | None, output: str) -> None:
+    outcome = _experiment.test(trained, name, output) if name else _experiment.leave_one_out(trained, output)
+    scores = {"cases": len(outcome.cases), "correct": outcome.correct, "accuracy": outcome.accuracy}
+    report = (
+        line for part in (_report.of_training(trained), _report.of_test(trained, outcome)) for line in part
+    )
+    _say(trained.options, output, report, {**_summary(trained), "output": output, **scores})
 
 
-def _report(
-    options: Options, reader: Reader, classes: Ints, gold: Ints, answers: Ints, votes: Votes
-) -> Iterator[str]:
-    """`classes` are the codes of the training classes, as first seen."""
-    number = np.full(len(reader.values), len(classes))
-    number[classes] = np.arange(len(classes))
-    names = [visible(reader.values[code].decode(errors="backslashreplace")) for code in classes.tolist()]
-    if options.levels & {"as", "cs", "cm"}:
-        yield from _scores.class_scores(names, number[gold], number[answers], each="cs" in options.levels)
-    correct = np.count_nonzero(gold == answers)
-    exact = 0 if options.igtree or votes.distance is None else np.count_nonzero(votes.distance < EPSILON)
-    matches = f", of which {exact} exact matches " if exact else ""
-    yield f"overall accuracy:        {correct / len(gold):f}  ({correct}/{len(gold)}){matches}"
-    if "cm" in options.levels:
-        yield ""
-        yield from _scores.confusion_matrix(names, number[gold], number[answers])
+def _say(options: Options, output: str, report: Iterable[str], summary: dict[str, object]) -> None:
+    click.echo(json.dumps(summary) if options.json else "\n".join(report), err=output == "-")

@@ -4,7 +4,6 @@ TiMBL's answers depend on the order of the training lines and on the last bit of
 rules, unlike ours, must know that order and add in its order.
 """
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, cast
@@ -15,6 +14,7 @@ from biasengine.plugin import (
     Between,
     Bools,
     Classes,
+    Feature,
     Floats,
     Ints,
     Metric,
@@ -27,13 +27,13 @@ from biasengine.plugin import (
     hookimpl,
 )
 from biasengine.retrieval import Found
-from biasengine.store import NeighbourSearch, Query, RowStore
-from biasengine_plugins.maths.association import first_seen, tree_order
-from biasengine_plugins.metrics.numeric import Numeric
+from biasengine.store import NeighbourSearch, Query
+from biasengine_plugins.maths.association import first_seen, named_columns, tree_order
+from biasengine_plugins.maths.rings import EPSILON, Rings, TrainingOrder
+from biasengine_plugins.metrics.exemplar import strengths
 from biasengine_plugins.votes.falling import Exponential
 from biasengine_plugins.votes.majority import Majority
 
-EPSILON = 2.0**-52
 _MAJORITY = Majority()
 
 
@@ -42,10 +42,20 @@ class Timbl(VoteRule):
 
     `k` counts distances, and each neighbour has the vote that the rule `each` gives it. A tied vote is taken
     again with one more ring, and else goes to the commoner class. At k=1 identical cases vote alone, unless
-    `exact=false`. `bins` is TiMBL's -B, which settles its order of numeric features.
+    `exact=false`. With `random=true`, a tie that remains goes by the seeded hash.
+
+    Costs are added in TiMBL's order of the features, which for numeric ones depends on `bins` (its -B). The
+    features in `order` come first.
     """
 
-    def __init__(self, each: VoteRule = _MAJORITY, bins: Annotated[int, Between(2)] = 20) -> None:
+    def __init__(
+        self,
+        each: VoteRule = _MAJORITY,
+        bins: Annotated[int, Between(2)] = 20,
+        order: tuple[Feature, ...] = (),
+        random: bool = False,
+    ) -> None:
+        self.order, self.random = order, random
         self.each, self.bins = replace(each, scaled=False) if isinstance(each, Exponential) else each, bins
 
     def settings(self, given: SearchSettings) -> SearchSettings:
@@ -56,8 +66,10 @@ class Timbl(VoteRule):
         return first_seen(classes.codes)
 
     def feature_order(self, training: Training, columns: Ints, metrics: Sequence[Metric | None]) -> Ints:
-        numeric = {column for column, metric in enumerate(metrics) if isinstance(metric, Numeric)}
-        return tree_order(training.rows, training.classes, np.sort(columns), numeric, self.bins)
+        numeric = {column for column, metric in enumerate(metrics) if metric and metric.reads_numbers}
+        named = np.array(named_columns(training.rows, self.order, columns.tolist()), np.intp)
+        rest = tree_order(training.rows, training.classes, np.setdiff1d(columns, named), numeric, self.bins)
+        return np.append(named, rest)
 
     def vote(self, neighbours: Neighbourhood) -> Floats:
         return np.asarray(self.each.vote(neighbours), np.float64)
@@ -68,7 +80,8 @@ class Timbl(VoteRule):
         counted = result.amount > 0
         totals = result.row[counted], result.label[counted], result.amount[counted]
         neighbours = search.neighbourhood(result.found)
-        return Votes(*totals, result.winner, neighbours.least_distances, neighbours.listed(result.votes))
+        winner = np.where(result.tied, -1, result.winner) if self.random else result.winner
+        return Votes(*totals, winner, neighbours.least_distances, neighbours.listed(result.votes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,19 +97,6 @@ class _Result:
     tied: Bools
 
 
-class _TrainingOrder:
-    """How common each class is, and when each class and each value was first seen."""
-
-    def __init__(self, store: RowStore) -> None:
-        self._store, labels = store, store.whole("labels")
-        self.counts, self.classes = np.bincount(labels, store.weights).astype(float), first_seen(labels)
-
-    @functools.cached_property
-    def values(self) -> Ints:
-        codes, columns = self._store.whole("codes"), np.sort(self._store.order)
-        return first_seen((codes if len(columns) == codes.shape[1] else codes[:, columns]).ravel())
-
-
 def _has_preferred(found: Found, rows: int) -> Bools:
     return np.bincount(found.row[found.preferred], minlength=rows) > 0
 
@@ -107,9 +107,7 @@ class _Election:
     def __init__(self, rule: Timbl, search: NeighbourSearch) -> None:
         self._rule, self._search, self._store = rule, search, search.store
         self._exact, self._identical = search.settings.exact, search.settings.prefer_identical
-        if "timbl" not in self._store.derived:
-            self._store.derived["timbl"] = _TrainingOrder(self._store)
-        self._seen: _TrainingOrder = self._store.derived["timbl"]
+        self._seen, self._rings = TrainingOrder.of(self._store), Rings(search, rule.each != _MAJORITY)
 
     def hold(self, query: Query) -> _Result:
         """Vote; and where the vote ties, once more with one more ring, which counts if it settles the tie."""
@@ -146,14 +144,28 @@ class _Election:
         at = order[np.minimum(before.searchsorted(after, sorter=order), len(order) - 1)]
         return np.where(second.tied[second.found.row], first.votes[at] * (before[at] == after), second.votes)
 
+    def _by_strength(self, found: Found, query: Query) -> Found:
+        """Under `exemplar`, identical cases that vote alone have their class's strength, not their number."""
+        if not self._identical or (strength := strengths(self._store)) is None:
+            return found
+        same = self._search.find(query.asking(k=1, by_row=True))
+        same = same.take(same.preferred)
+        labels = self._store.labels_of(same.key)
+        firsts = np.unique(same.row << 32 | labels, return_index=True)[1]
+        count, key = np.round(strength[same.key], 12), same.key if query.search.by_row else labels
+        found = Found.concatenate(
+            [found.take(~found.preferred), replace(same, key=key, count=count).take(firsts)]
+        )
+        return found.take(found.row.argsort(kind="stable"))
+
     def _vote(self, query: Query, again: bool = False) -> _Result:
         search = query.search
-        found = self._rings(query)
+        found = self._rings.find(query)
         if again and self._identical:  # the next ring joins the identical rows, without the rest of theirs
             alone = _has_preferred(found, len(search))[found.row]
             found = found.take(found.preferred | (found.distance >= EPSILON) | ~alone)
         else:
-            found = self._search.only_preferred(found)
+            found = self._by_strength(self._search.only_preferred(found), query)
         neighbours = self._search.neighbourhood(found)
         votes = self._rule.vote(neighbours)
         if votes.ndim and self._identical and not again:
@@ -177,60 +189,6 @@ class _Election:
             winner[row[new]] = label[np.minimum.reduceat(best, starts)]
             tied = np.bincount(row[level], minlength=len(search)) > 1
         return _Result(found, votes, row, label, amount, winner, tied)
-
-    def _rings(self, query: Query) -> Found:
-        """The first k rings. The search's own are wider, so they hold them."""
-        search = query.search
-        found = self._store.search(query)
-        opens = found.firsts()
-        first = opens.copy()
-        opens[1:] |= np.diff(found.distance) >= EPSILON
-        number = opens.cumsum()
-        number -= number[first][first.cumsum() - 1]
-        ringed = self._search.levelled(found, opens)
-        # Distances that differ by a little make one ring in any order, but which it reports is open.
-        width = found.distance - ringed.distance
-        reported = (number == 0) | search.by_row | (self._rule.each != _MAJORITY)
-        doubt = (number < search.k) & ((width >= EPSILON) | ((width > 0) & reported))
-        doubtful = np.bincount(found.row[doubt], minlength=len(search)) > 0
-        ringed = ringed.take((number < search.k) & ~doubtful[found.row])
-        if search.by_row:
-            ringed = self._in_visiting_order(ringed, query)
-            ringed = ringed.take(np.lexsort((ringed.distance, ringed.row)))
-        if not doubt.any():
-            return ringed
-        rows = np.flatnonzero(doubtful)
-        replayed = self._replay(query.take(rows).asking(by_row=True))
-        keys = replayed.key if search.by_row else self._store.labels_of(replayed.key)
-        found = Found.concatenate([ringed, replace(replayed, row=rows[replayed.row], key=keys)])
-        return found.take(found.row.argsort(kind="stable"))
-
-    def _in_visiting_order(self, found: Found, query: Query) -> Found:
-        """Depth first by the features' order: the problem's own value, and then the others as first seen."""
-        order = query.search.order
-        stored = self._store.whole("codes")[found.key][:, order]
-        steps = np.where(stored == query.search.codes[found.row][:, order], -1, self._seen.values[stored])
-        return found.take(np.lexsort((*steps.T[::-1], found.row)))
-
-    def _replay(self, query: Query) -> Found:
-        """Form the rings one neighbour at a time, for the problem rows where the order matters."""
-        found = self._in_visiting_order(self._store.search(query), query)
-        distances, k, previous = [], query.search.k, -1
-        reach = np.zeros(len(query.search))
-        rings: list[float] = []
-        for row, distance in zip(found.row.tolist(), found.distance.tolist(), strict=True):
-            if row != previous:
-                rings, previous = [], row
-            at = 0
-            while at < len(rings) and distance - rings[at] >= EPSILON:
-                at += 1
-            if at == len(rings) or rings[at] - distance >= EPSILON:
-                rings.insert(at, distance)
-                reach[row] = rings[:k][-1]
-            distances.append(rings[at])
-        found = replace(found, distance=np.array(distances))
-        found = found.take(found.distance <= reach[found.row])
-        return found.take(np.lexsort((found.distance, found.row)))
 
 
 @hookimpl

@@ -129,7 +129,22 @@ def test_weight_files_and_scores_are_timbls(run, cli):
 
 
 @pytest.mark.parametrize(
-    "flags", [*OPTIONS, "+v n", "-k2 -dIL", "-t leave_one_out -mM", "-t leave_one_out --sloppy"]
+    "flags",
+    [
+        *OPTIONS,
+        "+v n",
+        "-k2 -dIL",
+        "-t leave_one_out -mM",
+        "-t leave_one_out --sloppy",
+        "-a2 -q2 -k2",
+        "-a3 -b9 -mS",
+        "-a4 -mDC",
+        "-mC",
+        "-mD",
+        "-mE -w5",
+        "--Diversify --Treeorder=DO",
+        "-R0 -w0",
+    ],
 )
 def test_the_printed_expression_makes_the_same_predictions(cli, flags):
     Path("train.data").write_text(tenths(70, 1))
@@ -187,17 +202,23 @@ def test_the_default_name_and_the_summary(run, cli):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        *(
-            (flag, f"`{flag.split()[0][:2]}")
-            for flag in ("-a2", "-R 1", "-q2", "-s", "-i base", "+%", "-w5", "-mC", "-dX")
-        ),
-        ("--Beam=2", "`--Beam` is not supported"),
-        ("+v db+md", "`+v md` is not supported"),
+        ("-z --foo=1 +Q", "TiMBL has no flag `-z`, `--foo`, `+Q`"),
+        ("-a2 +v cf", "`-a2` and `-q` need each other; `+v cf` needs normalised votes"),
+        ("-a3", "needs the number of lines"),
+        ("-dX", "`-d` cannot be `X`"),
+        ("+v db+zz", "`+v` cannot be `zz`"),
+        ("-s", "train, line 1: this line does not end in a weight"),
+        ("-i absent", "absent: cannot be read"),
+        ("-w5", "feature 1 has other values"),
+        ("-mC", "feature 1 has other values"),
+        ("-T9", "has no field 9"),
+        ("-mM -u train", "train, line 1: this is no value with its probabilities"),
+        ("-mM --matrixin=train", "train, line 1: this is no pair of values"),
+        ("-I same -X same", "two of the flags would write to this file"),
+        ("-O absent", "there is no such folder"),
         ("-k0", "a whole number from 1 up"),
         ("-k", "`-k` needs a value"),
-        ("-k1 -k3", "given twice"),
         ("-dED:nan", "a number that is not negative"),
-        ("-mO:N9", "There are 3 features"),
         ("-mO:N1:I1", "names feature 1 twice"),
         ("-mO:N", "names no features"),
         ("-mI", "ignores every feature"),
@@ -231,6 +252,35 @@ def test_a_bad_test_file(run, cli, text, message):
     run()
     Path("test").write_bytes(text)
     assert message in cli("timbl", "-f", "train", "-t", "test", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("flags", "same_as", "remark"),
+    [("-k1 -k3", "-k3", "given twice; the last counts"), ("-mO:N9", "", "there are only 3")],
+)
+def test_what_timbl_lets_pass_gets_a_notice(run, cli, flags, same_as, remark):
+    assert run(f"{flags} +v db") == run(f"{same_as} +v db")
+    assert remark in cli("timbl", "-f", "train", *flags.split()).err
+
+
+def test_random_ties_follow_the_seed_and_change_nothing_else(run):
+    train, test = "a,A\na,B\nb,A\nb,A\n", "a,A\nb,B\n"
+    outputs = [run(f"-R{seed} +x", train, test) for seed in (*range(8), 0)]
+    assert (set(outputs), outputs[0]) == ({"a,A,A\nb,B,A\n", "a,A,B\nb,B,A\n"}, outputs[-1])
+
+
+def test_the_levels_of_the_report(run, cli):
+    run()
+    said = cli("timbl", "-f", "train", "-t", "test", "-mM", "-c0", "+v", "o+b+p+e").out
+    for line in "clip                 : 0", "total: nodes = 14 endnodes = 5", "Exact match: b,y,4,B":
+        assert line in said
+    assert "a     :        0.00        0.00        1.00" in said
+
+
+def test_a_line_past_the_limit_is_refused(run, cli):
+    run()
+    Path("test").write_text(TEST + "a" * 1_000_001)
+    assert "test, line 4: this line is longer" in cli("timbl", "-f", "train", "-t", "test", code=2).err
 
 
 def test_help_imports_no_numpy():

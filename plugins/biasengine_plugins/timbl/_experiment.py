@@ -1,0 +1,131 @@
+"""Training and testing as the options say: what the command and `TimblClassifier` share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from biasengine import InputError, Registry
+from biasengine.plugin import Bools, Ints, Source, Votes, write_whole
+from biasengine_plugins.timbl._base_reader import read_base
+from biasengine_plugins.timbl._conversion import instances_of
+from biasengine_plugins.timbl._instances import Instances
+from biasengine_plugins.timbl._options import CROSS_VALIDATE, Options, percentage_file
+from biasengine_plugins.timbl._output import EPSILON, Writer
+from biasengine_plugins.timbl._reader import Reader, lines_of
+from biasengine_plugins.timbl._stored_tree import StoredTree
+from biasengine_plugins.timbl._trained import Material, Trained
+
+_VOTES_AT_ONCE = 1 << 22
+
+
+def train(options: Options, registry: Registry) -> Trained | StoredTree:
+    """Read the training file, the instance base, or both."""
+    reader, path = Reader(options), options.input_path(options.base_from)
+    if not path:
+        cases = reader.read(options.input_path(options.train), "train")
+        return Trained(options, reader, Material(cases), registry)
+    base = read_base(Source(path))
+    reader.features = base.features
+    if base.pruned != options.igtree:
+        kind, hint = ("", "Add `-a1`.") if base.pruned else ("not ", "Leave out `-a1`.")
+        raise InputError(f"this instance base is {kind}an IGTree", hint, file=path)
+    if base.pruned:
+        if "db" in options.levels and not base.has_all_counts:
+            raise InputError("holds no votes for `+v db` to show", "Write it again with `+D`.", file=path)
+        return StoredTree(options, reader, base)
+    stored = counted = instances_of(base, reader.encode(base.values), reader.encode(base.classes))
+    if not (from_base := int(np.count_nonzero(stored.counts_or_ones()))):
+        raise InputError("holds no cases", "Write it again with -I.", file=path)
+    if options.train:
+        more = reader.read(options.input_path(options.train), "train")
+        stored = Instances.concatenate([stored, more])
+        # TiMBL counts the added cases twice in its weights. For IB2, the learner does so.
+        counted = stored if options.algorithm == "IB2" else Instances.concatenate([counted, more.times(2)])
+    return Trained(options, reader, Material(stored, counted, base, from_base, base.order), registry)
+
+
+def fold_files(options: Options) -> list[str]:
+    """The files that the training file lists, for cross-validation."""
+    path = options.input_path(options.train)
+    names = [line.strip().decode(errors="surrogateescape") for line in lines_of(path) if line.strip()]
+    if len(names) < 2:
+        raise InputError(
+            "names fewer than two files", "List one file for each fold, one to a line.", file=path
+        )
+    return [options.input_path(name) for name in names]
+
+
+def folds(options: Options, files: list[str], registry: Registry) -> "list[Trained]":
+    """For each of `files`, what all the others train. As in TiMBL, the first file is read last."""
+    reader = Reader(options)
+    parts = [reader.read(name, "train") for name in (*files[1:], files[0])]
+    cases, trained = Instances.concatenate(parts), []
+    order = Trained(options, reader, Material(parts[0]), registry).order
+    fold = np.repeat(np.roll(np.arange(len(files)), -1), [len(part) for part in parts])
+    for held_out in range(len(files)):
+        others = cases.times(fold != held_out)
+        trained.append(Trained(options, reader, Material(others, others, order=order), registry))
+    return trained
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The result of a test."""
+
+    output: str
+    cases: Instances
+    answers: Ints
+    """The code of each case's answer."""
+    exact: Bools
+    """Whether each case has a neighbour at the distance 0."""
+
+    @property
+    def correct(self) -> int:
+        return int(np.count_nonzero(self.answers == self.cases.labels))
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / len(self.cases)
+
+
+def test(trained: Trained | StoredTree, name: str, output: str) -> Outcome:
+    """Classify the file `name`, and write `output`."""
+    cases, writer = trained.reader.read(name, "test"), Writer(trained)
+    # An answer may come with a vote for every class.
+    step = max(256, _VOTES_AT_ONCE // len(trained.classes)) if writer.needs_votes else len(cases)
+    parts = (cases.take(slice(start, start + step)) for start in range(0, len(cases), step))
+    return _written(((writer, some, writer.votes(some)) for some in parts), cases, output)
+
+
+def leave_one_out(trained: Trained | StoredTree, output: str) -> Outcome:
+    """Classify each training case by all the others, and write `output`."""
+    assert isinstance(trained, Trained)
+    cases, options = trained.stored, trained.options
+    if len(cases) < 2:
+        raise InputError("holds one case, so none is left to learn from", "Give more.", file=options.train)
+    if cases.counts is None and not (options.probabilities_from or options.matrices_from):
+        writer = Writer(trained)
+        return _written([(writer, cases, writer.votes(None))], cases, output)
+    writers = (Writer(trained.without(row)) for row in range(len(cases)))
+    singles = (cases.take(slice(row, row + 1)) for row in range(len(cases)))
+    return _written(((w, one, w.votes(one)) for w, one in zip(writers, singles, strict=True)), cases, output)
+
+
+def _written(parts: Iterable[tuple[Writer, Instances, Votes]], cases: Instances, output: str) -> Outcome:
+    answers, exact = [], []
+    with write_whole(output) as file:
+        for writer, some, votes in parts:
+            assert votes.distance is not None
+            options = writer.trained.options
+            file.writelines(writer.lines(some, votes))
+            answers.append(writer.trained.classes[votes.winner])
+            exact.append((votes.distance < EPSILON) & (not options.igtree))
+    outcome = Outcome(output, cases, np.concatenate(answers), np.concatenate(exact))
+    if options.percentage and output != "-":
+        lines = f"{100 * outcome.accuracy:g}\ntested {len(cases)} lines \ncorrect {outcome.correct} lines \n"
+        with write_whole(
+            f"{output}.%" if options.test == CROSS_VALIDATE else percentage_file(output)
+        ) as file:
+            file.write(lines.encode())
+    return outcome

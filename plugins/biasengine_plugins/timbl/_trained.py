@@ -1,0 +1,218 @@
+"""What TiMBL has after training: the cases, their weights and order, and a model that answers."""
+
+import functools
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from biasengine import Model, Registry
+from biasengine.plugin import CaseBase, Ints, Symbols, Votes, notice, without_notices
+from biasengine_plugins.maths.association import first_seen
+from biasengine_plugins.maths.trie import commonest_first
+from biasengine_plugins.timbl import _expression, _weights
+from biasengine_plugins.timbl._base import InstanceBase
+from biasengine_plugins.timbl._conversion import trie_of
+from biasengine_plugins.timbl._instances import Instances, in_first_seen_order
+from biasengine_plugins.timbl._options import Options
+from biasengine_plugins.timbl._reader import Reader
+
+_EPSILON = 2.0**-52
+_MOST_WRITTEN_OUT = 2000
+"""The weights of more features would be too long for an expression."""
+_TREE_ORDERS = {"nw": "DO", "gr": "GRO", "ig": "IGO", "x2": "X2O", "sv": "SVO", "sd": "SDO"}
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """What there is to learn from."""
+
+    stored: Instances
+    counted: Instances | None = None
+    """The same rows as TiMBL's statistics count them, where that is not simply a training file."""
+    base: InstanceBase | None = None
+    """The instance base that the first rows come from."""
+    from_base: int = 0
+    """How many cases it gave."""
+    order: list[int] | None = None
+    """The order of the features, where it is settled."""
+
+
+class Trained:
+    """The result of training on `material`. The model is fitted when it is first needed."""
+
+    def __init__(self, options: Options, reader: Reader, material: Material, registry: Registry) -> None:
+        base = material.base
+        self.options = options = replace(options, bins=base.bins) if base else options
+        self.reader, self.material, self._registry = reader, material, registry
+        self.counted = material.stored if material.counted is None else material.counted
+        self.classes = in_first_seen_order(self.counted.labels)
+        """The classes' codes. `votes` numbers classes by their place here."""
+        self._learn(self._letters())
+        if 0 < options.limit < len(self.order):
+            kept = set(self.order[: options.limit])
+            self._learn([letter if c in kept else "I" for c, letter in enumerate(self.letters)])
+        stored = (
+            material.stored
+            if self.options.number_is == "exemplar"
+            else replace(material.stored, strengths=None)
+        )
+        self.stored = stored.with_first_strengths(self.order).occurring()
+        """The cases, as the model numbers them."""
+
+    def under(self, options: Options) -> "Trained":
+        """The same cases in the same order of features, to be tested under other options."""
+        return Trained(options, self.reader, replace(self.material, order=self.order), self._registry)
+
+    def without(self, row: int) -> "Trained":
+        """What all stored cases but one give. Under --sloppy, the weights stay."""
+        others = self.stored.times(np.arange(len(self.stored)) != row)
+        material = Material(others, self.counted if self.options.sloppy else others, order=self.order)
+        return Trained(replace(self.options, test=""), self.reader, material, self._registry)
+
+    def _letters(self) -> list[str]:
+        options, base = self.options, self.material.base
+        letters = _expression.letters_of(options, self.counted.features)
+        for column in base.ranges if base else ():
+            letters[column] = (
+                letters[column] if letters[column] in ("C", "D", "I") or options.metric == "E" else "N"
+            )
+        if self.material.order:
+            tested = set(self.material.order)
+            letters = [letter if column in tested else "I" for column, letter in enumerate(letters)]
+        return _expression.fitting_letters(
+            options, letters, Symbols(self.counted.codes, self.reader.codes.vocabulary)
+        )
+
+    def _learn(self, letters: list[str]) -> None:
+        options, self.letters = self.options, letters
+        self.statistics = _weights.Statistics(
+            self.counted, self.reader.codes.vocabulary, letters, options.bins
+        )
+        if options.weights_from:
+            loaded = _weights.load(options.input_path(options.weights_from), options.weighting, len(letters))
+            weights = [0.0 if letter == "I" else w for letter, w in zip(letters, loaded, strict=True)]
+        else:
+            weights = self.statistics.weights(options.weighting)
+        if self.material.order:
+            self.order = [column for column in self.material.order if letters[column] != "I"]
+        else:
+            usual = "G/V" if options.algorithm in ("IB1", "IB2") else _TREE_ORDERS[options.weighting]
+            given = weights if options.weights_from else ()
+            self.order = self.statistics.order(options.tree_order or usual, options.weighting, given)
+        self._least = min(weights[column] for column in self.order)
+        if options.diversify:
+            pairs = zip(letters, weights, strict=True)
+            weights = [0.0 if letter == "I" else w - self._least + _EPSILON for letter, w in pairs]
+        self.weights = weights
+
+    @functools.cached_property
+    def expression(self) -> str:
+        """The plan that answers as TiMBL does."""
+        options, material = self.options, self.material
+        relearned = options.leave_one_out and not options.sloppy
+        settled = material.counted is not None and len(self.weights) <= _MOST_WRITTEN_OUT
+        unusual = (
+            settled or options.sloppy or not any(self.weights) or (options.diversify and not self._least)
+        )
+        named = options.weighting == "nw" and not options.diversify
+        if (
+            options.weights_from
+            or (options.weighting == "sd" and relearned)
+            or (unusual and not relearned and not named)
+        ):
+            plan = _expression.written_out(self.weights)
+        else:
+            plan = _expression.by_name(options, self.letters, not any(self.weights))
+        by_weight = options.algorithm not in ("IB1", "IB2")
+        own = self.statistics.order("GRO", given=self.weights) if by_weight else self.statistics.order("G/V")
+        order = None if own == self.order and material.counted is None else self.order
+        exemplars = self.stored.strengths is not None and not options.igtree
+        return f"{plan} -> {_expression.learner(options, self.letters, order, exemplars, self._bootstrap)}"
+
+    @property
+    def _bootstrap(self) -> int:
+        editing = self.options.algorithm == "IB2" and self.options.train
+        return (self.material.from_base or self.options.bootstrap) if editing else 0
+
+    @functools.cached_property
+    def _fitted(self) -> tuple[Model, CaseBase, Ints]:
+        """The model, its cases, and each of its labels' place in `classes`."""
+        stored = replace(self.stored, strengths=None) if self.options.igtree else self.stored
+        cases = stored.cases(self.reader.codes.vocabulary)
+        model = Model(
+            self.expression, seed=self.options.seed, jobs=self.options.jobs, registry=self._registry
+        )
+        if self._bootstrap > len(cases):
+            notice(f"`-b` is more than the {len(cases):,} cases, so all are kept")
+        with without_notices():  # they would be about an expression that the user did not write
+            model.fit(cases)
+        places = np.empty(len(cases.classes.labels), np.int32)
+        places[cases.classes.codes] = first_seen(self.counted.labels)[stored.labels]
+        return model, cases, places
+
+    def votes(self, cases: Instances | None, neighbours: bool, all_votes: bool) -> Votes:
+        """The votes for `cases`; or without them, for each stored case by all the others."""
+        model, training, places = self._fitted
+        problems = (
+            None
+            if cases is None
+            else Instances(cases.codes, cases.labels).cases(self.reader.codes.vocabulary)
+        )
+        votes = model.consult(problems, neighbours=neighbours, votes=all_votes)
+        assert votes.winner is not None
+        winner = votes.winner.copy()
+        if len(tied := np.flatnonzero(winner < 0)):
+            winner[tied] = _drawn(
+                votes, tied, (training if problems is None else problems), training, model.seed
+            )
+        return replace(votes, label=places[votes.label], winner=places[winner])
+
+    @functools.cached_property
+    def values(self) -> Ints:
+        """The codes of the features' values, as TiMBL numbers them."""
+        base, seen = self.material.base, self.counted.codes[:, sorted(self.order)].ravel()
+        return in_first_seen_order(np.append(self.reader.encode(base.values[1:]), seen) if base else seen)
+
+    @functools.cached_property
+    def base(self) -> InstanceBase:
+        """The cases as an instance base."""
+        cases, counted = self.stored, self.counted
+        if self._bootstrap:  # each case that was kept is its own neighbour, and no other is anyone's
+            found = self.votes(cases, neighbours=True, all_votes=False).neighbours
+            assert found is not None
+            cases = cases.take(np.unique(found.stored))
+            counted = Instances.concatenate([counted, cases.take(slice(self._bootstrap, None))])
+        number = np.zeros(len(self.reader.codes), np.int32)
+        number[self.values] = np.arange(1, len(self.values) + 1)
+        seen = first_seen(counted.labels)
+        trie, strengths = trie_of(
+            replace(cases, codes=number[cases.codes], labels=seen[cases.labels]),
+            self.order,
+            commonest_first(seen[counted.labels], counted.counts),
+            self.options.igtree,
+        )
+        values = Symbols(counted.codes, self.reader.codes.vocabulary)
+        numbers = {c: values[:, c].numbers() for c in self.order if self.letters[c] in _weights.NUMERIC}
+        return InstanceBase(
+            trie,
+            self.options.igtree,
+            self.order,
+            [column for column, letter in enumerate(self.letters) if letter == "I"],
+            {column: (float(own.min()), float(own.max())) for column, own in numbers.items()},
+            self.options.bins,
+            [b"", *self.reader.spell(self.values)],
+            self.reader.spell(self.classes),
+            strengths,
+        )
+
+
+def _drawn(votes: Votes, tied: Ints, problems: CaseBase, training: CaseBase, seed: int) -> Ints:
+    """For each of the `tied` rows, the leading label that the engine's seeded hash picks."""
+    names, ends = training.classes.names, votes.row.searchsorted([tied, tied + 1])
+    winners = []
+    for row, start, end in zip(tied.tolist(), *ends.tolist(), strict=True):
+        amounts = votes.amount[start:end]
+        leading = votes.label[start:end][amounts >= amounts.max() * (1 - 1e-9)]
+        case = problems.batch.take(slice(row, row + 1)).replace(seed=seed)
+        winners.append(leading[case.tiebreak([names[label] for label in leading.tolist()]).argmin()])
+    return np.array(winners)
