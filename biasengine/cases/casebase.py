@@ -45,6 +45,7 @@ class CaseBase:
 
     @classmethod
     def of(cls, cases: "CaseBase | Iterable[Case]") -> "CaseBase":
+        """A case base of some `Case` objects. One that is given comes back as it is."""
         if isinstance(cases, CaseBase):
             return cases
         listed = list(cases)
@@ -65,6 +66,7 @@ class CaseBase:
 
     @classmethod
     def concatenate(cls, parts: Sequence["CaseBase"]) -> "CaseBase":
+        """The cases of all `parts`, one after another, with the first one's options for reading."""
         parts = [part for part in parts if len(part)] or parts[:1]
         if len(parts) < 2:
             return parts[0] if parts else cls.of([])
@@ -107,6 +109,7 @@ class CaseBase:
         return [given or str(number) for number, given in enumerate(self.carry("id"), first)]
 
     def take(self, rows: Ints | Bools | slice) -> "CaseBase":
+        """The cases at some places, under a mask, or in a slice."""
         carried = {key: column[rows] for key, column in self.carried.items()}
         return replace(self, batch=self.batch.take(rows), classes=self.classes.take(rows), carried=carried)
 

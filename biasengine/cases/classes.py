@@ -36,6 +36,7 @@ class Classes:
 
     @classmethod
     def of(cls, labels: Iterable[Label | None]) -> "Classes":
+        """Classes from each case's label, which is None for an unsolved case."""
         seen: dict[Label, int] = {}
         codes = [-1 if label is None else seen.setdefault(label, len(seen)) for label in labels]
         return cls(np.array(codes, np.int32), tuple(seen))
@@ -49,6 +50,7 @@ class Classes:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Classes"]) -> "Classes":
+        """The classes of all `parts`, one after another, with their weights and without their groups."""
         seen: dict[Label, int] = {}
         tables = [[*(seen.setdefault(label, len(seen)) for label in part.labels), -1] for part in parts]
         codes = [np.array(table, np.int32)[part.codes] for table, part in zip(tables, parts, strict=True)]

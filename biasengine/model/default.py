@@ -44,7 +44,7 @@ def default_answers(task: Task, cases: Batch, labels: Sequence[Label], totals: F
     # Rounding keeps the order in which weights were added from settling a tie.
     shares = {name: round(total / most, 12) for name, total in by_answer.items()}
     names = tuple(sorted(name for name, share in shares.items() if share == 1 or task.adapts))
-    ranked = np.lexsort((hash_names(names, seed), [-shares[name] for name in names])).tolist()
+    ranked = np.lexsort((hash_names(names, seed), -np.array([shares[name] for name in names]))).tolist()
     answers = task.default(cases, names[ranked[0]] if names else "")
     if not task.adapts:
         return answers

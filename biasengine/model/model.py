@@ -439,10 +439,5 @@ class Model(Displayed):
             model.save(path)
 
 
-def loads(content: bytes, registry: Registry, threads: int) -> Model:
-    """The model whose file has this content."""
-    return Model.from_bytes(content, jobs=threads, registry=registry)
-
-
 def _unpickle(content: bytes, plugins: list[str], threads: int) -> Model:
-    return loads(content, Registry(plugins) if plugins else Registry.installed(), threads)
+    return Model.from_bytes(content, jobs=threads, registry=Registry(plugins) if plugins else None)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from biasengine.core import limits
 from biasengine.core.errors import ExpressionError, choices, notice
@@ -100,7 +101,7 @@ class _Compiler:
                     return
                 if operator and stage.offer.kind != "weight":
                     raise self._no_arithmetic(f"`{node.name}` is a {stage.offer.title}", operator, node)
-                yield Term(stage)
+                yield Term(replace(stage, implied=True) if self._within else stage)
             case nodes.Stages() | nodes.Sum():
                 for part in node.parts:
                     yield from self.terms(part, "+" if isinstance(node, nodes.Sum) else operator)
@@ -124,7 +125,8 @@ class _Compiler:
         if (brings := getattr(stage.offer.target, "biasengine_brings", None)) is None:
             return []
         with stage.offer.guard(stage.span):
-            return [term.stage for term in self.terms(parse(brings(*stage.arguments, **stage.keywords)))]
+            terms = self.terms(parse(brings(*stage.arguments, **stage.keywords)))
+            return [replace(term.stage, implied=True) for term in terms]
 
     def _named(self, stage: Stage, operator: str) -> Iterator[Term]:
         """The stages of a plan that a plugin has named."""

@@ -40,7 +40,7 @@ def diagnose(plan: Plan, training: TrainingSet) -> None:
         _refuse_one_class(Weigher.fit(plan, training.stored(plan))(rows), labels[0][0])
     idle += _idle_weights(Weigher.fit(plan, training.stored(plan)), rows)
     for stage in idle:
-        if stage not in misspelt:
+        if stage not in misspelt and not stage.implied:
             notice(f"`{stage.text}` changes nothing on these cases")
 
 

@@ -33,6 +33,8 @@ class Stage:
     """The feature names and globs among its arguments."""
     inner: tuple["Stage", ...] = field(compare=False)
     """The metrics, vote rules and learners among its arguments, and among theirs."""
+    implied: bool = field(default=False, compare=False)
+    """Whether it came with a plugin's named plan or another bias, so that the user did not write it."""
 
     @functools.cached_property
     def instance(self) -> Any:

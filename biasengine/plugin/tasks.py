@@ -21,7 +21,8 @@ class Predictor(Protocol):
     """What a task may use of a fitted model."""
 
     @property
-    def task_state(self) -> State: ...
+    def task_state(self) -> State:
+        """What the task's `learn` gave for the training files."""
 
     @property
     def classes(self) -> Sequence[str]:

@@ -45,12 +45,12 @@ class Neighbourhood:
     @property
     def nearest(self) -> Floats:
         """For each entry, the distance of its problem row's nearest neighbour."""
-        return self.distance[self._firsts][self._firsts.cumsum() - 1]
+        return np.asarray(self.distance[self._firsts][self._firsts.cumsum() - 1])
 
     @property
     def farthest(self) -> Floats:
         """For each entry, the distance of its problem row's farthest neighbour."""
-        return self.distance[np.roll(self._firsts, -1)][self._firsts.cumsum() - 1]
+        return np.asarray(self.distance[np.roll(self._firsts, -1)][self._firsts.cumsum() - 1])
 
     @property
     def relative_distance(self) -> Floats:
@@ -63,7 +63,7 @@ class Neighbourhood:
         if not np.ndim(votes) and len(self.total) * size <= 4096 + 16 * len(self.row):
             totals = np.bincount(self.row * size + self.label, self.weight)
             (cells,) = totals.nonzero()
-            return cells // size, cells % size, totals[cells] * np.float64(votes)  # type: ignore[arg-type]
+            return cells // size, cells % size, totals[cells] * np.asarray(votes, np.float64)
         keys = self.row.astype(np.int64) << 32 | self.label
         order = keys.argsort(kind="stable")
         keys, each = keys[order], np.broadcast_to(votes, len(keys))[order]

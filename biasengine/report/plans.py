@@ -17,7 +17,9 @@ def plan_view(plan: Plan) -> list[Block]:
     if not plan.weight:
         rows.append(("weight", "", "The baseline: 1, or 0.2 where a feature is missing."))
     rows += [("discard", stage.text, stage.offer.summary) for stage in plan.discard]
-    rows.append(("learner", plan.learner.text, plan.learner.offer.summary))
+    # A vote rule that follows the arrow is a stage of the default learner, under the rule's name.
+    named = (stage for stage in plan.learner.inner if plan.learner.key.startswith(stage.offer.qualified))
+    rows.append(("learner", plan.learner.text, next(named, plan.learner).offer.summary))
     return [Heading(str(plan)), Table(("", "", ""), rows)]
 
 

@@ -33,7 +33,7 @@ def short_view(
         if room > 0:
             shown = f"{title}: {room} of {len(records):,}" if len(records) > room else title
             blocks += ["", Heading(shown), records_table(records[:room])]
-    return [_fitted(block, width) for block in blocks]
+    return [cut_to_width(block, width) for block in blocks]
 
 
 def _verdict(explanation: Explanation) -> Iterator[Block]:
@@ -126,7 +126,7 @@ def _lines(block: Block) -> int:
     return len(block.rows) + any(block.headings) if isinstance(block, Table) else 1
 
 
-def _fitted(block: Block, width: int) -> Block:
+def cut_to_width(block: Block, width: int) -> Block:
     """`block`, cut to `width`. A table gives up room in its widest columns."""
     if isinstance(block, str):
         return _cut(block, width)

@@ -34,7 +34,7 @@ def numbers_in(points: Points) -> Floats:
 def nowhere(points: Points) -> Bools:
     """Which values have a NaN, and so no place."""
     if is_sparse(points):
-        return np.diff(np.append(0, np.isnan(points.data).cumsum())[points.indptr]) > 0
+        return np.asarray(np.diff(np.append(0, np.isnan(points.data).cumsum())[points.indptr]) > 0)
     return np.asarray(np.isnan(points).any(axis=1))
 
 
@@ -92,9 +92,9 @@ def gaps(problem: Points, stored: Points) -> Floats:
     from biasengine.store.sparse_gaps import add_gaps
 
     total, by_axis = np.zeros((problem.shape[0], stored.shape[0])), stored.tocsc()
-    places = (
+    starts, axes, axis_starts, holders = (
         np.asarray(part, np.int64)
         for part in (problem.indptr, problem.indices, by_axis.indptr, by_axis.indices)
     )
-    add_gaps(*places, problem.data, by_axis.data, total)
+    add_gaps(starts, axes, axis_starts, holders, problem.data, by_axis.data, total)
     return total

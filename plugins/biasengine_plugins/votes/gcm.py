@@ -29,7 +29,8 @@ class Gcm(VoteRule):
             )
         least = np.full(len(neighbours.total), np.inf)
         np.minimum.at(least, neighbours.row, exponent)
-        return np.exp(np.where(least > _LAST_SAFE_EXPONENT, least, 0)[neighbours.row] - exponent)
+        shift: Floats = np.where(least > _LAST_SAFE_EXPONENT, least, 0)[neighbours.row]
+        return np.asarray(np.exp(shift - exponent))
 
 
 @hookimpl
