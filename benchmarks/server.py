@@ -79,20 +79,21 @@ def speed(model, rows):
             rates[name], latencies = load(port, path, bodies)
             median, high = statistics.median(latencies), statistics.quantiles(latencies, n=100)[-1]
             share = rates[name] / rates["GET /health"]
-            print(
-                f"{name:26}{rates[name]:6.0f} a second ({share:.2f} of /health); median {median:.1f} ms, 99% {high:.0f} ms"
-            )
+            rate = f"{rates[name]:6.0f} a second ({share:.2f} of /health)"
+            print(f"{name:26}{rate}; median {median:.1f} ms, 99% {high:.0f} ms")
 
 
 def kills(model, rows, count):
     chance, acknowledged, serial = random.Random(1), {}, itertools.count()
 
     def client(port):
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as link:
-            with contextlib.suppress(OSError, http.client.HTTPException, json.JSONDecodeError):
-                for row in rows[:1000]:
-                    mark = f"added-{next(serial)}"
-                    acknowledged[mark] = ask(link, "/cases", [{**row, "f1": mark}])["ids"][0]
+        with (
+            contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as link,
+            contextlib.suppress(OSError, http.client.HTTPException, json.JSONDecodeError),
+        ):
+            for row in rows[:1000]:
+                mark = f"added-{next(serial)}"
+                acknowledged[mark] = ask(link, "/cases", [{**row, "f1": mark}])["ids"][0]
 
     for _ in range(count):
         with serving(model) as (port, process), ThreadPoolExecutor(CLIENTS) as pool:

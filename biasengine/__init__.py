@@ -7,6 +7,7 @@ from biasengine.core.lazy import exporter
 
 # The estimators are public too; they are left out so that `import *` does not need scikit-learn.
 __all__ = [
+    "Annotation",
     "Answer",
     "Answers",
     "BiasEngineError",
@@ -26,8 +27,10 @@ __all__ = [
     "Registry",
     "Result",
     "SearchResult",
+    "annotate",
     "evaluate",
     "evaluate_ratings",
+    "fit_pipeline",
     "rate",
     "read_cases",
     "search",
@@ -51,7 +54,9 @@ if TYPE_CHECKING:
     from biasengine.model.explain import Answer
     from biasengine.model.explanation import Explanation, Neighbour
     from biasengine.model.model import Model
+    from biasengine.model.pipelines import fit_pipeline
     from biasengine.plugin.registry import Registry
+    from biasengine.report.annotation import Annotation, annotate
 else:
     __getattr__ = exporter(
         __name__,
@@ -67,6 +72,8 @@ else:
             "evaluation.search": "search",
             "model.explain": "Answer",
             "model.explanation": "Explanation Neighbour",
+            "model.pipelines": "fit_pipeline",
+            "report.annotation": "annotate Annotation",
             "model.model": "Model",
             "plugin.registry": "Registry",
             "data.reading": "read_cases",

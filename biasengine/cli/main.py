@@ -25,6 +25,7 @@ COMMANDS = {
     "add": "Add cases to a model, and fit it again.",
     "remove": "Remove cases from a model by id, and fit it again.",
     "predict": "Answer new input with a model.",
+    "annotate": "Tag plain text, and link its pronouns and prepositions.",
     "rate": "Score given forms or classes, and correlate them with ratings.",
     "explain": "Show why a case gets its answer.",
     "serve": "Answer over HTTP with a model.",

@@ -135,6 +135,11 @@ class Model(Displayed):
         return self._seed
 
     @property
+    def jobs(self) -> int:
+        """The number of threads that it may use."""
+        return self._jobs
+
+    @property
     def registry(self) -> Registry:
         """The plugins that the plan was bound to."""
         return self._registry

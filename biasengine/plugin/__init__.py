@@ -10,6 +10,8 @@ __all__ = [
     "LINE_LENGTH",
     "NONE",
     "SEGMENT",
+    "AnnotatedSentence",
+    "AnnotatedWord",
     "Answers",
     "Batch",
     "Between",
@@ -30,10 +32,12 @@ __all__ = [
     "Ints",
     "Label",
     "Learner",
+    "Link",
     "Metric",
     "MetricChoice",
     "Neighbourhood",
     "Neighbours",
+    "PipelineTask",
     "Points",
     "Predictor",
     "Problems",
@@ -45,9 +49,11 @@ __all__ = [
     "Searcher",
     "Source",
     "State",
+    "Step",
     "StoredCases",
     "Symbols",
     "TableColumns",
+    "Target",
     "Task",
     "Training",
     "Vocabulary",
@@ -116,6 +122,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
     from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice, Points
+    from biasengine.plugin.pipelines import AnnotatedSentence, AnnotatedWord, Link, PipelineTask, Step, Target
     from biasengine.plugin.stored import StoredCases
     from biasengine.plugin.tasks import Predictor, Task
     from biasengine.plugin.votes import ALL, Neighbourhood, Searcher, SearchSettings, VoteRule
@@ -146,6 +153,7 @@ else:
             "language.print": "show_value",
             "core.progress": "working",
             "plugin.votes": "Neighbourhood Searcher SearchSettings VoteRule ALL",
+            "plugin.pipelines": "PipelineTask Step AnnotatedSentence AnnotatedWord Link Target",
             "plugin.stored": "StoredCases",
         },
     )
