@@ -1,18 +1,22 @@
 """`biasengine explain`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import click
 
+from biasengine.cases.casebase import CaseBase
 from biasengine.cli import options
 from biasengine.core.errors import InputError, notice
 from biasengine.data.reading import expected_by
 from biasengine.evaluation.experiment import Experiment
 from biasengine.model.container import is_model
 from biasengine.model.explain import Explanation, find_case
+from biasengine.model.model import Model
+from biasengine.model.predictions import explainers
 from biasengine.model.session import Session
 from biasengine.plan.diagnose import diagnose
+from biasengine.plugin.pipelines import PipelineTask
 from biasengine.report.explanation import explanation_view
 from biasengine.report.short_explanation import short_view
 from biasengine.report.terminal import show, show_json
@@ -46,32 +50,57 @@ def command(
 
     Give a MODEL and its INPUT; or DATA, to see a case as cross-validation answers it.
     """
-    explain: Callable[[int], Explanation]
-    if is_model(files[0]):
-        if len(files) < 2 or expression is not None:
-            raise InputError("a model brings its own plan, and needs input", "Write: explain MODEL INPUT")
-        model = session.open_model(files[0])
-        cases = session.reader_like(model.cases).read(files[1:], expected_by(model.cases, solved=False))
-        explain = functools.partial(model.explain, cases, neighbours=neighbours)
+    if not is_model(files[0]):
+        chosen = _in_cross_validation(session, files, expression, wanted, neighbours)
+    elif len(files) < 2 or expression is not None:
+        raise InputError("a model brings its own plan, and needs input", "Write: explain MODEL INPUT")
     else:
-        reader = session.reader(files)
-        plan = None if expression is None else session.plan(expression)
-        cases = reader.read(files)
-        plan = plan or session.plan(reader.task.recommended_for(cases))
-        experiment = Experiment(
-            cases, reader.task, folds=session.folds, seed=session.seed, jobs=session.jobs, remember=True
-        )
-        diagnose(plan, experiment.whole)
-        explain = functools.partial(experiment.explain, plan, most_neighbours=neighbours)
-    numbers = [find_case(cases, name) for name in wanted] or range(len(cases))
-    if not (wanted or everything) and len(cases) > _SHOWN_UNASKED:
-        notice(
-            f"these are the first {_SHOWN_UNASKED} of {len(cases):,} cases; choose with --case, or give --all"
-        )
-        numbers = numbers[:_SHOWN_UNASKED]
-    for place, explanation in enumerate(map(explain, numbers)):
+        chosen = _by_model(session, session.open_model(files[0]), files[1:], wanted, neighbours)
+    if not (wanted or everything) and len(chosen) > _SHOWN_UNASKED:
+        shown = f"the first {_SHOWN_UNASKED} of {len(chosen):,} cases"
+        notice(f"these are {shown}; choose with --case, or give --all")
+        chosen = chosen[:_SHOWN_UNASKED]
+    for place, explanation in enumerate(explain() for explain in chosen):
         if session.as_json:
             show_json(explanation.to_json())
         else:
             view = explanation_view(explanation) if full else short_view(explanation, stored_cases=neighbours)
             show([*[""] * bool(place), *view])
+
+
+def _by_model(
+    session: Session, model: Model, files: Sequence[str], wanted: Sequence[str], neighbours: int
+) -> list[Callable[[], Explanation]]:
+    reader = session.reader_like(model.sample)
+    if not isinstance(reader.task, PipelineTask):
+        cases = reader.read(files, expected_by(model.sample, solved=False))
+        return [
+            functools.partial(model.explain, cases, n, neighbours=neighbours) for n in _numbers(cases, wanted)
+        ]
+    found = explainers(model, reader, files, neighbours)
+    if unknown := sorted(set(wanted) - {name for name, _ in found}):
+        raise InputError(
+            f"no word has the id `{unknown[0]}`", "Give a sentence's id and a word's, as in 2:7."
+        )
+    return [explain for name, explain in found if name in wanted or not wanted]
+
+
+def _in_cross_validation(
+    session: Session, files: Sequence[str], expression: str | None, wanted: Sequence[str], neighbours: int
+) -> list[Callable[[], Explanation]]:
+    reader = session.reader(files)
+    plan = None if expression is None else session.plan(expression)
+    cases = reader.read(files)
+    plan = plan or session.plan(reader.task.recommended_for(cases))
+    experiment = Experiment(
+        cases, reader.task, folds=session.folds, seed=session.seed, jobs=session.jobs, remember=True
+    )
+    diagnose(plan, experiment.whole)
+    return [
+        functools.partial(experiment.explain, plan, number, most_neighbours=neighbours)
+        for number in _numbers(cases, wanted)
+    ]
+
+
+def _numbers(cases: CaseBase, wanted: Sequence[str]) -> Sequence[int]:
+    return [find_case(cases, name) for name in wanted] or range(len(cases))

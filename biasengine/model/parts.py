@@ -34,7 +34,7 @@ def map_parts(
     From an open pipe, a part is whatever has arrived.
     """
     sources = [replace(source, live=True) for source in reader.sources(paths)]
-    parts = suitable(reader, reader.parts(sources, expected_by(model.cases, solved=False)))
+    parts = suitable(reader, reader.parts(sources, expected_by(model.sample, solved=False)))
     if isinstance(model, ModelWithWorkers):
         return model.spread(function, reader, parts)
     return (function(model, reader, part) for part in parts)

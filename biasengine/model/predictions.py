@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,39 +10,38 @@ from biasengine.cases.answers import Answers
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError
 from biasengine.core.files import Source
-from biasengine.data.reading import Reader, expected_by
+from biasengine.data.reading import Reader
 from biasengine.model.explanation import Explanation
 from biasengine.model.model import Model
+from biasengine.model.parts import map_parts
 from biasengine.plugin.formats import Rows
+from biasengine.plugin.pipelines import PipelineTask
 
 Inputs: TypeAlias = Sequence[str | Source]
+Explainer: TypeAlias = tuple[str, Callable[[], Explanation]]
 _CASES_TO_RANK_AT_ONCE = 500
 """A case may have a vote for each of many thousand classes, until all but its best few are dropped."""
-
-
-def _parts(model: Model, reader: Reader, inputs: Inputs) -> Iterator[Any]:
-    sources = [replace(source, live=True) for source in reader.sources(inputs)]
-    return reader.parts(sources, expected_by(model.sample, solved=False))
 
 
 def answered_text(
     model: Model, reader: Reader, inputs: Inputs, proba: bool, top: int | None = None
 ) -> Iterator[str]:
     """The files' text with the answers written in. With `top`, each row of a table gets its best few."""
-    for part in _parts(model, reader, inputs):
-        if top:
-            yield _with_best(model, reader, part, proba, top)
-            continue
-        offer, task = reader.task_for(part)
-        with offer.guard():
-            text = task.write(part, model, proba)
-        yield text
+    return map_parts(functools.partial(_written, proba=proba, top=top), model, reader, inputs)
+
+
+def _written(model: Model, reader: Reader, part: object, proba: bool, top: int | None) -> str:
+    if top:
+        return _with_best(model, reader, part, proba, top)
+    offer, task = reader.task_for(part)
+    with offer.guard():
+        return task.write(part, model, proba)
 
 
 def _with_best(model: Model, reader: Reader, part: object, proba: bool, top: int) -> str:
     if not isinstance(part, Rows) or part.render is None:
         raise InputError("the best few answers cannot be written back in this format", "Add --json.")
-    records = _records(model, reader.extract(part, solved=False), 1, proba, top)
+    records = _records(model, reader.extract(part, solved=False), proba, top)
     columns = {"prediction": [record["prediction"] for record in records]}
     for rank in range(max(1, min(top, len(model.classes)))):
         best = [record["top"][rank] if rank < len(record["top"]) else "" for record in records]
@@ -62,47 +60,74 @@ def answer_records(
     With `top`, the votes are those of the best few answers, which `top` lists in order.
     """
     done = 0
-    for part in _parts(model, reader, inputs):
-        records = _records(model, reader.extract(part, solved=False), done + 1, proba, top)
+    for records in map_parts(functools.partial(_part_records, proba=proba, top=top), model, reader, inputs):
+        for number, record in enumerate(records, done + 1):
+            record["id"] = record["id"] or str(number)
         done += len(records)
         yield records
 
 
-def _records(model: Model, cases: CaseBase, first: int, proba: bool, top: int | None) -> list[dict[str, Any]]:
+def _part_records(
+    model: Model, reader: Reader, part: object, proba: bool, top: int | None
+) -> list[dict[str, Any]]:
+    if not isinstance(reader.task, PipelineTask):
+        return _records(model, reader.extract(part, solved=False), proba, top)
+    with reader.task_offer.guard():
+        records = reader.task.records(part, model)
+    for record in records:
+        prediction, votes = record["prediction"], record["votes"]
+        record |= _verdict(prediction, dict(list(votes.items())[:top]), sum(votes.values()), proba, top)
+    return records
+
+
+def _records(model: Model, cases: CaseBase, proba: bool, top: int | None) -> list[dict[str, Any]]:
     # A sentence must be answered whole.
     step = _CASES_TO_RANK_AT_ONCE if top and "sentence" not in cases.carried else max(1, len(cases))
     records = []
     for start in range(0, len(cases), step):
         some = cases if step >= len(cases) else cases.take(slice(start, start + step))
-        answers, ids = model.predict(some), some.ids(first + start)
-        records += [{"id": name, **_verdict(answers, case, proba, top)} for case, name in enumerate(ids)]
+        answers, ids = model.predict(some), some.carry("id")
+        records += [{"id": name, **_answer(answers, case, proba, top)} for case, name in enumerate(ids)]
     return records
 
 
-def _verdict(answers: Answers, case: int, proba: bool, top: int | None) -> dict[str, Any]:
+def _answer(answers: Answers, case: int, proba: bool, top: int | None) -> dict[str, Any]:
     prediction, votes = answers.predictions[case], answers.top(case, top) if top else answers.votes(case)
+    total = sum(votes.values())
+    if top:
+        total = float(np.sum(answers.amounts[answers.starts[case] : answers.starts[case + 1]]))
+    verdict = _verdict(prediction, votes, total, proba, top)
+    return verdict | {"by_default": True} if answers.by_default[case] else verdict
+
+
+def _verdict(
+    prediction: str, votes: dict[str, float], total: float, proba: bool, top: int | None
+) -> dict[str, Any]:
     verdict = {"prediction": prediction, "votes": votes}
     if top:
         verdict["top"] = list(votes) or [prediction]
     if proba:
-        total = (
-            float(np.sum(answers.amounts[answers.starts[case] : answers.starts[case + 1]]))
-            if top
-            else sum(votes.values())
-        )
         verdict["proba"] = {answer: vote / total for answer, vote in votes.items()} or {prediction: 1.0}
-    if answers.by_default[case]:
-        verdict["by_default"] = True
     return verdict
 
 
-def explainers(
-    model: Model, reader: Reader, inputs: Inputs, neighbours: int | None
-) -> list[tuple[str, Callable[[], Explanation]]]:
-    """For each case in the files: its id, and a function that explains it with so many `neighbours`."""
-    found = [reader.extract(part, solved=False) for part in _parts(model, reader, inputs)]
-    cases = CaseBase.concatenate(found)
+def explainers(model: Model, reader: Reader, inputs: Inputs, neighbours: int | None) -> list[Explainer]:
+    """For each case in the files: its id, and a function that explains it with so many `neighbours`.
+
+    A pipeline has a case for each of its steps that answers a word, and they share the word's id.
+    """
+    found = [pair for part in map_parts(_cases_by_model, model, reader, inputs) for pair in part]
+    if not isinstance(reader.task, PipelineTask):
+        found = [(model, CaseBase.concatenate([cases for _, cases in found]))]
     return [
-        (name, functools.partial(model.explain, cases, number, neighbours=neighbours))
+        (name, functools.partial(answering.explain, cases, number, neighbours=neighbours))
+        for answering, cases in found
         for number, name in enumerate(cases.ids())
     ]
+
+
+def _cases_by_model(model: Model, reader: Reader, part: object) -> list[tuple[Model, CaseBase]]:
+    if not isinstance(reader.task, PipelineTask):
+        return [(model, reader.extract(part, solved=False))]
+    with reader.task_offer.guard():
+        return [(step.model, step.cases) for step in reader.task.steps(part, model)]

@@ -65,7 +65,7 @@ class AnnotatedSentence:
     """None if the input has no running text. The words' offsets then count from the start of `text`."""
     words: list[AnnotatedWord]
     document: str | None = None
-    """The name of the document that it is the first sentence of."""
+    """The name of the document that it begins, where a file marks documents."""
 
 
 @dataclass(frozen=True)

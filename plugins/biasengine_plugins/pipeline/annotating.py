@@ -28,7 +28,7 @@ def annotated(sentence: Sentence, decisions: Decisions) -> AnnotatedSentence:
         )
         for word, (start, end) in zip(sentence.words, excerpt.spans, strict=True)
     ]
-    document = sentence.document if sentence.starts_document else None
+    document = sentence.document if sentence.starts_document and not written else None
     return AnnotatedSentence(sentence.id, excerpt.text, written.start if written else None, words, document)
 
 

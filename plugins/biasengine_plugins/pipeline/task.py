@@ -65,15 +65,15 @@ class Pipeline(PipelineTask):
     def steps(self, part: Treebank, model: Predictor) -> Iterator[Step]:
         passage, _ = self._decide(part, model, votes=False)
         models = _models(model)
-        yield Step(POS, models[POS], word_cases(part, solved=False))
-        if SEMCLASS in models:
-            yield Step(SEMCLASS, models[SEMCLASS], self._semclass.extract(part, solved=False))
         answered = set(part.sentences)
-        for asker in (USES, *LINKERS):
+        for asker in (*LINKERS, USES):
             if asker.name in models:
                 questions = asker.questions(passage, solved=False)
                 cases = CaseBase.of(question.case for question in questions if question.sentence in answered)
                 yield Step(asker.name, models[asker.name], cases)
+        if SEMCLASS in models:
+            yield Step(SEMCLASS, models[SEMCLASS], self._semclass.extract(part, solved=False))
+        yield Step(POS, models[POS], word_cases(part, solved=False))
 
     def annotate(self, part: Treebank, model: Predictor) -> list[AnnotatedSentence]:
         _, decisions = self._decide(part, model, votes=False)
