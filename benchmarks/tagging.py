@@ -26,8 +26,8 @@ MEMORY_ALONE = {
     " prev1-tag, prev2-tag, shape, suffix2, suffix3) -> knn(k=15, metric=mvdm(least=2), vote=inverse)",
     "semclass": "ambiguity(lemma) | gain_ratio | keep(lemma, lemma-classes, category, tag, suffix3, prev1,"
     " phrase-before) -> knn(k=25, metric=mvdm(least=2), vote=inverse)",
-    "sequence": "ambiguity(word, [next1]) | gain_ratio | keep(word, word-classes, next1-classes, prev1, next1,"
-    " prev1-tag, shape, next1-shape, suffix3) -> knn(k=15, vote=inverse)",
+    "sequence": "ambiguity(word, [next1]) | gain_ratio | keep(word, word-classes, next1-classes, prev1,"
+    " next1, prev1-tag, shape, next1-shape, suffix3) -> knn(k=15, vote=inverse)",
 }
 
 

@@ -129,8 +129,10 @@ def _width(part: _Part, expected: Expected) -> int:
         hint = "Put each token on a line of its own."
         raise part.error(0, f"has {width:,} columns, and the limit is {MOST_COLUMNS}", hint)
     if width == 1 and expected.solved:
-        hint = "Put spaces or tabs, not commas, between each word and its label."
+        hint = "Put spaces or tabs, not commas or semicolons, between each word and its label."
         raise part.error(0, "has one column, so there are no labels to learn from or to score", hint)
+    if width > 1 and all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in part.cells):
+        raise part.error(0, "has every value in quotation marks", "Save it without them.")
     trained = expected.notes.setdefault(_WIDTH, width + (not expected.solved))
     if width != trained and (expected.solved or width != trained - 1):
         raise part.error(

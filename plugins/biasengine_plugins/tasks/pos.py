@@ -32,7 +32,6 @@ class Pos(TreebankTask):
     """
 
     name = "pos"
-    unit = "sentence"
 
     def __init__(self, language: LanguageOption = "en") -> None:
         super().__init__(language)

@@ -51,7 +51,6 @@ class Sequence(Task):
 
     name = "sequence"
     reads = "tokens"
-    unit = "sentence"
 
     @property
     def recommended(self) -> str:

@@ -142,11 +142,12 @@ def test_spans_are_those_of_seqeval(sentences):
         ("fit", "a,O\nb,O\n", "line 1: has one column"),
         ("fit", "\n<utt>\n", "no cases"),
         ("fit", "a O\n" * 10_001, "line 10001: the sentence has more than the limit of 10,000 tokens"),
+        ("fit", '"a"\t"O"\n', "has every value in quotation marks"),
         ("fit", "a " * 101, "has 101 columns, and the limit is 100"),
         ("predict", "\nAnna\n", "line 2: has 1 column, and the training file has 3 with its label"),
         ("predict", "a N O\nb N\nc N O\n", "line 2: this line has 2 columns"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_input_names_its_line_and_cause(cli, model, command, text, message):
     arguments = [model, "bad"] if command == "predict" else ["bad", "--task", "sequence", "-o", "other"]
