@@ -38,6 +38,8 @@ class Design:
     def __post_init__(self) -> None:
         if self.test is not None and self.leave_one_out:
             raise InputError("--test and --loo are two ways to evaluate", "Give one of them.")
+        if self.test is not None and not len(self.test):
+            raise InputError("there is no test case to score", "Give some, or cross-validate.")
         if self.stratify and not self.deals_folds:
             raise InputError("--stratify is for folds", "Leave it out, or leave out --test and --loo.")
 
@@ -79,7 +81,7 @@ def answers_in_sequence(task: Task) -> bool:
 
 def _remark_on_unit(cases: CaseBase, task: Task, groups: Ints | None) -> str:
     """Where the task has a unit with several cases, such as the lemma: whether folds keep those together."""
-    if task.unit is None:
+    if task.unit in (None, "sentence", "document"):  # the method names these two already
         return ""
-    whole = groups is not None and lies_within(cases.carry(task.unit), groups)
+    whole = groups is not None and lies_within(cases.carry(str(task.unit)), groups)
     return f" (a {task.unit}'s forms {'kept' if whole else 'not kept'} together)"

@@ -245,10 +245,18 @@ class Experiment:
         """The same for many cases, with one fit for each fold."""
         found: dict[int, Explanation] = {}
         for fold in np.unique(self.fold_of[list(numbers)]).tolist():
-            fitted = Fitted.on(self.split(fold).training, plan, self.task, self.jobs)
+            fitted = Fitted.on(
+                self.split(fold).training, plan, self.task, self.jobs, self._stored_numbers(fold)
+            )
             within = (number for number in numbers if self.fold_of[number] == fold)
             found |= {number: explain(fitted, self.cases, number, most_neighbours) for number in within}
         return [found[number] for number in numbers]
+
+    def _stored_numbers(self, fold: int) -> Ints | None:
+        """The row numbers, from 1, of the answerable cases that a fold learns from; None for a sample."""
+        if self.design.test is not None or self.design.size is not None:
+            return None
+        return np.flatnonzero((self.fold_of != fold) & self.training.classes.answerable) + 1
 
 
 def _rebuild(cases: CaseBase, design: Design, remember: bool, registry: Registry, threads: int) -> Experiment:

@@ -154,4 +154,6 @@ def sample(cases: CaseBase, size: int, salt: object) -> CaseBase:
         keys.append(np.where(names.present, mix(names.hashes() ^ seed), draws))
     if "order" in cases.carried:
         keys.append(-cases.carried["order"].numbers()[order])
+    if cases.classes.weights is not None:  # a case of weight 0 is absent, so it takes no place
+        keys.append(1.0 * (cases.classes.weights[order] == 0))
     return cases.take(np.sort(order[np.lexsort(keys)[:size]]))

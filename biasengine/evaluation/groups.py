@@ -44,6 +44,8 @@ def with_groups(cases: CaseBase, test: CaseBase | None, groups: Groups) -> tuple
             hint = choices(groups, [*cases.batch.names, *cases.carried], "columns besides the class")
             raise InputError(f"there is no column `{groups}` for groups=", hint)
         return _grouped(cases, column, groups), test and _grouped(test, _column(test, groups), groups)
+    if not isinstance(groups, Iterable):
+        raise InputError(f"groups= cannot be {groups!r}", "Give a column's name, or a value for each case.")
     values, count = Symbols.of([cell_text(value).strip() for value in groups]), len(cases)
     if len(values) != count + len(test or ()):
         needed = f"{count:,} cases" + (f" and then {len(test):,} test cases" if test else "")

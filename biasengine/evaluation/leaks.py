@@ -36,6 +36,7 @@ def leaks(cases: CaseBase, design: Design, fold_of: Ints) -> Iterator[str]:
     is_table = from_a_table(cases)
     if design.test is not None:
         yield from _groups_in_both(cases, design.test)
+        is_table &= design.test.batch.refers == cases.batch.refers  # or the fit will refuse them
         parts = np.repeat([-1, 0], [len(cases), len(design.test)])
         everything = CaseBase.concatenate([cases, design.test]) if is_table else cases
     else:

@@ -138,8 +138,8 @@ def _log_loss(judged: Judged) -> list[Floats]:
 
 def _brier(halved: bool, judged: Judged) -> list[Floats]:
     right, wrong_squares = judged.probabilities
-    errors: Floats = (1 - right) ** 2 + wrong_squares
-    return [errors * (0.5 if halved else 1.0)]
+    errors = ((1 - right) ** 2 + wrong_squares) / (2 if halved else 1)
+    return [errors.astype(np.float64)]
 
 
 def _number_and_answer(judged: Judged) -> list[Floats]:

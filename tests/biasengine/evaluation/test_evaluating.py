@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -120,3 +121,17 @@ def test_bad_options_are_refused_before_any_result(cli, tmp_path, options, messa
     outcome = cli("eval", "t.csv", *options, code=2)
     assert message in outcome.err
     assert not outcome.out
+
+
+def test_neighbours_without_ids_go_by_their_rows_in_the_file():
+    rows = [replace(row, id="") for row in ROWS]
+    experiment = Experiment(CaseBase.of(rows), Reader(Registry.installed(), {}).task, folds=2)
+    neighbours = experiment.explain(compile_plan("base -> knn(k=5)"), 0, None).rows[0].neighbours
+    assert len(neighbours) >= 5
+    for neighbour in neighbours:
+        assert experiment.fold_of[int(neighbour.case.id) - 1] != experiment.fold_of[0]
+
+
+def test_an_empty_test_set_is_refused():
+    with pytest.raises(InputError, match="no test case"):
+        evaluate(ROWS, test=[])

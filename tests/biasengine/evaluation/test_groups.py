@@ -97,6 +97,7 @@ def test_few_groups_make_few_folds_and_the_intervals_go_by_them():
     ("groups", "message"),
     [
         ("speakr", "Did you mean `speaker`"),
+        (5, "cannot be 5"),
         ([1, 2], "2 values, for 200 cases"),
         ([0] * 200, "the same `group`"),
     ],
