@@ -163,7 +163,7 @@ def _r2(actual: Floats, said: Floats) -> Estimate:
     return Estimate(1 - unexplained.value, -unexplained.influence, np.ones(len(actual)))
 
 
-ACCURACY = Score("accuracy", lambda judged: [judged.right * 1.0], Estimate.of_mean)
+ACCURACY = Score("accuracy", lambda judged: [judged.right.astype(np.float64)], Estimate.of_mean)
 _OF_NUMBERS = (
     Score("rmse", _number_and_answer, _rmse, "from zero up", lower_is_better=True, span=math.inf),
     Score("r2", _number_and_answer, _r2, "up to one", span=math.inf),
