@@ -9,12 +9,15 @@ from noisy import noisy_rows
 pytest.importorskip("sklearn")
 pd, pl = pytest.importorskip("pandas"), pytest.importorskip("polars")
 
+from sklearn.datasets import load_wine  # noqa: E402
+from sklearn.exceptions import NotFittedError  # noqa: E402
 from sklearn.impute import SimpleImputer  # noqa: E402
 from sklearn.model_selection import GridSearchCV  # noqa: E402
+from sklearn.neighbors import KNeighborsRegressor  # noqa: E402
 from sklearn.pipeline import make_pipeline  # noqa: E402
 from sklearn.utils.estimator_checks import check_estimator  # noqa: E402
 
-from biasengine import BiasClassifier  # noqa: E402
+from biasengine import BiasClassifier, BiasRegressor  # noqa: E402
 
 ROWS, NEW = noisy_rows(60), noisy_rows(30, seed=1)
 CLASSES = [row.class_ for row in ROWS]
@@ -25,8 +28,9 @@ def frame(library, rows):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_scikit_learns_own_checks_pass_with_no_exemption():
-    results = check_estimator(BiasClassifier(), on_fail=None)
+@pytest.mark.parametrize("estimator", [BiasClassifier, BiasRegressor])
+def test_scikit_learns_own_checks_pass_with_no_exemption(estimator):
+    results = check_estimator(estimator(), on_fail=None)
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
     assert sum(result["status"] == "passed" for result in results) > 45
 
@@ -89,3 +93,61 @@ def test_a_pipeline_in_a_grid_search_and_through_pickle():
     assert pickle.loads(pickle.dumps(searched)).predict(frame(pd, NEW)).tolist() == [
         r.features["a"] for r in NEW
     ]
+
+
+def test_a_column_may_have_no_position():
+    fitted = BiasClassifier("recency", positions=[-1, 1, 2]).fit([[*"axx"], [*"byy"]], ["p", "q"])
+    assert fitted.predict([[*"ayz"]]) == "q"
+
+
+def test_a_fit_that_failed_leaves_it_unfitted():
+    estimator = BiasClassifier(positions=[1, 2])
+    with pytest.raises(ValueError, match="positions"):
+        estimator.fit([["a"]], ["p"])
+    for method in estimator.predict, estimator.predict_proba, estimator.kneighbors, estimator.explain:
+        with pytest.raises(NotFittedError):
+            method([["a"]])
+
+
+def test_without_a_seed_each_fit_draws_one():
+    assert len({BiasClassifier(seed=None).fit([["a"]], ["p"]).model_.seed for _ in range(3)}) > 1
+
+
+@pytest.mark.parametrize(
+    ("training", "problems"),
+    [
+        (np.array([[True], [False]]), [[1.0], [0.0]]),
+        (np.array([[1.0], [0.0]]), pd.DataFrame([True, False], dtype="boolean")),
+        (np.array([["ö".encode()], [b"x"]]), [["ö"], ["x"]]),
+        (np.array([[0.1], [0.7]], np.float32), np.array([[0.1], [0.7]])),
+        (np.array([[0.1], [-0.0]]), [["0.1"], [0]]),
+    ],
+)
+def test_a_value_matches_itself_in_another_type(training, problems):
+    distances, rows = BiasClassifier("base").fit(training, [b"p", b"q"]).kneighbors(problems)
+    assert (distances.tolist(), rows.tolist()) == ([[0], [0]], [[0], [1]])
+
+
+def test_measurements_get_auto_and_both_widths_agree():
+    cells, classes = load_wine(return_X_y=True)
+    wide, narrow = (BiasClassifier().fit(cells[::2].astype(kind), classes[::2]) for kind in ("f8", "f4"))
+    assert wide.score(cells[1::2], classes[1::2]) > 0.94
+    assert narrow.predict_proba(cells[1::2].astype("f4")) == pytest.approx(
+        wide.predict_proba(cells[1::2]), abs=1e-5
+    )
+
+
+def test_neighbours_and_means_are_scikit_learns():
+    stored, problems = np.split(np.random.default_rng(0).normal(size=(90, 4)), [80])
+    ours = BiasRegressor("base -> knn(k=3, metric=euclidean)").fit(stored, stored.sum(axis=1))
+    theirs = KNeighborsRegressor(3).fit(stored, stored.sum(axis=1))
+    assert ours.predict(problems) == pytest.approx(theirs.predict(problems))
+    for arguments in (problems,), (problems, 7), ():
+        np.testing.assert_allclose(ours.kneighbors(*arguments), theirs.kneighbors(*arguments))
+    with pytest.raises(ValueError, match="n_neighbors"):
+        ours.kneighbors(problems, 81)
+
+
+def test_neighbours_keep_their_rows_whatever_the_weights():
+    fitted = BiasClassifier("base -> knn(metric=numeric)").fit([[1], [2], [3], [4]], [*"pqpq"], [0, 9, 1, 1])
+    assert fitted.kneighbors([[1]], 2, return_distance=False).tolist() == [[1, 2]]
