@@ -1,9 +1,7 @@
 """`biasengine demo`."""
 
 import importlib.resources
-import textwrap
 from collections.abc import Iterator
-from dataclasses import replace
 
 import click
 import numpy as np
@@ -21,9 +19,10 @@ from biasengine.model.model import Model
 from biasengine.model.session import Session
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin.formats import Rows
-from biasengine.report.blocks import Block, Heading, Table
+from biasengine.report.blocks import Block, Heading
 from biasengine.report.explanation import explanation_view
 from biasengine.report.scores import scores_view
+from biasengine.report.short_explanation import cut_to_width
 from biasengine.report.terminal import show, show_data, show_json
 
 _FILES = {"inflect": "verbs.tsv", "relpron": "demo.yaml"}
@@ -86,15 +85,7 @@ def _evaluate(session: Session, cases: CaseBase, ladder: tuple[str, ...]) -> tup
 
 
 def _narrow_view(explanation: Explanation) -> Iterator[Block]:
-    """An explanation, with the last column of each table cut short to fit the demo's width."""
-    for block in explanation_view(explanation):
-        if isinstance(block, Table):
-            *others, _ = zip(block.headings, *block.rows, strict=True)
-            room = _WIDTH - sum(max(map(len, column)) + 2 for column in others)
-            rows = [[*row[:-1], textwrap.shorten(row[-1], room, placeholder=" …")] for row in block.rows]
-            yield replace(block, rows=rows)
-        else:
-            yield block
+    return (cut_to_width(block, _WIDTH) for block in explanation_view(explanation))
 
 
 def _show_verbs(session: Session) -> None:

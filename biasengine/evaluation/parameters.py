@@ -63,9 +63,9 @@ class Regression:
         return self._descend(point, list(range(len(point))))
 
     def intervals(self, best: Floats, lemmas: Ints, tried: Floats) -> list[tuple[float, float]]:
-        """Each parameter's 95% profile interval around the `best` point.
+        """Each parameter's profile interval around `best`. Together they have 95% confidence (Bonferroni).
 
-        It holds the values at which, with the other parameters fitted again, the error is not
+        One holds the values at which, with the other parameters fitted again, the error is not
         significantly larger. It is widened to hold each of the `tried` points that fits as well as that.
         """
         freedom = min(len(np.unique(lemmas)) - 1, len(lemmas) - len(best) - 2)
@@ -74,7 +74,7 @@ class Regression:
         variance = self._error(best) / (len(lemmas) - len(best) - 2)
         found = []
         for axis, inflation in enumerate(self._inflations(best, lemmas)):
-            slack = variance * inflation * float(stdtrit(freedom, 0.975)) ** 2
+            slack = variance * inflation * float(stdtrit(freedom, 1 - 0.025 / len(best))) ** 2
             held = [self._bound(best, axis, end, slack) for end in (0.0, 1.0)]
             held += (point[axis] for point in tried if self._error(point) <= self._error(best) + slack)
             found.append((max(0.0, min(held) - _TOLERANCE), min(1.0, max(held) + _TOLERANCE)))

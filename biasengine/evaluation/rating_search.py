@@ -34,7 +34,7 @@ _PLANS_LISTED = 10
 
 @dataclass(frozen=True)
 class FittedParameter:
-    """The best number in one continuous range, with its 95% interval."""
+    """The best number in one range, with its interval. A plan's intervals have 95% confidence together."""
 
     name: str
     value: float

@@ -41,8 +41,8 @@ def load(state: ScriptState, statement: Statement) -> None:
     """
     session, (own, reading) = state.session, options_of(statement, state)
     paths, tests = (
-        _matching_files(word.text for word in statement.words),
-        _matching_files(own.get("test", ())),
+        matching_files(word.text for word in statement.words),
+        matching_files(own.get("test", ())),
     )
     model = None
     if any(map(is_model, paths)):
@@ -73,7 +73,7 @@ def load(state: ScriptState, statement: Statement) -> None:
     notice(f"loaded {size}{scored}" + (f", from a model under: {model.expression}" if model else ""))
 
 
-def _matching_files(names: Iterable[str]) -> list[str]:
+def matching_files(names: Iterable[str]) -> list[str]:
     """The files that a shell would make of `names`."""
     return [
         path
@@ -97,7 +97,7 @@ def add(state: ScriptState, statement: Statement) -> None:
     old = state.require_loaded().cases
     if statement.words:
         reader = state.reader_like(old, options_of(statement, state)[1])
-        paths = _matching_files(word.text for word in statement.words)
+        paths = matching_files(word.text for word in statement.words)
         new, files = reader.read(paths, expected_by(old, solved=True), learn=True), reader.inputs(paths)
     else:
         new, files = typed_case(statement, old, state.session.task_of(old), solved=True), []
@@ -162,7 +162,7 @@ def predict(state: ScriptState, statement: Statement) -> None:
     """Answer new input, with a stored model or with a plan fitted on the loaded cases."""
     (own, reading), paths = (
         options_of(statement, state),
-        _matching_files(word.text for word in statement.words),
+        matching_files(word.text for word in statement.words),
     )
     model = state.model_for(statement, paths)
     reader, proba = state.reader_like(model.sample, reading), own.get("proba", False)

@@ -134,3 +134,21 @@ def test_explain_and_predict_take_the_options_of_their_commands(cli):
         expected = cli("explain", "plurals.csv", "-e", "base", "--case", 3, *flags).out
         assert cli("run", "-c", f"{NOUNS}explain 3 base {option}").out == expected
         assert ("weight  from" in cli("run", "-c", f"{NOUNS}ask last=y base {option}").out) == bool(option)
+
+
+def test_annotate_agrees_with_its_command(cli, examples, request):
+    text = "I saw the boy who won."
+    (examples / "t.txt").write_text(text)
+    cli(
+        "fit",
+        request.config.rootpath / "examples/sentences.conllu",
+        "--task",
+        "pipeline",
+        "--jobs",
+        1,
+        "-o",
+        "m",
+    )
+    expected = cli("annotate", "t.txt", "--model", "m").out
+    assert cli("run", "-c", 'annotate "t.txt" model="m"').out == expected
+    assert cli("run", "-c", f'load "m"\nannotate text="{text}"').out == expected
