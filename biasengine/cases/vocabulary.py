@@ -1,6 +1,7 @@
 """Integer codes for text."""
 
 import functools
+import itertools
 import math
 import unicodedata
 import weakref
@@ -8,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from biasengine.cases.arrays import Floats, Hashes, Ints
 from biasengine.cases.cells import cell_text, rounded
@@ -82,8 +84,7 @@ class Vocabulary:
         """The texts of a flat array of `codes`."""
         if self._only_numbers:
             return list(map(cell_text, self._numbers[codes].tolist()))
-        texts = self.texts
-        return [texts[code] for code in codes.tolist()]
+        return list(map(self.texts.__getitem__, codes.tolist()))
 
     def __len__(self) -> int:
         return len(self._numbers if self._only_numbers else self.texts)
@@ -157,26 +158,33 @@ class Vocabulary:
             table = np.concatenate([table, np.full(len(other) - len(table), _NOT_ASKED, np.int32)])
         if size != len(self) and not add:
             table = np.where(table < 0, _NOT_ASKED, table)
-        found = table[codes]
+        if not add and len(other) * _FEW_CODES < codes.size:  # quicker than finding out which of them occur
+            unasked = np.flatnonzero(table == _NOT_ASKED)
+            table[unasked] = self._look_up(other, unasked, add)
+        found = _taken(table, codes)
         if found.min() < (0 if add else -1):
             asked = np.zeros(len(table), bool)
             asked[codes[found < (0 if add else -1)]] = True
             table[asked] = self._look_up(other, asked.nonzero()[0], add)
-            found = table[codes]
+            found = _taken(table, codes)
         self._translations[other] = 0 if add else len(self), table
         return found
 
     def _look_up(self, other: "Vocabulary", codes: Ints, add: bool) -> Ints:
-        texts, find = other.texts_of(codes), self._codes.get
-        return self.encode(texts) if add else np.array([find(text, -1) for text in texts], np.int32)
+        texts = other.texts_of(codes)
+        if add:
+            return self.encode(texts)
+        return np.fromiter(map(self._codes.get, texts, itertools.repeat(-1)), np.int32, len(texts))
 
 
-def _taken(numbers: Floats, codes: Ints) -> Floats:
-    """`numbers[codes]`, in pieces, since NumPy would first copy all the codes as 64-bit integers."""
-    flat, taken = codes.ravel(), np.empty(codes.size)
+def _taken(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
+    """`table[codes]`, in pieces, since NumPy would first copy all the codes as 64-bit integers."""
+    if codes.size <= _CODES_AT_ONCE:
+        return table[codes]
+    flat, taken = codes.ravel(), np.empty(codes.size, table.dtype)
     for start in range(0, len(flat), _CODES_AT_ONCE):
         piece = slice(start, start + _CODES_AT_ONCE)
-        numbers.take(flat[piece], out=taken[piece], mode="clip")
+        table.take(flat[piece], out=taken[piece], mode="clip")
     return taken.reshape(codes.shape)
 
 

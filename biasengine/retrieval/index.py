@@ -108,9 +108,13 @@ class Index:
         """
         if len(search) < _ROWS_TO_SORT:
             return np.arange(len(search))
-        codes = ((search.codes + 1) * (unbroadcast(search.weights) > 0)).astype(np.uint32)
+        codes, weighed = (
+            search.codes.astype(np.int32, copy=False).view(np.uint32),
+            unbroadcast(search.weights) > 0,
+        )
+        codes = codes if weighed.all() else codes * weighed
         factors = mix(np.arange(1, codes.shape[1] + 1, dtype=np.uint64)).astype(np.uint32)
-        keys: Array = (codes @ factors >> 12).astype(np.uint64)
+        keys: Array = (np.einsum("rc,c->r", codes, factors) >> 12).astype(np.uint64)
         for column, shift in zip(self._blocks.heaviest.tolist(), (53, 42, 31, 20), strict=False):
             keys |= (codes[:, column] & 0x7FF).astype(np.uint64) << np.uint64(shift)
         return keys.argsort()

@@ -35,7 +35,10 @@ def test_the_order_of_rows_and_columns_changes_nothing(chosen):
 
 
 def test_a_table_given_twice_does_not_make_it_sure(chosen):
-    assert log_loss(Model("auto").fit(CaseBase.concatenate([TRAINING, TRAINING])), NEW) < log_loss(chosen, NEW) + 0.02
+    assert (
+        log_loss(Model("auto").fit(CaseBase.concatenate([TRAINING, TRAINING])), NEW)
+        < log_loss(chosen, NEW) + 0.02
+    )
 
 
 def test_a_saved_model_answers_alike_and_takes_more_cases(chosen):
