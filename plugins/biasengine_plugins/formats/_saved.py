@@ -75,7 +75,7 @@ class SavedTable(TableFormat):
             notice(f"{source.name}: line {sample[0][0]} names the features, so it is read as the header")
         no_header = self.no_header and not names_features
         if (columns := expected.columns) and not no_header:
-            no_header = _lacks_task_header(sample, columns)
+            no_header = _lacks_task_header(sample, columns, usual=self.name == columns.format)
             if no_header and self.name != columns.format:
                 order = ", ".join(columns.names)
                 notice(f"{source.name}: no header names the columns, so they are taken in the order {order}")
@@ -138,15 +138,22 @@ def _sample(records: Iterator[Record], source: Source, lines: int | None) -> tup
     return sample, after_gap
 
 
-def _lacks_task_header(sample: list[Record], columns: TableColumns) -> bool:
-    """Whether a table is as narrow as the columns that a task reads, and its first rows do not name them."""
+def _lacks_task_header(sample: list[Record], columns: TableColumns, *, usual: bool) -> bool:
+    """Whether a table is as narrow as the columns that a task reads, and its first rows do not name them.
+
+    One name in a full row may be a word, as in `lemma`, `lemmas`, `N;PL`. It is taken so where it is
+    `usual` to have no header, or where it stands in another column than its own.
+    """
     if len(_filled(sample[0][1])) > len(columns.names):
         return False
-    names = {name.casefold() for name in columns.names}
-    for _, cells in sample[:3]:
-        # One such cell in a full row may be a word: `lemma`, `lemmas`, `N;PL`.
-        named = names & {cell.strip(PADDING).casefold() for cell in cells}
-        if len(named) > (len(_filled(cells)) == len(columns.names)) and named & set(columns.features):
+    names = [name.casefold() for name in columns.names]
+    rows = [[cell.strip(PADDING).casefold() for cell in cells] for _, cells in sample[:3]]
+    in_place = (cell == name and rows[0].count(name) == 1 for cell, name in zip(rows[0], names, strict=False))
+    if not usual and any(in_place):
+        return False
+    for cells in rows:
+        named = set(names) & set(cells)
+        if len(named) > (len(_filled(cells)) == len(names)) and named & set(columns.features):
             return False
     return True
 

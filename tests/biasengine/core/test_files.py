@@ -136,3 +136,12 @@ def test_an_input_is_not_overwritten_under_any_name(tmp_path, monkeypatch):
             with pytest.raises(InputError, match="would be overwritten"):
                 refuse_overwrite(data, ["absent", name])
             refuse_overwrite(tmp_path / "other", [name])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only POSIX can sync a folder")
+def test_the_folder_is_synced_after_the_rename(tmp_path, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append((os.fstat(file).st_ino, target.exists())))
+    with write_whole(target := tmp_path / "out") as file:
+        file.write(b"x")
+    assert synced == [(target.stat().st_ino, False), (tmp_path.stat().st_ino, True)]

@@ -145,3 +145,9 @@ def test_a_task_gets_its_columns_and_the_others_are_carried(save, pairs):
     assert (cases[0].class_, cases.carried["note"].tolist()) == ("went", ["odd"])
     [problem] = read_cases(save("p.tsv", "see\tPST\n"), like=cases, solved=False, **pairs)
     assert (problem.features, problem.class_) == ({"lemma": "see", "tags": "PST"}, None)
+
+
+def test_a_header_that_lacks_one_of_the_tasks_columns_is_no_case(save, pairs):
+    with pytest.raises(InputError, match="no column `form`"):
+        read_cases(save("t.csv", "lemma,past,rating\ngo,went,7\n"), **pairs)
+    assert len(read_cases(save("t.csv", "form,formed,PST\nform,form,INF\n"), **pairs)) == 2
