@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from biasengine.cases.answers import Answers
-from biasengine.cases.case import Case
-from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import notice
+from biasengine.data.frames import Cases
 from biasengine.data.options import flag
 from biasengine.data.reading import Reader
 from biasengine.evaluation.workers import Workers
@@ -40,8 +39,8 @@ class _Remote(ModelWithWorkers):
             return (function(self, reader, part) for part in parts)
         return self._workers.map(functools.partial(_on_part, function, reader.recorded()), parts)
 
-    def predict(self, cases: CaseBase | Iterable[Case], *, votes: bool = True) -> Answers:
-        cases = CaseBase.of(cases).unsolved()
+    def predict(self, cases: Cases, *, votes: bool = True) -> Answers:
+        cases = self._like_stored(cases).unsolved()
         if not len(cases):
             return super().predict(cases)
         # A tagger needs each sentence whole.

@@ -78,7 +78,8 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         for key, wanted, flag in _carried(options)
         if (column := claim(wanted, f"for {flag}" if training else None)) is not None
     }
-    class_name = options.class_ or expected.class_name or (expected.columns and expected.columns.class_name)
+    task_class = expected.columns.class_name if expected.columns else None
+    class_name = options.class_ or expected.class_name or task_class
     for flag, name in _named_columns(columns, expected, class_name).items():
         # One column may have several roles, and may be one that the task reads.
         carried[flag] = columns[name]

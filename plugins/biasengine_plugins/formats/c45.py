@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, InputError, Rows, Source, hookimpl, notice
-from biasengine_plugins.formats._flatten import Flat
 from biasengine_plugins.formats._c45_names import Names, read_names
+from biasengine_plugins.formats._flatten import Flat
+from biasengine_plugins.formats._layout import CLASS
 from biasengine_plugins.formats._sheet import PADDING, Record, counted, fresh, located
 from biasengine_plugins.formats._table import TableFormat, headless
-from biasengine_plugins.formats._layout import CLASS
 
 # A bar within a value is no comment, or `Case=Nom|Number=Sing` would lose its end.
 _COMMENT = re.compile(r"(?:^|(?<=[ \t]))\|.*|(?<=[^\\]\.)\|[^,]*+$")

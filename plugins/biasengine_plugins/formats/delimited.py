@@ -26,7 +26,7 @@ class Csv(SavedTable):
     """Values separated by commas, semicolons or tabs, under a header."""
 
     name = "csv"
-    suffixes = (".csv",)
+    suffixes: ClassVar[tuple[str, ...]] = (".csv",)
     writes_weights = True
     usual: ClassVar[str] = ","
     ragged_hint = (
@@ -63,7 +63,11 @@ class Csv(SavedTable):
         # A sample that reached past these lines would keep an open pipe waiting.
         sampled = len(head) if filled < SAMPLE else None
         quoted = next(filter(str.strip, head), "").startswith('"')
-        style = Style(functools.partial(show_again, delimiter), "likely decimal" if delimiter == "," else "unknown", quoted)
+        style = Style(
+            functools.partial(show_again, delimiter),
+            "likely decimal" if delimiter == "," else "unknown",
+            quoted,
+        )
         return self.find_table(records, style, source, expected, sampled)
 
     def _find_delimiter(self, lines: list[str]) -> str:
@@ -101,7 +105,7 @@ class Tsv(Csv):
     """Values separated by tabs, under a header. A lone quotation mark is a word."""
 
     name = "tsv"
-    suffixes: ClassVar[tuple[str, ...]] = (".tsv",)
+    suffixes = (".tsv",)
     usual = "\t"
     ragged_hint = (
         "Give every line one value for each column. A value cannot hold a line break here; in CSV it can.\n"

@@ -28,7 +28,9 @@ class Xlsx(SavedTable):
         from biasengine_plugins.formats import _workbook
 
         records = _workbook.read(source, self.sheet, insist=expected.features is None)
-        return self.find_table(records, Style(functools.partial(show_again, ","), "decimal"), source, expected)
+        return self.find_table(
+            records, Style(functools.partial(show_again, ","), "decimal"), source, expected
+        )
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         from biasengine_plugins.formats import _workbook
