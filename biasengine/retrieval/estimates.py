@@ -86,7 +86,8 @@ class ManhattanEstimator:
         most = weights / unit[:, None]
         factors = np.minimum(most * (self._extent / vectors.spans), _FARTHEST)
         values = np.empty((len(points), len(self._blocks) * LANES), np.float32)
-        add_up(self._blocks, *(np.ascontiguousarray(a, np.float32) for a in (points, factors, most)), values)
+        points32, factors32, most32 = (np.ascontiguousarray(a, np.float32) for a in (points, factors, most))
+        add_up(self._blocks, points32, factors32, most32, values)
         values[:, len(vectors.stored) :] = np.inf
         slack = 2 * _ROUNDING * (factors * (np.abs(points) + 1)).sum(axis=1) + _TINY
         return Estimates(values, unit * (1 - (points.shape[1] + 8) * _ROUNDING), slack)

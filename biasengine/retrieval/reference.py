@@ -66,8 +66,8 @@ def column_distances(columns: Ints, search: Search) -> Floats:
 
 def _scan(columns: Ints, labels: Ints, search: Search) -> Found:
     distances = column_distances(columns, search)
-    for term, row in itertools.product(search.vectors, range(len(search))):
-        distances[row] += term.between(np.array([row]), slice(None))
+    for term, problem in itertools.product(search.vectors, range(len(search))):
+        distances[problem] += term.between(np.array([problem]), slice(None))
     if search.leave_out is not None:
         leaving = np.flatnonzero(search.leave_out >= 0)
         distances[leaving, search.leave_out[leaving]] = np.inf

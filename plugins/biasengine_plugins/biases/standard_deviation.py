@@ -35,9 +35,9 @@ class StandardDeviation:
                 weights[name] = timbl_deviation(numbers[known][firsts])
             else:
                 numbers, places = np.unique(numbers[known], return_inverse=True)
-                counts = np.bincount(places, counts[known])
-                squares = (numbers - np.average(numbers, weights=counts)) ** 2
-                weights[name] = math.sqrt(np.average(squares, weights=counts))
+                totals = np.bincount(places, counts[known])
+                squares = (numbers - np.average(numbers, weights=totals)) ** 2
+                weights[name] = math.sqrt(np.average(squares, weights=totals))
         return {"weights": weights}
 
     def apply(self, state: State, cases: Batch) -> Proposal:

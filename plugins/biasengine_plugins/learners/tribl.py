@@ -138,21 +138,20 @@ class _SubtreeSearch(NeighbourSearch):
 def _in_order(votes: Votes, rows: Ints) -> Votes:
     """`votes`, whose problem rows stand for these `rows`, for the rows in their own order."""
     back, entries = rows.argsort(), rows[votes.row].argsort(kind="stable")
-    winner, distance = (None if each is None else each[back] for each in (votes.winner, votes.distance))
     if found := votes.neighbours:
         listed = rows[found.row].argsort(kind="stable")
         found = Neighbours(
             rows[found.row][listed], found.stored[listed], found.distance[listed], found.vote[listed]
         )
-    return Votes(
-        rows[votes.row][entries],
-        votes.label[entries],
-        votes.amount[entries],
-        winner,
-        distance,
-        found,
-        votes.answers,
-    )  # type: ignore[arg-type]
+    return replace(
+        votes,
+        row=rows[votes.row][entries],
+        label=votes.label[entries],
+        amount=votes.amount[entries],
+        winner=None if votes.winner is None else votes.winner[back],
+        distance=None if votes.distance is None else votes.distance[back],
+        neighbours=found,
+    )
 
 
 @hookimpl

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class Counts:
     @classmethod
     def of(cls, values: Ints, labels: Ints, counts: Ints | Floats | None = None) -> "Counts":
         """The table of some rows' `values` and `labels`. `counts` are the rows' weights."""
-        kind = np.dtype(np.int64) if counts is None else counts.dtype
+        kind: np.dtype[Any] = np.dtype(np.int64) if counts is None else counts.dtype
         size = int(labels.max(initial=0)) + 1
         keys = values.astype(np.int64) * size + labels
         if keys.max(initial=0) < 4096 + 8 * len(keys):

@@ -55,7 +55,10 @@ class Rings:
         found = self._search.find(query)
         opens = found.firsts()
         first = opens.copy()
-        opens[1:] |= np.diff(found.distance) >= EPSILON
+        steps = np.diff(found.distance)
+        if not search.by_row and not ((steps > 0) & (steps <= search.tolerance.max(initial=0))).any():
+            return found  # no two distances are nearly equal, so the search's rings are TiMBL's
+        opens[1:] |= steps >= EPSILON
         number = opens.cumsum()
         number -= number[first][first.cumsum() - 1]
         ringed = self._search.levelled(found, opens)

@@ -1,5 +1,7 @@
 """Cases as vectors of numbers, compared by their inner product as TiMBL does."""
 
+from typing import Any
+
 import numpy as np
 
 from biasengine import ExpressionError
@@ -81,11 +83,11 @@ def _nearest(store: RowStore, query: Query, rows: Ints, distances: Floats) -> Fo
         distances[leaving, search.leave_out[rows][leaving]] = np.inf
     if query.can_vote:
         row, key = np.indices(distances.shape).reshape(2, -1)
-        distances.flat[~query.can_vote(rows[row], store.labels_of(key))] = np.inf
+        distances[~query.can_vote(rows[row], store.labels_of(key)).reshape(distances.shape)] = np.inf
     reach = np.minimum(kth_distance(distances, search.take(rows)) + search.tolerance[rows], 1e300)
     row, key = np.nonzero(distances <= reach[:, None])
     same = store.whole("codes")[key][:, search.prefer] == search.codes[rows[row]][:, search.prefer]
-    count = np.ones(len(key), np.int64) if store.weights is None else store.weights[key]
+    count: Any = np.ones(len(key), np.int64) if store.weights is None else store.weights[key]
     return first_k(
         Found(rows[row], distances[row, key], key, count, same.all(axis=1) & bool(same.size)), search
     )

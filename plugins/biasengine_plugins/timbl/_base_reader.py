@@ -81,7 +81,8 @@ def _nodes_closed(closers: bytes) -> int:
 
 def read_base(source: Source) -> InstanceBase:
     """The instance base in a file. Raises `InputError`, with the line, if it is damaged or too large."""
-    blocks, size = [], 0
+    blocks: list[bytes] = []
+    size = 0
     with source.binary() as file:
         while block := file.read(1 << 24):
             if (size := size + len(block)) > LARGEST_FILE:

@@ -43,7 +43,7 @@ def _walk(
         sizes = np.bincount(counted[owner], minlength=len(some)).tolist()
         counts = [b"{ %s }" % b", ".join(itertools.islice(texts, size)) if size else b"" for size in sizes]
         columns = depth, trie.children(some), closed[block], values[some], trie.winner[some]
-        yield from zip(*(column.tolist() for column in columns), counts, strict=True)  # type: ignore[misc]
+        yield from zip(*(column.tolist() for column in columns), counts, strict=True)
 
 
 def _header(base: InstanceBase, hashed: bool) -> bytes:

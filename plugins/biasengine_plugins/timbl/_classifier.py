@@ -175,7 +175,7 @@ class TimblClassifier:
         assert votes.winner is not None and votes.distance is not None
 
         def name(label: int) -> str:
-            return trained.reader.codes.spelt[trained.classes[label]].decode(self.encoding)
+            return trained.reader.codes.spelt[int(trained.classes[label])].decode(self.encoding)
 
         label, distance = name(votes.winner[0]), float(votes.distance[0])
         shares = self._writer.beamed(self._writer.normalised(next(votes_by_row(votes, np.arange(2)))))

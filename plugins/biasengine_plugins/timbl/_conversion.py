@@ -31,7 +31,7 @@ def _own_cases(trie: Trie) -> tuple[Ints, Ints, Floats]:
     size, below = int(trie.label.max()) + 1, node > 0
     keys = np.concatenate([node, trie.parent[node[below]]]) * size + np.append(trie.label, trie.label[below])
     keys, places = np.unique(keys, return_inverse=True)
-    counts = np.bincount(places, np.append(trie.count, -trie.count[below]))
+    counts = np.bincount(places, np.append(trie.count, -trie.count[below])).astype(float)
     return *np.divmod(keys[counts > 0], size), counts[counts > 0]
 
 
@@ -47,7 +47,7 @@ def _deciding_cases(trie: Trie) -> tuple[Ints, Ints, Floats]:
         weights[level] = np.maximum(rival + 1, 0)
         above = np.append(parent[node] * size + label, parent[level] * size + trie.winner[level])
         keys, places = np.unique(above, return_inverse=True)
-        totals = np.bincount(places, np.append(totals, weights[level]))
+        totals = np.bincount(places, np.append(totals, weights[level])).astype(float)
     nodes = np.flatnonzero(weights)
     return nodes, trie.winner[nodes], weights[nodes]
 

@@ -131,7 +131,7 @@ def _knn(
     )
     voting = {"vote": each, **decay, "ties": "timbl", "bins": _bins(options, letters)}
     if order or options.random_ties:
-        rule = each and _call(each, **decay)  # type: ignore[arg-type]
+        rule = each and _call(each, **decay)
         random = "true" if options.random_ties else None
         voting = {"vote": _call("timbl", rule, bins=voting["bins"], order=order, random=random)}
     never_exact = options.lists_neighbours or options.metric in ("C", "D")

@@ -131,9 +131,8 @@ class Writer:
         leaf = (trie.children(node) == 0) if options.igtree else depth >= min(options.tribl_depth, len(order))
         if options.algorithm == "TRIBL":
             depth = np.where(leaf, len(order), depth)
-        return [
-            b" %d:%c" % pair for pair in zip(depth.tolist(), np.where(leaf, *b"LN").tolist(), strict=True)
-        ]
+        pairs = zip(depth.tolist(), leaf.tolist(), strict=True)
+        return [b" %d:%s" % (matched, b"L" if is_leaf else b"N") for matched, is_leaf in pairs]
 
     def _rings(self, neighbours: Neighbours, within: slice, case: list[int], echo: bytes) -> Iterator[bytes]:
         """For +v n or +v k: the neighbours of one `case` by distance."""

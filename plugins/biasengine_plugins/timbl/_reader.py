@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from biasengine.plugin import LINE_LENGTH, InputError, Ints, Source, check_size, notice
+from biasengine.plugin import LINE_LENGTH, Floats, InputError, Ints, Source, check_size, notice
 from biasengine_plugins.timbl import _formats, spelling
 from biasengine_plugins.timbl._instances import Codes, Instances
 from biasengine_plugins.timbl._options import Options
@@ -98,8 +98,9 @@ class Reader:
 
     def read(self, name: str, role: str) -> Instances:
         """The cases of a file whose `role` is `train` or `test`."""
-        lines, numbers = self._lines(name), {} if role in self._options.numbered else None
-        if numbers is not None:
+        lines = self._lines(name)
+        numbers: dict[int, float] = {}
+        if role in self._options.numbered:
             lines = _without_numbers(name, lines, numbers)
         first = next((line for line in lines if line[1].strip()), None)
         if first is None:
@@ -160,8 +161,8 @@ def _without_numbers(
         yield number, case
 
 
-def _occurrences(name: str, numbers: np.ndarray) -> np.ndarray:
-    counts = np.maximum(np.floor(numbers), 1)
+def _occurrences(name: str, numbers: Floats) -> Floats:
+    counts: Floats = np.maximum(np.floor(numbers), 1)
     if (counts != numbers).any():
         notice(f"{name}: as in TiMBL, a count loses its fraction, and is at least 1")
     return counts

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,13 +21,21 @@ from biasengine_plugins.timbl._trained import Trained
 def run(options: Options, registry: Registry) -> None:
     """Do what the flags say."""
     if options.test == CROSS_VALIDATE:
-        files = _experiment.fold_files(options)
-        outputs = [f"{name}.cv" for name in files]
-        _protect(options, files, [*outputs, *(f"{name}.%" for name in outputs)])
-        folds = _experiment.folds(replace(options, percentage=True), files, registry)
-        for trained, name, output in zip(folds, files, outputs, strict=True):
-            _test(trained, name, output)
-        return
+        _cross_validate(options, registry)
+    else:
+        _train_and_test(options, registry)
+
+
+def _cross_validate(options: Options, registry: Registry) -> None:
+    files = _experiment.fold_files(options)
+    outputs = [f"{name}.cv" for name in files]
+    _protect(options, files, [*outputs, *(f"{name}.%" for name in outputs)])
+    folds = _experiment.folds(replace(options, percentage=True), files, registry)
+    for trained, name, output in zip(folds, files, outputs, strict=True):
+        _test(trained, name, output)
+
+
+def _train_and_test(options: Options, registry: Registry) -> None:
     tests = list(_listed_tests(options)) if options.test.startswith("@") else [options] * bool(options.test)
     names = [None if test.leave_one_out else test.input_path(test.test) for test in tests]
     outputs = [test.output_file() for test in tests]
@@ -63,7 +71,7 @@ def _listed_tests(options: Options) -> Iterator[Options]:
         yield (options := test)
 
 
-def _protect(options: Options, tests: list[str | None], outputs: list[str]) -> None:
+def _protect(options: Options, tests: Sequence[str | None], outputs: list[str]) -> None:
     """Refuse to write over an input, or to write two things to one file."""
     read = options.train, options.weights_from, options.matrices_from, options.probabilities_from
     inputs = [*map(options.input_path, filter(None, read)), *filter(None, tests)]

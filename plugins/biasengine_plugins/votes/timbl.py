@@ -6,7 +6,7 @@ rules, unlike ours, must know that order and add in its order.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
 
@@ -25,8 +25,9 @@ from biasengine.plugin import (
     VoteRule,
     Votes,
     hookimpl,
+    unbroadcast,
 )
-from biasengine.retrieval import Found
+from biasengine.retrieval import Found, Search
 from biasengine.store import NeighbourSearch, Query
 from biasengine_plugins.maths.association import first_seen, named_columns, tree_order
 from biasengine_plugins.maths.rings import EPSILON, Rings, TrainingOrder
@@ -35,6 +36,7 @@ from biasengine_plugins.votes.falling import Exponential
 from biasengine_plugins.votes.majority import Majority
 
 _MAJORITY = Majority()
+_VOTES_AT_ONCE, _FEWEST_ROWS_AT_ONCE = 1 << 24, 1024
 
 
 class Timbl(VoteRule):
@@ -76,12 +78,15 @@ class Timbl(VoteRule):
 
     def decide(self, search: Searcher) -> Votes:
         search = cast(NeighbourSearch, search)
-        result = _Election(self, search).hold(search.query)
-        counted = result.amount > 0
-        totals = result.row[counted], result.label[counted], result.amount[counted]
-        neighbours = search.neighbourhood(result.found)
-        winner = np.where(result.tied, -1, result.winner) if self.random else result.winner
-        return Votes(*totals, winner, neighbours.least_distances, neighbours.listed(result.votes))
+        election, count, parts = _Election(self, search), len(search.query.search), []
+        # A ring may hold every class, so with many classes the rows go a few at a time.
+        step = max(_FEWEST_ROWS_AT_ONCE, _VOTES_AT_ONCE // max(1, len(search.problems.labels)))
+        for first in range(0, count or 1, step):
+            rows = np.arange(first, min(count, first + step))
+            parts.append(
+                (len(rows), election.votes(search.query.take(rows) if step < count else search.query))
+            )
+        return Votes.concatenate(parts) if len(parts) > 1 else parts[0][1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +114,17 @@ class _Election:
         self._exact, self._identical = search.settings.exact, search.settings.prefer_identical
         self._seen, self._rings = TrainingOrder.of(self._store), Rings(search, rule.each != _MAJORITY)
 
-    def hold(self, query: Query) -> _Result:
+    def votes(self, query: Query) -> Votes:
+        """The votes for the problem rows of `query`."""
+        result = self._rounds(query)
+        counted, neighbours = result.amount > 0, self._search.neighbourhood(result.found)
+        firsts, distance = np.flatnonzero(result.found.firsts()), np.full(len(query.search), np.inf)
+        distance[neighbours.row[firsts]] = neighbours.distance[firsts]
+        winner = np.where(result.tied, -1, result.winner) if self._rule.random else result.winner
+        totals = result.row[counted], result.label[counted], result.amount[counted]
+        return Votes(*totals, winner, distance, neighbours.listed(result.votes))
+
+    def _rounds(self, query: Query) -> _Result:
         """Vote; and where the vote ties, once more with one more ring, which counts if it settles the tie."""
         first = self._vote(query)
         tied = first.tied & ~_has_preferred(first.found, len(first.tied)) if self._exact else first.tied
@@ -152,7 +167,8 @@ class _Election:
         same = same.take(same.preferred)
         labels = self._store.labels_of(same.key)
         firsts = np.unique(same.row << 32 | labels, return_index=True)[1]
-        count, key = np.round(strength[same.key], 12), same.key if query.search.by_row else labels
+        count: Any = np.round(strength[same.key], 12)
+        key = same.key if query.search.by_row else labels
         found = Found.concatenate(
             [found.take(~found.preferred), replace(same, key=key, count=count).take(firsts)]
         )
@@ -166,29 +182,43 @@ class _Election:
             found = found.take(found.preferred | (found.distance >= EPSILON) | ~alone)
         else:
             found = self._by_strength(self._search.only_preferred(found), query)
-        neighbours = self._search.neighbourhood(found)
+        total = np.broadcast_to(unbroadcast(search.weights).sum(axis=1), len(search))
+        neighbours = replace(self._search.neighbourhood(found), total=total)
         votes = self._rule.vote(neighbours)
         if votes.ndim and self._identical and not again:
             votes = np.where(found.preferred, 1.0, votes)
-        row, seen, amount = replace(neighbours, label=self._seen.classes[neighbours.label]).add_up(votes)
-        label, votes = self._seen.classes.argsort(kind="stable")[seen], np.broadcast_to(votes, len(found.row))
-        winner, tied = np.full(len(search), -1), np.zeros(len(search), bool)
-        if len(row):
-            new = np.diff(row, prepend=-1) > 0
-            starts, owner, entry = np.flatnonzero(new), new.cumsum() - 1, np.arange(len(row))
-            most = np.maximum.reduceat(amount, starts)[owner]
-            leader = np.minimum.reduceat(np.where(amount == most, entry, len(row)), starts)[owner]
-            level = (entry >= leader) & (most - amount < EPSILON)
-            counts = self._seen.counts[label]
-            if search.leave_out is not None:
-                own = np.where(search.leave_out < 0, -1, self._store.labels_of(search.leave_out))
-                gone = 1 if self._store.weights is None else self._store.weights[search.leave_out][row]
-                counts = counts - (label == own[row]) * gone
-            merit = np.where(level, counts, -1)
-            best = np.where(merit == np.maximum.reduceat(merit, starts)[owner], entry, len(row))
-            winner[row[new]] = label[np.minimum.reduceat(best, starts)]
-            tied = np.bincount(row[level], minlength=len(search)) > 1
-        return _Result(found, votes, row, label, amount, winner, tied)
+        row, label, amount = neighbours.add_up(votes)
+        level = self._level(row, label, amount)
+        if not self._search.problems.want_votes:
+            row, label, amount, level = row[level], label[level], amount[level], level[level]
+        winner = self._commonest(row[level], label[level], search)
+        tied = np.bincount(row[level], minlength=len(search)) > 1
+        return _Result(found, np.broadcast_to(votes, len(found.row)), row, label, amount, winner, tied)
+
+    def _level(self, row: Ints, label: Ints, amount: Floats) -> Bools:
+        """The first seen class with most votes in each row, and those seen later with hardly fewer."""
+        if not len(row):
+            return np.zeros(0, bool)
+        starts = np.flatnonzero(np.diff(row, prepend=-1))
+        most = np.maximum.reduceat(amount, starts).repeat(np.diff(starts, append=len(row)))
+        level: Bools = most - amount < EPSILON
+        near = np.flatnonzero(level)
+        seen, leader = self._seen.classes[label[near]], np.full(row[-1] + 1, len(self._seen.classes))
+        np.minimum.at(leader, row[near], np.where(amount[near] == most[near], seen, len(self._seen.classes)))
+        level[near] = seen >= leader[row[near]]
+        return level
+
+    def _commonest(self, row: Ints, label: Ints, search: Search) -> Ints:
+        """Of these labels for each problem row, the commonest, and of those the first seen; else -1."""
+        counts = self._seen.counts[label]
+        if search.leave_out is not None:
+            own = np.where(search.leave_out < 0, -1, self._store.labels_of(search.leave_out))
+            gone = 1 if self._store.weights is None else self._store.weights[search.leave_out][row]
+            counts = counts - (label == own[row]) * gone
+        winner, best = np.full(len(search), -1), np.lexsort((self._seen.classes[label], -counts, row))
+        best = best[np.diff(row[best], prepend=-1) > 0]
+        winner[row[best]] = label[best]
+        return winner
 
 
 @hookimpl
