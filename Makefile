@@ -9,7 +9,7 @@ demo: .venv/core
 	$(BIN)/biasengine demo
 
 test: .venv/dev
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 # The tests, with each dependency at the lower bound that pyproject.toml gives. TESTS=… names some of them.
 lowest:

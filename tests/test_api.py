@@ -39,7 +39,7 @@ def members(cls):
     own = [base for base in cls.__mro__ if base.__module__.startswith("biasengine")]
     for name in {name for base in own for name in [*vars(base), *vars(base).get("__annotations__", ())]}:
         member = getattr(cls, name, None)
-        ours = getattr(member, "__module__", "biasengine").partition(".")[0] not in ("sklearn", "typing")
+        ours = str(getattr(member, "__module__", "")).partition(".")[0] not in ("sklearn", "typing", "enum")
         if ours and (name[0] != "_" or (name == "__init__" and inspect.isfunction(member))):
             yield name, parameters(member) if inspect.isroutine(member) and callable(member) else []
 

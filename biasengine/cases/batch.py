@@ -126,7 +126,7 @@ class Batch:
         )
 
     def replace(self, **changes: Any) -> "Batch":
-        """A batch with some fields changed."""
+        """A batch with the fields in `changes` replaced."""
         # `dataclasses.replace` would take a tenth of the time that classifying one case does.
         changed, own = object.__new__(Batch), self.__dict__
         changed.__dict__.update({name: own[name] for name in self.__dataclass_fields__})
@@ -210,14 +210,14 @@ class Batch:
         return tuple(sorted(self.constituents.attributes))
 
     def attribute(self, name: str) -> Symbols:
-        """An attribute from the constituents' long form, such as `lemma`; nil where there is none."""
+        """The attribute `name` of the constituents' long form, such as `lemma`; nil where there is none."""
         codes = self.constituents.attributes.get(name)
         return Symbols(
             np.zeros(self.shape, np.int32) if codes is None else codes[self.slots], self.vocabulary
         )
 
     def column(self, name: str) -> Symbols:
-        """Each case's value for one feature; all nil if the batch has no such column."""
+        """Each case's value for the feature `name`; all nil if the batch has no such column."""
         if name not in self.names:
             return Symbols(np.zeros(len(self), np.int32), self.vocabulary)
         return Symbols(self.codes[:, self.names.index(name)], self.vocabulary)
@@ -257,7 +257,10 @@ class Batch:
         )
 
     def with_columns(self, names: Sequence[str], *, trained: int | None = None) -> "Batch":
-        """Just these columns, in this order. Those that the batch lacks are all nil."""
+        """A batch of just the columns `names`, in that order. Those that this one lacks are all nil.
+
+        `trained` is how many of them, from the first, the training cases had.
+        """
         names = tuple(names)
         if names == self.names:
             return self if trained == self.trained else self.replace(trained=trained)
@@ -304,7 +307,7 @@ class Batch:
         return self.replace(slots=slots, constituents=Constituents(old.order[kept], old.origin[kept], table))
 
     def renamed(self, names: Mapping[str, str] | Values) -> "Batch":
-        """Rename features: by a map, or cell by cell (cases × features, nil to keep a name)."""
+        """A batch with new `names`: a map, or a name for each cell (cases × features, nil to keep it)."""
         if isinstance(names, Mapping):
             targets = [composed(names.get(name, name)) for name in self.names]
             if len(set(targets)) == len(targets):

@@ -45,7 +45,7 @@ class CaseBase:
 
     @classmethod
     def of(cls, cases: "CaseBase | Iterable[Case]") -> "CaseBase":
-        """A case base of some `Case` objects. One that is given comes back as it is."""
+        """A case base of these `cases`. If they are one already, it comes back as it is."""
         if isinstance(cases, CaseBase):
             return cases
         listed = list(cases)
@@ -99,7 +99,7 @@ class CaseBase:
         return map(self.__getitem__, range(len(self)))
 
     def carry(self, key: str) -> Symbols:
-        """A carried column; all nil if there is none of that name."""
+        """The carried column named `key`; all nil if there is none."""
         if key in self.carried:
             return self.carried[key]
         return Symbols(np.zeros(len(self), np.int32), Vocabulary())
@@ -109,7 +109,7 @@ class CaseBase:
         return [given or str(number) for number, given in enumerate(self.carry("id"), first)]
 
     def take(self, rows: Ints | Bools | slice) -> "CaseBase":
-        """The cases at some places, under a mask, or in a slice."""
+        """The cases that `rows` picks: by their places, a mask or a slice."""
         carried = {key: column[rows] for key, column in self.carried.items()}
         return replace(self, batch=self.batch.take(rows), classes=self.classes.take(rows), carried=carried)
 

@@ -36,14 +36,14 @@ class Classes:
 
     @classmethod
     def of(cls, labels: Iterable[Label | None]) -> "Classes":
-        """Classes from each case's label, which is None for an unsolved case."""
+        """Classes from `labels`, one for each case. An unsolved case has None."""
         seen: dict[Label, int] = {}
         codes = [-1 if label is None else seen.setdefault(label, len(seen)) for label in labels]
         return cls(np.array(codes, np.int32), tuple(seen))
 
     @classmethod
     def plain(cls, values: Symbols) -> "Classes":
-        """Classes of one option each. Nil is unsolved."""
+        """Classes of one option each, from their `values`. Nil is unsolved."""
         texts, places = values.distinct()
         nil = int(texts[:1] == [""])
         return cls(places - nil, tuple((text,) for text in texts[nil:]))

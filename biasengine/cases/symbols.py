@@ -29,7 +29,10 @@ class Symbols:
 
     @classmethod
     def of(cls, values: "Symbols | NDArray[Any] | Iterable[object]") -> "Symbols":
-        """Symbols from a flat sequence, or an array of any shape. `None` is nil; numbers become text."""
+        """Symbols from `values`: a flat sequence, or an array of any shape.
+
+        `None` is nil, and numbers become text.
+        """
         if isinstance(values, Symbols):
             return values
         if isinstance(values, np.ndarray):
@@ -123,7 +126,7 @@ class Symbols:
         return Symbols.of([text and function(text) for text in texts])[places]
 
     def join(self, other: "Symbols", separator: str = "&") -> "Symbols":
-        """Each value joined to its counterpart in `other`. Nil where both are nil."""
+        """Each value joined by `separator` to its counterpart in `other`. Nil where both are nil."""
         size = len(other.vocabulary)
         pairs, places = distinct(
             self.codes.astype(np.int64) * size + other.codes, len(self.vocabulary) * size

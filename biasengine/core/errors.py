@@ -108,7 +108,7 @@ class PluginError(BiasEngineError):
 
 
 def notice(message: str) -> None:
-    """Tell the user something that stops nothing. It goes to the logger `biasengine`."""
+    """Tell the user a `message` that stops nothing. It goes to the logger `biasengine`."""
     log.warning("%s", visible(message))
 
 
@@ -128,7 +128,7 @@ def without_notices() -> Iterator[None]:
 
 
 def choices(wrong: str, valid: Iterable[str], what: str = "choices") -> str:
-    """A hint that names the nearest of `valid`, if one is near, and lists them."""
+    """A hint that names the one of `valid` nearest to `wrong`, if any is near, and lists them as `what`."""
     names = sorted(set(valid))
     if not names:
         return f"There are no {what}."
@@ -138,7 +138,7 @@ def choices(wrong: str, valid: Iterable[str], what: str = "choices") -> str:
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say which extra of biasengine brings it."""
+    """Import and return an optional `module`, or say that this `extra` of biasengine brings it."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:

@@ -30,7 +30,7 @@ def image_format(path: str | os.PathLike[str]) -> str:
 
 @contextlib.contextmanager
 def drawing(path: str | os.PathLike[str], width: float, height: float) -> Iterator["Figure"]:
-    """A figure of so many inches, which is saved in the format of `path`'s ending."""
+    """A figure of `width` by `height` inches, which is saved in the format of `path`'s ending."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 

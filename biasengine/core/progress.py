@@ -56,7 +56,10 @@ class _Bar:
 
 @contextlib.contextmanager
 def working(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Gives a function that counts steps done. Work within other work shows no bar of its own."""
+    """Show progress under `description`, and give a function that counts steps done, of `total`.
+
+    Work within other work shows no bar of its own.
+    """
     bar = _Bar(description, total)
     if not _wanted.get():
         yield bar.advance

@@ -149,7 +149,7 @@ class Evaluation(Displayed):
         return statistics.interval(right, self.groups)
 
     def p_value(self, right: Bools) -> float:
-        """The paired test of such a plan against the first, not corrected for the number of plans."""
+        """The p of a plan against the first, where `right` marks its right answers. It is not corrected."""
         first = self.results[0]
         return statistics.paired_p(first.right if right.ndim == 1 else first.runs, right, self.groups)
 

@@ -63,13 +63,13 @@ class BiasClassifier(ClassifierMixin, BiasEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's class. A tied vote goes by a hash of the seed and the row."""
+        """The class of each row of `X`. A tied vote goes by a hash of the seed and the row."""
         cases = self._problems(X)
         predicted: NDArray[Any] = self.classes_[self._places(self.model_.predict(cases, votes=False))]
         return predicted
 
     def predict_proba(self, X: Any) -> Floats:
-        """Rows × `classes_`: each class's share of the vote. The winner of a tie is ahead by one last bit."""
+        """Rows of `X` × `classes_`: shares of the vote. The winner of a tie is ahead by one last bit."""
         cases = self._problems(X)
         answers = self.model_.predict(cases)
         shares, winners = answers.shares(self._labels), (np.arange(len(answers)), self._places(answers))
@@ -93,7 +93,10 @@ class BiasRegressor(RegressorMixin, BiasEstimator):  # type: ignore[misc]
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Store the rows of `X` with their numbers `y`, and fit the plan. See `BiasClassifier.fit`."""
+        """Store the rows of `X` with their numbers `y`, fit the plan, and return this estimator.
+
+        `sample_weight` and `groups` are as for `BiasClassifier.fit`.
+        """
         values, y = self._training(X, y)
         numbers = check_array(y, ensure_2d=False, dtype=[np.float64, np.float32], input_name="y")
         plain = Classes.plain(Symbols.of(map(cell_text, numbers)))
@@ -101,7 +104,7 @@ class BiasRegressor(RegressorMixin, BiasEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Floats:
-        """Each row's estimate."""
+        """The estimated number for each row of `X`."""
         cases = self._problems(X)
         return self.model_.predict(cases).predictions.numbers()
 

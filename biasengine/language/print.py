@@ -32,7 +32,7 @@ def quoted(text: str) -> str:
 
 
 def show_value(value: object) -> str:
-    """An argument as one would write it."""
+    """An argument's `value` as one would write it in an expression."""
     if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):

@@ -416,7 +416,10 @@ class Model(Displayed):
         registry: Registry | None = None,
         name: str = "the model",
     ) -> Self:
-        """The model in `content`: bytes or an array of them, which is not copied. Errors call it `name`."""
+        """The model in `content`: bytes or an array of them, which is not copied.
+
+        Errors call it `name`. `jobs` and `registry` are as for a new model.
+        """
         registry = registry or Registry.installed()
         contents, size = saving.unpack_model(data := memoryview(content), name, registry, jobs or all_cores())
         model = cls(contents.plan, seed=contents.seed, jobs=jobs)
@@ -436,7 +439,8 @@ class Model(Displayed):
     ) -> Iterator[Self]:
         """In a `with` statement: the model at `path`, which is saved at the end unless there was an error.
 
-        Other programs that change the same file wait until then, so that no change is lost.
+        Other programs that change the same file wait until then, so that no change is lost. `jobs` and
+        `registry` are as for a new model.
         """
         with locked(path):
             model = cls.load(path, jobs=jobs, registry=registry, mapped=False)

@@ -95,13 +95,13 @@ class Votes:
 
     @classmethod
     def from_table(cls, table: Floats) -> "Votes":
-        """Votes from a matrix of problem rows × labels. A zero is no vote."""
+        """Votes from a `table` of problem rows × labels. A zero is no vote."""
         row, label = np.nonzero(table)
         return cls(row, label, table[row, label])
 
     @classmethod
     def concatenate(cls, parts: Sequence[tuple[int, "Votes"]]) -> "Votes":
-        """The votes for successive stretches of problem rows, each given with its number of rows."""
+        """The votes of all `parts`. Each is a number of successive problem rows, and their votes."""
         moved, details, first_row, first_answer = [], dict[str, list[Mapping[str, Any]]](), 0, 0
         for rows, votes in parts:
             near, winner = votes.neighbours, votes.winner
@@ -146,7 +146,7 @@ class Learner(abc.ABC):
 
     @abc.abstractmethod
     def fit(self, training: Training) -> State:
-        """Learn from the stored rows, and give what was learned."""
+        """Learn from the stored rows in `training`, and give the state that was learned."""
 
     @abc.abstractmethod
     def apply(self, state: State, problems: Problems) -> Votes:
@@ -167,19 +167,28 @@ class Learner(abc.ABC):
         return None
 
     def reweigh(self, state: State, weights: Floats) -> State | None:
-        """Give every stored row a new weight above 0, and give the new state; or None, as for `add`."""
+        """Give the stored rows new `weights` above 0, and give the new `state`; or None, as for `add`."""
         return None
 
     def contributions(self, state: State, rows: Batch) -> list[Contributions] | None:
-        """For `explain`: what each feature of each problem row adds to a linear model's scores."""
+        """What each feature of the problem `rows` adds to the scores of a linear model in `state`.
+
+        `explain` shows these.
+        """
         return None
 
     def nearest(self, state: State, problems: Problems, count: int | None) -> Neighbours | None:
-        """The `count` nearest stored rows, by default k; None if it measures no distances."""
+        """The `count` nearest rows in `state` to each of `problems`, by default k.
+
+        A learner that measures no distances gives None.
+        """
         return None
 
     def learned(self, state: State, classes: Sequence[str]) -> Mapping[str, Sequence[Mapping[str, Any]]]:
-        """What `fit` found, such as coefficients: tables of records, by title. `classes` names the labels."""
+        """Tables of records, by title, of what `state` holds, such as coefficients.
+
+        `classes` names the labels.
+        """
         return {}
 
     @property

@@ -54,27 +54,39 @@ class Metric:
     """False for a metric that only gives `row_coordinates`, and leaves each feature its own metric."""
 
     def defines(self, method: str) -> bool:
-        """Whether this metric has its own version of one of the methods below."""
+        """Whether this metric has its own version of the optional `method` of this name."""
         return getattr(type(self), method) is not getattr(Metric, method)
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
-        """Learn from the stored rows. `features` are those that this metric is to measure."""
+        """Learn from the stored `rows` and their `classes`, and give the state that was learned.
+
+        `features` are those that this metric is to measure.
+        """
         return None
 
     def costs(self, state: State, feature: str, problem: Sequence[str], stored: Sequence[str]) -> Floats:
-        """Problem values × stored values: costs that are finite and not negative."""
+        """A table of `problem` values × `stored` values of `feature`: costs, finite and not negative.
+
+        `state` is what `fit` gave.
+        """
         raise NotImplementedError("a metric defines `costs` or `coordinates`")
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates | None:
-        """The places of `values`, which `fit` may not have seen; or None, to be asked for `costs`."""
+        """The places of the `values` of `feature`; or None, to be asked for `costs`.
+
+        `state` is what `fit` gave, which may not have seen these values.
+        """
         return None
 
     def between(self, problem: Floats, stored: Floats) -> Floats | None:
-        """Problem points × stored points: another gap than Σ |a - b|. Equal points must have none."""
+        """A table of `problem` points × `stored` points, for another gap than Σ |a - b|.
+
+        Equal points must have no gap.
+        """
         return None
 
     def row_coordinates(self, state: State, rows: Batch, stored: bool) -> Floats | None:
-        """Rows × dimensions: finite coordinates of whole rows, such as a model's log-odds.
+        """Rows × dimensions: finite coordinates of whole `rows`, such as the log-odds of a model in `state`.
 
         Σ |a - b| over them, times the problem row's greatest weight, adds to the distance. `stored` says
         that `rows` are just those that `fit` saw, whose coordinates may be taken out of fold.
@@ -84,27 +96,34 @@ class Metric:
     def points(self, state: State, features: Sequence[str], values: Symbols, left_out: bool) -> Points | None:
         """`values` (rows × `features`) as vectors, to be measured together; or None, whatever the values.
 
-        With `left_out` they are stored rows, each to be placed as if `fit` had not seen it.
+        `state` is what `fit` gave. With `left_out` they are stored rows, each to be placed as if `fit` had
+        not seen it.
         """
         return None
 
     def search(self, state: State, store: "RowStore", query: "Query") -> "Found":
-        """Find the neighbours, for a metric whose distance is no sum over features, such as `dot`."""
+        """The neighbours of `query` in `store`, for a distance that is no sum over features, such as `dot`.
+
+        `state` is what `fit` gave.
+        """
         return store.search(query)
 
     def contenders(self, state: State, rows: Batch) -> Bools | None:
-        """Among candidate rows, those that may win. The others get no votes, and so need no search."""
+        """Which candidate `rows` may win, by `state`. The others get no votes, and so need no search."""
         return None
 
     def contributions(self, state: State, rows: Batch) -> list[Contributions] | None:
-        """For `explain`: what each feature of each problem row adds to a linear model's scores."""
+        """What each feature of the problem `rows` adds to the scores of a linear model in `state`.
+
+        `explain` shows these.
+        """
         return None
 
     def left_out(self, state: State, feature: str, values: Sequence[str], labels: Ints) -> Coordinates | None:
-        """The place that each value would have, had `fit` not seen one row with that value and label.
+        """Where each of the `values` of `feature` would lie, had `state` been fitted without one such row.
 
-        Define it only if no other value would move. Without it, leave-one-out fits a metric that
-        learns once for every case.
+        `labels` has that row's label, for each value. Define this only if no other value would move. Without
+        it, leave-one-out fits a metric that learns once for every case.
         """
         return None
 

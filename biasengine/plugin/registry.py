@@ -72,7 +72,7 @@ class Registry:
         return [str(plugin.file) for plugin in self.plugins if plugin.file]
 
     def register(self, module: object, package: str, version: str = "") -> Plugin:
-        """Add a module, or any object, that implements hooks."""
+        """Add a `module`, or any object, that implements hooks, under this `package` name and `version`."""
         for plugin in self.plugins:
             if plugin.module is module:
                 return plugin

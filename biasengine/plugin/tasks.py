@@ -61,17 +61,20 @@ class Task(abc.ABC):
 
     @abc.abstractmethod
     def extract(self, part: Any, solved: bool) -> CaseBase:
-        """The cases in one part of a file. If `solved`, just those that can be scored, with their classes."""
+        """The cases in one `part` of a file. If `solved`, those that can be scored, with their classes."""
 
     @abc.abstractmethod
     def write(self, part: Any, model: Predictor, proba: bool) -> str:
-        """One part of a file as text, with the model's answers in it."""
+        """One `part` of a file as text, with the answers of `model` in it; with `proba`, their shares too."""
 
     def check(self, training: CaseBase) -> None:  # noqa: B027 (it is optional)
         """Raise `InputError` if the cases of all the training files together cannot teach this task."""
 
     def learn(self, parts: Iterable[Any], state: State) -> State:
-        """What `write` needs of the training files besides their cases. `state` is that of earlier files."""
+        """What `write` needs of the training files' `parts`, besides their cases.
+
+        `state` is what this gave for earlier files.
+        """
         return state
 
     def solve(self, cases: CaseBase, classify: Callable[[Batch], Answers]) -> Answers:
@@ -106,7 +109,7 @@ class Task(abc.ABC):
         return Symbols.of([name or NONE for name in nearest])
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
-        """The answers of other yardsticks than the default rule, by name. `problems` are unsolved."""
+        """The answers to the unsolved `problems` of further baselines, learned from `training`, by name."""
         return {}
 
     def scores(
@@ -131,11 +134,17 @@ class Task(abc.ABC):
     def error_rates(
         self, training: CaseBase, cases: CaseBase, predictions: Symbols
     ) -> Mapping[str, tuple[Floats, Floats]]:
-        """Rates of telling kinds of error, as `scores` gives them. `eval` shows them with learning curves."""
+        """Rates of kinds of error among the `predictions` for `cases`, in the form that `scores` has.
+
+        `training` are the cases that were learned. `eval` shows the rates with learning curves.
+        """
         return {}
 
     def correct(self, label: Label, prediction: str, refers: bool) -> bool:
-        """Whether `prediction` is right for a case with this class."""
+        """Whether `prediction` is right for a case with the class `label`.
+
+        `refers` says that the class names constituents.
+        """
         if refers:
             return any(set(parts(option)) == set(parts(prediction)) for option in label)
         return prediction in label

@@ -143,7 +143,7 @@ class VoteRule:
         raise NotImplementedError("a vote rule defines `vote`")
 
     def decide(self, search: Searcher) -> Votes:
-        """Find the neighbours and count their votes."""
+        """Have `search` find the neighbours, and give their `Votes`."""
         neighbours = search.neighbours()
         votes = np.asarray(self.vote(neighbours), np.float64)
         if votes.shape not in ((), neighbours.row.shape) or not ((votes >= 0) & (votes < np.inf)).all():
@@ -156,9 +156,12 @@ class VoteRule:
         return given
 
     def class_order(self, classes: Classes) -> Ints | None:
-        """Each label's number as the metrics are to see it; None for the sorted order."""
+        """The number of each label of `classes` as the metrics are to see it; None for the sorted order."""
         return None
 
     def feature_order(self, training: Training, columns: Ints, metrics: Sequence[Metric | None]) -> Ints:
-        """The order in which the costs of `columns` are added. `metrics` has each column's metric."""
+        """The order in which the costs of the `columns` of `training` are added.
+
+        `metrics` has each column's metric.
+        """
         return columns

@@ -19,7 +19,7 @@ from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
 from biasengine.testing import case_checks
 from biasengine.testing.case_checks import DETERMINISTIC, ORDERLESS
-from biasengine.testing.samples import sample_call, sample_clause, sample_row, unsolved
+from biasengine.testing.samples import sample_call, sample_clause, sample_row, sample_word, unsolved
 from biasengine.testing.trial import Trial, snapshot
 
 RUNS = "returns what its phase expects"
@@ -65,8 +65,9 @@ def check_bias(
 ) -> list[str]:
     """Hold a bias to its phase's rules, and give the rules that it passed; or raise `BiasCheckError`.
 
-    `bias` is a name, a call such as `"memory(3)"`, or the function or class itself, whose `phase` is
-    told from its signature unless given. It is tried on generated clauses and tables, or on `cases`.
+    `bias` is a name in `registry`, a call such as `"memory(3)"`, or the function or class itself, whose
+    `phase` is told from its signature unless given. It is tried on `cases`, or else on clauses and tables,
+    or words, that are generated from `seed`.
     """
     if not isinstance(bias, str):
         registry, bias = _offered(bias, phase, registry)
@@ -127,11 +128,13 @@ def _phase_by_signature(bias: Any) -> str:
 
 
 def _samples(offer: Offer, rng: random.Random) -> list[list[Case]]:
+    count = range(_TRAINING_CASES + 20)
+    if "words" in offer.needs:
+        return [[sample_word(rng) for _ in count] for _ in range(_ROUNDS)]
     attributes = [
         *_ATTRIBUTES,
         *(n for n in offer.needs if n not in ("constituents", "positions", "candidates")),
     ]
-    count = range(_TRAINING_CASES + 20)
     clauses = [[sample_clause(rng, attributes) for _ in count] for _ in range(_ROUNDS)]
     return [*clauses, [sample_row(rng) for _ in count]]
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from biasengine.cases.case import NONE, Case, Constituent, type_of
+from biasengine.cases.case import NONE, SEGMENT, Case, Constituent, type_of
 from biasengine.language.print import show_value
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED, Parameter
@@ -15,7 +15,10 @@ _CLASSES = ("human", "name", "entity")
 
 
 def sample_clause(rng: random.Random, attributes: Sequence[str] = ()) -> Case:
-    """A solved case with the paper's kind of constituents; with `attributes`, in their long form."""
+    """A solved case with the paper's kind of constituents, drawn by `rng`.
+
+    With `attributes`, they are in their long form.
+    """
     names = []
     for head in ("s", "v", "do"):
         if rng.random() < 0.8:
@@ -35,10 +38,24 @@ def sample_clause(rng: random.Random, attributes: Sequence[str] = ()) -> Case:
 
 
 def sample_row(rng: random.Random) -> Case:
-    """A solved table row, with positions and now and then an empty cell."""
+    """A solved table row drawn by `rng`, with positions and now and then an empty cell."""
     values = {name: rng.choice(("a", "b", "c", "1", "2.5", None)) for name in COLUMNS}
     return Case(
         features={**values, "prev1": values["prev1"] or "a"}, positions=COLUMNS, class_=rng.choice("xyz")
+    )
+
+
+def sample_word(rng: random.Random) -> Case:
+    """A made-up word drawn by `rng`, with a tag and a form whose ending depends on its last vowel."""
+    lemma = "".join(
+        rng.choice(("k", "t", "l", "st", "m")) + rng.choice("aeiou") for _ in range(rng.randint(1, 3))
+    )
+    tag, vowel = rng.choice(("PL", "PST")), "e" if lemma[-1] in "ei" else "a"
+    lemma += rng.choice(("", "n", "s"))
+    return Case(
+        constituents={f"c{n}": {"value": letter, "type": SEGMENT} for n, letter in enumerate(lemma, 1)},
+        features={tag: tag},
+        class_=lemma + vowel + ("r" if tag == "PL" else "d"),
     )
 
 

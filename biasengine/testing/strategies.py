@@ -35,14 +35,14 @@ def table_cases() -> st.SearchStrategy[Case]:
 def case_bases(
     cases: st.SearchStrategy[Case] | None = None, *, min_size: int = 1, max_size: int = 30
 ) -> st.SearchStrategy[list[Case]]:
-    """Lists of cases of one kind; by default, with constituents."""
+    """Lists of `min_size` to `max_size` `cases` of one kind; by default, with constituents."""
     return st.lists(clause_cases() if cases is None else cases, min_size=min_size, max_size=max_size)
 
 
 def plans(
     biases: Sequence[str] = PAPER_BIASES, *, registry: Registry | None = None, max_stages: int = 5
 ) -> st.SearchStrategy[str]:
-    """Expressions over the named biases, in any order, with the weight biases scaled."""
+    """Expressions of up to `max_stages` of these `biases` of `registry`, in any order, some scaled."""
     offers = [(registry or Registry.installed()).find(name, *BIAS_KINDS) for name in biases]
 
     def stage(rng: random.Random) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
+from biasengine.data.reading import Reader
 from biasengine.model.state import Packer, Unpacker
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller
@@ -27,7 +28,10 @@ def snapshot(cases: Batch) -> object:
 class Trial:
     def __init__(self, plan: Plan, training: Sequence[Case], seed: int) -> None:
         self.plan, self.seed = plan, seed
-        self.training_set = TrainingSet(CaseBase.of(training), seed)
+        cases = CaseBase.of(training)
+        # Words are stored with their edits for classes, which their task works out.
+        task = Reader(plan.registry, {"task": "inflect"}).task if cases.batch.of_words else None
+        self.training_set = TrainingSet(cases, seed, task)
         self.input = self.training_set.stored(plan, 0).rows
         self.input_before = snapshot(self.input)
         self.stored = self.training_set.stored(plan)

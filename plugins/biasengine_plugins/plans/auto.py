@@ -13,6 +13,7 @@ from biasengine_plugins.plans._terms import Term, discriminant_term, feature_ter
 from biasengine_plugins.plans._voting import choose_vote
 
 _LEAST_WEIGHT = 0.001
+_FEWEST_TO_JUDGE_BY = 10
 # Another plugin's offer wins these plain names.
 _QUALIFIED = {name: f"biasengine.{name}" for name in ("percentile", "discriminant")}
 
@@ -22,12 +23,15 @@ def auto(cases: CaseBase) -> str:
 
     Numbers get `numeric`, or `percentile` where they are skewed, and features with many words `mvdm`. It
     learns a weight for each feature and for `discriminant`, chooses `k` and the vote, and calibrates the
-    probabilities. Under `--group` it adds `balance_groups`. It looks at no more than 4,000 cases.
+    probabilities. Under `--group` it adds `balance_groups`. It looks at no more than 4,000 cases. Fewer
+    than ten are too few to judge by, so then it chooses only the metrics.
     """
     sample = Sample.of(cases)
     terms = feature_terms(sample)
     if not terms or len(sample.classes.labels) < 2 or not np.ptp(sample.units):
         return "base"
+    if len(cases) < _FEWEST_TO_JUDGE_BY:
+        return f"uniform -> knn(metric=[{', '.join(_metrics(terms)) or 'overlap'}])"
     linear = discriminant_term(sample)
     weights = learn_weights(sample, [*terms, linear[0]] if linear else terms)
     k, decay = choose_vote(sample, [*terms, linear[0]] if linear else terms, weights)
