@@ -25,8 +25,11 @@ check: .venv/dev
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports --no-cache
 
-docs: .venv/core
+# Writes the generated pages again, and builds the site into site/.
+docs: .venv/dev
 	$(BIN)/biasengine plugins --markdown > docs/biases.md
+	$(BIN)/python tools/api_reference.py > docs/api-reference.md
+	$(BIN)/mkdocs build --strict --quiet
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -4,6 +4,9 @@ A `console` fence is run, and what it shows must occur in the output, in order; 
 A `python` fence is run as a script. A fence with `title=NAME` is written to that file. No other is run.
 """
 
+import doctest
+import importlib
+import json
 import os
 import re
 import shutil
@@ -12,6 +15,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from tools import api_reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -77,6 +82,39 @@ def test_the_reference_is_what_the_registry_says(cli):
     assert (ROOT / "docs" / "biases.md").read_text("utf-8") == cli("plugins", "--markdown").out, (
         "run `make docs`"
     )
+
+
+def test_the_api_reference_is_what_the_docstrings_say():
+    assert (ROOT / "docs" / "api-reference.md").read_text("utf-8") == api_reference.page(), "run `make docs`"
+
+
+def modules_with_examples():
+    for top, package in (ROOT, "biasengine"), (ROOT / "plugins", "biasengine_plugins"):
+        for file in sorted((top / package).rglob("*.py")):
+            if ">>> " in file.read_text("utf-8"):
+                yield ".".join(file.relative_to(top).with_suffix("").parts)
+
+
+@pytest.mark.parametrize("module", list(modules_with_examples()))
+def test_the_examples_in_docstrings_run(module, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    result = doctest.testmod(importlib.import_module(module), optionflags=doctest.ELLIPSIS)
+    assert result.attempted and not result.failed
+
+
+def test_the_site_builds_and_its_search_knows_every_page(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "mkdocs", "build", "--strict", "-d", tmp_path], cwd=ROOT, check=True
+    )
+    index = json.loads((tmp_path / "search" / "search_index.json").read_text("utf-8"))
+    found = {entry["location"].partition(".")[0] for entry in index["docs"]}
+    assert found == {"index", *(page.stem for page in PAGES[1:])}
+
+
+def test_the_manual_is_short():
+    written = [page for page in PAGES if page.name not in ("biases.md", "api-reference.md")]
+    assert sum(len(page.read_text("utf-8").split()) for page in written) < 25_000
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

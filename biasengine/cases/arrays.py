@@ -6,9 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 Bools: TypeAlias = NDArray[np.bool_]
+"""An array of truth values."""
 Floats: TypeAlias = NDArray[np.float64]
+"""An array of floating-point numbers."""
 Hashes: TypeAlias = NDArray[np.uint64]
+"""An array of 64-bit hashes."""
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
+"""An array of whole numbers."""
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
 

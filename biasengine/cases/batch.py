@@ -26,7 +26,7 @@ _ARRAYS = ("codes", "distance", "slots")
 _SEGMENT_NAME = re.compile("c[0-9]+")
 
 
-class RowKind(enum.Enum):
+class RowKind(enum.StrEnum):
     """What the rows of a batch stand for, which settles what a vote for a stored class means."""
 
     PLAIN = "plain"

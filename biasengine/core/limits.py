@@ -9,6 +9,7 @@ PLANS_IN_A_SPACE = 100_000
 FEATURES = 20_000
 CELLS = 500_000_000
 LINE_LENGTH = 1_000_000
+"""The most characters that a line of a text file may have."""
 UNPACKED_SIZE = 1 << 30
 REQUEST_SIZE = 10_000_000
 CASES_IN_A_REQUEST = 10_000

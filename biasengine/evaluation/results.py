@@ -163,8 +163,9 @@ class Evaluation(Displayed):
 
         Returns
         -------
-        A row for each plan, whose `p` has Holm's correction; then one for each baseline rule. A row has a
-        `name`, `value`, `interval`, `difference`, `difference_interval`, `p` and `p_uncorrected`.
+        list
+            A row for each plan, whose `p` has Holm's correction; then one for each baseline rule. A row has
+            a `name`, `value`, `interval`, `difference`, `difference_interval`, `p` and `p_uncorrected`.
         """
         known = {each.name: each for each in (ACCURACY, *self.scores)}
         if (name := score.replace("_", "-")) not in known:

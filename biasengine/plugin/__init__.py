@@ -1,4 +1,4 @@
-"""What a plugin needs. The built-in ones use only this, `biasengine` and `biasengine.retrieval`."""
+"""What a plugin needs. The built-in ones use only this, `biasengine`, and its `retrieval` and `store`."""
 
 from typing import TYPE_CHECKING
 

@@ -37,7 +37,9 @@ Feature: TypeAlias = Annotated[str, FeatureName]
 """A parameter that is a feature's name or a glob. It is completed at the prompt and checked for typos."""
 
 Weight: TypeAlias = Annotated[float, Between(0)]
+"""The type of a parameter that takes a number from 0 up."""
 Count: TypeAlias = Annotated[int, Between(1)]
+"""The type of a parameter that takes a whole number from 1 up."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ HOOK_VERSION = 2
 """Hooks only gain. A plugin module may set `biasengine_hook_version` to the least that it needs."""
 
 hookimpl = pluggy.HookimplMarker("biasengine")
+"""The decorator that marks a plugin's function as a hook."""
 _hookspec = pluggy.HookspecMarker("biasengine")
 
 

@@ -12,6 +12,7 @@ from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes, Label
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.biases import Contributions, State
+from biasengine.plugin.hooks import name_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +144,9 @@ class Learner(abc.ABC):
     """Whether the engine adapts a class that names constituents to the problem case before it votes."""
     uses_case_weights: bool = False
     """Whether `fit` reads `Classes.weights`. If not, a case of weight n reaches it as n copies."""
+
+    def __str__(self) -> str:
+        return name_of(type(self))
 
     @abc.abstractmethod
     def fit(self, training: Training) -> State:

@@ -1,0 +1,18 @@
+"""A hook for MkDocs, which makes the README the site's first page."""
+
+from pathlib import Path
+
+from mkdocs.structure.files import File
+
+README = Path(__file__).parent.parent / "README.md"
+
+
+def on_files(files, config):
+    files.append(
+        File.generated(config, "index.md", content=README.read_text("utf-8").replace("](docs/", "]("))
+    )
+    return files
+
+
+def on_page_markdown(markdown, **_):
+    return markdown.replace("](../README.md", "](index.md")
