@@ -36,10 +36,9 @@ def members(cls):
 
 
 def flags(name, command, context):
-    yield (
-        f"command {name}",
-        [flag for p in command.get_params(context) if isinstance(p, click.Option) for flag in p.opts],
-    )
+    own = [flag for p in command.get_params(context) if isinstance(p, click.Option) for flag in p.opts]
+    # click remembers the help flags of a command's first run, and `timbl` reads its `-h` itself.
+    yield f"command {name}", list(dict.fromkeys([*own, *context.help_option_names]))
     for inner, subcommand in getattr(command, "commands", {}).items():
         yield from flags(f"{name} {inner}", subcommand, context)
 

@@ -27,7 +27,7 @@ def widened(numbers: NDArray[Any]) -> Floats:
     A float32 that stands for a decimal of up to six digits becomes that decimal, so that 0.1 is 0.1.
     """
     if numbers.dtype != np.float32:
-        return np.add(numbers, 0.0, dtype=np.float64, order="C")
+        return np.asarray(np.add(numbers, 0.0, dtype=np.float64, order="C"))
     flat, wide = numbers.ravel(), np.empty(numbers.size)
     for start in range(0, len(flat), _CELLS_AT_ONCE):
         some = flat[start : start + _CELLS_AT_ONCE] + np.float32(0)

@@ -63,7 +63,7 @@ class Neighbourhood:
         if not np.ndim(votes) and len(self.total) * size <= 4096 + 16 * len(self.row):
             totals = np.bincount(self.row * size + self.label, self.weight)
             (cells,) = totals.nonzero()
-            return cells // size, cells % size, totals[cells] * np.asarray(votes, np.float64)
+            return cells // size, cells % size, np.multiply(totals[cells], votes, dtype=np.float64)
         keys = self.row.astype(np.int64) << 32 | self.label
         order = keys.argsort(kind="stable")
         keys, each = keys[order], np.broadcast_to(votes, len(keys))[order]

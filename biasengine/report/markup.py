@@ -41,7 +41,8 @@ def _marked(
         before, after = brackets(mention.chain)
         opening[mention.phrase.start] = before + opening[mention.phrase.start]
         closing[mention.phrase.end] += after
-    pieces, done = [], linked.start
+    pieces: list[str] = []
+    done = linked.start
     for word in linked.sentence.words:
         gap = linked.sentence.text[done - linked.start : word.start - linked.start]
         pieces += between(gap), opening.pop(word.start, ""), word_as(word), closing.pop(word.end, "")

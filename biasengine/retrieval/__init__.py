@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from biasengine.retrieval.build import Spread, build
 from biasengine.retrieval.dense import DenseIndex
 from biasengine.retrieval.index import Index
-from biasengine.retrieval.reference import scan
+from biasengine.retrieval.reference import kth_distance, scan
 from biasengine.retrieval.search import TIE, Found, Line, Search, Table
 from biasengine.retrieval.start_up import compiling_pays, gaps, worth_indexing
 from biasengine.retrieval.vectors import Vectors
@@ -25,6 +25,7 @@ __all__ = [
     "compiled",
     "compiling_pays",
     "gaps",
+    "kth_distance",
     "scan",
     "worth_indexing",
 ]

@@ -91,7 +91,10 @@ def entries(columns: Ints, labels: Ints, search: Search, row: Ints, stored: Ints
 
 
 def kth_distance(distances: Floats, search: Search) -> Floats:
-    """For each problem row, the distance of its k-th stored row or ring; infinite if it has fewer."""
+    """For each problem row, the distance of its k-th stored row or ring; infinite if it has fewer.
+
+    `distances` is problem rows × stored rows, and `search` says what k is and whether it counts rings.
+    """
     if search.k > distances.shape[1]:
         return np.full(len(distances), np.inf)
     if search.k > 1 and not search.rings:

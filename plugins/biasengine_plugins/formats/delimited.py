@@ -105,7 +105,7 @@ class Tsv(Csv):
     """Values separated by tabs, under a header. A lone quotation mark is a word."""
 
     name = "tsv"
-    suffixes = (".tsv",)
+    suffixes: ClassVar[tuple[str, ...]] = (".tsv",)
     usual = "\t"
     ragged_hint = (
         "Give every line one value for each column. A value cannot hold a line break here; in CSV it can.\n"

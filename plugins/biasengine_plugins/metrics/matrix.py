@@ -22,7 +22,7 @@ from biasengine.plugin import (
     Vocabulary,
     hookimpl,
 )
-from biasengine.store import points
+from biasengine.store import pair_costs
 from biasengine_plugins.timbl.spelling import unescaped
 
 _PAIR = re.compile(rb"\[(\S+),\s+(\S+)\]\s+((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)")
@@ -87,24 +87,6 @@ def frequencies(column: Symbols, classes: Classes) -> tuple[list[str], Floats]:
     """The different values of a stored feature, and how often each occurs."""
     values, places = column.distinct()
     return values, np.bincount(places, classes.weights_or_ones()).astype(float)
-
-
-def pair_costs(
-    metric: Metric, state: State, feature: str, problem: Sequence[str], stored: Sequence[str]
-) -> Floats:
-    """Problem values × stored values: their costs under a fitted metric, whichever way it defines them."""
-    ours, theirs = (metric.coordinates(state, feature, values) for values in (problem, stored))
-    if not problem or not stored:
-        return np.zeros((len(problem), len(stored)))
-    if ours is None or theirs is None:
-        costs = np.array(metric.costs(state, feature, problem, stored), np.float64)
-    else:
-        a, b = points.as_points(ours.points), points.as_points(theirs.points)
-        own = metric.between(points.without_nan(a), points.without_nan(b))
-        costs = (points.gaps(a, b) if own is None else own) / ours.span + ours.offset
-        costs[points.nowhere(a)] = costs[:, points.nowhere(b)] = 1
-    costs[np.array(problem, object)[:, None] == np.array(stored, object)] = 0
-    return costs
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:

@@ -6,8 +6,7 @@ import numpy as np
 
 from biasengine import ExpressionError
 from biasengine.plugin import Floats, Ints, State, Symbols, hookimpl, unbroadcast
-from biasengine.retrieval import Found
-from biasengine.retrieval.reference import kth_distance
+from biasengine.retrieval import Found, kth_distance
 from biasengine.store import Query, RowStore
 from biasengine_plugins.maths.further import as_asked, first_k
 from biasengine_plugins.metrics.exemplar import strengths

@@ -30,7 +30,7 @@ def auto(cases: CaseBase) -> str:
     terms = feature_terms(sample)
     if not terms or len(sample.classes.labels) < 2 or not np.ptp(sample.units):
         return "base"
-    if len(cases) < _FEWEST_TO_JUDGE_BY:
+    if len(sample) < _FEWEST_TO_JUDGE_BY:
         return f"uniform -> knn(metric=[{', '.join(_metrics(terms)) or 'overlap'}])"
     linear = discriminant_term(sample)
     weights = learn_weights(sample, [*terms, linear[0]] if linear else terms)

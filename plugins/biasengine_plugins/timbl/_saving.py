@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from biasengine.plugin import Floats, InputError, Ints, Metric, write_whole
+from biasengine.store import pair_costs
 from biasengine_plugins.maths.association import Counts, first_seen
 from biasengine_plugins.metrics.dice import Dice
 from biasengine_plugins.metrics.jeffrey import Jeffrey
 from biasengine_plugins.metrics.jensen_shannon import JensenShannon
 from biasengine_plugins.metrics.levenshtein import Levenshtein
-from biasengine_plugins.metrics.matrix import least_frequency, pair_costs
+from biasengine_plugins.metrics.matrix import least_frequency
 from biasengine_plugins.metrics.mvdm import Mvdm
 from biasengine_plugins.timbl._base_writer import base_lines, xml_lines
 from biasengine_plugins.timbl._expression import BY_CLASS, TABULATED

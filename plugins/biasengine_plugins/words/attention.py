@@ -55,7 +55,7 @@ def left_out(stored: StoredWords, weights: Floats) -> Iterator[tuple[int, Mismat
         distances = mismatches.distances(weights)
         distances[:, word] = np.inf
         if word % _WITHOUT_ITS_TAGS == _WITHOUT_ITS_TAGS - 1 and len(mismatches.tags) > 1:
-            distances[:, ~mismatches.tags.any(axis=1)[mismatches.tag_set]] = np.inf
+            distances[:, (mismatches.tags.sum(axis=1) == 0)[mismatches.tag_set]] = np.inf
         yield word, mismatches, distances
 
 

@@ -38,7 +38,9 @@ class Pieces:
             ]
             if len(near) >= k or looked_at >= len(distances):
                 near = near[distances[near].argsort(kind="stable")]
-                return near[distances[near] <= distances[near[k - 1]]] if len(near) > k else near
+                if len(near) > k:
+                    near = near[distances[near] <= distances[near[k - 1]]]
+                return np.asarray(near)
             looked_at *= 4
 
 

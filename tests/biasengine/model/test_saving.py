@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from biasengine import Model, ModelError
+from biasengine import Model, ModelError, annotate
 from biasengine.model.saving import FORMAT
 from biasengine.testing import sample_clause, sample_row
 
@@ -90,3 +90,11 @@ def test_a_released_model_opens_whole(path):
 
 def test_each_format_has_its_fixtures():
     assert {path.parent.name for path in RELEASED} == {f"models-{n}" for n in range(1, FORMAT + 1)}
+
+
+def test_a_released_pipeline_opens_whole():
+    model = Model.load(Path(__file__).parents[2] / "fixtures" / "models-2" / "pipeline" / "text.model")
+    found = annotate("Maria bought the letter that Omar wrote. She opened it in the garden.", model=model)
+    assert str(found).strip() == (
+        "[Maria]#2 bought [the letter]#1 [that]#1 Omar wrote. [She]#2 opened [it]#1 in(→opened) the garden."
+    )
