@@ -15,7 +15,7 @@ from biasengine.evaluation.groups import Groups, with_groups
 from biasengine.evaluation.ladder import Significance, checked_significance
 from biasengine.evaluation.results import Evaluation, repeated, split_label
 from biasengine.model.model import all_cores
-from biasengine.plan.compile import compile_plan
+from biasengine.plan.compile import compile_plan, named_by
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
 
@@ -158,7 +158,8 @@ def evaluate(
     training, scored = with_groups(training, scored, groups)
     task = Reader(registry, {}, training.provenance.options).task
     plans = labelled_plans(
-        expressions or [task.recommended_for(training)], lambda text: compile_plan(text, registry)
+        expressions or [task.recommended_for(training)],
+        lambda text: compile_plan(text, registry, named_by(task)),
     )
     experiment = Experiment(
         training,

@@ -23,6 +23,7 @@ from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.model.fitted import Fitted
 from biasengine.model.model import all_cores
+from biasengine.plan.compile import named_by
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet
@@ -148,9 +149,9 @@ def search_ratings(
     if space is None:
         hint = "Give one, such as: r2l | decay({0.1..3.0}) -> gcm(sensitivity={1.0..30.0})"
         raise InputError("a search by ratings needs a space", hint)
-    tree = parse(space) if isinstance(space, str) else space
-    read = items_of(items, cases, registry, by)
     task = Reader(registry, {}, cases.provenance.options, cases.provenance.task_state).task
+    tree = parse(space, named_by(task)) if isinstance(space, str) else space
+    read = items_of(items, cases, registry, by)
     training = TrainingSet(cases, seed, task)
     (problems, places), remembered = _distinct_problems(read.cases, task), dict[Plan, Floats]()
 

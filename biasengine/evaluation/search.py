@@ -28,7 +28,7 @@ from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.language.spaces import intervals, refuse_outsize
 from biasengine.model.model import all_cores
-from biasengine.plan.compile import compile_plan
+from biasengine.plan.compile import compile_plan, named_by
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
@@ -95,15 +95,15 @@ def search(
     """
     began, registry = time.monotonic(), registry or Registry.installed()
     cases = with_groups(as_cases(cases, registry=registry), None, groups)[0]
-    space = parse(space) if isinstance(space, str) else space
+    reader = Reader(registry, {}, cases.provenance.options)
+    space = parse(space, named_by(reader.task)) if isinstance(space, str) else space
     strategy = strategy or (
         "greedy" if space is None or start is not None or intervals(space) else "exhaustive"
     )
     if strategy not in STRATEGIES:
         raise InputError(f"there is no strategy `{strategy}`", choices(strategy, STRATEGIES, "strategies"))
     limit, jobs, significance = Budget.of(budget), jobs or all_cores(), checked_significance(significance)
-    reader = Reader(registry, {}, cases.provenance.options)
-    suggested = None if start is None else compile_plan(start, registry)
+    suggested = None if start is None else compile_plan(start, registry, named_by(reader.task))
     lenient = space is None
     if space is None:
         suggested = suggested or compile_plan(reader.task.recommended_for(cases), registry)

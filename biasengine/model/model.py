@@ -21,7 +21,6 @@ from biasengine.core.errors import InputError, ModelError
 from biasengine.core.progress import working
 from biasengine.data.frames import Cases, DataFrame, is_frame
 from biasengine.data.reading import Reader, as_cases
-from biasengine.language.parse import parse
 from biasengine.model import container, saving
 from biasengine.model.changes import changes_in
 from biasengine.model.consult import consult, nearest
@@ -31,7 +30,7 @@ from biasengine.model.fitted import Fitted
 from biasengine.model.intake import Intake, check_features
 from biasengine.model.locking import locked
 from biasengine.model.vote import tally
-from biasengine.plan.compile import compile_plan
+from biasengine.plan.compile import compile_plan, named_by
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plan.training import TrainingSet, answerable, storable
@@ -107,9 +106,7 @@ class Model(Displayed):
     def _adopt(self, provenance: Provenance) -> None:
         self._reader = Reader(self._registry, self._given, provenance.options)
         task = self._reader.task
-        self._plan = self._chosen or compile_plan(
-            self._written, self._registry, {RECOMMENDED: parse(task.recommended)}
-        )
+        self._plan = self._chosen or compile_plan(self._written, self._registry, named_by(task))
         self._provenance = Provenance(
             {**provenance.options, **self._reader.recorded()}, provenance.task_state
         )

@@ -11,15 +11,21 @@ from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.plan.binding import bind_call
-from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, Plan, Stage, Term
+from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, RECOMMENDED, Plan, Stage, Term
 from biasengine.plugin.hooks import BIAS_KINDS, LEARNER_KINDS, PHASES, STAGE_KINDS
 from biasengine.plugin.registry import Registry
+from biasengine.plugin.tasks import Task
 
 _WHERE_IT_GOES = {
     "learner": "Name it last, after an arrow: `… -> {}`.",
     "vote": "Name it last, after an arrow: `… -> {}`.",
     "metric": "Give it to the learner: `… -> knn(metric={})`.",
 }
+
+
+def named_by(task: Task) -> dict[str, Node]:
+    """The name that a task gives to a plan, `recommended`, with that plan."""
+    return {RECOMMENDED: parse(task.recommended)}
 
 
 def compile_plan(

@@ -18,6 +18,11 @@ class Columns:
     def __init__(self, width: int, features: int) -> None:
         self.width, self.size = width, features
 
+    @property
+    def ignored(self) -> bytes:
+        """What stands for the value of an ignored feature."""
+        return b"-*-"
+
     def fields(self, line: bytes) -> list[bytes]:
         """The features and then the class; none if the line is not of this format."""
         return line.split()
@@ -52,6 +57,10 @@ class Tabbed(Columns):
 
 class Compact(Columns):
     separator, escapes = b"", False
+
+    @property
+    def ignored(self) -> bytes:
+        return b"*" * self.width
 
     def fields(self, line: bytes) -> list[bytes]:
         line = line.rstrip()

@@ -179,4 +179,5 @@ class Writer:
         if shortcut and all(codes[column] == case[column] for column in self.trained.order):
             return echo  # TiMBL shows the test line, class and all, for a match that it did not search for
         pairs = zip(self.trained.letters, self._spell(np.array(codes)), strict=True)
-        return self._reader.format.features([b"-*-" if letter == "I" else value for letter, value in pairs])
+        layout = self._reader.format
+        return layout.features([layout.ignored if letter == "I" else value for letter, value in pairs])

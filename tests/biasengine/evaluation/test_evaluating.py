@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from biasengine import CaseBase, InputError, Model, Registry, evaluate
+from biasengine import CaseBase, InputError, Model, Registry, evaluate, read_cases, search
 from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import Experiment
 from biasengine.plan.compile import compile_plan
@@ -135,3 +135,12 @@ def test_neighbours_without_ids_go_by_their_rows_in_the_file():
 def test_an_empty_test_set_is_refused():
     with pytest.raises(InputError, match="no test case"):
         evaluate(ROWS, test=[])
+
+
+def test_the_python_api_knows_the_tasks_recommended_plan(tmp_path):
+    verbs = "walk talk jump kick play look call wash".split()  # noqa: SIM905
+    (tmp_path / "verbs.tsv").write_text("lemma\tform\n" + "".join(f"{verb}\t{verb}ed\n" for verb in verbs))
+    cases = read_cases(tmp_path / "verbs.tsv", task="inflect")
+    named, by_default = evaluate(cases, "recommended", folds=2), evaluate(cases, folds=2)
+    assert named.results[0].plan.key == by_default.results[0].plan.key
+    assert "piecewise" in search(cases, "recommended", folds=2, nested=False).best
