@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import BIASENGINE, Run, median_run, run
+from measure import BIASENGINE, Run, median_run
 from peers import rate_of
 
 SAMPLES = {"IGTree": ("-a1", None), "TRIBL2": ("-a4", 2000), "exact": ("-a0", 500), "mvdm": ("-mM", 20)}

@@ -48,6 +48,8 @@ class Index:
         self._tables = Tables(self._blocks)
         self._lock = threading.Lock()
         self._no_tail = self._blocks.codes[:0], self._blocks.label[:0]
+        self._key_places = 1 << min(17, max(10, (2 * int(self._blocks.label.max(initial=0)) + 1).bit_length()))
+        """The size of the table that finds an earlier hit with the same label."""
         self._spare = self._scratch(_SPARE_ROWS, _SPARE_ROOM)
 
     def suits(self, search: Search) -> bool:
@@ -154,7 +156,7 @@ class Index:
             np.empty(LANES, np.float32),
             np.empty(-(-len(blocks.cells) // LANES), bool),
             np.empty(_GREATEST_K),
-            np.zeros(1024, np.int64),
+            np.zeros(self._key_places, np.int64),
             np.zeros(rows + 1, np.int64),
             np.empty(room),
             np.empty(room, np.int64),
@@ -172,7 +174,16 @@ class Index:
         parts: list[tuple[Array, ...]] = []
         work = self._spare if len(search) <= _SPARE_ROWS else self._scratch(len(rows), room)
         while True:
-            done = kernel.search(self._blocks, problems, rows, search.k, search.rings, search.by_row, work)
+            done = kernel.search(
+                self._blocks,
+                problems,
+                rows,
+                search.k,
+                float(search.radius),
+                search.rings,
+                search.by_row,
+                work,
+            )
             used, sizes = work.ends[done], work.ends[1 : done + 1] - work.ends[:done]
             parts.append((sizes, work.distance[:used], work.key[:used], work.tally[:used]))
             if done == len(rows):

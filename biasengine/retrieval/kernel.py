@@ -79,7 +79,14 @@ def _least(values: Array, start: int, end: int) -> Any:
 
 @compiled
 def search(
-    index: Blocks, problems: ProblemRows, rows: Array, k: int, rings: bool, by_row: bool, work: Scratch
+    index: Blocks,
+    problems: ProblemRows,
+    rows: Array,
+    k: int,
+    radius: float,
+    rings: bool,
+    by_row: bool,
+    work: Scratch,
 ) -> int:
     """Search for `rows` in turn. Gives how many there was room for."""
     groups, pages, bounds, near = len(work.opened), index.holds.shape[1], work.bounds, work.near
@@ -104,7 +111,8 @@ def search(
             heaviest = max(heaviest, weights[column])
         active, scale = work.active[:weighted], 1 / heaviest
         sizes, shared, slack = prepare(index, problems, row, weights, scale, work)
-        reach, limit, ranked = np.inf, np.float32(_NO_LIMIT), _zero()
+        reach, ranked = radius, _zero()
+        limit = np.float32(min(_NO_LIMIT, reach * scale * margin - shared + slack))
         for group in range(groups):
             work.opened[group] = False
         for page in range(groups, pages):

@@ -72,7 +72,7 @@ def _scan(columns: Ints, labels: Ints, search: Search) -> Found:
         leaving = np.flatnonzero(search.leave_out >= 0)
         distances[leaving, search.leave_out[leaving]] = np.inf
     reach = kth_distance(distances, search) + search.tolerance
-    row, stored = np.nonzero(distances <= np.minimum(reach, np.finfo(float).max)[:, None])
+    row, stored = np.nonzero(distances <= np.minimum(reach, min(search.radius, np.finfo(float).max))[:, None])
     return entries(columns, labels, search, row, stored, distances[row, stored])
 
 

@@ -1,5 +1,6 @@
 """What a search is asked, and what it finds."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -63,6 +64,8 @@ class Search:
     """Whether to find stored rows one by one, rather than count them by label."""
     vectors: tuple[Vectors, ...] = ()
     """More terms of the distance, added last. `scan` and `DenseIndex` take them; `Index` does not."""
+    radius: float = math.inf
+    """Stored rows beyond this distance are not found, even if that leaves fewer than `k`."""
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -140,4 +143,4 @@ class Found:
         last = (passed < search.k) & (passed + steps >= search.k)
         reach = np.full(len(search), np.inf)
         reach[found.row[last]] = found.distance[last]
-        return found.take(found.distance <= (reach + search.tolerance)[found.row])
+        return found.take(found.distance <= np.minimum(reach + search.tolerance, search.radius)[found.row])

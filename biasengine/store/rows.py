@@ -14,7 +14,7 @@ from biasengine.cases.vocabulary import Vocabulary
 from biasengine.plugin.learners import Training
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.votes import ALL, SearchSettings, VoteRule
-from biasengine.retrieval import Found
+from biasengine.retrieval import Found, Search
 from biasengine.store.metrics import FittedMetrics, fit_metrics
 from biasengine.store.segment import Query, Segment
 
@@ -213,6 +213,7 @@ class RowStore:
         search, by_row = query.search, self._by_row(query.search.by_row)
         found = self._search_segments(query.take(rows).asking(k=k, by_row=by_row))
         found = replace(found, row=rows[found.row])
+        no_more = k >= self._held or (search.radius < np.inf and _counted(found, search) < k)
         if self._kept is not None:
             place = np.minimum(self._kept.searchsorted(found.key), len(self) - 1)
             found = replace(found, key=place).take(self._kept[place] == found.key)
@@ -221,8 +222,7 @@ class RowStore:
         if self.weights is not None:
             counts = np.ceil(np.minimum(self.weights[found.key], _GREATEST_COUNT))
             found = replace(found, count=counts.astype(np.int64))
-        steps = found.ring_starts(search.tolerance) if search.rings else found.count
-        return found, (np.bincount(found.row, steps, len(search)) >= search.k) | (k >= self._held)
+        return found, (_counted(found, search) >= search.k) | no_more
 
     def _weighed(self, found: Found, by_row: bool) -> Found:
         """What `_counting` found, with weights for counts, and with labels for keys unless asked `by_row`."""
@@ -247,6 +247,12 @@ class RowStore:
         if search.by_row:
             added = replace(added, key=added.key + len(self._main))
         return Found.concatenate([found, added]).nearest(search)
+
+
+def _counted(found: Found, search: Search) -> Floats:
+    """For each problem row, how many were found of what `k` counts: stored rows, or rings."""
+    steps = found.ring_starts(search.tolerance) if search.rings else found.count
+    return np.bincount(found.row, steps, len(search)).astype(float)
 
 
 def _columns(rows: Batch, settings: SearchSettings) -> tuple[Ints, Ints]:

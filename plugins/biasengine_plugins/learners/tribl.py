@@ -120,8 +120,12 @@ class _SubtreeSearch(NeighbourSearch):
         # Matching features add nothing to a distance, so their weights can serve to put other rows last.
         weights = unbroadcast(query.search.weights).copy()
         additive = not any(choice.metric.defines("search") for choice in self.settings.metrics)
-        weights[:, self._matched] = 4 * weights.sum(axis=1, keepdims=True) * additive
+        total = float(weights.sum(axis=1).max())
+        weights[:, self._matched] = 4 * total * additive
         query = query.asking(weights=np.broadcast_to(weights, query.search.weights.shape))
+        if total and additive and not self.store.measuring:
+            # Every mismatch costs its weight, so the distance alone tells which rows are in the subtree.
+            return super().find(query.asking(radius=2 * total))
         return search_further(self.store, query, super().find, self._inside)
 
     def _inside(self, found: Found, search: Search) -> tuple[Found, Bools]:

@@ -175,3 +175,13 @@ def test_a_small_job_does_not_load_numba():
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_radius_leaves_out_just_the_rows_beyond_it(seed):
+    codes, labels, spreads, search = generated(seed, rows=700, problems=20)
+    unbounded = scan(codes, labels, search)
+    search = replace(search, radius=np.sort(unbounded.distance)[len(unbounded.row) // 2])
+    expected = unbounded.take(unbounded.distance <= search.radius)
+    assert_same(scan(codes, labels, search), expected)
+    assert_same(indexed(codes, labels, spreads, search).search(search), expected)
