@@ -9,6 +9,7 @@ import functools
 import logging
 import os
 import platform
+import shutil
 import statistics
 import subprocess
 import sys
@@ -25,6 +26,7 @@ from clauses import clauses as generate
 from measure import BIASENGINE, median_run, run
 from peers import EXPRESSIONS, Table, agree, compare
 
+import biasengine
 from biasengine import CaseBase, Model
 from biasengine.plugin import Batch
 
@@ -116,7 +118,10 @@ class Benchmarks:
     def start(self) -> None:
         table = self.table("narrow")
         command = *BIASENGINE, "timbl", "-f", table.test, "-t", table.slice, "-o", table.output, "-mM"
-        first, second = (run(*command, NUMBA_CACHE_DIR=str(self.scratch / "cache")) for _ in range(2))
+        # A copy of the package has no compiled code, in any of the folders where it looks for some.
+        package, fresh = Path(biasengine.__file__).parent, self.scratch / "fresh"
+        shutil.copytree(package, fresh / package.name, ignore=shutil.ignore_patterns("*.nbc"))
+        first, second = (run(*command, PYTHONPATH=str(fresh), PYTHONSAFEPATH="1") for _ in range(2))
         model = self.scratch / "model"
         Model("gain_ratio").fit(table.stored).save(model)
         start = time.perf_counter()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
-from biasengine.core.errors import notice
+from biasengine.core.errors import log
 from biasengine.retrieval.cache import Cache, QuickCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -17,7 +17,9 @@ _dispatchers: set[object] = set()
 
 @functools.cache
 def _announce() -> None:
-    notice("compiling for this machine; this takes a few seconds, and is kept for later runs")
+    """It has a logger of its own, so that it is also given within `without_notices`."""
+    message = "compiling for this machine; this takes a few seconds, and is kept for later runs"
+    log.getChild("compiler").warning(message)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

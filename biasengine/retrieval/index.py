@@ -48,7 +48,8 @@ class Index:
         self._tables = Tables(self._blocks)
         self._lock = threading.Lock()
         self._no_tail = self._blocks.codes[:0], self._blocks.label[:0]
-        self._key_places = 1 << min(17, max(10, (2 * int(self._blocks.label.max(initial=0)) + 1).bit_length()))
+        greatest_key = 2 * int(self._blocks.label.max(initial=0)) + 1
+        self._key_places = 1 << min(17, max(10, greatest_key.bit_length()))
         """The size of the table that finds an earlier hit with the same label."""
         self._spare = self._scratch(_SPARE_ROWS, _SPARE_ROOM)
 
