@@ -57,7 +57,8 @@ def first_release_symbols(cells: NDArray[Any]) -> Symbols:
 def truth_columns(values: Symbols) -> dict[int, Sequence[str]]:
     """The columns that hold only truth values, or only 0 and 1; each with its words for false and true."""
     found: dict[int, Sequence[str]] = {}
-    for column in np.flatnonzero(~(np.abs(values[:_FIRST_ROWS].numbers() - 0.5) > 0.5).any(axis=0)).tolist():
+    first = values[:_FIRST_ROWS].numbers()
+    for column in np.flatnonzero((np.isnan(first) | (first == 0) | (first == 1)).all(axis=0)).tolist():
         if len(different := np.unique(values.codes[:, column])) <= 3:
             words = set(values.vocabulary.texts_of(different)) - {""}
             for pair in _TRUTHS:
