@@ -2,7 +2,7 @@
 
 import collections
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -90,6 +90,7 @@ class Inflect(Task):
         if table.batch.of_words:  # from a case file
             return table
         lemmas, tags = table.batch.column("lemma"), table.batch.column("tags")
+        _check_order(lemmas, table.classes, tags, part.file)
         cases = []
         for row, (lemma, tag_text) in enumerate(zip(lemmas, tags, strict=True)):
             label = table.classes[row]
@@ -157,6 +158,21 @@ class Inflect(Task):
             if form and lemma.write(form) not in (cases.classes[row] or ()):
                 rare[row], regularised[row] = 1, predictions[row] == lemma.write(form)
         return {"over_regularised": (regularised, rare)}
+
+
+def _check_order(lemmas: Symbols, forms: Classes, tags: Symbols, file: str | None) -> None:
+    """Some shared tasks put the tags before the form, which would be read without complaint."""
+
+    def like_tags(texts: Iterable[str]) -> bool:
+        return 2 * sum(";" in text for text in texts) > len(lemmas)
+
+    written = (label[0] for row in range(len(lemmas)) if (label := forms[row]))
+    if not like_tags(tags) and (like_tags(written) or like_tags(lemmas)):
+        raise InputError(
+            "the tags seem to stand in another column than the third: most lemmas or forms hold a `;`",
+            "Add a first line that names the columns in their order, such as: lemma, tags, form (with tabs).",
+            file=file,
+        )
 
 
 _remembered_lemmas = functools.lru_cache(maxsize=1)(lemmas_of)

@@ -164,7 +164,7 @@ class _Parser:
         while line := _TABLE_LINE.match(self._text, self._at):
             if line[1] in names.numbers:
                 raise self._fault(f"the number {int(line[1])} is given twice", self._at)
-            names.numbers[line[1]], self._at = names.add(line[2]), line.end()
+            names.numbers[line[1]], self._at = names.add(line[2].rstrip(b" \t")), line.end()
 
     def _counts(self, text: bytes) -> int:
         """The number of a node's set of counts; -1 if a class in it is unknown or repeated."""

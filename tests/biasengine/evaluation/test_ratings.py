@@ -109,3 +109,7 @@ def test_intervals_and_tests_allow_for_the_items_of_a_lemma_being_alike():
         alarms += correlation.difference(correlation.pearson, first, second, ratings, lemmas).p < 0.05
     assert held >= 90
     assert alarms <= 10
+
+
+def test_items_that_nothing_votes_for_get_a_notice(cli, folder):
+    assert "2 of 8 items score 0" in cli("rate", "m", "items.csv").err

@@ -89,9 +89,10 @@ def test_cases_can_be_added_to_a_base_in_place(timbl):
     assert answers("out") == ["A", "B", "D", "A", "C", "B"]
 
 
-def test_a_base_as_windows_saves_it(timbl):
+@pytest.mark.parametrize("line_end", [b"\r\n", b" \n"])
+def test_a_base_as_an_editor_saves_it(timbl, line_end):
     timbl("-f train -I base -t test -o clean +v db+di")
-    Path("base").write_bytes(b"\xef\xbb\xbf" + Path("base").read_bytes().replace(b"\n", b"\r\n"))
+    Path("base").write_bytes(b"\xef\xbb\xbf" + Path("base").read_bytes().replace(b"\n", line_end))
     timbl("-i base -t test -o out +v db+di")
     assert Path("out").read_text() == Path("clean").read_text()
 

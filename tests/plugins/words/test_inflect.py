@@ -122,3 +122,15 @@ def test_over_regularisation_is_the_commonest_edit_on_a_word_that_needs_another(
     said = Symbols.of(["goed", "sank", "sits", "looked"])
     regularised, rare = task.error_rates(read_cases("verbs", task="inflect"), cases, said)["over_regularised"]
     assert (regularised.tolist(), rare.tolist()) == ([1, 0, 0, 0], [1, 1, 1, 0])
+
+
+@pytest.mark.parametrize("order", [("lemma", "tags", "form"), ("tags", "form", "lemma")])
+def test_columns_in_another_order_need_a_header(cli, order):
+    rows = [
+        dict(zip(("lemma", "form", "tags"), line.split("\t"), strict=True)) for line in VERBS.splitlines()
+    ]
+    text = "".join("\t".join(row[name] for name in order) + "\n" for row in rows)
+    Path("verbs").write_text(text, "utf-8")
+    assert "names the columns" in cli("fit", "verbs", "--task", "inflect", "-o", "model", code=2).err
+    Path("verbs").write_text("\t".join(order) + "\n" + text, "utf-8")
+    assert next(iter(read_cases("verbs", task="inflect"))).text == "walk → walked (V;PST)"
