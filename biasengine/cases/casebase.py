@@ -48,9 +48,9 @@ class CaseBase:
         """A case base of these `cases`. If they are one already, it comes back as it is."""
         if isinstance(cases, CaseBase):
             return cases
-        listed = list(cases)
-        if listed and not isinstance(listed[0], Case):
-            hint = 'Give `Case` objects, or read them from a file: read_cases("cases.yaml")'
+        listed = list(cases) if isinstance(cases, Iterable) else [cases]
+        if listed and not (isinstance(listed[0], Case) and isinstance(cases, Iterable)):
+            hint = 'Give a list of `Case` objects or a data frame, or read a file: read_cases("cases.yaml")'
             raise InputError(f"cases are needed here, not {type(listed[0]).__name__}", hint)
         return cls._around(encoding.encode(listed), listed)
 

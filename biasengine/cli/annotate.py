@@ -58,6 +58,9 @@ def command(
             pass
     if output:
         refuse_overwrite(output, [*trainer.inputs([*inputs, *train]), *filter(None, [model_file])])
+    if Path(output or "").suffix.lower() in (".conllu", ".conll", ".csv", ".tsv"):
+        hint = "End its name in .txt, .html or .json. For CoNLL-U, use `biasengine predict MODEL FILE`."
+        raise InputError("`annotate` does not write this format", hint, file=output)
     if model_file:
         model = session.open_model(model_file)
     else:

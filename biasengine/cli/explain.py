@@ -13,7 +13,7 @@ from biasengine.evaluation.experiment import Experiment
 from biasengine.model.container import is_model
 from biasengine.model.explain import Explanation, find_case
 from biasengine.model.model import Model
-from biasengine.model.predictions import explainers
+from biasengine.model.predictions import Explainer, explainers
 from biasengine.model.session import Session
 from biasengine.plan.diagnose import diagnose
 from biasengine.plugin.pipelines import PipelineTask
@@ -55,7 +55,8 @@ def command(
     elif len(files) < 2 or expression is not None:
         raise InputError("a model brings its own plan, and needs input", "Write: explain MODEL INPUT")
     else:
-        chosen = _by_model(session, session.open_model(files[0]), files[1:], wanted, neighbours)
+        model, every_step = session.open_model(files[0]), everything or full or session.as_json
+        chosen = _by_model(session, model, files[1:], wanted, neighbours, every_step)
     if not (wanted or everything) and len(chosen) > _SHOWN_UNASKED:
         shown = f"the first {_SHOWN_UNASKED} of {len(chosen):,} cases"
         notice(f"these are {shown}; choose with --case, or give --all")
@@ -69,7 +70,12 @@ def command(
 
 
 def _by_model(
-    session: Session, model: Model, files: Sequence[str], wanted: Sequence[str], neighbours: int
+    session: Session,
+    model: Model,
+    files: Sequence[str],
+    wanted: Sequence[str],
+    neighbours: int,
+    every_step: bool,
 ) -> list[Callable[[], Explanation]]:
     reader = session.reader_like(model.sample)
     if not isinstance(reader.task, PipelineTask):
@@ -82,7 +88,16 @@ def _by_model(
         raise InputError(
             f"no word has the id `{unknown[0]}`", "Give a sentence's id and a word's, as in 2:7."
         )
+    if not every_step:  # a word's first step is the most particular: its link, before its class and its tag
+        found = _first_steps(found)
     return [explain for name, explain in found if name in wanted or not wanted]
+
+
+def _first_steps(found: Sequence[Explainer]) -> list[Explainer]:
+    first: dict[str, Callable[[], Explanation]] = {}
+    for name, explain in found:
+        first.setdefault(name, explain)
+    return list(first.items())
 
 
 def _in_cross_validation(

@@ -97,6 +97,8 @@ def deal(cases: CaseBase, groups: Ints, folds: int, seed: int, *, stratify: bool
     To `stratify` is to give each fold its share of each class, as nearly as the groups allow.
     """
     count = int(groups.max(initial=-1)) + 1
+    if not isinstance(folds, int | np.integer):
+        raise InputError(f"`folds` cannot be {folds!r}", "Give a whole number, or `leave_one_out=True`.")
     if folds < 2:
         raise InputError("cross-validation needs two folds at least", "Ask for more, or give test cases.")
     if count < 2:

@@ -88,7 +88,12 @@ class Items:
         return [f"{id_} {names[code]}".strip() for id_, code in pairs]
 
     def scores(self, answers: Answers) -> Floats:
-        """Each item's share of the votes in `answers`. Where nothing voted, the default rule has them all."""
+        """Each item's share of the votes in `answers`. Where nothing voted, the default rule has them all.
+
+        Under `--regress`, it is the estimated number.
+        """
+        if answers.numeric:
+            return answers.predictions.numbers()
         classes = self.cases.classes
         shares = np.zeros(len(self))
         voter = np.repeat(np.arange(len(self)), np.diff(answers.starts))
@@ -162,6 +167,8 @@ def _column(cases: CaseBase, name: str) -> Symbols | None:
 def _ratings(cases: CaseBase, file: str | None, lines: Sequence[int]) -> Floats | None:
     cells = next((column for key, column in cases.carried.items() if key.casefold() == RATING), None)
     if cells is None:
+        for name in (key for key in cases.carried if RATING in key.casefold()):
+            notice(f"to correlate the scores with the column `{name}`, call it `{RATING}`")
         return None
     ratings = cells.map(lambda cell: cell.replace(",", ".")).numbers()
     for row in np.flatnonzero(np.isnan(ratings)).tolist():

@@ -40,7 +40,7 @@ def labelled_plans(texts: Iterable[str | Plan], compile_: Callable[[str], Plan])
     """Each text with its plan. A text may start with a label, as `near=r2l | recency` does."""
     plans, labels = [], set()
     for text in texts:
-        label, expression = split_label(str(text))
+        label, expression = split_label(str(text)) if isinstance(text, str | Plan) else (None, text)
         if label and label in labels:
             raise InputError(f"two plans have the label `{label}`", "Give each its own.")
         labels.add(label)

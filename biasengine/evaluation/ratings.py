@@ -197,7 +197,7 @@ def rate(model: Model, items: ItemsLike, *, by: str | None = None) -> Ratings:
     """
     read = items_of(items, model.cases, model.registry, by)
     result = Ratings(model.expression, read, read.scores(model.predict(read.cases.unsolved())), by)
-    if unscored := np.count_nonzero(result.scores == 0):
+    if not read.cases.classes.numeric and (unscored := np.count_nonzero(result.scores == 0)):
         notice(
             f"{unscored:,} of {len(read):,} items score 0 under `{model.expression}`, as no neighbour"
             " votes for them; check that they are written with the symbols of the stored cases"

@@ -15,7 +15,7 @@ from biasengine.data.frames import Cases
 from biasengine.data.options import flag
 from biasengine.data.reading import Reader
 from biasengine.evaluation.workers import Workers
-from biasengine.model.model import Model
+from biasengine.model.model import FileName, Model
 from biasengine.model.parts import ModelWithWorkers, PartFunction, Result
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin.formats import Rows
@@ -39,8 +39,8 @@ class _Remote(ModelWithWorkers):
             return (function(self, reader, part) for part in parts)
         return self._workers.map(functools.partial(_on_part, function, reader.recorded()), parts)
 
-    def predict(self, cases: Cases, *, votes: bool = True) -> Answers:
-        cases = self._like_stored(cases).unsolved()
+    def predict(self, cases: Cases | FileName, *, votes: bool = True) -> Answers:
+        cases = self._problems(cases).unsolved()
         if not len(cases):
             return super().predict(cases)
         # A tagger needs each sentence whole.

@@ -92,6 +92,8 @@ class Explanation(Displayed):
     """The nearest stored case that speaks for the rival."""
     reasons: list[Reason] = field(default_factory=list)
     """What decided between the two, the weightiest first."""
+    step: str | None = None
+    """In a pipeline, the step that gave this answer, such as `pronoun`."""
 
     def to_json(self) -> dict[str, Any]:
         """The explanation as `explain --json` writes it."""
@@ -123,6 +125,7 @@ class Explanation(Displayed):
             "rows": rows,
             "details": self.details,
             **contest,
+            **({"task": self.step} if self.step else {}),
         }
 
 

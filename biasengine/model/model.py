@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -20,8 +20,8 @@ from biasengine.core.display import Displayed
 from biasengine.core.errors import InputError, ModelError
 from biasengine.core.progress import working
 from biasengine.data.frames import Cases, DataFrame, is_frame
-from biasengine.data.reading import Reader, as_cases
-from biasengine.model import container, saving
+from biasengine.data.reading import Reader, as_cases, read_cases
+from biasengine.model import container, matching, saving
 from biasengine.model.changes import changes_in
 from biasengine.model.consult import consult, nearest
 from biasengine.model.default import class_counts
@@ -40,6 +40,7 @@ from biasengine.plugin.learners import Neighbours, Votes
 from biasengine.plugin.registry import Registry
 from biasengine.store.ids import greatest_id, ids_of, next_numbers
 
+FileName: TypeAlias = str | os.PathLike[str]
 _FEW_CASES = 32
 
 
@@ -297,8 +298,9 @@ class Model(Displayed):
         if is_frame(case) and len(rows := self._like_stored(case)) == 1:
             case = rows[0]
         if not isinstance(case, Case):
-            hint = 'Write Case(features={"name": "value", …}). For many cases, use `predict`.'
+            hint = 'Write Case(features={"name": "value", …}). `predict` takes many, or a file or a frame.'
             raise InputError(f"`classify` takes one Case, not this {type(case).__name__}", hint)
+        matching.refuse_pipeline(self._reader)
         with self._lock:
             batch = self._encoded(case)
             if self._fitted:
@@ -307,12 +309,13 @@ class Model(Displayed):
                 return Answer.of(self._fitted.decide(batch, want_neighbours=True))
             return Answer(self._by_default(batch).predictions[0], {}, True)
 
-    def predict(self, cases: Cases, *, votes: bool = True) -> Answers:
+    def predict(self, cases: Cases | FileName, *, votes: bool = True) -> Answers:
         """The `Answers` to many `cases` at once, which is far quicker. Their classes are not looked at.
 
-        With `votes=False`, a learner may leave out the votes that cannot win, to save memory.
+        A file or a data frame is read as the stored cases were. With `votes=False`, a learner may leave out
+        the votes that cannot win, to save memory.
         """
-        cases = self._like_stored(cases)
+        cases = self._problems(cases)
         with self._lock:
             return self._fitted.predict(cases, votes=votes) if self._fitted else self._by_default(cases.batch)
 
@@ -345,11 +348,28 @@ class Model(Displayed):
             names = [" or ".join(label) for label in learner.labels]
             return dict(learner.stage.call("learned", learner.state, names))
 
-    def _like_stored(self, cases: Cases, *, solved: bool = False) -> CaseBase:
-        """`cases` as a case base. A frame's columns are matched to those of the stored cases."""
-        if is_frame(cases) and self._fitted:
-            return as_cases(cases, like=self.sample, solved=solved, registry=self._registry)
-        return as_cases(cases, solved=solved, registry=self._registry, **self._given)
+    def _like_stored(self, cases: Cases | FileName, *, solved: bool = False) -> CaseBase:
+        """`cases` as a case base. The columns of a file or a frame are matched to the stored cases'."""
+        matching.refuse_pipeline(self._reader)
+        if isinstance(cases, str | os.PathLike) or is_frame(cases):
+            options = {"like": self.sample} if self._fitted else self._given
+            return read_cases(cases, solved=solved, registry=self._registry, **options)
+        cases = CaseBase.of(cases)
+        if self._fitted:
+            matching.refuse_other_options(cases, self._reader)
+        return cases
+
+    def _problems(self, cases: Cases | FileName) -> CaseBase:
+        """The same for cases that are to be answered, with a notice if they lack what the stored have."""
+        problems = self._like_stored(cases)
+        with self._lock:
+            if self._fitted:
+                stored, known = (
+                    self._fitted.store.find(0)[0].cases.batch,
+                    self._fitted.relabeller.attributes[0],
+                )
+                matching.doubt_features(problems.batch, stored, known, self._provenance)
+        return problems
 
     def _encoded(self, case: Case) -> Batch:
         return self._intake.batch(case, self._fitted.relabeller.attributes[0] if self._fitted else ())
@@ -359,10 +379,10 @@ class Model(Displayed):
         return tally(cases, *silence, lambda rest: self._reader.task.default(rest, ""))
 
     def explain(
-        self, cases: Case | Cases, number: int | str = 0, *, neighbours: int | None = 10
+        self, cases: Case | Cases | FileName, number: int | str = 0, *, neighbours: int | None = 10
     ) -> Explanation:
         """The `Explanation` of `cases[number]`, or of the case with this id, with so many `neighbours`."""
-        cases = self._like_stored([cases] if isinstance(cases, Case) else cases)
+        cases = self._problems([cases] if isinstance(cases, Case) else cases)
         with self._lock:
             if not self._fitted:
                 hint = "Fit it, or add cases."

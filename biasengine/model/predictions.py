@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -97,6 +98,10 @@ def _answer(answers: Answers, case: int, proba: bool, top: int | None) -> dict[s
     if top:
         total = float(np.sum(answers.amounts[answers.starts[case] : answers.starts[case + 1]]))
     verdict = _verdict(prediction, votes, total, proba, top)
+    if answers.numeric:
+        if top:
+            raise InputError("a number has no best few answers", "Leave out --top.")
+        verdict["prediction"] = float(prediction) if prediction else None
     return verdict | {"by_default": True} if answers.by_default[case] else verdict
 
 
@@ -118,16 +123,20 @@ def explainers(model: Model, reader: Reader, inputs: Inputs, neighbours: int | N
     """
     found = [pair for part in map_parts(_cases_by_model, model, reader, inputs) for pair in part]
     if not isinstance(reader.task, PipelineTask):
-        found = [(model, CaseBase.concatenate([cases for _, cases in found]))]
+        found = [(None, model, CaseBase.concatenate([cases for *_, cases in found]))]
+
+    def explain(step: str | None, answering: Model, cases: CaseBase, number: int) -> Explanation:
+        return replace(answering.explain(cases, number, neighbours=neighbours), step=step)
+
     return [
-        (name, functools.partial(answering.explain, cases, number, neighbours=neighbours))
-        for answering, cases in found
+        (name, functools.partial(explain, step, answering, cases, number))
+        for step, answering, cases in found
         for number, name in enumerate(cases.ids())
     ]
 
 
-def _cases_by_model(model: Model, reader: Reader, part: object) -> list[tuple[Model, CaseBase]]:
+def _cases_by_model(model: Model, reader: Reader, part: object) -> list[tuple[str | None, Model, CaseBase]]:
     if not isinstance(reader.task, PipelineTask):
-        return [(model, reader.extract(part, solved=False))]
+        return [(None, model, reader.extract(part, solved=False))]
     with reader.task_offer.guard():
-        return [(step.model, step.cases) for step in reader.task.steps(part, model)]
+        return [(step.task, step.model, step.cases) for step in reader.task.steps(part, model)]

@@ -8,7 +8,7 @@ from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 
 _REMEDIES = {
-    "constituents": "Constituents come from a YAML case file, or from a treebank with --task.",
+    "constituents": "Constituents come from a YAML case file, a treebank with --task, or --task inflect.",
     "positions": "Give each column its distance from the focus, as in --positions 2,1,1,2.",
     "words": "Words come from lemmas and their forms, with --task inflect.",
     "candidates": "Put `candidates` before it.",

@@ -96,11 +96,24 @@ def method_notes(scores: Sequence[Score], significance: Significance, correction
     ]
 
 
+def _disagrees(row: LadderRow) -> bool:
+    """Whether a difference is significant by its test, and yet well within chance by its interval."""
+    if row.p is None or row.difference_interval is None:
+        return False
+    low, high = row.difference_interval
+    return row.p < 0.05 and min(-low, high) > (high - low) / 20
+
+
 def scores_notes(evaluation: Evaluation) -> list[str]:
     """The lines below the ladders: on the method, on the default rule's part, and each label's plan."""
     others, results = len(evaluation.results) - 1, evaluation.results
     correction = f"{others} comparisons (Holm)" if others > 1 else ""
     notes = method_notes(evaluation.scores, evaluation.significance, correction)
+    rows = (row for score in evaluation.scores for row in evaluation.ladder(score.name))
+    if evaluation.significance == "paired" and any(map(_disagrees, rows)):
+        notes.append(
+            "Where p is small but the interval holds 0, go by the interval: a few groups weigh most."
+        )
     if most := max(int(result.answers.by_default.sum()) for result in results):
         count = f"{'at most ' * bool(others)}{counted(most, 'case')}"
         notes.append(f"Nothing voted in {count}, so the default rule answered there.")

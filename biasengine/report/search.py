@@ -44,7 +44,7 @@ def search_notes(result: SearchResult) -> list[str]:
     )
     if result.chosen:
         times, folds = result.chosen.count(result.plan), len(result.chosen)
-        notes.append(f"Without their own cases, {times} of the {folds} outer folds chose the best plan too.")
+        notes.append(f"The nested searches chose the same plan in {times} of the {folds} outer folds.")
     return notes
 
 

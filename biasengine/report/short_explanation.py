@@ -38,7 +38,8 @@ def short_view(
 
 def _verdict(explanation: Explanation) -> Iterator[Block]:
     case, votes = explanation.case, explanation.votes
-    yield Heading(f"{_short_id(case.id)}: {case.text}" if case.text else f"case {case.id}")
+    name = _short_id(case.id) + (f" ({explanation.step})" if explanation.step else "")
+    yield Heading(f"{name}: {case.text}" if case.text else f"case {case.id}")
 
     def scored(answer: str) -> str:
         if explanation.rows[0].candidate is not None:

@@ -10,6 +10,7 @@ from biasengine.report.blocks import Block, Heading, Table
 
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NEVER_WRAPS = 100_000
+_LEAST_TEXT = 12
 
 
 def show(blocks: Iterable[Block]) -> None:
@@ -22,6 +23,18 @@ def show(blocks: Iterable[Block]) -> None:
     sys.stdout.flush()
 
 
+def _least_width(table: Table) -> int:
+    """The width in which no number is cut, and any other column still has some room."""
+    from rich.cells import cell_len
+
+    columns = zip(table.headings, *table.rows, strict=False)
+    widths = [max(cell_len(visible(cell)) for cell in column) for column in columns]
+    least = (
+        width if place in table.numeric else min(width, _LEAST_TEXT) for place, width in enumerate(widths)
+    )
+    return sum(least) + 2 * (len(widths) - 1)
+
+
 def _show_styled(block: Heading | Table) -> None:
     import rich.table
     from rich.console import Console
@@ -29,6 +42,8 @@ def _show_styled(block: Heading | Table) -> None:
 
     terminal = sys.stdout.isatty()
     console = Console(force_terminal=terminal, width=None if terminal else _NEVER_WRAPS, highlight=False)
+    if terminal and isinstance(block, Table):  # rich would crop numbers; a line that wraps loses nothing
+        console.width = max(console.width, _least_width(block))
     with console.capture() as captured:
         if isinstance(block, Heading):
             console.print(Text(visible(block.text), style="bold"))

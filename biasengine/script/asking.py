@@ -2,14 +2,19 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
+from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import ExpressionError, InputError, choices
 from biasengine.core.files import Source
 from biasengine.data.options import option_value
 from biasengine.data.reading import expected_by
 from biasengine.model.model import Model
+from biasengine.plugin.biases import Between
 from biasengine.plugin.formats import Rows
+from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.tasks import Task
 from biasengine.report.blocks import Block, Table
 from biasengine.report.explanation import constituents_view, explanation_view
@@ -20,6 +25,7 @@ from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
 
 _NEIGHBOURS = 5
+_WEIGHT = Parameter("weight", 1.0, [float], bounds=Between(0))
 
 
 @register('ask ["TEXT"] [PLAN] [name=value]…', FULL, reads_files=True)
@@ -51,13 +57,15 @@ def ask(state: ScriptState, statement: Statement) -> Output:
 
 def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> Output:
     own, reading = options_of(statement, state)
-    reader = state.reader_like(model.cases, {**reading, "format": "biasengine.text"})
+    text, by_tokens = statement.words[0].text, state.session.task_of(model.sample).reads == "tokens"
+    format_, text = ("tokens", "\n".join(text.split())) if by_tokens else ("text", text)
+    reader = state.reader_like(model.cases, {**reading, "format": f"biasengine.{format_}"})
     if reader.task.reads == "cases":
         raise InputError(
             "the loaded cases do not come from sentences",
             'Give values, as in `ask s=human v=exists`; or load a treebank: load "ewt:train" task=relpron',
         )
-    sentence = Source("the sentence", text=statement.words[0].text)
+    sentence = Source("the sentence", text=text)
     cases = reader.read([sentence], expected_by(model.cases, solved=False))
     explanations = [model.explain(cases, number, neighbours=_NEIGHBOURS) for number in range(len(cases))]
     blocks: list[Block] = []
@@ -80,8 +88,27 @@ def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> 
 def typed_case(statement: Statement, like: CaseBase, task: Task, *, solved: bool) -> CaseBase:
     """The one case that a statement's `name=value` pairs describe, of the same kind as the cases `like`.
 
-    If `solved`, one of the pairs gives its class, and another may give its `id`.
+    If `solved`, one of the pairs gives its class, and others may give its `id`, its weight and its group.
     """
+    given = dict(statement.options)
+    if solved and "class" in given and "class" not in like.batch.names:
+        given[task.table_columns.class_name if task.table_columns else like.class_name] = given.pop("class")
+    weight, group = (
+        given.pop(str(like.provenance.options.get(role)), None) if solved else None
+        for role in ("weight", "group")
+    )
+    cases = _described_case(replace(statement, options=given), like, task, solved)
+    if weight is not None:
+        weights = np.array([option_value(_WEIGHT, weight)], float)
+        cases = replace(cases, classes=replace(cases.classes, weights=weights))
+    return (
+        cases
+        if group is None
+        else replace(cases, carried={**cases.carried, "group": Symbols.of([str(group)])})
+    )
+
+
+def _described_case(statement: Statement, like: CaseBase, task: Task, solved: bool) -> CaseBase:
     columns, batch = task.table_columns, like.batch
     features, class_name = (
         (columns.features, columns.class_name) if columns else (batch.names, like.class_name)

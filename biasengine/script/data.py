@@ -17,6 +17,7 @@ from biasengine.model.locking import locked
 from biasengine.model.model import Model
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
+from biasengine.plugin.pipelines import PipelineTask
 from biasengine.report.blocks import counted
 from biasengine.report.models import report_saved, show_predictions
 from biasengine.script.asking import typed_case
@@ -68,6 +69,9 @@ def load(state: ScriptState, statement: Statement) -> None:
     session.recommend(reader.task)
     session.run |= {name: value for name, value in own.items() if name in RUN_OPTIONS}
     state.loaded, state.result = loaded, None
+    if isinstance(reader.task, PipelineTask):
+        notice('loaded a pipeline, which has no cases of its own; use it as: annotate text="…"')
+        return
     size = f"{counted(len(cases), 'case')} of {counted(len(cases.batch.names), 'feature')}"
     scored = "" if test is None else f", and {len(test):,} to score"
     notice(f"loaded {size}{scored}" + (f", from a model under: {model.expression}" if model else ""))
@@ -113,7 +117,15 @@ def remove(state: ScriptState, statement: Statement) -> None:
 
     A case without an id goes by the number that it had when it was stored. No file changes until `save`.
     """
-    before, ids = len(state.require_loaded().cases), [word.text for word in statement.words]
+    held, ids = state.require_loaded().cases.ids(), [word.text for word in statement.words]
+    for name in (word.text for word in statement.words if not word.quoted and word.text in held):
+        if name.isdecimal() and len(name) < 20 and held[int(name) - 1 : int(name)] not in ([], [name]):
+            other = held[int(name) - 1]
+            hint = f'Write the id in quotes: remove "{name}", or remove "{other}"'
+            raise InputError(
+                f"`show {name}` is the case with the id {other}, so `{name}` could mean either", hint
+            )
+    before = len(held)
     model = _change_model(state, statement, lambda model: model.remove(ids).refit(), [])
     notice(f"removed {counted(before - len(model), 'case')}; there are now {len(model):,}")
 

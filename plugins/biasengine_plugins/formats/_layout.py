@@ -102,7 +102,7 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
     if not features or (expected.solved and class_column is None):
         raise InputError(
             "a table needs a feature column and a class column",
-            "Check the separator and the header, or name the format with --format.",
+            "Check the separator and the header, or name the --format: `columns` is parted by spaces.",
         )
     if training and class_column is not None:
         class_name = header[class_column]

@@ -77,8 +77,11 @@ class SavedTable(TableFormat):
         if (columns := expected.columns) and not no_header:
             no_header = _lacks_task_header(sample, columns, usual=self.name == columns.format)
             if no_header and self.name != columns.format:
-                order = ", ".join(columns.names)
-                notice(f"{source.name}: no header names the columns, so they are taken in the order {order}")
+                order = ", ".join(columns.names if expected.solved else columns.features)
+                notice(
+                    f"{source.name}: no header names the columns, so they are taken in the order {order},"
+                    f" and line {sample[0][0]} is a case; if it is a header, give it those names"
+                )
         if no_header:
             least = len(expected.features or ()) + bool(self.id) + len(self.ignore) + len(expected.carry)
             [sheet] = headless(_without_last_separator(sample, rest, least), style.show, self, expected)

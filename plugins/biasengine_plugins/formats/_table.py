@@ -217,6 +217,8 @@ class _Reading:
                 notice(f"{place} is read as the header, but looks like a case; if it is one, add --no-header")
         elif not (sheet.headed or (cells.codes[1:] == cells.codes[0]).any()) and classes_recur:
             cure = "leave out --no-header" if self.form.header_is_optional else "add --format csv"
+            if columns := self.expected.columns:
+                cure = f"give its columns the names {', '.join(columns.names)}"
             notice(f"{place} is read as a case, but looks like a header; if it is one, {cure}")
 
     def report(self) -> None:

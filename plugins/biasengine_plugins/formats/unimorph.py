@@ -18,6 +18,10 @@ class Unimorph(Tsv):
     suffixes = ()
     ragged_hint = "Give every line a lemma, a form and its tags, with one tab between them."
 
+    def _find_delimiter(self, lines: list[str]) -> str:
+        """Never a semicolon, which parts the tags."""
+        return super()._find_delimiter([line.replace(";", "") for line in lines])
+
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
         if expected.columns is None:
             raise InputError("this format holds words", "Add --task inflect.")

@@ -3,9 +3,9 @@
 import abc
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, product
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from biasengine.plugin import Case, CaseBase
 from biasengine_plugins.parser.chunker import Phrase
@@ -75,6 +75,16 @@ class Question:
     word: Word
     case: Case
     sites: Mapping[str, Site]
+
+    def with_words(self) -> Case:
+        """The case, with each constituent's head word as its `text`, for an explanation to show."""
+        if self.case.constituents is None:
+            return self.case
+        named = {
+            name: {**cast(Mapping[str, str], long), "text": self.sites[name].phrase.head.form}
+            for name, long in self.case.constituents.items()
+        }
+        return replace(self.case, constituents=named)
 
 
 def ask(

@@ -69,7 +69,7 @@ class Pipeline(PipelineTask):
         for asker in (*LINKERS, USES):
             if asker.name in models:
                 questions = asker.questions(passage, solved=False)
-                cases = CaseBase.of(question.case for question in questions if question.sentence in answered)
+                cases = CaseBase.of(one.with_words() for one in questions if one.sentence in answered)
                 yield Step(asker.name, models[asker.name], cases)
         if SEMCLASS in models:
             yield Step(SEMCLASS, models[SEMCLASS], self._semclass.extract(part, solved=False))

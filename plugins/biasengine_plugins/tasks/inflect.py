@@ -170,7 +170,7 @@ def _check_order(lemmas: Symbols, forms: Classes, tags: Symbols, file: str | Non
     if not like_tags(tags) and (like_tags(written) or like_tags(lemmas)):
         raise InputError(
             "the tags seem to stand in another column than the third: most lemmas or forms hold a `;`",
-            "Add a first line that names the columns in their order, such as: lemma, tags, form (with tabs).",
+            "Put tabs between the columns. For another order, add a first line that names the columns.",
             file=file,
         )
 

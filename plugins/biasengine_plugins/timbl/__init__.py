@@ -3,13 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["TimblClassifier", "read_instance_base"]
+__all__ = ["ClassifyException", "LoadException", "TimblClassifier", "read_instance_base"]
 
 if TYPE_CHECKING:
     from biasengine_plugins.timbl._base_cases import read_instance_base
-    from biasengine_plugins.timbl._classifier import TimblClassifier
+    from biasengine_plugins.timbl._classifier import ClassifyException, LoadException, TimblClassifier
 else:
-    _MODULES = {"TimblClassifier": "_classifier", "read_instance_base": "_base_cases"}
+    _MODULES = {**dict.fromkeys(__all__, "_classifier"), "read_instance_base": "_base_cases"}
 
     def __getattr__(name: str) -> Any:
         """`--help` imports this package, and must not wait for NumPy."""

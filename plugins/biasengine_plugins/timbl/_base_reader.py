@@ -109,7 +109,8 @@ class _Parser:
         while line := _HEADER_LINE.match(self._text, self._at):
             self._header[line[1].decode().lower()], self._at = line, line.end()
         if "status" not in self._header:
-            raise self._fault("this is no instance base", 0, "One starts with `# Status:`; -I writes it.")
+            hint = "One starts with `# Status:`, and -I writes it. For plain cases, name their --format."
+            raise self._fault("this is no instance base", 0, hint)
         pruned = self._field("status", rb"(?i)complete|pruned").lower() == b"pruned"
         self._hashed = b"(" in self._field("version", rb"(?i)4(?:\s*\(hashed\))?")
         order, ignored = self._permutation()

@@ -85,8 +85,9 @@ def base_lines(base: InstanceBase, hashed: bool, all_counts: bool) -> Iterator[b
         opener = b"," if closed else b"["
 
 
-def xml_lines(base: InstanceBase, all_counts: bool) -> Iterator[bytes]:
-    """The file of -X, in pieces."""
+def xml_lines(base: InstanceBase, all_counts: bool, all_classes: bool) -> Iterator[bytes]:
+    """The file of -X, in pieces. Unless `all_classes`, only the root has its commonest class."""
+    all_counts &= base.pruned
 
     def cell(label: int, count: float, strength: float) -> bytes:
         return b"%s %#.6g" % (base.classes[label], strength or count)
@@ -100,7 +101,8 @@ def xml_lines(base: InstanceBase, all_counts: bool) -> Iterator[bytes]:
         indent = b"    " * depth + b"  "
         if depth:
             yield indent[2:] + b"<node>\n" + element(indent, b"feature", base.values[value])
-        yield element(indent, b"target", base.classes[winner])
+        if all_classes or not depth:
+            yield element(indent, b"target", base.classes[winner])
         if counts and (not children if depth else all_counts):
             yield element(indent, b"distribution", counts)
         if children:

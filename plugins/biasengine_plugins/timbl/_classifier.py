@@ -21,6 +21,14 @@ from biasengine_plugins.timbl.spelling import unescaped
 _SEPARATORS = {"tabbed": "\t", "columns": " ", "c4.5": ","}
 
 
+class LoadException(ModelError):
+    """`TimblClassifier` finds no instance base to load."""
+
+
+class ClassifyException(InputError, ValueError):
+    """`TimblClassifier` cannot take a case."""
+
+
 class TimblClassifier:
     """A classifier with TiMBL's options, which keeps its cases and results in files.
 
@@ -95,7 +103,7 @@ class TimblClassifier:
         for field in fields:
             if not field.strip() or {self.delimiter, "\n", "\r"} & set(field):
                 hint = f"No value may be blank, or hold {self.delimiter!r} or a line end."
-                raise InputError(f"{field[:80]!r} cannot be a value", hint)
+                raise ClassifyException(f"{field[:80]!r} cannot be a value", hint)
         return self.delimiter.join(fields) + "\n"
 
     def append(self, features: Iterable[object], classlabel: object) -> None:
@@ -143,6 +151,8 @@ class TimblClassifier:
             replace(self._options, base_from=f"{self.fileprefix}.ibase"),
             f"{self.fileprefix}.wgt",
         )
+        if not Path(options.base_from).is_file():
+            raise LoadException(f"there is no instance base {options.base_from}", "Call `train`, and `save`.")
         if options.igtree and not options.weights_from and Path(weights).exists():
             options = replace(options, weights_from=weights)
         self._use(_experiment.train(options, Registry.installed()))
@@ -169,7 +179,7 @@ class TimblClassifier:
             message = (
                 f"this case has {len(fields)} features, and the training cases have {len(trained.letters)}"
             )
-            raise InputError(message, "Give one value for each feature, and no class.")
+            raise ClassifyException(message, "Give one value for each feature, and no class.")
         codes = trained.reader.codes.encode([f if self.delimiter == "\t" else f.strip() for f in fields])
         votes = trained.votes(Instances(codes[None], trained.classes[:1]), False, self.dist)
         assert votes.winner is not None and votes.distance is not None
@@ -222,24 +232,35 @@ class TimblClassifier:
             raise ModelError("nothing has been tested", "Call `test` first.")
         return self._accuracy
 
-    def readtestoutput(self) -> Iterator[tuple[str, str, str, dict[str, float] | None, float | None]]:
-        """For each line of PREFIX.out: the features joined by spaces, the class, the answer, the votes and
-        the distance. The last two are None without `dist`.
+    def readtestoutput(self) -> Iterator[tuple[list[str], str, str, dict[str, float] | None, float | None]]:
+        """For each line of PREFIX.out: the features, the class, the answer, the votes and the distance.
+
+        The votes are as the file has them. They and the distance are None where it has none.
         """
-        with Path(f"{self.fileprefix}.out").open("rb") as file:
+        path, levels = Path(f"{self.fileprefix}.out"), self._options.levels
+        if not path.is_file():
+            raise ModelError(f"there is no {path} to read", "Call `test` first.")
+        with path.open("rb") as file:
             for line in file:
                 if self._options.lists_neighbours and line.startswith((b"# k=", b"#\t")):
                     continue
                 case, votes, distance = line.rstrip(b"\n"), None, None
-                if self.dist:
-                    case, _, rest = case.rpartition(b" }        ")
-                    distance, words = float(rest.split()[0]), case.split(b" ")
-                    start = next(at for at in range(len(words) - 1, 0, -2) if words[at - 2] == b"{") - 1
-                    pairs = zip(words[start::2], words[start + 1 :: 2], strict=True)
-                    votes = {
-                        unescaped(name).decode(self.encoding): float(vote.rstrip(b","))
-                        for name, vote in pairs
-                    }
-                    case = b" ".join(words[: start - 1 - ("cf" in self._options.levels)])
+                if "md" in levels:
+                    case = case.rpartition(b" ")[0]
+                if "di" in levels:
+                    case, _, number = case.rpartition(b" " * 8)
+                    distance = float(number)
+                if levels & {"db", "k"}:
+                    case, votes = self._without_votes(case)
+                if "cf" in levels:
+                    case = case.rpartition(b" [")[0]
                 *features, gold, answer = case.decode(self.encoding).split(self.delimiter)
-                yield " ".join(features), gold, answer, votes and self._shares(votes), distance
+                yield features, gold, answer, votes, distance
+
+    def _without_votes(self, line: bytes) -> tuple[bytes, dict[str, float]]:
+        """A line up to its final `{ A 2.00000, B 1.00000 }`, and those votes. A class may be a brace."""
+        words = line.removesuffix(b" }").split(b" ")
+        start = next(at for at in range(len(words) - 1, 0, -2) if words[at - 2] == b"{") - 1
+        pairs = zip(words[start::2], words[start + 1 :: 2], strict=True)
+        votes = {unescaped(name).decode(self.encoding): float(vote.rstrip(b",")) for name, vote in pairs}
+        return b" ".join(words[: start - 1]), votes

@@ -53,7 +53,9 @@ def save(trained: Trained | StoredTree, options: Options) -> None:
         weights = _weights(trained, in_use=True) if isinstance(trained, Trained) else trained.weights_file()
         write(f"{options.base_to}.wgt", weights)
     if options.xml_to:
-        write(options.xml_to, xml_lines(trained.base, options.distributions))
+        # TiMBL gives its nodes their classes only for an IGTree, or for the file of an instance base.
+        all_classes = bool(options.igtree or options.base_to or options.base_from)
+        write(options.xml_to, xml_lines(trained.base, options.distributions, all_classes))
 
 
 def _weights(trained: Trained, in_use: bool) -> Iterator[bytes]:

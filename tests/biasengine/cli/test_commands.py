@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from biasengine.cli.main import COMMANDS
+from biasengine.report.blocks import Table
+from biasengine.report.terminal import show
 
 pytestmark = pytest.mark.usefixtures("examples")
 
@@ -174,3 +176,25 @@ def test_a_wrong_settings_file_is_named(cli, examples, text, said):
     message = cli("plan", "base", code=2).err
     assert "biasengine.yaml" in message
     assert said in message
+
+
+def test_a_repeated_flag_drops_nothing_in_silence(cli, examples):
+    evaluation = "eval", "plurals.csv", "--folds", 2
+    assert " 2 features" in cli(*evaluation, "--ignore", "first", "--ignore", "third").err
+    assert "only `2` counts" in cli(*evaluation, "--seed", 1, "--seed", 2).err
+    assert "twice" in cli(*evaluation, "--group", "first", "--group", "third", code=2).err
+
+
+def test_a_narrow_terminal_cuts_no_number(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    show([Table(("plan", "a", "b", "p"), [("base", "0.18 to 0.89", "-0.16 to 0.91", "0.108")], (1, 2, 3))])
+    assert "base  0.18 to 0.89  -0.16 to 0.91  0.108" in capsys.readouterr().out
+
+
+def test_an_estimate_is_a_number_in_json_and_the_score_of_an_item(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("a,rt\np,400\np,500\nq,900\n")
+    cli("fit", "t.csv", "--regress", "-e", "base", "-o", "m")
+    assert json.loads(cli("predict", "m", "t.csv", "--json").out.splitlines()[0])["prediction"] == 450
+    assert json.loads(cli("rate", "m", "t.csv", "--json").out)["scores"] == [450, 450, 900]
+    cli("predict", "m", "t.csv", "--top", 2, code=2)

@@ -152,3 +152,22 @@ def test_annotate_agrees_with_its_command(cli, examples, request):
     expected = cli("annotate", "t.txt", "--model", "m").out
     assert cli("run", "-c", 'annotate "t.txt" model="m"').out == expected
     assert cli("run", "-c", f'load "m"\nannotate text="{text}"').out == expected
+
+
+def test_a_number_that_is_one_cases_place_and_anothers_id_removes_neither(cli):
+    assert 'remove "13"' in cli("run", "-c", NOUNS + "remove 1 2 3\nremove 10", code=2).err
+    cli("run", "-c", NOUNS + 'remove 1 2 3\nremove "10"\nsave "m"')
+    assert {"10", "13"} & set(Model.load("m").cases.ids()) == {"13"}
+
+
+def test_a_typed_case_takes_a_weight_and_a_group(cli, examples):
+    (examples / "t.csv").write_text("who,a,n,y\ns1,p,2,A\ns2,q,1,B\n")
+    cli("run", "-c", 'load "t.csv" weight=n group=who\nadd a=r n=50 who=s3 class=C\nsave "m"')
+    cases = Model.load("m").cases
+    assert (cases[2].weight, cases[2].class_, cases.carry("group")[2]) == (50, "C", "s3")
+
+
+def test_a_tagger_of_tokens_answers_a_typed_sentence(run, request):
+    model = (request.config.rootpath / "tests/fixtures/models-2/sequence.model").as_posix()
+    [said] = run(f'load "{model}"\nask "Omar left New York"')
+    assert [case["prediction"] for case in said["cases"]] == ["B-PER", "O", "B-LOC", "I-LOC"]

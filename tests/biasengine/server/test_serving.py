@@ -74,7 +74,7 @@ def test_it_answers_as_the_model_does(ask, fitted):
         (("POST", "/predict", PONY), {}, 400, "no list"),
         (("POST", "/predict", ["pony"]), {}, 400, "no list"),
         (("POST", "/predict", [1]), {}, 400, "the request"),
-        (("POST", "/predict", [{"colour": "red"}]), {}, 400, "first"),
+        (("POST", "/predict", [{"colour": "red"}]), {}, 400, "colour"),
         (("POST", "/predict", [{}] * 10_001), {}, 400, "limit"),
         (("POST", "/predict", b""), {"Content-Length": "99999999"}, 413, "limit"),
         (("POST", "/predict", [PONY]), {"Content-Type": "text/plain"}, 415, "Content-Type"),
@@ -148,3 +148,27 @@ def test_many_changes_are_folded_into_the_model(file, monkeypatch):
     assert file.read_bytes().count(b"biasengine model\n") == 2
     assert list(Model.load(file).cases) == list(model.model.cases)
     assert len(model.model) == 56
+
+
+def test_a_misspelt_key_is_refused(ask):
+    assert ask("POST", "/predict", [{"last": "y"}, {**PONY, "remark": "new"}])[0] == 200
+    status, said = ask("POST", "/predict", [PONY, {"first": "p", "lsat": "y"}])
+    assert status == 400 and "`lsat`" in said["error"] and "`last`" in said["hint"]
+
+
+def test_a_tagger_takes_lines_of_tokens(request):
+    with serving(request.config.rootpath / "tests/fixtures/models-2/sequence.model") as (ask, _):
+        status, records = ask(
+            "POST", "/predict", b"Omar\nleft\nNew\nYork\n", **{"Content-Type": "text/plain"}
+        )
+        assert (status, [record["prediction"] for record in records]) == (
+            200,
+            ["B-PER", "O", "B-LOC", "I-LOC"],
+        )
+        assert ask("POST", "/predict", [{"word": "Omar"}])[0] == 400
+
+
+def test_a_pipeline_reports_the_cases_of_its_steps(request):
+    with serving(request.config.rootpath / "tests/fixtures/models-2/pipeline/text.model") as (ask, _):
+        health = ask("GET", "/health")[1]
+        assert (health["expression"], health["cases"]) == ("recommended", 623)

@@ -118,7 +118,7 @@ def test_the_commands_regress(cli, tmp_path):
     cli("fit", data, "--regress", "-o", model)
     assert [
         json.loads(line)["prediction"] for line in cli("predict", model, data, "--json").out.splitlines()
-    ] == ["450.5", "450.5", "900"]
+    ] == [450.5, 450.5, 900]
 
 
 def test_a_class_that_is_no_number_is_refused_with_its_line(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from biasengine import InputError, ModelError
-from biasengine_plugins.timbl import TimblClassifier
+from biasengine_plugins.timbl import LoadException, TimblClassifier
 
 CASES = [
     (("c", "a t", 1), "s"),
@@ -54,8 +54,8 @@ def test_a_test_file_and_its_output(trained):
     classifier.addinstance("test", ("#", "a t", 1), "s")
     assert classifier.test("test") == classifier.getAccuracy() == 0.5
     assert list(classifier.readtestoutput()) == [
-        ("f o x 2", "{", "e s", {"e s": 2 / 3, "{": 1 / 3}, 0),
-        ("# a t 1", "s", "s", {"s": 1}, 1),
+        (["f", "o x", "2"], "{", "e s", {"e s": 2, "{": 1}, 0),
+        (["#", "a t", "1"], "s", "s", {"s": 1}, 1),
     ]
     if shutil.which("timbl"):
         classifier.save()
@@ -89,5 +89,5 @@ def test_mistakes_are_named(trained):
         classifier.getAccuracy()
     with pytest.raises(InputError, match="no flag `-z`"):
         TimblClassifier("plural", "-z")
-    with pytest.raises(InputError, match=r"absent\.ibase: cannot be read"):
+    with pytest.raises(LoadException, match=r"absent\.ibase"):
         TimblClassifier("absent").classify(FOX)

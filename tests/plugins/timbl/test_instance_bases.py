@@ -127,3 +127,11 @@ def test_a_base_past_the_limit_is_refused(timbl, monkeypatch):
 
 def test_fuzzed_bases_are_answered_or_refused(cli):
     assert timbl_fuzz.fuzz(80).keys() == {"answered", "refused"}
+
+
+@needs_timbl
+@pytest.mark.parametrize("flags", ["-a0", "-a0 +D", "-a1", "-a4", "-I base", "+D -I base"])
+def test_the_xml_is_timbls(timbl, flags):
+    subprocess.run(["timbl", "-f", "train", "-X", "theirs", *flags.split()], capture_output=True)
+    timbl(f"-f train -X ours {flags}")
+    assert Path("ours").read_text() == Path("theirs").read_text()

@@ -1,0 +1,48 @@
+"""Whether the cases that a model is asked about were read as its stored ones were."""
+
+from biasengine.cases.batch import Batch
+from biasengine.cases.casebase import CaseBase, Provenance
+from biasengine.core.errors import InputError, choices, notice
+from biasengine.data.reading import Reader
+from biasengine.plugin.pipelines import PipelineTask
+
+_LIKE = "read_cases(FILE, like=model.sample, solved=False)"
+
+
+def refuse_pipeline(reader: Reader) -> None:
+    """A pipeline holds a model for each of its steps, and no cases of its own."""
+    if isinstance(reader.task, PipelineTask):
+        hint = "Use it with `annotate`, or with the commands `predict` and `explain`."
+        raise InputError("this model is a pipeline, which answers text and not single cases", hint)
+
+
+def refuse_other_options(cases: CaseBase, reader: Reader) -> None:
+    """A task that makes its own features of a table, as `inflect` does, must make them in the same way."""
+    if reader.task.table_columns is None or not (theirs := cases.provenance.options):
+        return
+    for parameter in reader.task_offer.parameters:
+        ours, other = (
+            options.get(parameter.written, parameter.default) for options in (reader.options, theirs)
+        )
+        if ours != other:
+            message = f"these cases were read with {parameter.written}={other}, and the model's with {ours}"
+            raise InputError(message, f"Give the file itself, or read it as: {_LIKE}")
+
+
+def doubt_features(cases: Batch, stored: Batch, known: tuple[str, ...], provenance: Provenance) -> None:
+    """Give a notice of a table's feature that all `cases` lack, and of words' tags that are new or absent.
+
+    `stored` is some of the stored cases, and `known` the names of all their features.
+    """
+    if not len(cases):
+        return
+    if cases.of_words:
+        tags = cases.tags or ()
+        if new := sorted(set(tags).difference(known)):
+            notice(f"no stored word has the tag `{new[0]}`. {choices(new[0], stored.tags or (), 'tags')}")
+        elif stored.tags and not tags:
+            notice("the stored words have tags, and these have none; they go in a column `tags`")
+    elif columns := provenance.options.get("notes", {}).get("columns"):
+        given = set(cases.names)
+        if absent := [name for name in known if name in columns and name not in given]:
+            notice(f"no case has the feature `{absent[0]}`. Check its name; a file is read as: {_LIKE}")
