@@ -125,7 +125,7 @@ class _SubtreeSearch(NeighbourSearch):
         query = query.asking(weights=np.broadcast_to(weights, query.search.weights.shape))
         if total and additive and not self.store.measuring:
             # Every mismatch costs its weight, so the distance alone tells which rows are in the subtree.
-            return super().find(query.asking(radius=2 * total))
+            return self._marked(super().find(query.asking(radius=2 * total)))
         return search_further(self.store, query, super().find, self._inside)
 
     def _inside(self, found: Found, search: Search) -> tuple[Found, Bools]:
@@ -133,10 +133,14 @@ class _SubtreeSearch(NeighbourSearch):
         found = found.take((stored[found.key] == ours[found.row]).all(axis=1))
         node, _ = self._trie.descend(search.codes, self._matched)
         all_found = np.bincount(found.row, found.count, len(search)) >= self._trie.totals[node] * (1 - 1e-12)
-        found = first_k(found, search)
-        if self._whole_case and self.settings.prefer_identical:
-            found = replace(found, preferred=np.ones(len(found.row), bool))
+        found = self._marked(first_k(found, search))
         return found, all_found | (kth_distances(found, search) < np.inf)
+
+    def _marked(self, found: Found) -> Found:
+        """Rows that match on every feature are identical, and so preferred if the settings say so."""
+        if self._whole_case and self.settings.prefer_identical:
+            return replace(found, preferred=np.ones(len(found.row), bool))
+        return found
 
 
 def _in_order(votes: Votes, rows: Ints) -> Votes:

@@ -135,3 +135,8 @@ def test_the_xml_is_timbls(timbl, flags):
     subprocess.run(["timbl", "-f", "train", "-X", "theirs", *flags.split()], capture_output=True)
     timbl(f"-f train -X ours {flags}")
     assert Path("ours").read_text() == Path("theirs").read_text()
+
+
+def test_identical_cases_have_plain_votes_under_tribl2(timbl):
+    timbl("-f train -t test -a4 -k3 -dID +v db -o out")
+    assert Path("out").read_text().splitlines()[0] == "a,x,1,A,A { A 2.00000 }"
