@@ -7,6 +7,7 @@ ABSENT = b"0.0000E-17"
 """What a Sparse line leaves out: the number 0, but not the symbol."""
 _PAIRS = re.compile(rb"\(\s*([0-9]{1,9})\s*,([^()]+)\)")
 _SPARSE_LINE = re.compile(rb"((?:\([^()]*\))*)([^()]+)")
+_IGNORED = b"-*-"
 
 
 class Columns:
@@ -21,7 +22,7 @@ class Columns:
     @property
     def ignored(self) -> bytes:
         """What stands for the value of an ignored feature."""
-        return b"-*-"
+        return _IGNORED
 
     def fields(self, line: bytes) -> list[bytes]:
         """The features and then the class; none if the line is not of this format."""
@@ -53,6 +54,10 @@ class Tabbed(Columns):
 
     def fields(self, line: bytes) -> list[bytes]:
         return list(filter(None, line.rstrip().split(b"\t")))
+
+    def features(self, values: Sequence[bytes]) -> bytes:
+        """TiMBL puts a space, not a tab, after the mark of an ignored feature."""
+        return b"".join(value + (b" " if value is _IGNORED else self.separator) for value in values)
 
 
 class Compact(Columns):
