@@ -27,7 +27,8 @@ with atheris.instrument_imports(include=["biasengine", "biasengine_plugins"], en
     from biasengine_plugins.formats import _yaml, _yaml_lines  # noqa: F401 (or they would not be instrumented)
 
     REGISTRY = Registry.installed()
-    FORMATS = [offer.target() for offer in REGISTRY.offers("format") if offer.name != "xlsx"]
+    BINARY = "xlsx", "ibase"  # timbl_fuzz.py has the second
+    FORMATS = [offer.target() for offer in REGISTRY.offers("format") if offer.name not in BINARY]
 
 EXPRESSIONS = [
     "r2l | recency + subject*2 | memory(5)",
@@ -121,7 +122,7 @@ def seeds(target):
     elif target is readers:
         for number, form in enumerate(FORMATS):
             texts = [SENTENCE, "Title\n\nw;n;class\n'a';1,5;x\n", '{"w": 1.5, "class": null}', *DIALECTS]
-            for cases in (PARSED, PLAIN) if form.holds == "cases" else ():
+            for cases in (PARSED, PLAIN) if form.holds == "cases" and form.name != "unimorph" else ():
                 form.write(CaseBase.of(cases), file := io.BytesIO())
                 texts.append(file.getvalue().decode())
             yield from (bytes([number, 1]) + text.encode() for text in texts)
