@@ -103,7 +103,8 @@ class BiasEstimator(BaseEstimator):  # type: ignore[misc]
         cells: NDArray[Any] = check_array(
             arrays.unchanged_cells(X), dtype=None, ensure_all_finite=False, input_name="X", estimator=self
         )
-        validate_data(self, X if is_frame(X) else cells, reset=reset, skip_check_array=True)
+        named = _with_known_names(X) if is_frame(X) else cells
+        validate_data(self, named, reset=reset, skip_check_array=True)
         check_size(*cells.shape)
         return cells
 
@@ -148,6 +149,34 @@ class BiasEstimator(BaseEstimator):  # type: ignore[misc]
             hint = "Give each column its distance from the focus, from 0 up, or -1 for none."
             raise ValueError(f"`positions` does not suit {width} columns. {hint}")
         return Batch.from_codes(list(names), values.codes, values.vocabulary, positions)
+
+
+def _with_known_names(frame: Any) -> Any:
+    """`frame`, or its shape and column names in a form that this scikit-learn reads.
+
+    Older versions of scikit-learn ask for the names through `__dataframe__`, which newer Polars lacks.
+    """
+    trial = BaseEstimator()
+    validate_data(trial, frame, skip_check_array=True)
+    if hasattr(trial, "feature_names_in_") or not all(isinstance(name, str) for name in frame.columns):
+        return frame
+    return _FrameOutline(frame)
+
+
+class _FrameOutline:
+    """What scikit-learn's check of columns needs of a frame, by the data frame interchange protocol."""
+
+    def __init__(self, frame: Any) -> None:
+        self.shape, self._names = frame.shape, list(frame.columns)
+
+    def __len__(self) -> int:
+        return int(self.shape[0])
+
+    def __dataframe__(self) -> "_FrameOutline":
+        return self
+
+    def column_names(self) -> list[str]:
+        return self._names
 
 
 def _weights(sample_weight: Any, count: int) -> Floats | None:

@@ -45,6 +45,17 @@ def test_a_frame_gets_the_models_answers(library):
     assert fitted.explain(frame(library, NEW), -1).prediction == expected.predictions[29]
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_frames_columns_are_named_and_may_not_change_places(library):
+    table = library.DataFrame({"a": ["x", "y"], "b": ["y", "x"]})
+    fitted = BiasClassifier().fit(table, ["p", "q"])
+    assert (fitted.feature_names_in_.tolist(), fitted.n_features_in_) == (["a", "b"], 2)
+    assert fitted.predict(table).tolist() == ["p", "q"]
+    with pytest.raises(ValueError, match="same order"):
+        fitted.predict(table[["b", "a"]])
+
+
 @pytest.mark.parametrize(
     "missing",
     [
