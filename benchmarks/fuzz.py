@@ -18,9 +18,9 @@ import atheris
 
 with atheris.instrument_imports(include=["biasengine", "biasengine_plugins"], enable_loader_override=False):
     from biasengine import BiasEngineError, Case, CaseBase, Model, Registry
+    from biasengine.core.model_files import MAGIC
     from biasengine.language import spaces
     from biasengine.language.parse import parse
-    from biasengine.model import container
     from biasengine.plan.compile import compile_plan
     from biasengine.plugin import Expected, Source
     from biasengine.script.syntax import logical_lines, parse_statement
@@ -76,7 +76,7 @@ def script(data):
 def model(data):
     """The input is a header, a NUL and the arrays. It gets a true checksum, or it would stop at the door."""
     header, _, arrays = data.partition(b"\0")
-    body = container.MAGIC + len(header).to_bytes(8, "little") + header
+    body = MAGIC + len(header).to_bytes(8, "little") + header
     body += bytes(-len(body) % 64) + arrays
     (FOLDER / "model").write_bytes(body + hashlib.sha256(body).digest())
     Model.load(FOLDER / "model")
@@ -116,7 +116,7 @@ def seeds(target):
         for plan, cases in [(EXPRESSIONS[0], PARSED), (EXPRESSIONS[2].replace("age", "n"), PLAIN)]:
             Model(plan).fit(cases).save(FOLDER / "model")
             body = (FOLDER / "model").read_bytes()[:-32]
-            start = len(container.MAGIC) + 8
+            start = len(MAGIC) + 8
             end = start + int.from_bytes(body[start - 8 : start], "little")
             yield body[start:end] + b"\0" + body[end + -end % 64 :]
     elif target is readers:

@@ -8,9 +8,9 @@ import click
 from biasengine.cases.casebase import CaseBase
 from biasengine.cli import options
 from biasengine.core.errors import InputError, notice
+from biasengine.core.model_files import is_model
 from biasengine.data.reading import expected_by
 from biasengine.evaluation.experiment import Experiment
-from biasengine.model.container import is_model
 from biasengine.model.explain import Explanation, find_case
 from biasengine.model.model import Model
 from biasengine.model.predictions import Explainer, explainers

@@ -12,8 +12,7 @@ from biasengine.model.session import Session
 from biasengine.plan.plan import RECOMMENDED
 from biasengine.plugin.pipelines import PipelineTask
 from biasengine.report.blocks import counted
-from biasengine.report.models import report_saved
-from biasengine.report.terminal import show_json
+from biasengine.report.models import report_saved, report_saved_pipeline
 
 
 @options.engine_command("fit")
@@ -46,8 +45,4 @@ def _fit_pipeline(
     refuse_overwrite(output, reader.inputs(data))
     model = fit_steps(reader, data, session.seed, session.jobs)
     model.save(output)
-    sizes = pipeline_of(reader).sizes(model)
-    if session.as_json:
-        show_json({"model": output, "expression": RECOMMENDED, "cases": sum(sizes.values()), "tasks": sizes})
-    else:
-        notice(f"stored {counted(sum(sizes.values()), 'case')} in {output}, for: {', '.join(sizes)}")
+    report_saved_pipeline(pipeline_of(reader).sizes(model), output, session.as_json)

@@ -1,4 +1,4 @@
-"""Files that each read well, but not together."""
+"""Files that do not suit each other, or the place where they are given."""
 
 import contextlib
 import hashlib
@@ -9,6 +9,7 @@ from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import Source
+from biasengine.core.model_files import is_model
 
 
 def refuse_repeats(sources: Iterable[Source]) -> None:
@@ -19,6 +20,16 @@ def refuse_repeats(sources: Iterable[Source]) -> None:
             if (path := Path(source.name).resolve()) in seen:
                 raise InputError("this file is given twice", "Give it once.", file=source.name)
             seen.add(path)
+
+
+def refuse_models(sources: Iterable[Source]) -> None:
+    """A stored model among the data would otherwise be reported as text in a wrong encoding."""
+    for source in sources:
+        if source.text is None and is_model(source.name):
+            hint = (
+                "Give the files of cases here. To answer some with this model: biasengine predict MODEL DATA"
+            )
+            raise InputError("this is a stored model, not data", hint, file=source.name)
 
 
 def doubt_ids(cases: CaseBase, where: str) -> None:

@@ -81,6 +81,7 @@ class Reader(ReadingOptions):
 
     def parts(self, sources: Sequence[Source], expected: Expected) -> Iterator[Any]:
         """The parts of each file in turn. Later tables are matched to the columns of the first."""
+        mismatches.refuse_models(sources)
         formats = [self.format_for(source) for source in sources]
         self._refuse_unused([offer for offer, _ in formats])
         first = self._reads_first(expected)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import ModelError, notice
+from biasengine.core.model_files import MAGIC
 from biasengine.model import container
 from biasengine.model.state import Packer, Unpacker
 
@@ -30,8 +31,8 @@ def changes_in(rest: memoryview, name: str) -> Iterator[tuple[Change, int]]:
         try:
             header, arrays, size = container.parse(rest, name)
         except ModelError:
-            start = bytes(rest[: len(container.MAGIC)]).rstrip(b"\0")
-            if not container.MAGIC.startswith(start) or container.MAGIC in bytes(rest[1:]):
+            start = bytes(rest[: len(MAGIC)]).rstrip(b"\0")
+            if not MAGIC.startswith(start) or MAGIC in bytes(rest[1:]):
                 raise
             notice(f"{name} ends in a change that was not finished, which is left out")
             return

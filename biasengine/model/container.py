@@ -21,18 +21,11 @@ from numpy.typing import NDArray
 
 from biasengine.core.errors import ModelError
 from biasengine.core.files import write_whole
+from biasengine.core.model_files import MAGIC
 
-MAGIC = b"biasengine model\n"
 _ALIGNMENT = 64
 _DIGEST = 32
 _HEADER_START = len(MAGIC) + 8
-
-
-def is_model(path: str) -> bool:
-    if not Path(path).is_file() or not os.access(path, os.R_OK):
-        return False
-    with Path(path).open("rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
 
 
 def _padding(size: int) -> int:

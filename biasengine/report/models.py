@@ -2,13 +2,14 @@
 
 import contextlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from biasengine.core.errors import notice
 from biasengine.core.progress import working
 from biasengine.data.reading import Reader
 from biasengine.model.model import Model
 from biasengine.model.predictions import answer_records, answered_text
+from biasengine.plan.plan import RECOMMENDED
 from biasengine.report.blocks import counted
 from biasengine.report.learned import learned_view
 from biasengine.report.terminal import show, show_data, show_json
@@ -24,6 +25,15 @@ def report_saved(model: Model, path: str, as_json: bool, **keys: str) -> None:
         notice(f"stored {counted(len(model), 'case')} in {path}, under: {model.expression}")
         if path != "-":
             show(list(learned_view(model.learned)))
+
+
+def report_saved_pipeline(sizes: Mapping[str, int], path: str, as_json: bool, **keys: str) -> None:
+    """Say that a pipeline was stored, whose steps hold so many cases. `keys` are added to the JSON."""
+    total = sum(sizes.values())
+    if as_json:
+        show_json({**keys, "model": path, "expression": RECOMMENDED, "cases": total, "tasks": sizes})
+    else:
+        notice(f"stored {counted(total, 'case')} in {path}, for: {', '.join(sizes)}")
 
 
 def show_predictions(

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import ExpressionError, InputError, notice
+from biasengine.core.model_files import is_model
 from biasengine.data.mismatches import doubt_ids
 from biasengine.data.reading import expected_by
 from biasengine.data.settings import RUN_OPTIONS
 from biasengine.language.parse import parse
-from biasengine.model.container import is_model
 from biasengine.model.locking import locked
 from biasengine.model.model import Model
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.pipelines import PipelineTask
 from biasengine.report.blocks import counted
-from biasengine.report.models import report_saved, show_predictions
+from biasengine.report.models import report_saved, report_saved_pipeline, show_predictions
 from biasengine.script.asking import typed_case
 from biasengine.script.definitions import options_of, register
 from biasengine.script.loaded import LoadedCases
@@ -161,7 +161,10 @@ def save(state: ScriptState, statement: Statement) -> None:
             state.model_versions[file] = _version(path)
     else:
         model.save(path)
-    report_saved(model, path, state.session.as_json, statement=statement.word)
+    if isinstance(task := state.session.task_of(model.sample), PipelineTask):
+        report_saved_pipeline(task.sizes(model), path, state.session.as_json, statement=statement.word)
+    else:
+        report_saved(model, path, state.session.as_json, statement=statement.word)
 
 
 @register(

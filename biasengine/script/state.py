@@ -8,6 +8,7 @@ from typing import Any
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError
+from biasengine.core.model_files import is_model
 from biasengine.data.reading import Reader
 from biasengine.data.settings import RUN_OPTIONS
 from biasengine.evaluation.experiment import Experiment
@@ -16,7 +17,6 @@ from biasengine.evaluation.results import Evaluation
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import quoted, show
-from biasengine.model.container import is_model
 from biasengine.model.model import Model
 from biasengine.model.session import Session
 from biasengine.plan.compile import compile_plan

@@ -1,5 +1,6 @@
 """Problem cases that were not read as the stored ones were."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,18 @@ def test_a_pipeline_takes_no_single_cases(cli):
         with pytest.raises(InputError, match="annotate"):
             use(case)
     assert "loaded a pipeline" in cli("run", "-c", f'load "{PIPELINE.as_posix()}"').err
+
+
+def test_the_prompt_counts_the_cases_of_a_saved_pipelines_steps(cli):
+    said = cli("run", "--json", "-c", f'load "{PIPELINE.as_posix()}"\nsave "copy"').out
+    saved = json.loads(said.splitlines()[-1])
+    assert saved["cases"] == sum(saved["tasks"].values()) == 623
+
+
+@pytest.mark.parametrize("command", [["eval"], ["fit", "-o", "new"], ["predict", "stored"]])
+def test_a_model_given_as_data_is_called_a_model(cli, command):
+    Model("base").fit([Case(features={"a": "x"}, class_="A")]).save("stored")
+    assert "stored: this is a stored model, not data" in cli(*command, "stored", code=2).err
 
 
 def test_a_pipeline_explains_a_words_link_by_its_words(cli):
