@@ -149,7 +149,8 @@ def save(state: ScriptState, statement: Statement) -> None:
     file = Path(path).resolve()
     if file not in state.model_versions:
         state.check_outputs([path])
-    model = state.require_loaded().model(state.plan(statement))
+    loaded = state.require_loaded()
+    model = loaded.model(state.plan(statement))
     if file in state.model_versions and file.exists():
         with locked(path):
             if _version(path) != state.model_versions[file]:
@@ -161,7 +162,7 @@ def save(state: ScriptState, statement: Statement) -> None:
             state.model_versions[file] = _version(path)
     else:
         model.save(path)
-    if isinstance(task := state.session.task_of(model.sample), PipelineTask):
+    if isinstance(task := state.session.task_of(loaded.cases), PipelineTask):
         report_saved_pipeline(task.sizes(model), path, state.session.as_json, statement=statement.word)
     else:
         report_saved(model, path, state.session.as_json, statement=statement.word)
