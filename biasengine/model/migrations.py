@@ -9,11 +9,16 @@ from biasengine.store.ids import greatest_id
 from biasengine.store.rows import RowStore
 
 
-def from_format_1(model: dict[str, Any]) -> dict[str, Any]:
-    """An unpacked model of format 1, as one of format 2.
+def migrate(model: dict[str, Any]) -> dict[str, Any]:
+    """An unpacked model of any format, as one of the present format."""
+    for last_format, step in _STEPS:
+        if model["format"] <= last_format:
+            model = step(model)
+    return model
 
-    Its cases had no weights and went by their places, and the state of `knn` was a dictionary.
-    """
+
+def _number_the_cases(model: dict[str, Any]) -> dict[str, Any]:
+    """Cases had no weights and went by their places, and the state of `knn` was a dictionary."""
     model, fitted = {**model, "written": model["expression"], "last_number": 0}, model["fitted"]
     if not fitted:
         return model
@@ -27,3 +32,9 @@ def from_format_1(model: dict[str, Any]) -> dict[str, Any]:
         "learner": [state, fitted["classes"].labels],
     }
     return {**model, "fitted": fitted | more, "last_number": max(len(cases), greatest_id(cases))}
+
+
+# Each step, in order, after the last format that needs it.
+_STEPS = [
+    (1, _number_the_cases),
+]

@@ -11,7 +11,7 @@ from biasengine.data.reading import Reader
 from biasengine.model import container
 from biasengine.model.fitted import Fitted
 from biasengine.model.learner import FittedLearner
-from biasengine.model.migrations import from_format_1
+from biasengine.model.migrations import migrate
 from biasengine.model.state import Packer, Unpacker
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
@@ -22,7 +22,7 @@ from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 from biasengine.store.cases import CaseStore, Part
 
-FORMAT = 2
+FORMAT = 3
 _STORABLE = "State is made of numbers, text, numeric arrays, Symbols, lists and dictionaries."
 
 
@@ -99,7 +99,7 @@ def unpack_model(data: memoryview, name: str, registry: Registry, jobs: int) -> 
         unpacker = Unpacker(header["objects"], arrays)
         fitted = {key: unpacker.unpack(packed) for key, packed in (header["fitted"] or {}).items()}
         model = {**header, "fitted": fitted, "provenance": unpacker.unpack(header["provenance"])}
-        return _contents(from_format_1(model) if header["format"] == 1 else model, registry, jobs), size
+        return _contents(migrate(model), registry, jobs), size
     except BiasEngineError as error:
         error.file = error.file or name
         raise
