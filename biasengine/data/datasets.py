@@ -17,6 +17,8 @@ from biasengine.core.progress import working
 MIRROR_VARIABLE = "BIASENGINE_MIRROR"
 _GITHUB = "https://raw.githubusercontent.com"
 _UPSTREAM = f"{_GITHUB}/UniversalDependencies"
+_RETRIES = 7
+_LONGEST_WAIT = 120
 
 
 def _listed(file: str) -> list[list[str]]:
@@ -171,7 +173,28 @@ def _download(base: str, path: Path, digest: str) -> None:
     import pooch
 
     with _explained(f"{base}/{path.name}"), working(f"Downloading {path.name}"):
-        pooch.retrieve(f"{base}/{path.name}", f"sha256:{digest}", path.name, path.parent)
+        pooch.retrieve(f"{base}/{path.name}", f"sha256:{digest}", path.name, path.parent, downloader=_get)
+
+
+def _get(address: str, file: str, _: object) -> None:
+    """Download one file. A busy server is asked again, after the wait that it names or else a growing one."""
+    import requests
+    from urllib3 import Retry
+
+    retry = Retry(
+        total=_RETRIES,
+        connect=1,
+        status_forcelist=(429, 500, 502, 503, 504),
+        backoff_factor=1,
+        retry_after_max=_LONGEST_WAIT,
+        raise_on_status=False,
+    )
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+        response = session.get(address, timeout=30)
+    response.raise_for_status()
+    Path(file).write_bytes(response.content)
 
 
 def _download_and_join(base: str, documents: dict[str, str], path: Path) -> None:
@@ -195,7 +218,7 @@ def _explained(address: str) -> Iterator[None]:
     except requests.HTTPError as error:
         raise InputError(
             f"cannot download {address}: {str(error).partition(' for url')[0]}",
-            "Try again later, or name another server with --mirror.",
+            "Try again later: what has come is kept. Or name another server with --mirror.",
         ) from error
     except requests.RequestException as error:
         raise InputError(

@@ -19,6 +19,15 @@ class Quiet(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
+    def do_GET(self):
+        if not self.server.refusals:
+            return super().do_GET()
+        status, headers = self.server.refusals.pop(0)
+        self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
+        return self.end_headers()
+
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
@@ -33,8 +42,9 @@ def cache(tmp_path, monkeypatch):
 def serve():
     servers = []
 
-    def start(folder):
+    def start(folder, refusals=()):
         servers.append(http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=folder)))
+        servers[-1].refusals = list(refusals)
         threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
         return f"http://127.0.0.1:{servers[-1].server_port}"
 
@@ -82,6 +92,17 @@ def test_a_wrong_or_absent_file_is_not_kept(upstream, cache):
     with pytest.raises(InputError, match="404"):
         datasets.fetch("ewt:test")
     assert list((cache / "ewt").iterdir()) == []
+
+
+def test_a_busy_server_is_asked_again_after_a_wait(upstream, serve, monkeypatch):
+    waits = []
+    monkeypatch.setattr("urllib3.util.retry.time.sleep", waits.append)
+    refusals = [(429, {}), (429, {}), (503, {}), (429, {"Retry-After": "30"}), (429, {"Retry-After": "9999"})]
+    (path,) = datasets.fetch("ewt:train", serve(upstream, refusals))
+    assert Path(path).read_text() == "train"
+    assert waits == [2, 4, 30, 120]
+    with pytest.raises(InputError, match="429"):
+        datasets.fetch("ewt:test", serve(upstream, [(429, {})] * 8))
 
 
 def test_offline_is_said_plainly():
