@@ -29,7 +29,7 @@ def pip_install(target, *what):
 
 def test_every_subpackage_is_listed():
     found = {name.rpartition("/")[0].replace("/", ".") for name in source_files() if name.endswith(".py")}
-    assert found == set(SETUP["packages"])
+    assert {name for name in found if ".examples." not in name} == set(SETUP["packages"])
 
 
 def test_a_wheel_built_from_the_sdist_has_every_file_and_runs_the_demo(tmp_path):
@@ -52,6 +52,13 @@ def test_a_wheel_built_from_the_sdist_has_every_file_and_runs_the_demo(tmp_path)
     )
     assert out.startswith(str(tmp_path / "site"))
     assert "default rule" in out
+    copy_examples = [sys.executable, "-c", code, "demo", "--examples"]
+    assert [subprocess.run(copy_examples, cwd=tmp_path, env=environment).returncode for _ in range(2)] == [
+        0,
+        2,
+    ]
+    for name in ("datives.csv", "attachment/es.conllu", "biasengine-primacy/pyproject.toml"):
+        assert (tmp_path / "examples" / name).read_bytes() == (ROOT / "examples" / name).read_bytes()
 
 
 def test_the_built_in_plugins_import_only_public_names():

@@ -1,6 +1,7 @@
 """`biasengine demo`."""
 
 import importlib.resources
+import shutil
 from collections.abc import Iterator
 
 import click
@@ -9,7 +10,7 @@ import numpy as np
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.cli import options
-from biasengine.core.errors import without_notices
+from biasengine.core.errors import InputError, without_notices
 from biasengine.core.files import Source
 from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import Experiment
@@ -56,17 +57,30 @@ _WIDTH = 100
 @options.engine_command("demo", reads_files=False)
 @click.argument("topic", type=click.Choice(list(_FILES)), default="inflect")
 @click.option("--cases", "only_cases", is_flag=True, help="Just write the demo's cases, to experiment on.")
-def command(session: Session, topic: str, only_cases: bool) -> None:
+@click.option("--examples", is_flag=True, help="Just write the manual's example files, into ./examples.")
+def command(session: Session, topic: str, only_cases: bool, examples: bool) -> None:
     """Show what the biases of Cardie (1996) gain on English past tenses, and explain two decisions.
 
     `demo relpron` runs the paper's whole ladder on sentences with "who".
     """
-    if only_cases:
+    if examples:
+        _copy_examples()
+    elif only_cases:
         show_data(_text_of(topic))
     elif topic == "relpron":
         _show_clauses(session)
     else:
         _show_verbs(session)
+
+
+def _copy_examples() -> None:
+    try:
+        folder = str(importlib.resources.files("biasengine.examples"))
+        shutil.copytree(folder, "examples", ignore=shutil.ignore_patterns("__*"))
+    except OSError as error:
+        hint = "Run this in an empty folder that you may write to."
+        raise InputError(f"cannot be made: {error.strerror or error}", hint, file="examples") from error
+    show(["The example files are in the folder `examples`."])
 
 
 def _text_of(topic: str) -> str:

@@ -1,0 +1,1 @@
+"""The example files of the manual. `biasengine demo --examples` copies them into the current folder."""
