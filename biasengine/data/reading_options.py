@@ -56,6 +56,16 @@ class ReadingOptions:
             task.state = self._task_state
         return task
 
+    def _settle_options(self, part: object) -> None:
+        """Let the task choose the options that were not given, by the first `part` of the training files."""
+        with self.task_offer.guard():
+            chosen = {
+                name: value for name, value in self.task.options_for(part).items() if name not in self.options
+            }
+        if chosen:
+            self.options |= chosen
+            del self.task
+
     def _build(self, offer: Offer) -> Any:
         keywords = {}
         for parameter in offer.parameters:

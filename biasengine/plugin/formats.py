@@ -26,12 +26,16 @@ class TableColumns:
         Those that a table may lack. They are then nil.
     format
         The format of files whose name tells none, or ends in `.txt`.
+    find_names
+        A function that names the columns of a file without a header, given its first rows and what is
+        expected of it. Without one, they go by their order.
     """
 
     names: tuple[str, ...]
     class_name: str
     optional: tuple[str, ...] = ()
     format: str | None = None
+    find_names: "Callable[[Sequence[Sequence[str]], Expected], Sequence[str]] | None" = None
 
     @property
     def features(self) -> tuple[str, ...]:

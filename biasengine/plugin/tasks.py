@@ -59,6 +59,13 @@ class Task(abc.ABC):
         """The same, where the training `cases` are known. It must not look at their classes."""
         return self.recommended
 
+    def options_for(self, part: Any) -> Mapping[str, str]:
+        """Values for this task's options that suit the first `part` of the training files.
+
+        They hold where the user gave none. A model records them, and so reads all later files alike.
+        """
+        return {}
+
     @abc.abstractmethod
     def extract(self, part: Any, solved: bool) -> CaseBase:
         """The cases in one `part` of a file. If `solved`, those that can be scored, with their classes."""
