@@ -3,14 +3,10 @@
     python benchmarks/wugs.py FOLDER
 
 FOLDER holds english-verbs.tsv, english-wugs.tsv and the same for German. A figure is Pearson's r.
-
-The English wugs write the ending of "wanted" as `ə d`, and the verbs as `ɨ d`, so that twelve regular forms
-score 0 under any plan. The column "respelt" has the regulars with that made alike.
 """
 
 import argparse
 import csv
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -53,34 +49,30 @@ def main() -> None:
     folder = parser.parse_args().folder
     english, german = (read_items(folder / f"{language}-wugs.tsv") for language in ("english", "german"))
 
-    def print_row(name: str, *scores: Sequence[float] | None) -> None:
-        as_given, respelt, in_german = scores
-        cells = [correlation(english, as_given, kind) for kind in ("regular", "irregular", None)]
-        cells += correlation(english, respelt, "regular"), correlation(german, in_german)
-        print("|", " | ".join([name.replace("|", "\\|"), *cells]), "|", flush=True)
+    def print_row(name: str, in_english: Sequence[float] | None, in_german: Sequence[float] | None) -> None:
+        cells = [correlation(english, in_english, kind) for kind in ("regular", "irregular", None)]
+        print(
+            "|",
+            " | ".join([name.replace("|", "\\|"), *cells, correlation(german, in_german)]),
+            "|",
+            flush=True,
+        )
 
-    def fitted(plan: str, language: str, weight: str | None = None) -> Model:
+    def scores(plan: str, language: str, weight: str | None = None) -> list[float]:
         verbs = read_cases(folder / f"{language}-verbs.tsv", task="inflect", segments="spaces", weight=weight)
-        return Model(plan, jobs=1).fit(verbs)
+        return list(rate(Model(plan, jobs=1).fit(verbs), folder / f"{language}-wugs.tsv").scores)
 
-    print("| | English regulars | irregulars | all | respelt | German |\n|---|---|---|---|---|---|")
+    print("| | English regulars | irregulars | all | German |\n|---|---|---|---|---|")
     for column, name in PUBLISHED.items():
         own = [
             [float(item[column]) for item in items] if column in items[0] else None
             for items in (english, german)
         ]
-        print_row(name, own[0], own[0], own[1])
-    with tempfile.TemporaryDirectory() as scratch:
-        wugs, respelt = folder / "english-wugs.tsv", Path(scratch, "wugs.tsv")
-        respelt.write_text(wugs.read_text("utf-8").replace("ə d\t", "ɨ d\t"), "utf-8")
-        plans = [*((plan + VOTE, None) for plan in LADDER), (BY_TOKENS + VOTE, "frequency"), ("wug", None)]
-        for plan, weight in plans:
-            model = fitted(plan, "english", weight)
-            in_english = (rate(model, items).scores.tolist() for items in (wugs, respelt))
-            in_german = (
-                None if weight else rate(fitted(plan, "german"), folder / "german-wugs.tsv").scores.tolist()
-            )
-            print_row(f"`{plan.removesuffix(VOTE)}`" + ", by tokens" * bool(weight), *in_english, in_german)
+        print_row(name, *own)
+    for plan in LADDER:
+        print_row(f"`{plan}`", scores(plan + VOTE, "english"), scores(plan + VOTE, "german"))
+    print_row(f"`{BY_TOKENS}`, by tokens", scores(BY_TOKENS + VOTE, "english", "frequency"), None)
+    print_row("`wug`", scores("wug", "english"), scores("wug", "german"))
 
 
 if __name__ == "__main__":

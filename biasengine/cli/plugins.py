@@ -62,17 +62,18 @@ def new(session: Session, name: str, phase: str) -> None:
         notice(f"install it with: pip install -e ./{name}")
 
 
-@options.engine_command("check", reads_files=False)
+@options.engine_command("check")
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
-def check(session: Session, names: tuple[str, ...]) -> None:
+@click.option("--data", metavar="FILE", multiple=True, help="Try it on these cases, not on generated ones.")
+def check(session: Session, names: tuple[str, ...], data: tuple[str, ...]) -> None:
     """Hold a bias, or every bias of a package, to the rules of its phase. NAME may have arguments."""
-    registry = session.registry
+    registry, cases = session.registry, session.reader(data).read(data) if data else None
     for name in names:
         of_package = [
             offer.qualified for offer in registry.offers(*BIAS_KINDS) if offer.plugin.is_called(name)
         ]
         for bias in [name] if registry.lookup(name, *BIAS_KINDS) or not of_package else of_package:
-            rules = check_bias(bias, registry=registry, seed=session.seed)
+            rules = check_bias(bias, cases=cases, registry=registry, seed=session.seed)
             if session.as_json:
                 show_json({"bias": bias, "passed": rules})
             else:

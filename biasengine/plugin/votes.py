@@ -110,6 +110,8 @@ class SearchSettings:
     """Whether the stored rows that match on every feature are marked as preferred."""
     least_tolerance: float = 0.0
     """Distances that differ by no more than this tie, however small the weights."""
+    weighs_squares: bool = False
+    """Whether a Euclidean term is √(W Σ w Δ²), with W the total weight, in place of √Σ (w Δ)²."""
 
 
 class Searcher(Protocol):

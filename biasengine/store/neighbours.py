@@ -42,6 +42,10 @@ class NeighbourSearch:
             codes[:, compared] = values[:, compared].codes_in(store.vocabulary)
         else:
             codes = values.codes_in(store.vocabulary)
+        terms = [group.term(rows, weights, problems.leave_out is not None) for group in groups]
+        for place, term in enumerate(terms):
+            if settings.weighs_squares and term.norm == "euclidean":
+                terms[place] = replace(term, weights=np.sqrt(term.weights) * np.sqrt(total)[:, None])
         search = Search(
             codes,
             weights if len(weights) == len(rows) else np.broadcast_to(weights, values.shape),
@@ -52,7 +56,7 @@ class NeighbourSearch:
             prefer=store.preferred,
             leave_out=problems.leave_out,
             by_row=problems.want_neighbours,
-            vectors=tuple(group.term(rows, weights, problems.leave_out is not None) for group in groups),
+            vectors=tuple(terms),
         )
         left_out, adapt = None, problems.adapt
         if problems.leave_out is not None and store.weights is None:  # a metric leaves out one count

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from biasengine.cases.case import NONE, Case
+from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import BiasEngineError, PluginError
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.needs import UnmetNeedError
@@ -19,7 +20,14 @@ from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
 from biasengine.testing import case_checks
 from biasengine.testing.case_checks import DETERMINISTIC, ORDERLESS
-from biasengine.testing.samples import sample_call, sample_clause, sample_row, sample_word, unsolved
+from biasengine.testing.samples import (
+    sample_call,
+    sample_clause,
+    sample_row,
+    sample_word,
+    unsolved,
+    with_numbers,
+)
 from biasengine.testing.trial import Trial, snapshot
 
 RUNS = "returns what its phase expects"
@@ -34,7 +42,9 @@ SPELT = "names its optional methods rightly"
 
 _ROUNDS = 3
 _TRAINING_CASES = 60
-_ATTRIBUTES = ("lemma", "prep", "word")
+_ATTRIBUTES = ("lemma", "prep", "word", "upos", "number", "role")
+_NUMERIC_ATTRIBUTES = ("length", "gap", "back", "mentions")
+_MOST_CASES = 400
 _RULE_BY_SYMPTOM = {
     "read-only": UNTOUCHED,
     "not finite": FINITE,
@@ -66,8 +76,8 @@ def check_bias(
     """Hold a bias to its phase's rules, and give the rules that it passed; or raise `BiasCheckError`.
 
     `bias` is a name in `registry`, a call such as `"memory(3)"`, or the function or class itself, whose
-    `phase` is told from its signature unless given. It is tried on `cases`, or else on clauses and tables,
-    or words, that are generated from `seed`.
+    `phase` is told from its signature unless given. It is tried on up to 400 of `cases`, or else on
+    clauses and tables, with words and with numbers, or on words, that are generated from `seed`.
     """
     if not isinstance(bias, str):
         registry, bias = _offered(bias, phase, registry)
@@ -78,7 +88,8 @@ def check_bias(
     for method, meant in offer.misspelt.items():
         hint = f"`{method}` is never called. Call it `{meant}`, or start its name with an underscore."
         raise BiasCheckError(offer.name, SPELT, hint)
-    given = None if cases is None else list(cases)
+    every = cases if isinstance(cases, CaseBase) else list(cases or ())
+    given = [every[place] for place in rng.sample(range(len(every)), min(len(every), _MOST_CASES))]
     unmet: list[UnmetNeedError] = []
     samples = [given] if given else _samples(offer, rng)
     for sample in samples:
@@ -131,12 +142,12 @@ def _samples(offer: Offer, rng: random.Random) -> list[list[Case]]:
     count = range(_TRAINING_CASES + 20)
     if "words" in offer.needs:
         return [[sample_word(rng) for _ in count] for _ in range(_ROUNDS)]
-    attributes = [
-        *_ATTRIBUTES,
-        *(n for n in offer.needs if n not in ("constituents", "positions", "candidates")),
-    ]
-    clauses = [[sample_clause(rng, attributes) for _ in count] for _ in range(_ROUNDS)]
-    return [*clauses, [sample_row(rng) for _ in count]]
+    needed = [need for need in offer.needs if need not in ("constituents", "positions", "candidates")]
+    clauses = [[sample_clause(rng, [*_ATTRIBUTES, *needed]) for _ in count] for _ in range(_ROUNDS)]
+    rows = [sample_row(rng) for _ in count]
+    numeric = [*_NUMERIC_ATTRIBUTES, *(need for need in needed if need != "word")]
+    with_values = [[with_numbers(case, rng, numeric) for case in own] for own in (clauses[0], rows)]
+    return [*clauses, rows, *with_values]
 
 
 def _plan_for(call: str, offer: Offer, cases: Sequence[Case], registry: Registry) -> Plan:

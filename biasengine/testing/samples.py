@@ -1,7 +1,7 @@
 """Random cases and calls, from a generator that is seeded or that Hypothesis drives."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from biasengine.cases.case import NONE, SEGMENT, Case, Constituent, type_of
@@ -43,6 +43,22 @@ def sample_row(rng: random.Random) -> Case:
     return Case(
         features={**values, "prev1": values["prev1"] or "a"}, positions=COLUMNS, class_=rng.choice("xyz")
     )
+
+
+def with_numbers(case: Case, rng: random.Random, attributes: Sequence[str] = ()) -> Case:
+    """`case` with a number, whole or not, for each feature's value and for these `attributes`."""
+
+    def number() -> str:
+        return str(round(rng.lognormvariate(2, 1), rng.choice((None, 2))))
+
+    if not case.refers:
+        return replace(case, features={name: number() for name in COLUMNS})
+    constituents: dict[str, Constituent] = {
+        name: {**own, **{key: number() for key in ("value", *attributes)}}
+        for name, own in (case.constituents or {}).items()
+        if isinstance(own, Mapping)
+    }
+    return replace(case, constituents=constituents, context={"prev1": number()})
 
 
 def sample_word(rng: random.Random) -> Case:

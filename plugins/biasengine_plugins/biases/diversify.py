@@ -13,6 +13,8 @@ def diversify(cases: Batch, weights: Floats, ignore: tuple[Feature, ...] = ()) -
     The lightest feature keeps 2⁻⁵². The features in `ignore` lose their weight, and are not the lightest.
     """
     own, counted = unbroadcast(weights), ~cases.select(*ignore)
+    if cases.trained is not None:  # a feature that only another problem case has is not this one's lightest
+        own, counted = weights, counted & cases.applies
     least = own.min(axis=1, keepdims=True, where=counted, initial=np.inf)
     return np.broadcast_to(np.where(counted, np.minimum(own, own - least + _EPSILON), 0), cases.shape)
 

@@ -15,7 +15,7 @@ class Tree:
     The tree is grown on the training cases by gain ratio, with one branch for each value, nil too. A test
     needs two branches of at least `least` cases. A subtree becomes a leaf where that lowers the pessimistic
     estimate of its errors; a lower `confidence` prunes more. Unlike C4.5, it raises no subtrees. If the
-    tree is a single leaf, nothing is discarded.
+    tree is a single leaf, nothing is discarded. A word keeps all its tags.
     """
 
     confidence: Annotated[float, Between(0, 0.5)] = 0.25
@@ -36,7 +36,9 @@ class Tree:
 
     def apply(self, state: State, cases: Batch, weights: Floats) -> Bools:
         tested = set(state["features"] or cases.names)
-        return np.broadcast_to(np.array([name in tested for name in cases.names], bool), cases.shape)
+        return np.broadcast_to(
+            np.array([name in tested for name in cases.names], bool) | cases.is_tag, cases.shape
+        )
 
 
 @hookimpl

@@ -31,7 +31,7 @@ class Piecewise(Learner):
     The `k` nearest stored words whose ending applies vote on the ending, each with its weight ×
     exp(-distance) under the plan's feature weights. Each piece that is `apart`, the `start` or the changes
     `inside`, has neighbours of its own, under weights that are learned for it as `attention` learns them.
-    A form gets the product of its pieces' shares.
+    A form gets the product of its pieces' shares; unless `k=all`, one below 0.1% is left out.
 
     With `harmony`, an ending's vowels follow the word's, as far as that helps among the stored words.
     `spelling` is how much it counts against a form that its letters follow each other as no stored form's
@@ -92,7 +92,7 @@ class Piecewise(Learner):
         from biasengine_plugins.words.tally import Tally
 
         vote = self._vote(state)
-        k = len(vote.stored) if self.k == "all" else min(self.k, len(vote.stored))
+        k = None if self.k == "all" else min(self.k, len(vote.stored))
         return Tally(vote, k, self.spelling, self.paradigms, self.scaling).votes(problems)
 
 

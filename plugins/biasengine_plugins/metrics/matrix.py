@@ -43,7 +43,7 @@ class Matrix(Metric):
         self.uses_case_weights = not self.otherwise or self.otherwise.uses_case_weights
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
-        given, vocabulary, tables = _read(self.file), Vocabulary(normalise=False), {}
+        given, vocabulary, tables = _read(self.file, len(rows.names)), Vocabulary(normalise=False), {}
         for feature in features:
             if pairs := given.get(rows.names.index(feature) + 1):
                 values, counts = frequencies(rows.column(feature), classes)
@@ -101,12 +101,20 @@ def value_of(spelt: bytes) -> str:
     return unescaped(spelt).decode(errors="surrogateescape")
 
 
-def _read(path: Path) -> dict[int, dict[tuple[str, str], float]]:
+def checked_column(written: bytes, columns: int, path: Path, line: int) -> int:
+    """The column that a section's heading names, which must be among so many `columns`."""
+    if not 1 <= (column := int(written)) <= columns:
+        message = f"this section is for feature {column}, and the cases have features 1 to {columns}"
+        raise InputError(message, "Correct its number, or delete the section.", file=str(path), line=line)
+    return column
+
+
+def _read(path: Path, columns: int) -> dict[int, dict[tuple[str, str], float]]:
     features: dict[int, dict[tuple[str, str], float]] = {}
     pairs = None
     for number, line in numbered_lines(path):
         if heading := re.match(rb"Feature ([0-9]{1,9})\b", line):
-            pairs = features.setdefault(int(heading[1]), {})
+            pairs = features.setdefault(checked_column(heading[1], columns, path, number), {})
         elif pairs is not None and (pair := _PAIR.fullmatch(line)):
             pairs[value_of(pair[1]), value_of(pair[2])] = float(pair[3])
         else:

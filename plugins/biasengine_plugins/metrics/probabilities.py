@@ -22,7 +22,7 @@ from biasengine.plugin import (
 )
 from biasengine_plugins.metrics.jeffrey import Jeffrey
 from biasengine_plugins.metrics.jensen_shannon import JensenShannon
-from biasengine_plugins.metrics.matrix import frequencies, numbered_lines, value_of
+from biasengine_plugins.metrics.matrix import checked_column, frequencies, numbered_lines, value_of
 
 _DIVERGENCES = {"jeffrey": Jeffrey, "jensen_shannon": JensenShannon}
 
@@ -43,7 +43,7 @@ class Probabilities(Metric):
         self.file, self.compare, self.least = file, compare, least
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
-        given, state = _read(self.file), {}
+        given, state = _read(self.file, len(rows.names)), {}
         for feature in features:
             vectors = given.get(rows.names.index(feature) + 1, {})
             values, counts = frequencies(rows.column(feature), classes)
@@ -63,12 +63,12 @@ class Probabilities(Metric):
         return None if self.compare == "mvdm" else _DIVERGENCES[self.compare]().between(problem, stored)
 
 
-def _read(path: Path) -> dict[int, dict[str, list[float]]]:
+def _read(path: Path, columns: int) -> dict[int, dict[str, list[float]]]:
     features: dict[int, dict[str, list[float]]] = {}
     vectors = None
     for number, line in numbered_lines(path):
         if heading := re.match(rb"feature # ([0-9]{1,9})\b", line):
-            vectors = features.setdefault(int(heading[1]), {})
+            vectors = features.setdefault(checked_column(heading[1], columns, path, number), {})
         elif features or not line.lower().startswith(b"targets"):
             value, *words = line.split()
             try:

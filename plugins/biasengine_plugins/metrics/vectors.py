@@ -29,7 +29,8 @@ class Euclidean(_VectorMetric):
     """The straight-line distance between two cases' numbers, over all its features together.
 
     Each difference is multiplied by its feature's weight, and is not scaled otherwise, so the features should
-    share a unit. Nil, and a value that is no number, counts as 0.
+    share a unit. Under `gcm`, the weight multiplies the squared difference.
+    Nil, and a value that is no number, counts as 0.
     """
 
     norm = "euclidean"

@@ -61,6 +61,7 @@ class Timbl(VoteRule):
         self.each, self.bins = replace(each, scaled=False) if isinstance(each, Exponential) else each, bins
 
     def settings(self, given: SearchSettings) -> SearchSettings:
+        given = self.each.settings(given)
         identical = given.k == 1 and not given.prefer if given.exact is None else given.exact
         return replace(given, rings=True, prefer_identical=identical, least_tolerance=4 * EPSILON)
 

@@ -22,7 +22,8 @@ class Tally:
     """A `vote`, with the parameters of the learner `piecewise` that say how to count it."""
 
     vote: Vote
-    k: int
+    k: int | None
+    """None if every stored word votes."""
     spelling: float
     paradigms: float
     scaling: float

@@ -19,7 +19,7 @@ from biasengine_plugins.words.word import Units
 
 _PARTS: tuple[PartName, ...] = ("start", "inside", "end")
 _NEGLIGIBLE = 1e-3
-"""A share of the vote that is too small to make a form of."""
+"""A share of the vote that is too small to make a form of, unless every stored word votes."""
 _ENDINGS_TRIED = 3
 """How many of the strongest endings harmony may mend, when it is tested on a stored word."""
 _WITH_ANOTHER_ENDING = 1.0
@@ -42,6 +42,8 @@ class Voters:
     words: Ints
     distances: Floats
     weights: Floats
+    least_share: float
+    """A piece or a form with a smaller share is left out, unless it is the strongest."""
 
     def votes(self, further: Floats | float = 0.0) -> Floats:
         """Each one's share of the vote, were it so much `further` away."""
@@ -58,7 +60,7 @@ class Voters:
         codes, first, places = self._distinct
         totals = np.bincount(places, self.votes(further))
         strongest = np.argsort(-totals, kind="stable")[
-            : np.count_nonzero(totals >= min(_NEGLIGIBLE, totals.max(initial=0)))
+            : np.count_nonzero(totals >= min(self.least_share, totals.max(initial=0)))
         ]
         columns = codes[strongest].tolist(), totals[strongest].tolist(), self.words[first[strongest]].tolist()
         return list(map(Share, *columns))
@@ -149,8 +151,8 @@ class Vote:
             "harmony_share": trust,
         }
 
-    def hold(self, word: Units, codes: Ints, weights: Floats, k: int) -> Outcome:
-        """Let the `k` nearest vote on each piece for `word`, given its `codes` and the plan's `weights`."""
+    def hold(self, word: Units, codes: Ints, weights: Floats, k: int | None) -> Outcome:
+        """Let the `k` nearest, or all, vote on each piece for `word`, given its `codes` and `weights`."""
         to_ending, *to_others = self.stored.compare(codes).distances(np.vstack([weights, self._weights]))
         voters = self._voters(self.endings, to_ending, word, k)
         others = {
@@ -162,15 +164,15 @@ class Vote:
             beside = {part: self._beside(ending, part, own) for part, own in others.items()}
             if not outcome.others:
                 outcome.others.update(beside)
-            for share, edit in sorted(self._edits(word, ending, beside), reverse=True):
+            for share, edit in sorted(self._edits(word, ending, beside, voters.least_share), reverse=True):
                 if form := edit.apply(word):
                     outcome.forms[form] += share
                     outcome.form_of.setdefault(ending.code, form)
         return outcome
 
-    def _voters(self, pieces: Pieces, distances: Floats, word: Units, k: int) -> Voters:
-        found = pieces.nearest(distances, word, k)
-        return Voters(pieces, found, distances[found], self.stored.weights[found])
+    def _voters(self, pieces: Pieces, distances: Floats, word: Units, k: int | None) -> Voters:
+        found = pieces.nearest(distances, word, k or len(self.stored))
+        return Voters(pieces, found, distances[found], self.stored.weights[found], _NEGLIGIBLE if k else 0.0)
 
     def _beside(self, ending: Share, part: PartName, voters: Voters) -> list[tuple[Edit, Share]]:
         """The vote on another piece, in which the words that have this `ending` count for more."""
@@ -178,7 +180,7 @@ class Vote:
         return [(voters.pieces.edits[share.code], share) for share in voters.shares(further)]
 
     def _edits(
-        self, word: Units, ending: Share, beside: Mapping[PartName, list[tuple[Edit, Share]]]
+        self, word: Units, ending: Share, beside: Mapping[PartName, list[tuple[Edit, Share]]], least: float
     ) -> Iterator[tuple[float, Edit]]:
         """The whole edits with one ending, each with the product of its pieces' shares."""
         edit, trust = self.endings.edits[ending.code], self.learned["harmony_share"]
@@ -189,6 +191,6 @@ class Vote:
                 (share * own.share, edit._replace(**{part: getattr(piece, part)}))
                 for share, edit in edits
                 for piece, own in pieces
-                if own is pieces[0][1] or ending.share * share * own.share >= _NEGLIGIBLE
+                if own is pieces[0][1] or ending.share * share * own.share >= least
             ] or edits
         return ((ending.share * share, edit) for share, edit in edits)

@@ -74,6 +74,16 @@ def by_column(cases):
     return Proposal(np.arange(len(cases.names)) == 0)
 
 
+def above_median(cases):
+    numbers = cases.values.numbers()
+    return Proposal(2, where=numbers > np.median(numbers, axis=0))
+
+
+def longest(cases):
+    lengths = np.nan_to_num(cases.attribute("length").numbers())
+    return Proposal(2, where=lengths > lengths.mean(axis=0))
+
+
 class Unstorable:
     def fit(self, cases, classes):
         return {1, 2}
@@ -100,6 +110,8 @@ def careless(cases):
         (raising, checks.LOWERS),
         (by_batch, checks.INDEPENDENT),
         (by_column, checks.INDEPENDENT),
+        (above_median, checks.INDEPENDENT),
+        (longest, checks.INDEPENDENT),
         (Unstorable, checks.STORABLE),
         (careless, checks.RUNS),
     ],
@@ -157,3 +169,25 @@ def test_a_wrong_bias_on_stored_cases_or_a_misspelt_method_is_caught(bias, rule)
     with pytest.raises(BiasCheckError) as caught:
         check_bias(bias)
     assert caught.value.rule == rule
+
+
+SLOW = """
+import numpy as np
+from biasengine.plugin import Proposal, hookimpl
+
+def slow(cases):
+    times = cases.with_columns(["ms"]).values.numbers()
+    return Proposal(2, where=times > np.median(times))
+
+@hookimpl
+def biasengine_weight_biases():
+    return [slow]
+"""
+
+
+def test_a_bias_is_checked_on_the_users_own_data(cli, tmp_path):
+    (tmp_path / "p.py").write_text(SLOW)
+    (tmp_path / "t.csv").write_text("kind,ms\n" + "".join(f"{'ab'[n % 2]},{n * 7}\n" for n in range(900)))
+    check = "plugins", "check", "--plugin", "p.py", "--data", "t.csv", "--class", "kind"
+    assert checks.INDEPENDENT in cli(*check, "slow", code=2).err
+    assert "passes" in cli(*check, "gain_ratio").out

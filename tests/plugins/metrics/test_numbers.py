@@ -125,3 +125,12 @@ def test_a_class_that_is_no_number_is_refused_with_its_line(tmp_path):
     (tmp_path / "times.csv").write_text("word,rt\nox,400\nyak,slow\n")
     with pytest.raises(InputError, match="line 3: the class `slow` is no number"):
         read_cases(tmp_path / "times.csv", regress=True)
+
+
+@pytest.mark.parametrize("learner", ["gcm(2, metric=euclidean)", "knn(k=all, vote=gcm(2), metric=euclidean)"])
+def test_gcm_over_euclidean_is_nosofskys_model(learner):
+    points, problem = np.array([[0, 1.5], [2, 0.5], [1, 3]]), np.array([0.5, 1])
+    model = Model(f"focus(x)*4 + focus(y) -> {learner}").fit(table("abc", x=points[:, 0], y=points[:, 1]))
+    votes = np.exp(-2 * np.sqrt((points - problem) ** 2 @ [0.8, 0.2]))
+    answer = model.classify(Case(features={"x": "0.5", "y": "1"}))
+    assert answer.votes == pytest.approx(dict(zip("abc", votes, strict=True)))

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from biasengine import Case, CaseBase, Model
+from biasengine import Case, CaseBase, InputError, Model
 
 
 def distance(plan, stored, problem):
@@ -45,3 +45,14 @@ def test_the_distance_to_the_first_stored_case(cli, tmp_path, metric, stored, pr
 )
 def test_the_weights_of_two_mismatches(plan, expected):
     assert distance(plan, ["11X", "53Y"], "99") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("column", [0, 3])
+@pytest.mark.parametrize(
+    ("metric", "section"),
+    [("matrix", "Feature {}\n[x, y] 0.5\n"), ("probabilities", "feature # {}\nx 1 0\n")],
+)
+def test_a_section_for_an_absent_column_is_refused(tmp_path, metric, section, column):
+    (file := tmp_path / "costs").write_text(section.format(2) + section.format(column))
+    with pytest.raises(InputError, match=f"line 3: this section is for feature {column}"):
+        distance(f'base -> knn(metric={metric}(file="{file.as_posix()}"))', [("x", "y", "X")], "yx")

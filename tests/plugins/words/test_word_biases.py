@@ -118,3 +118,21 @@ def test_phonological_distance_by_a_table_of_one_s_own(tmp_path):
     table.write_text("segment,voice\np,-\nb\n", "utf-8")
     with pytest.raises(BiasEngineError, match="line 3"):
         distances(f'phonological(table="{table.as_posix()}")', "p", "b")
+
+
+@pytest.mark.parametrize(
+    ("discard", "left"),
+    [
+        ("keep(r1)", {"r1", "PST", "PRS"}),
+        ("top(1)", {"r1", "PST", "PRS"}),
+        ("keep(r1, PST)", {"r1", "PST"}),
+        ("keep(r1) | drop(PST)", {"r1", "PRS"}),
+    ],
+)
+def test_a_discard_spares_the_tags_unless_it_names_them(discard, left):
+    assert set(features(f"r2l | decay(1) | {discard}", "walk", "PST;PRS")) == left
+
+
+def test_a_tree_spares_the_tags_that_it_does_not_test():
+    stored = [(a + b, a + b + {"x": "s", "y": "en"}[b], "N") for a in "bdfgk" for b in "xy"]
+    assert set(features("r2l | tree", "mx", "N", stored)) == {"r1", "N"}
