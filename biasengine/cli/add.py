@@ -2,9 +2,7 @@
 
 import click
 
-from biasengine.cases.casebase import CaseBase
 from biasengine.cli import options
-from biasengine.data.mismatches import doubt_ids
 from biasengine.data.reading import expected_by
 from biasengine.model.session import Session
 from biasengine.report.models import report_saved
@@ -18,7 +16,5 @@ def command(session: Session, model_file: str, data: tuple[str, ...]) -> None:
     with session.changing_model(model_file) as model:
         reader = session.reader_like(old := model.cases)
         new = reader.read(data, expected_by(old, solved=True), learn=True)
-        if reader.task.reads == "cases" and "id" in new.carried:
-            doubt_ids(CaseBase.concatenate([old, new]), "the model and the new cases")
         model.refit(new)
     report_saved(model, model_file, session.as_json)

@@ -10,6 +10,9 @@ from biasengine.core.files import Source
 from biasengine.model.session import Session
 from biasengine.report.terminal import show, show_json
 
+_SECONDS_TO_FINISH = 3
+"""How long a server that is told to stop waits for its clients."""
+
 
 @options.engine_command("serve", reads_files=False)
 @click.argument("model_file", metavar="MODEL")
@@ -19,10 +22,19 @@ from biasengine.report.terminal import show, show_json
 @click.option(
     "--host", default="127.0.0.1", help="Where to listen. Beyond this machine, it needs --token-file."
 )
+@click.option(
+    "--allow-host", "names", metavar="NAME", multiple=True, help="Answer to this name too, as behind a proxy."
+)
 @click.option("--token-file", metavar="FILE", help="A file with the token that every request must give.")
 @click.option("--writable", is_flag=True, help="Let requests add and remove cases, in MODEL itself.")
 def command(
-    session: Session, model_file: str, port: int, host: str, token_file: str | None, writable: bool
+    session: Session,
+    model_file: str,
+    port: int,
+    host: str,
+    names: tuple[str, ...],
+    token_file: str | None,
+    writable: bool,
 ) -> None:
     """Answer over HTTP: POST /predict, POST /explain and GET /health.
 
@@ -30,13 +42,13 @@ def command(
     """
     uvicorn = import_extra("uvicorn", "server")
     from biasengine.server import create_app
-    from biasengine.server.guards import OWN_NAMES
+    from biasengine.server.guards import OWN_NAMES, host_in
 
     token = None if token_file is None else _token_in(token_file)
     if host not in OWN_NAMES and not token:
         hint = "Put a long random word in a file, and name that with --token-file."
         raise InputError(f"on `{host}`, others could reach the model, so it needs a token", hint)
-    hosts = OWN_NAMES if host in OWN_NAMES else None
+    hosts = (*OWN_NAMES, *(host_in(name) or name for name in names)) if host in OWN_NAMES else None
     app = create_app(
         model_file, writable=writable, token=token, hosts=hosts, jobs=session.jobs, registry=session.registry
     )
@@ -46,7 +58,10 @@ def command(
             show_json({"model": model_file, "url": address})
             show([])  # which flushes
         notice(f"serving {model_file} at {address}; stop with Ctrl-C")
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", proxy_headers=False)).run([listener])
+        config = uvicorn.Config(
+            app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=_SECONDS_TO_FINISH
+        )
+        uvicorn.Server(config).run([listener])
 
 
 def _token_in(file: str) -> str:

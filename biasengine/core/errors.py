@@ -19,6 +19,7 @@ _CONTROLS = {
 }
 _MOST_CHOICES_SHOWN = 40
 _CARET_MARGIN = 70
+_FILTERS_LOCK = threading.Lock()
 
 
 def visible(text: str) -> str:
@@ -113,18 +114,22 @@ def notice(message: str) -> None:
 
 
 @contextlib.contextmanager
-def without_notices() -> Iterator[None]:
-    """Within this, the notices of this thread are not given: for work that the user did not ask for."""
-    thread = threading.get_ident()
+def without_notices() -> Iterator[list[str]]:
+    """Within this, the notices of this thread are not given, but gathered in the list that it yields."""
+    thread, withheld = threading.get_ident(), list[str]()
 
     def refuse(record: logging.LogRecord) -> bool:
+        if record.thread == thread and record.getMessage() not in withheld:
+            withheld.append(record.getMessage())
         return record.thread != thread
 
-    log.addFilter(refuse)
+    with _FILTERS_LOCK:  # a new list each time, since another thread may be going through the old one
+        log.filters = [*log.filters, refuse]
     try:
-        yield
+        yield withheld
     finally:
-        log.removeFilter(refuse)
+        with _FILTERS_LOCK:
+            log.filters = [other for other in log.filters if other is not refuse]
 
 
 def choices(wrong: str, valid: Iterable[str], what: str = "choices") -> str:

@@ -34,6 +34,25 @@ _COMPRESSIONS = {
 _ROW = rb"(?![ \t]*[%|]).*?[^\s,;]"
 """A line that is surely a row: it is no comment, and holds more than separators."""
 _compiled = functools.cache(re.compile)
+_inputs: list[set[str]] = []
+"""For each `protecting_inputs` that is open, the files that have been read within it."""
+
+
+@contextlib.contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Within this, `write_whole` refuses to replace any file that was read, or named as a stage's option."""
+    _inputs.append(set())
+    try:
+        yield
+    finally:
+        _inputs.pop()
+
+
+def note_input(path: Path) -> Path:
+    """Count `path` among the running command's inputs, and return it."""
+    for read in _inputs:
+        read.add(os.path.expanduser(path))  # noqa: PTH111 (`Path.expanduser` fails on an unknown user)
+    return path
 
 
 def _is_packed(name: str) -> bool:
@@ -102,7 +121,7 @@ class Source:
 
     def _open(self) -> BinaryIO:
         try:
-            return Path(self.name).open("rb")
+            return note_input(Path(self.name)).open("rb")
         except OSError as error:
             raise InputError(
                 f"cannot be read: {error.strerror}", "Check the path.", file=self.name
@@ -198,7 +217,7 @@ def refuse_overwrite(output: str | os.PathLike[str], inputs: list[str]) -> None:
     inputs
         The files that are read; `-` is standard input.
     """
-    for name in inputs:
+    for name in set(inputs).union(*_inputs):
         with contextlib.suppress(OSError):  # what does not exist is no input; nor is a stream with no file
             read = os.fstat(sys.stdin.fileno()) if name == STANDARD_STREAM else Path(name).stat()
             if Path(output).is_file() and os.path.samestat(read, Path(output).stat()):
@@ -223,6 +242,7 @@ def write_whole(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         The open file, for the length of a `with` statement.
     """
     name = os.fspath(path)
+    refuse_overwrite(name, [])
     try:
         is_stream = name == STANDARD_STREAM or (Path(name).exists() and not Path(name).is_file())
         with _buffered(name) if is_stream else _drafted(Path(os.path.realpath(name))) as file:
@@ -254,6 +274,15 @@ def _buffered(name: str) -> Iterator[BinaryIO]:
         out.flush()
 
 
+def _copy_owners(source: Path, target: Path) -> None:
+    """As far as this user may, so that those who share a file can still write to it."""
+    if sys.platform != "win32":
+        status = source.stat()
+        with contextlib.suppress(OSError):
+            os.chown(target, -1, status.st_gid)
+            os.chown(target, status.st_uid, -1)
+
+
 @contextlib.contextmanager
 def _drafted(target: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
@@ -261,6 +290,7 @@ def _drafted(target: Path) -> Iterator[BinaryIO]:
         with draft.open("xb") as file:
             if target.exists():
                 target.open("ab").close()  # a rename alone would replace a read-only file
+                _copy_owners(target, draft)
                 shutil.copymode(target, draft)
             yield file
             file.flush()

@@ -15,6 +15,10 @@ Change = CaseBase | list[str]
 """Cases that were added, or the ids of those that were removed."""
 
 
+def kind_of(change: Change) -> str:
+    return "addition" if isinstance(change, CaseBase) else "removal"
+
+
 def record_of(change: CaseBase | Sequence[str]) -> bytes:
     """What to append to a model's file."""
     packer = Packer()

@@ -135,6 +135,11 @@ class Fitted:
             if np.array_equal(learner.places, np.arange(self.store.ends[1])):
                 learner.places = None
 
+    def update_learner(self) -> bool:
+        """Bring the learner up to date now, and say whether it had to be fitted again for that."""
+        earlier = self._learner
+        return self.learner is not earlier
+
     @property
     def learner(self) -> FittedLearner:
         """The learner, brought up to date with the cases that were added and removed."""

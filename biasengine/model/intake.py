@@ -31,6 +31,24 @@ def check_features(case: Batch, fitted: Fitted, provenance: Provenance) -> None:
             notice(f"{message}, so it matches nothing. {hint}")
 
 
+def refuse_new_features(
+    cases: Batch, fitted: Fitted, provenance: Provenance, *, like_a_table: bool = False
+) -> None:
+    """Refuse to store a feature that a model's table lacks, since every later file would need that column.
+
+    With `like_a_table`, stored cases that all have all their features count as a table too.
+    """
+    known = fitted.relabeller.attributes[0]
+    if cases.refers or cases.of_words or cases.names == known:
+        return
+    columns = provenance.options.get("notes", {}).get("columns", ())
+    if (new := sorted(set(cases.names).difference(known, columns))) and (
+        columns or (like_a_table and fitted.store.whole().cases.batch.present.all())
+    ):
+        hint = f"{choices(new[0], known, 'features')}\nNothing was added. For a new feature, fit a new model."
+        raise InputError(f"no stored case has a feature `{new[0]}`", hint)
+
+
 class Intake:
     """A case with the same features as the last gets the same batch, and so is not relabelled again."""
 

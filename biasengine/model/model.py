@@ -22,12 +22,12 @@ from biasengine.core.progress import working
 from biasengine.data.frames import Cases, DataFrame, is_frame
 from biasengine.data.reading import Reader, as_cases, read_cases
 from biasengine.model import container, matching, saving
-from biasengine.model.changes import changes_in
+from biasengine.model.changes import changes_in, kind_of
 from biasengine.model.consult import consult, nearest
 from biasengine.model.default import class_counts
 from biasengine.model.explain import Answer, Explanation, explain, find_case
 from biasengine.model.fitted import Fitted
-from biasengine.model.intake import Intake, check_features
+from biasengine.model.intake import Intake, check_features, refuse_new_features
 from biasengine.model.locking import locked
 from biasengine.model.vote import tally
 from biasengine.plan.compile import compile_plan, named_by
@@ -38,7 +38,13 @@ from biasengine.plugin.biases import State
 from biasengine.plugin.hooks import LEARNER_KINDS
 from biasengine.plugin.learners import Neighbours, Votes
 from biasengine.plugin.registry import Registry
-from biasengine.store.ids import greatest_id, ids_of, next_numbers
+from biasengine.store.ids import (
+    first_numbers,
+    ids_of,
+    next_numbers,
+    without_made_up_ids,
+    without_repeated_ids,
+)
 
 FileName: TypeAlias = str | os.PathLike[str]
 _FEW_CASES = 32
@@ -97,8 +103,8 @@ class Model(Displayed):
         self._fitted: Fitted | None = None
         self._last_number = 0
         """The greatest number that a case has had as its id."""
-        self._read = 0, 0
-        """How many bytes of its file were sound, and how many changes followed the model there."""
+        self._read: tuple[int, list[str]] = 0, []
+        """How many bytes of its file were sound, and the kinds of change that followed the model there."""
         self._lock = threading.RLock()
         """Held for every use, since even a search changes a model, by filling its caches."""
         self._intake = Intake(self._seed)
@@ -198,9 +204,10 @@ class Model(Displayed):
         with self._lock:
             if cases.provenance.options:
                 self._adopt(cases.provenance)
-            count = len(answerable(cases))
-            self._fit(cases, np.arange(1, count + 1))
-            self._last_number = max(count, greatest_id(cases))
+                cases = without_repeated_ids(cases)
+            numbers, last = first_numbers(answerable(cases))
+            self._fit(cases, numbers)
+            self._last_number = last
         return self
 
     def _fit(self, cases: CaseBase, numbers: Ints, *, diagnosed: bool = True) -> None:
@@ -232,24 +239,44 @@ class Model(Displayed):
     def insert(self, cases: Case | Cases) -> list[str]:
         """Do as `add` does, and return the ids of the cases that were stored.
 
-        A case without an id gets a number that no case of this model has had.
+        A case without an id gets a number that no case of this model has had. So does one whose id only
+        counts through its file, such as a token's `1:1`. Any other id that is already stored raises
+        `InputError`, as does a feature that the model's table lacks, and then nothing is added.
         """
         with self._lock:
             if isinstance(cases, Case):
                 cases = CaseBase._around(self._encoded(cases), [cases])
-            if not len(cases := storable(self._like_stored(cases, solved=True))):
-                return []
-            numbers, last = next_numbers(cases, self._last_number)
-            if self._fitted:
-                self._fitted.add(cases, numbers)
-                self._last_number = last
-                if self._fit_again_at and len(self) >= self._fit_again_at:
-                    self._fit_as_it_grows(*self._stored())
-            else:
-                if cases.provenance.options:
-                    self._adopt(cases.provenance)
-                self._fit_as_it_grows(cases, numbers)
-                self._last_number = last
+            return self._store(self._admitted(cases))
+
+    def _admitted(self, given: Cases) -> CaseBase:
+        """Those of more cases that can be stored, with the ids that they keep."""
+        cases = storable(self._like_stored(given, solved=True))
+        if self._last_number:
+            cases = without_made_up_ids(cases, of_text=self._reader.task.reads != "cases")
+        if cases.provenance.options:
+            cases = without_repeated_ids(cases)
+        if self._fitted:
+            refuse_new_features(cases.batch, self._fitted, self._provenance)
+            for name in filter(None, cases.carried.get("id", ())):
+                if name in self._fitted.store.ids:
+                    hint = "Nothing was added. Give the new case another id, or remove the stored one first."
+                    raise InputError(f"a stored case already has the id `{name}`", hint)
+        return cases
+
+    def _store(self, cases: CaseBase) -> list[str]:
+        if not len(cases := storable(cases)):
+            return []
+        numbers, last = next_numbers(cases, self._last_number)
+        if self._fitted:
+            self._fitted.add(cases, numbers)
+            self._last_number = last
+            if self._fit_again_at and len(self) >= self._fit_again_at:
+                self._fit_as_it_grows(*self._stored())
+        else:
+            if cases.provenance.options:
+                self._adopt(cases.provenance)
+            self._fit_as_it_grows(cases, numbers)
+            self._last_number = last
         return ids_of(cases, numbers)
 
     def remove(self, ids: str | int | Iterable[str | int]) -> Self:
@@ -281,10 +308,10 @@ class Model(Displayed):
             if last > len(cases) > 0 or "id" in cases.carried:  # some may have been removed
                 cases = trimmed(cases)
             if more is not None:
-                more = self._like_stored(more, solved=True)
+                more = self._admitted(more)
                 if more.provenance.task_state is not None:
                     self._adopt(replace(self._provenance, task_state=more.provenance.task_state))
-                theirs, last = next_numbers(more := storable(more), last)
+                theirs, last = next_numbers(more, last)
                 cases, numbers = CaseBase.concatenate([cases, more]), np.concatenate([numbers, theirs])
             self._fit(cases, numbers)
             self._last_number = last
@@ -395,8 +422,8 @@ class Model(Displayed):
         return saving.pack_model(contents, self._reader.task_offer)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to `path` as one file, whole or not at all."""
-        with self._lock:
+        """Write the model to `path` as one file, whole or not at all, once no other program changes it."""
+        with locked(path), self._lock:
             container.write(path, self._pieces())
 
     def to_bytes(self) -> bytes:
@@ -445,8 +472,8 @@ class Model(Displayed):
         model._last_number = contents.last_number
         changes = list(changes_in(data[size:], name))
         for change, _ in changes:
-            model.add(change) if isinstance(change, CaseBase) else model.remove(change)
-        model._read = size + sum(length for _, length in changes), len(changes)
+            model._store(change) if isinstance(change, CaseBase) else model.remove(change)
+        model._read = size + sum(length for _, length in changes), [kind_of(c) for c, _ in changes]
         return model
 
     @classmethod

@@ -117,7 +117,7 @@ def _keep(model: Model, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         model.save(path)
-    except (OSError, InputError):
+    except (OSError, InputError, ModelError):
         notice(f"the model cannot be kept in {path.parent}; set BIASENGINE_DATA to a folder with room")
     else:
         notice(f"the model is kept for later runs, as {path}")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from biasengine.core.files import note_input
 from biasengine.plugin.biases import Between, FeatureName
 from biasengine.plugin.hooks import LEARNER_KINDS
 from biasengine.plugin.learners import Learner
@@ -87,7 +88,7 @@ class Parameter:
                 if str not in self.types:
                     raise
         if Path in self.types:
-            return Path(text)
+            return note_input(Path(text))
         if str in self.types:
             return text
         raise ValueError(text)

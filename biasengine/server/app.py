@@ -1,5 +1,6 @@
 """The server's routes."""
 
+import asyncio
 import contextlib
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
@@ -12,8 +13,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from biasengine.cases.case import composed
 from biasengine.core import limits
-from biasengine.core.errors import BiasEngineError, InputError, ModelError, PluginError, without_notices
+from biasengine.core.errors import BiasEngineError, ModelError, PluginError, notice, without_notices
 from biasengine.data.reading import Reader, expected_by
 from biasengine.model.live import LiveModel
 from biasengine.model.predictions import answer_records, explainers
@@ -71,20 +73,15 @@ class _Routes:
 
     def add(self, request: Request, *body: str) -> object:
         self._require_writable()
-        model = self.live.model
-        reader, sources = bodies.reading(model, *body)
-        return {
-            "ids": self.live.add(reader.read(sources, expected_by(model.sample, solved=True)))
-            if sources
-            else []
-        }
+        with self.live.held() as model:  # so that the cases are read for the model that gets them
+            reader, sources = bodies.reading(model, *body)
+            expected = expected_by(model.sample, solved=True)
+            return {"ids": self.live.add(reader.read(sources, expected)) if sources else []}
 
     def remove(self, request: Request, *body: str) -> object:
         self._require_writable()
-        try:
-            self.live.remove(ids := [request.path_params["id"]])
-        except InputError as error:
-            raise HTTPException(404, error.message) from None
+        if not (ids := self.live.remove([name := composed(request.path_params["id"])])):
+            raise HTTPException(404, f"no stored case has the id `{name[:100]}`")
         return {"ids": ids}
 
     def _require_writable(self) -> None:
@@ -128,14 +125,20 @@ def create_app(
     routes = _Routes(LiveModel(path, jobs=jobs, registry=registry), writable)
     types = (guards.JSON, guards.TEXT) if bodies.reads_text(routes.live.model) else (guards.JSON,)
 
-    def endpoint(route: Callable[..., object]) -> Callable[[Request], Awaitable[Response]]:
+    def endpoint(route: Callable[..., Any]) -> Callable[[Request], Awaitable[Response]]:
         def answer(request: Request, *body: str) -> Response:
-            with without_notices():
-                return _json(route(request, *body))
+            with without_notices() as notices:
+                result = route(request, *body)
+            if result and (notices := bodies.worth_telling(notices)):
+                (result[0] if isinstance(result, list) else result)["notices"] = notices
+            return _json(result)
 
         async def respond(request: Request) -> Response:
             guards.check_caller(request, hosts, token)
-            body = await guards.read_body(request, types) if request.method == "POST" else ()
+            try:
+                body = await guards.read_body(request, types) if request.method == "POST" else ()
+            except asyncio.CancelledError:
+                raise HTTPException(503, "the server stopped before the whole request had come") from None
             return await run_in_threadpool(answer, request, *body)
 
         return respond
@@ -143,8 +146,11 @@ def create_app(
     @contextlib.asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
-        if writable:
-            routes.live.fold_in()
+        try:
+            if writable:
+                routes.live.fold_in()
+        except BiasEngineError as error:
+            notice(f"{path} holds every change, but also the text of any deleted case: {error.message}")
 
     return Starlette(
         routes=[

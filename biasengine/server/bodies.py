@@ -1,6 +1,7 @@
 """The body of a request, read as a file would be."""
 
 import json
+import re
 
 from biasengine.core import limits
 from biasengine.core.errors import InputError, choices
@@ -15,6 +16,11 @@ _LIST = 'Send a JSON list of cases, such as [{"word": "cat", "last": "t"}].'
 _TEXT = f'Send text as {TEXT}, or as {JSON}: {{"text": "…"}}.'
 _TEXT_FORMATS = {"sentences": "text", "tokens": "tokens"}
 """For what a task reads, the format of a text that is sent to it."""
+
+
+def worth_telling(notices: list[str]) -> list[str]:
+    """The `notices` about a request, less the one that sums up every table that is read."""
+    return [text for text in notices if not re.match(rf"{_NAME}: [\d,]+ rows?, ", text)]
 
 
 def reads_text(model: Model) -> bool:

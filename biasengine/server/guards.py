@@ -13,9 +13,10 @@ OWN_NAMES = ("127.0.0.1", "localhost", "::1")
 JSON, TEXT = "application/json", "text/plain"
 
 
-def _host_in(address: str) -> str | None:
+def host_in(address: str) -> str | None:
+    """The host that a URL names, or a text such as `Example.org:443`, in lower case."""
     try:
-        return urlsplit(address).hostname
+        return urlsplit(address if "//" in address else f"//{address}").hostname
     except ValueError:
         return None
 
@@ -25,9 +26,11 @@ def check_caller(request: Request, hosts: Collection[str] | None, token: str | N
 
     The names keep a web page that the user visits from reaching a server on the user's own machine.
     """
-    if hosts is not None and _host_in("//" + request.headers.get("host", "")) not in hosts:
-        raise HTTPException(400, f"this server answers only to the names {', '.join(hosts)}")
-    if hosts is not None and (origin := request.headers.get("origin")) and _host_in(origin) not in hosts:
+    if hosts is not None and host_in(request.headers.get("host", "")) not in hosts:
+        raise HTTPException(
+            400, f"this server answers only to {', '.join(hosts)}; name others with --allow-host"
+        )
+    if hosts is not None and (origin := request.headers.get("origin")) and host_in(origin) not in hosts:
         raise HTTPException(403, "this server takes no requests from the pages of other hosts")
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     if token and not (

@@ -1,6 +1,8 @@
 """The stored cases and their relabelled rows, which come and go by id."""
 
 import bisect
+import functools
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -80,9 +82,17 @@ class CaseStore:
     def __len__(self) -> int:
         return self.ends[0] - len(self.removed)
 
+    @functools.cached_property
+    def ids(self) -> set[str]:
+        """The ids of the remaining cases."""
+        whole = self.whole()
+        return set(itertools.compress(ids_of(whole.cases, whole.numbers), self.remaining))
+
     def append(self, part: Part) -> None:
         """Store more cases. The columns of their rows start with those of the earlier ones."""
         self._parts.append((*self.ends, part))
+        if "ids" in vars(self):
+            self.ids.update(ids_of(part.cases, part.numbers))
 
     def remove(self, ids: Sequence[str]) -> tuple[Ints, set[str]]:
         """Remove every case with one of `ids`. An unknown id is an error, and then nothing is removed.
@@ -108,6 +118,8 @@ class CaseStore:
             hint = "Nothing was removed. A case without an id of its own goes by its number, from 1."
             raise InputError(f"no stored case has the id `{unknown[0]}`", hint)
         self.removed = np.concatenate([self.removed, *places])
+        if "ids" in vars(self):
+            self.ids.difference_update(ids)
         for first_case, _, part in self._parts:
             kept = np.flatnonzero(self._remaining(first_case, len(part.cases))[part.case_of_row])
             for some in (kept[:_MOST_PARTS_TO_SEARCH], kept):  # the first few rows nearly always settle it

@@ -215,7 +215,7 @@ def test_a_model_can_be_pickled_and_copied():
     cases = [Case(features={"a": "x"}, class_="X", id="one"), Case(features={"a": "y"}, class_="Y", id="two")]
     model = Model("gain_ratio").fit(cases)
     for twin in pickle.loads(pickle.dumps(model)), copy.deepcopy(model):
-        assert twin.add(cases[0]).explain(cases, "two").prediction == "Y"
+        assert twin.add(Case(features={"a": "x"}, class_="X")).explain(cases, "two").prediction == "Y"
     assert len(model) == 2
 
 

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -85,7 +86,8 @@ def test_a_released_model_opens_whole(path):
     assert [case.options[0] for case in some] == expected["classes"]
     for (_, votes), wanted in zip(outcome(model, some), expected["votes"], strict=True):
         assert votes == pytest.approx(wanted, abs=1e-5)
-    assert len(model.add(some).refit()) == expected["cases"] + len(some)
+    unnamed = replace(some, carried={name: v for name, v in some.carried.items() if name != "id"})
+    assert len(model.add(unnamed).refit()) == expected["cases"] + len(some)
 
 
 def test_each_format_has_its_fixtures():

@@ -2,6 +2,7 @@ import contextlib
 import http.client
 import json
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,7 @@ def serving(model, *flags):
                     response = link.getresponse()
                     return response.status, json.loads(response.read())
 
+            ask.port = port
             yield ask, process
         finally:
             process.kill()
@@ -172,3 +174,20 @@ def test_a_pipeline_reports_the_cases_of_its_steps(request):
     with serving(request.config.rootpath / "tests/fixtures/models-2/pipeline/text.model") as (ask, _):
         health = ask("GET", "/health")[1]
         assert (health["expression"], health["cases"]) == ("recommended", 623)
+
+
+def test_a_proxy_a_notice_and_a_stalled_upload(file):
+    with serving(file, "--writable", "--allow-host", "Models.example") as (ask, process):
+        hosts = ("models.example:443", "other.example")
+        assert [ask("GET", "/health", Host=host)[0] for host in hosts] == [200, 400]
+        assert "remark" in ask("POST", "/predict", [{**PONY, "remark": "new"}])[1][0]["notices"][0]
+        assert ask("POST", "/cases", [{"features": {**PONY, "lsat": "y"}, "class": "s"}])[0] == 400
+        assert ask("POST", "/cases", [{**PONY, "last": "secret", "plural": "s"}])[1]["ids"] == ["50"]
+        assert ask("DELETE", "/cases/50")[0] == 200
+        with socket.create_connection(("127.0.0.1", ask.port)) as stalled:
+            headers = "Host: localhost\r\nContent-Type: application/json\r\nContent-Length: 9"
+            stalled.sendall(f"POST /cases HTTP/1.1\r\n{headers}\r\n\r\n[".encode())
+            ask("GET", "/health")
+            process.terminate()
+            process.wait(60)
+    assert b"secret" not in file.read_bytes()

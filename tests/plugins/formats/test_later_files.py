@@ -92,7 +92,7 @@ def test_the_same_cases_twice_do_not_pass_in_silence(cli, examples):
     assert "repeat 20 ids" in cli("eval", "who.yaml", "again.yaml").err
     assert "finds itself" in cli("eval", "who.yaml", "--test", "who.yaml").err
     cli("fit", "who.yaml", "-o", "m")
-    assert "repeat 20 ids" in cli("add", "m", "again.yaml").err
+    assert "already has the id" in cli("add", "m", "again.yaml", code=2).err
 
 
 def test_a_note_as_wide_as_the_table_is_doubted(cli):
