@@ -1,9 +1,12 @@
 """Whether the cases that a model is asked about were read as its stored ones were."""
 
+from dataclasses import replace
+
 from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase, Provenance
-from biasengine.core.errors import InputError, choices, notice
+from biasengine.core.errors import InputError, choices, notice, without_notices
 from biasengine.data.reading import Reader
+from biasengine.plugin.formats import Rows
 from biasengine.plugin.pipelines import PipelineTask
 
 _LIKE = "read_cases(FILE, like=model.sample, solved=False)"
@@ -24,9 +27,20 @@ def refuse_other_options(cases: CaseBase, reader: Reader) -> None:
         ours, other = (
             options.get(parameter.written, parameter.default) for options in (reader.options, theirs)
         )
-        if ours != other:
+        if ours != other and not _has_same_features(cases, reader):
             message = f"these cases were read with {parameter.written}={other}, and the model's with {ours}"
             raise InputError(message, f"Give the file itself, or read it as: {_LIKE}")
+
+
+def _has_same_features(cases: CaseBase, reader: Reader) -> bool:
+    """Whether the model's task makes the features that `cases` have, from the columns that they carry."""
+    names = reader.task.table_columns.features if reader.task.table_columns else ()
+    if not set(names) <= cases.carried.keys():
+        return False
+    table = replace(cases.unsolved(), batch=Batch.from_columns({name: cases.carried[name] for name in names}))
+    with without_notices():
+        again = reader.task.extract(Rows(table), solved=False)
+    return bool((again.batch.fingerprint == cases.batch.fingerprint).all())
 
 
 def doubt_features(cases: Batch, stored: Batch, known: tuple[str, ...], provenance: Provenance) -> None:
