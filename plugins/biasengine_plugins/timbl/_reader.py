@@ -2,7 +2,7 @@
 
 import codecs
 import itertools
-import math
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -16,6 +16,8 @@ _BYTES_AT_ONCE = 1 << 16
 _CELLS_AT_ONCE = 1 << 14
 _MOST_NOTICES = 5
 _GREATEST_NUMBER = 1e15
+_WEIGHT = re.compile(rb"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_COUNT = re.compile(rb"[-+]?[0-9]+(?:\.[0-9]*)?")
 
 
 def lines_of(name: str, encoding: str = "") -> Iterator[bytes]:
@@ -101,7 +103,8 @@ class Reader:
         lines = self._lines(name)
         numbers: dict[int, float] = {}
         if role in self._options.numbered:
-            lines = _without_numbers(name, lines, numbers)
+            counted = self._options.number_is == "occurrences"
+            lines = _without_numbers(name, lines, numbers, _COUNT if counted else _WEIGHT)
         first = next((line for line in lines if line[1].strip()), None)
         if first is None:
             hint = (
@@ -111,7 +114,7 @@ class Reader:
         self._start(name, *first)
         features, classes, own = bytearray(), bytearray(), []
         class_column = (self._options.class_field or self.features + 1) - 1
-        for kept, codes in self._blocks(name, itertools.chain([first], lines)):
+        for kept, codes in self._blocks(name, itertools.chain([first], lines), numbers):
             features += np.delete(codes, class_column, axis=1).tobytes()
             classes += codes[:, class_column].tobytes()
             own += [numbers.pop(number) for number, _ in kept] if numbers else []
@@ -121,18 +124,18 @@ class Reader:
         return Instances(*cases, counts, np.maximum(own, 0) if kind == "exemplar" else None)
 
     def _blocks(
-        self, name: str, lines: Iterator[tuple[int, bytes]]
+        self, name: str, lines: Iterator[tuple[int, bytes]], numbers: dict[int, float]
     ) -> Iterator[tuple[list[tuple[int, bytes]], Ints]]:
-        """Some lines that fit, and the codes of their fields."""
+        """Some lines that fit, and their fields' codes. If any line is in `numbers`, all must be."""
         width, split, skipped, size = self.features + 1, self.format.fields, 0, 0
+        numbered = bool(numbers)
+        wanted = f"{width - 1} features and a class" + ", with a number after them" * numbered
         while some := list(itertools.islice(lines, 1 + _CELLS_AT_ONCE // width)):
-            rows = [split(line) for _, line in some]
+            rows = [[] if numbered and number not in numbers else split(line) for number, line in some]
             if set(map(len, rows)) != {width}:
                 for (number, line), row in zip(some, rows, strict=True):
                     if len(row) != width and line.strip() and (skipped := skipped + 1) <= _MOST_NOTICES:
-                        notice(
-                            f"{name}, line {number}: skipped, as it is not {width - 1} features and a class"
-                        )
+                        notice(f"{name}, line {number}: skipped, as it is not {wanted}")
                 some = [line for line, row in zip(some, rows, strict=True) if len(row) == width]
                 rows = [row for row in rows if len(row) == width]
             check_size(size := size + len(rows), width - 1)
@@ -143,22 +146,21 @@ class Reader:
 
 
 def _without_numbers(
-    name: str, lines: Iterator[tuple[int, bytes]], numbers: dict[int, float]
+    name: str, lines: Iterator[tuple[int, bytes]], numbers: dict[int, float], pattern: re.Pattern[bytes]
 ) -> Iterator[tuple[int, bytes]]:
-    """The lines without the number that ends each, which goes into `numbers` under the line's."""
-    for number, line in lines:
-        if not line.strip():
-            continue
-        try:
-            case, last = line.rsplit(None, 1)
-            numbers[number] = float(last)
-        except ValueError:
-            numbers[number] = math.nan
-        if not abs(numbers[number]) < _GREATEST_NUMBER:
+    """The lines without the number that ends each, which goes into `numbers` under the line's.
+
+    As in TiMBL, only the first line must have one, and whatever follows its digits is passed over.
+    """
+    for place, (number, line) in enumerate(line for line in lines if line[1].strip()):
+        *case, last = line.rsplit(None, 1)
+        if case and (found := pattern.match(last)) and abs(float(found[0])) < _GREATEST_NUMBER:
+            numbers[number] = float(found[0])
+        elif not place:
             hint = "Put it after the class and a space. If only the training file has one, use -s1 or"
             hint += " --occurrences=train."
             raise InputError("this line does not end in a weight or a count", hint, file=name, line=number)
-        yield number, case
+        yield number, case[0] if number in numbers else line
 
 
 def _occurrences(name: str, numbers: Floats) -> Floats:

@@ -29,7 +29,7 @@ def run(options: Options, registry: Registry) -> None:
 def _cross_validate(options: Options, registry: Registry) -> None:
     files = _experiment.fold_files(options)
     outputs = [f"{name}.cv" for name in files]
-    _protect(options, files, [*outputs, *(f"{name}.%" for name in outputs)])
+    _protect([options], [*files, *registry.files], [*outputs, *(f"{name}.%" for name in outputs)])
     folds = _experiment.folds(replace(options, percentage=True), files, registry)
     for trained, name, output in zip(folds, files, outputs, strict=True):
         _test(trained, name, output)
@@ -41,7 +41,11 @@ def _train_and_test(options: Options, registry: Registry) -> None:
     outputs = [test.output_file() for test in tests]
     percentages = [percentage_file(test.output_file()) for test in tests if test.percentage]
     listing = options.input_path(options.test[1:]) if options.test.startswith("@") else None
-    _protect(options, [*names, listing], [*{*outputs, *percentages}, *saved_files(options)])
+    _protect(
+        [options, *tests],
+        [*names, listing, *registry.files],
+        [*{*outputs, *percentages}, *saved_files(options)],
+    )
     trained = _experiment.train(options, registry)
     save(trained, options)
     for test, name, output in zip(tests, names, outputs, strict=True):
@@ -71,14 +75,20 @@ def _listed_tests(options: Options) -> Iterator[Options]:
         yield (options := test)
 
 
-def _protect(options: Options, tests: Sequence[str | None], outputs: list[str]) -> None:
-    """Refuse to write over an input, or to write two things to one file."""
-    read = options.train, options.weights_from, options.matrices_from, options.probabilities_from
-    inputs = [*map(options.input_path, filter(None, read)), *filter(None, tests)]
-    base, written = options.input_path(options.base_from), set()
+def _protect(runs: Sequence[Options], others: Sequence[str | None], outputs: list[str]) -> None:
+    """Refuse to write over an input of any of the `runs` or over the `others`, or two things to one file."""
+    inputs = [name for name in others if name] + [
+        run.input_path(name)
+        for run in runs
+        for name in (run.train, run.weights_from, run.matrices_from, run.probabilities_from)
+        if name
+    ]
+    options, written = runs[0], set()
+    base, new_base = options.input_path(options.base_from), options.output_path(options.base_to)
     for name in outputs:
-        replaces_base = name == options.output_path(options.base_to)  # -i and -I may name one file
-        refuse_overwrite(name, inputs if replaces_base or not base else [*inputs, base])
+        # -i and -I may name one instance base, which has its weights beside it.
+        stored = [base + end for end in ("", ".wgt")[: 1 + options.igtree] if base and name != new_base + end]
+        refuse_overwrite(name, inputs + stored)
         if (path := os.path.realpath(name)) in written and path != os.devnull:
             raise InputError("two of the flags would write to this file", "Choose another name.", file=name)
         written.add(path)

@@ -288,3 +288,42 @@ def test_help_imports_no_numpy():
     script += "run(['timbl', '--help']); sys.exit('numpy' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, "+v LEVELS" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cases"),
+    [
+        ("", ["p,a,X", "q,b,Y", "p,b,c,X", "q,a,Y"]),
+        ("-F Columns", ["p a X", "q b Y", "p b c X", "q a Y"]),
+        ("-F Tabbed", ["p\ta\tX", "q\tb\tY", "p\tb\tc\tX", "q\ta\tY"]),
+        ("-l 1", ["paX", "qbY", "pbcX", "qaY"]),
+    ],
+)
+@pytest.mark.parametrize("numbers", ["-s", "--occurrences=both"])
+def test_lines_that_do_not_fit_are_skipped_where_cases_end_in_numbers(run, caplog, flags, cases, numbers):
+    clean = "{0} 1\n{1} 2\n{3} 3\n".format(*cases)
+    text = "{} 1\n{} 2.\n! a remark\n{} 1\n{} 3\n".format(*cases)
+    expected = run(f"{numbers} {flags} +vdb", clean, clean)
+    assert len(expected.splitlines()) == 3
+    assert run(f"{numbers} {flags} +vdb", text, text) == expected
+    assert all(
+        f"{file}, line {line}: skipped" in caplog.text for file in ("train", "test") for line in (3, 4)
+    )
+
+
+@pytest.mark.parametrize(
+    ("saving", "reading", "file"),
+    [
+        ("-W kept", "-f train -w kept", "kept"),
+        ("-W kept", "-f train -w kept:1", "kept"),
+        ("-mM -U kept", "-f train -mM -u kept", "kept"),
+        ("-mM --matrixout=kept", "-f train --matrixin=kept", "kept"),
+        ("-I kept", "-i kept", "kept"),
+        ("-a1 -I kept", "-a1 -i kept", "kept.wgt"),
+    ],
+)
+def test_no_file_that_a_run_reads_is_overwritten(run, cli, saving, reading, file):
+    run(saving)
+    before = Path(file).read_bytes()
+    assert "overwritten" in cli("timbl", *reading.split(), "-t", "test", "-o", file, code=2).err
+    assert Path(file).read_bytes() == before
