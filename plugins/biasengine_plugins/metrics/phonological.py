@@ -5,6 +5,7 @@ import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,24 +20,24 @@ from biasengine.plugin import (
     State,
     Symbols,
     hookimpl,
-    import_extra,
     notice,
 )
+from biasengine_plugins.words import phonetics
 
 _SIGNS = {"+": "1", "-": "-1", "\N{MINUS SIGN}": "-1", "": "0"}
-_TIE_BAR = "\u0361"
-_ALSO_WRITTEN = {"g": "\N{LATIN SMALL LETTER SCRIPT G}", "ɚ": "ə˞", "ɝ": "ɜ˞"}
 _LONGEST_SEGMENT = 12
 _NAMED = 10
 
 
 class Phonological(Metric):
-    """The share of the phonological features on which two segments differ; `+` against `0` counts half.
+    """The share of the phonological features on which two segments differ.
 
-    The features are PanPhon's (Mortensen et al. 2016), for the International Phonetic Alphabet. Or `table`
-    names a CSV or TSV file with a header, a segment in its first column, and features in the others: `+`,
-    `-` and `0`, numbers, which are divided by their range, or words. The model keeps a copy. A value of
-    several segments, such as a diphthong, lies at their mean. Any other value costs 1 against all.
+    It knows the International Phonetic Alphabet, with its marks and tones, and ARPAbet, which it tells from
+    the stored values. Their 24 features follow the alphabet's chart; place, height and tone have degrees.
+    Or `table` names a CSV or TSV file with a header, a segment in its first column, and features in the
+    others: `+`, `-` and `0`, which lies between them; numbers, which are divided by their range; or words.
+    The model keeps a copy. A value of several segments, such as a diphthong, lies at their mean. Any other
+    value, such as SAMPA's `S`, costs 1 against all.
     """
 
     uses_case_weights = True
@@ -45,27 +46,42 @@ class Phonological(Metric):
         self.table = table
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
-        segments, points = _read_table(self.table) if self.table else _panphon()
-        state = {"segments": [_decomposed(segment) for segment in segments], "points": points}
         values = rows.with_columns([name for name in features if name not in (rows.tags or ())]).values
         texts = [text for text in values.distinct()[0] if text.strip(" ∅")]
+        state: dict[str, Any] = {"notation": "arpabet" if phonetics.is_arpabet(texts) else "ipa"}
+        if self.table:
+            segments, points = _read_table(self.table)
+            state = {"notation": "table", "segments": segments, "points": points}
         placed = ~np.isnan(self.coordinates(state, "", texts).points[:, 0])
         if unknown := [text for text, known in zip(texts, placed, strict=True) if not known]:
             more = f" and {len(unknown) - _NAMED:,} more" * (len(unknown) > _NAMED)
             notice(
-                f"{self.table or 'PanPhon'} has no features for {', '.join(unknown[:_NAMED])}{more}; "
+                f"{self.table or '`phonological`'} has no features for {', '.join(unknown[:_NAMED])}{more}; "
                 "each costs 1 against any other value"
             )
         return state
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
-        if "_cache" not in state:
-            state["_cache"] = {segment: row for row, segment in enumerate(state["segments"])}
-        points = np.full((len(values), state["points"].shape[1]), math.nan)
+        width = state["points"].shape[1] if "points" in state else len(phonetics.FEATURES)
+        points = np.full((len(values), width), math.nan)
         for place, value in enumerate(values):
-            if rows := _rows_of(value, state["_cache"]) or _rows_of(value.lower(), state["_cache"]):
-                points[place] = state["points"][rows].mean(axis=0)
+            if "points" in state:
+                points[place] = _in_table(value, state)
+            elif features := phonetics.features_of(
+                phonetics.from_arpabet(value) if state["notation"] == "arpabet" else value
+            ):
+                points[place] = np.divide(features, width)
         return Coordinates(points)
+
+
+def _in_table(value: str, state: State) -> Floats | float:
+    """Where `value` lies by the model's table, or NaN. A model that names no notation ignores capitals."""
+    if "_cache" not in state:
+        state["_cache"] = {segment: row for row, segment in enumerate(state["segments"])}
+    rows = _rows_of(value, state["_cache"])
+    if not rows and "notation" not in state:
+        rows = _rows_of(value.lower(), state["_cache"])
+    return np.asarray(state["points"][rows].mean(axis=0)) if rows else math.nan
 
 
 def _decomposed(text: str) -> str:
@@ -83,19 +99,6 @@ def _rows_of(value: str, rows: Mapping[str, int]) -> list[int]:
             found.append(rows[rest[:size]])
             rest = rest[size:]
     return found
-
-
-def _panphon() -> tuple[list[str], Floats]:
-    """PanPhon's segments, also as they are commonly typed, and their features."""
-    table = import_extra("panphon", "phonological").FeatureTable()
-    features = {segment: own.numeric() for segment, own in table.seg_dict.items()}
-    for segment in [segment for segment in features if _TIE_BAR in segment]:
-        features.setdefault(segment.replace(_TIE_BAR, ""), features[segment])
-    for typed, proper in _ALSO_WRITTEN.items():
-        for segment in [segment for segment in features if proper in segment]:
-            features.setdefault(segment.replace(proper, typed), features[segment])
-    points = np.array(list(features.values()), float)
-    return list(features), points / (2 * points.shape[1])
 
 
 def _read_table(path: Path) -> tuple[list[str], Floats]:

@@ -102,12 +102,28 @@ def distances(metric, segment, stored):
     return {found.case.options[0]: found.distance for found in row.neighbours}
 
 
-def test_phonological_distance_by_panphon():
-    pytest.importorskip("panphon")
+def test_phonological_distance_in_the_phonetic_alphabet():
     found = distances("phonological", "k", ["k", "g", "tʃ", "aɪ", "#"])
     assert found["k"] == 0
     assert found["g"] == pytest.approx(1 / 24)
     assert found["g"] < found["tʃ"] < found["aɪ"] < found["#"] == 1
+
+
+def test_arpabet_lies_where_its_sounds_do():
+    ipa = distances("phonological", "ʃ", ["s", "h", "tʃ", "ˈi", "ə"])
+    for spell in str, str.lower:
+        found = distances("phonological", spell("SH"), list(map(spell, ["S", "HH", "CH", "IY1", "AH0"])))
+        assert sorted(found.values()) == pytest.approx(sorted(ipa.values()))
+
+
+def test_a_symbol_of_sampa_is_not_read_as_its_small_letter(caplog):
+    assert distances("phonological", "s", ["s", "S", "t", "a", "@"])["S"] == 1
+    assert "no features for" in caplog.text
+
+
+@pytest.mark.parametrize(("rising", "falling"), [("a˩˥", "a˥˩"), ("ǎ", "â"), ("a¹⁵", "a⁵¹"), ("˩˥", "˥˩")])
+def test_a_rising_tone_differs_from_a_falling_one(rising, falling):
+    assert 0 < distances("phonological", rising, [falling])[falling] < 1
 
 
 def test_phonological_distance_by_a_table_of_one_s_own(tmp_path):
