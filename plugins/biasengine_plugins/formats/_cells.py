@@ -1,12 +1,13 @@
 """The cells of some rows as they were typed, held as codes so that each distinct cell is read once."""
 
 import array
+import copy
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from biasengine.plugin import Ints, Symbols, Vocabulary
+from biasengine.plugin import Bools, Ints, Symbols, Vocabulary
 
 
 class Cells:
@@ -24,6 +25,12 @@ class Cells:
         """The `value` of each cell in one column."""
         vocabulary = Vocabulary()
         return Symbols(self.encode([column], value, vocabulary)[:, 0], vocabulary)
+
+    def take(self, kept: Bools) -> "Cells":
+        """The rows that are `kept`."""
+        some = copy.copy(self)
+        some.codes = self.codes[kept]
+        return some
 
     def rows(self) -> list[list[str]]:
         """What is written back of each row."""
@@ -65,6 +72,12 @@ class SparseCells(Cells):
         at = self.row_of[wanted], place[self.column_of[wanted]]
         codes[at] = self._recoded(self.codes[wanted], value, vocabulary)
         return codes
+
+    def take(self, kept: Bools) -> Cells:
+        some, cells = copy.copy(self), kept[self.row_of]
+        some.codes, some.column_of = self.codes[cells], self.column_of[cells]
+        some.length, some.row_of = int(kept.sum()), (kept.cumsum() - 1)[self.row_of[cells]]
+        return some
 
     def rows(self) -> list[list[str]]:
         last = self.codes[self.column_of == len(self.omitted) - 1]

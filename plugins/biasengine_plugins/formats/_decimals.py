@@ -17,7 +17,7 @@ _POINT_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}([eE][-+]?[0-9]
 _POINTED = re.compile(r"[-+]?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?")
 _MOST_WORDS = 3
 """Such as `NA` and `-`, in a column of numbers."""
-_COMMAS = "decimal commas"
+COMMAS = "decimal commas"
 """The note of whether each column of the training files has decimal commas."""
 _THOUSANDS = "thousands points"
 """The note of the columns in which the training files mark thousands with a point."""
@@ -36,7 +36,7 @@ class DecimalCommas:
 
     def __init__(self, file: str, certain: bool, points: Points, expected: Expected) -> None:
         self.file, self.certain, self.points, self.expected = file, certain, points, expected
-        self.has_commas: dict[str, bool] = dict(expected.notes.get(_COMMAS, {}))
+        self.has_commas: dict[str, bool] = dict(expected.notes.get(COMMAS, {}))
         self.marks_thousands: dict[str, bool] = {}
 
     def convert(self, names: Sequence[str], codes: Ints, vocabulary: Vocabulary) -> None:
@@ -89,7 +89,7 @@ class DecimalCommas:
                 "column is kept as typed; if they are decimal commas, add --decimal comma"
             )
         if self.expected.solved:
-            self.expected.notes.setdefault(_COMMAS, {})[name] = verdict
+            self.expected.notes.setdefault(COMMAS, {})[name] = verdict
         return verdict
 
     def _judge_points(self, name: str, texts: list[str], example: str) -> bool:

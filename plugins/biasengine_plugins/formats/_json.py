@@ -108,6 +108,14 @@ class _Document:
         self.pieces, self.text, self.place, self.line = pieces, "", 0, 1
 
     def objects(self) -> Iterator[Found]:
+        """JATOS joins the results of an experiment as one array after another."""
+        yield from self.sequence()
+        while self.next_character() == "[":
+            yield from self.sequence()
+        if self.next_character():
+            raise InputError("is not valid JSON: more follows the array", _SHAPE, line=self.line)
+
+    def sequence(self) -> Iterator[Found]:
         in_array = self.take("[")
         opening, is_open = "[" * in_array, in_array and not self.take("]")
         while is_open if in_array else self.next_character():
@@ -122,8 +130,6 @@ class _Document:
                     raise InputError("is not valid JSON: `,` or `]` must come here", _SHAPE, line=self.line)
                 opening, text = " ", text + ("," if is_open else "]")
             yield Found(line, entry, text + "\n")
-        if self.next_character():
-            raise InputError("is not valid JSON: more follows the array", _SHAPE, line=self.line)
 
     def take(self, mark: str) -> bool:
         """Move past `mark`, if it comes next."""

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from biasengine.plugin import Expected, InputError, Source, TableColumns, check_size, notice
+from biasengine_plugins.formats._amounts import Amounts
 from biasengine_plugins.formats._decimals import DecimalCommas, Points
 from biasengine_plugins.formats._layout import tidy
+from biasengine_plugins.formats._qualtrics import further_headings
 from biasengine_plugins.formats._row_names import has_row_names, header_omits_row_names
-from biasengine_plugins.formats._sheet import PADDING, Record, Sheet, Show, located
+from biasengine_plugins.formats._sheet import PADDING, Record, Sheet, Show, counted, located
 from biasengine_plugins.formats._table import TableFormat, headless
 
 SAMPLE = 30
@@ -95,6 +97,7 @@ class SavedTable(TableFormat):
             sheet = self._headed(sample[start:], rest, style.show, source, style.quoted or names_features)
         if self.decimal != "point":
             sheet.decimals = DecimalCommas(source.name, self.decimal == "comma", style.points, expected)
+        sheet.amounts = Amounts(source.name, self.decimal, style.points, expected.notes)
         return [sheet]
 
     def _headed(
@@ -104,6 +107,11 @@ class SavedTable(TableFormat):
         (line, typed), body = sample[0], [cells for _, cells in sample[1:]]
         header = [tidy(self.value(cell)) for cell in typed]
         self._check_names(header, line)
+        if skipped := further_headings(header, body):
+            notice(
+                f"{source.name}: Qualtrics' headings fill {counted(skipped, 'more row')}, and are no cases"
+            )
+            sample, body = [sample[0], *sample[1 + skipped :]], body[skipped:]
         if header_omits_row_names(typed, body, surely_header):
             header, show = ["", *header], functools.partial(_without_first_name, show)
         named_rows = not header[0] and has_row_names(body)

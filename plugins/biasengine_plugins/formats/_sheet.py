@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 from biasengine.plugin import InputError, Source
+from biasengine_plugins.formats._amounts import Amounts
 from biasengine_plugins.formats._decimals import DecimalCommas
 
 Record: TypeAlias = tuple[int, list[str]]
@@ -39,6 +40,9 @@ class Sheet:
     spell: Callable[[str], str] = str
     """How a value that is added becomes a cell."""
     decimals: DecimalCommas | None = None
+    amounts: Amounts | None = None
+    value: Callable[[str], str] | None = None
+    """What a cell means, if that is not as the format says."""
     row_names: int | None = None
     """A column without a name that holds the ids."""
     weights: int | None = None

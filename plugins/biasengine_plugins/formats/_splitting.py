@@ -23,7 +23,7 @@ def split_lines(lines: Iterator[str], delimiter: str) -> Iterator[Record]:
 
 def _spaced(lines: Iterator[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
-        yield number, list(map(_unquoted, _BETWEEN_SPACES.findall(line.rstrip("\n"))))
+        yield number, list(map(unquoted, _BETWEEN_SPACES.findall(line.rstrip("\n"))))
 
 
 def _quoted(lines: Iterator[str], delimiter: str) -> Iterator[Record]:
@@ -62,7 +62,7 @@ def _tabbed(lines: Iterator[str]) -> Iterator[Record]:
             if len(cells) > width > 1:
                 joined = _join_quoted(line.rstrip("\n"))
                 cells = joined if width <= len(joined) <= width + 1 else cells  # a row name makes one more
-            cells = [_unquoted(cell) if '"' in cell else cell for cell in cells]
+            cells = [unquoted(cell) if '"' in cell else cell for cell in cells]
         width = width if width > 1 else len(cells)
         yield number, cells
 
@@ -71,7 +71,8 @@ def _join_quoted(line: str) -> list[str]:
     return re.findall(r'(?:^|\t)("(?:[^"]|"")*+"(?=\t|$)|[^\t]*)', line)
 
 
-def _unquoted(cell: str) -> str:
+def unquoted(cell: str) -> str:
+    """A cell without the quotes around it, if it has them."""
     if quoted := _QUOTED.fullmatch(cell):
         return quoted[1].replace('""', '"')
     quoted = _QUOTED_BY_R.fullmatch(cell)

@@ -44,6 +44,7 @@ _ROWS_IN_A_PART = 1 << 14
 _SPARSE_ROWS_IN_TRAINING = 1 << 18
 """Training cases are all kept, and joining parts would copy every value that sparse rows leave out."""
 _TEXTS_KEPT_IN_A_STREAM = 1 << 17
+_NUMERIC_ROLES = ("--weight", "--order")
 
 
 def headless(
@@ -100,6 +101,9 @@ class _Reading:
         self.form, self.source, self.expected = form, source, expected
         self.vocabulary, self.ids, self.rows = Vocabulary(), Ids(), 0
         self.layout: Layout | None = None
+        self.meaning = form.value
+        self.classless: list[int] = []
+        """The lines of the rows that were left out, since they have no class."""
 
     @functools.cached_property
     def length(self) -> int:
@@ -116,10 +120,11 @@ class _Reading:
             return sum(block.count(b"\n") for block in iter(functools.partial(file.read, 1 << 20), b""))
 
     def value(self, cell: str) -> str:
-        value = self.form.value(cell)
+        value = self.meaning(cell)
         return "" if value in self.form.missing else value
 
     def parts(self, sheet: Sheet) -> Iterator[Rows]:
+        self.meaning = sheet.value or self.form.value
         with located(self.source, sheet.line):
             check_size(1, sum(map(bool, sheet.header)) - 1)
             self.layout = layout = lay_out(sheet.header, self.form, self.expected)
@@ -136,6 +141,9 @@ class _Reading:
                 return
             if self.expected.solved:
                 check_size(self.rows + len(lines), len(layout.features))
+                cells, lines = self.with_class(layout, cells, lines)
+                if not lines:
+                    continue
             cases = self.cases(sheet, layout, cells, lines)
             if not self.rows:
                 self.doubt_header(sheet, layout, cells)
@@ -164,6 +172,16 @@ class _Reading:
 
         return Cells(rows(), width) if sheet.omitted is None else SparseCells(rows(), sheet.omitted)
 
+    def with_class(self, layout: Layout, cells: Cells, lines: list[int]) -> tuple[Cells, list[int]]:
+        """The rows that have a class, and their lines."""
+        if (
+            layout.class_column is None
+            or (kept := cells.column(layout.class_column, self.value).present).all()
+        ):
+            return cells, lines
+        self.classless += itertools.compress(lines, ~kept)
+        return cells.take(kept), list(itertools.compress(lines, kept))
+
     def cases(self, sheet: Sheet, layout: Layout, cells: Cells, lines: list[int]) -> CaseBase:
         codes = self.encode(sheet, cells, layout.features.items())
         batch = Batch.from_codes(list(layout.features), codes, self.vocabulary, layout.positions)
@@ -171,15 +189,19 @@ class _Reading:
             batch = batch.with_columns(self.expected.columns.features)
         carried = {}
         for key, column in layout.carried.items():
-            if key in self.expected.carry:
+            if key in _NUMERIC_ROLES and sheet.amounts and self.expected.solved:
+                carried[key] = sheet.amounts.read(
+                    sheet.header[column], cells.column(column, self.value), lines
+                )
+            elif key in self.expected.carry:
                 codes = self.encode(sheet, cells, [(sheet.header[column], column)])
                 carried[key] = Symbols(codes[:, 0], self.vocabulary)
             else:
-                carried[key] = cells.column(column, self.form.value)
+                carried[key] = cells.column(column, self.meaning)
         if self.form.id and "id" in carried:
             self.ids.add(carried["id"], lines)
         elif sheet.row_names is not None and "id" not in carried:
-            carried["id"] = cells.column(sheet.row_names, self.form.value)
+            carried["id"] = cells.column(sheet.row_names, self.meaning)
             # Row numbers start again where pandas has joined two frames.
             self.ids.add(("" if name.isdigit() else name for name in carried["id"]), lines)
         return CaseBase(batch, self.classes(sheet, layout, cells, lines), carried, layout.class_name)
@@ -189,12 +211,6 @@ class _Reading:
             classes = Classes(np.full(len(lines), -1, np.int32), ())
         else:
             classes = Classes.plain(cells.column(layout.class_column, self.value))
-        if self.expected.solved and classes.codes.min() < 0:
-            raise InputError(
-                f"this row has no class: its value for `{layout.class_name}` is missing",
-                "Fill it in or delete the row. If another column is the class, name it with --class.",
-                line=lines[classes.codes.argmin()],
-            )
         if sheet.weights is not None and (weights := cells.column(sheet.weights, str)).present.any():
             return replace(classes, weights=np.where(weights.present, weights.numbers(), 1))
         return classes
@@ -221,7 +237,21 @@ class _Reading:
                 cure = f"give its columns the names {', '.join(columns.names)}"
             notice(f"{place} is read as a case, but looks like a header; if it is one, {cure}")
 
+    def report_classless(self, class_name: str) -> None:
+        if not self.rows:
+            raise InputError(
+                f"no row has a class: every value for `{class_name}` is missing",
+                "Fill it in. If another column is the class, name it with --class.",
+                line=self.classless[0],
+            )
+        notice(
+            f"{self.source.name}: left out {counted(len(self.classless), 'row')} without a class"
+            f" in `{class_name}`, the first on line {self.classless[0]}"
+        )
+
     def report(self) -> None:
+        if self.layout and self.classless:
+            self.report_classless(self.layout.class_name)
         if self.layout is None or not self.rows:
             refuse_empty(self.source, "Check that it was saved whole, with rows below any header.")
             return

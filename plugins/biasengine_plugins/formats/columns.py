@@ -1,9 +1,10 @@
 """Values separated by white space, as TiMBL and many corpus tools write them."""
 
+import collections
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, InputError, Source, hookimpl, notice
@@ -11,12 +12,15 @@ from biasengine_plugins.formats._flatten import Flat
 from biasengine_plugins.formats._layout import TableOptions, tidy
 from biasengine_plugins.formats._row_names import has_row_names, header_omits_row_names
 from biasengine_plugins.formats._sheet import Record, Sheet, arrived, fresh
-from biasengine_plugins.formats._splitting import ALL_QUOTED, split_lines
+from biasengine_plugins.formats._splitting import ALL_QUOTED, split_lines, unquoted
 from biasengine_plugins.formats._table import TableFormat, headless
 from biasengine_plugins.formats.delimited import Csv
 
 _VALUE = re.compile(r"[^ \t\n\r\f\v]+")
 _SPACE = re.compile(r"[ \t\n\r\f\v\x1c-\x1f]")
+_QUOTED_OR_VALUE = re.compile(r'"(?!\s)(?:\\"|""|[^"\t])*(?<!\s)"(?![^ \t\n\r\f\v])|' + _VALUE.pattern)
+_QUOTES_KEPT = "quotes kept"
+"""The note of a model whose cases were read when a quotation mark was a letter like any other."""
 _SAMPLE = 10
 _LISTED = re.compile(r"[^\s,;]++([,;]++ ?[^\s,;]++)+")
 
@@ -28,7 +32,7 @@ class Columns(TableFormat):
     name = "columns"
     suffixes = ("*", ".txt")
     ragged_hint = (
-        "Give every line one value for each column; a value cannot be empty or hold a space.\n"
+        "Give every line one value for each column; put quotes around one that is empty or holds a space.\n"
         "If the file is of another kind, name it: --format csv, tsv, c45, yaml, conllu, …"
     )
 
@@ -40,7 +44,10 @@ class Columns(TableFormat):
             options = {option.name: getattr(self, option.name) for option in fields(TableOptions)}
             return Csv(**options, delimiter=delimiter, decimal="point").sheets_in(lines, source, expected)
         _refuse_commas(head, expected)
-        return headless(_records(lines), _show, self, expected, _spell)
+        if expected.notes.get(_QUOTES_KEPT):
+            return headless(_records(lines), _show, self, expected, _spell)
+        sheets = headless(_quoted_records(lines, head), _show, self, expected, _quote)
+        return [replace(sheet, value=unquoted) for sheet in sheets]
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         flat = Flat(cases, self.name, headed=False)
@@ -50,7 +57,7 @@ class Columns(TableFormat):
         if not all(column.present.all() for column in flat.columns.values()):
             notice(f"a missing value is written as `{nil}`; to read it back, add --missing {nil}")
         for rows in flat.blocks():
-            file.write("".join(" ".join(cell or nil for cell in row) + "\n" for row in rows).encode())
+            file.write("".join(" ".join(_quote(cell) or nil for cell in row) + "\n" for row in rows).encode())
 
 
 def _records(lines: Iterable[str]) -> Iterator[Record]:
@@ -59,8 +66,21 @@ def _records(lines: Iterable[str]) -> Iterator[Record]:
     return (record for record in cut if record[1])
 
 
+def _quoted_records(lines: Iterable[str], head: list[str]) -> Iterator[Record]:
+    """Quotes make one value of several words, unless only the bare words fill the table's columns."""
+    cuts = [(line.count('"') < 2, len(_QUOTED_OR_VALUE.findall(line))) for line in head if line.strip()]
+    widths = collections.Counter([size for sure, size in cuts if sure] or [size for _, size in cuts])
+    width = max(widths, key=lambda size: (widths[size], size), default=0)
+    for number, line in enumerate(lines, 1):
+        cells = line.split() if line.isascii() else _VALUE.findall(line)
+        if '"' in line and len(cells) != width:
+            cells = _QUOTED_OR_VALUE.findall(line)
+        if cells:
+            yield number, cells
+
+
 def _delimiter_of_r_table(head: list[str], expected: Expected) -> str | None:
-    """A tab or a space, if the first line is a header above row names, as R writes it."""
+    """A tab or a space, if the first line is a header above row names or numbers, as R writes it."""
     delimiter = "\t" if head and "\t" in head[0] else " "
     rows = [cells for _, cells in split_lines(iter(head), delimiter) if any(cells)]
     if expected.features is not None:
@@ -71,8 +91,14 @@ def _delimiter_of_r_table(head: list[str], expected: Expected) -> str | None:
     if len(rows) < (2 if quoted else 3):
         return None
     header, *body = rows
+    if quoted and _has_bare_column([_QUOTED_OR_VALUE.findall(line) for line in head[1:] if line.strip()]):
+        return delimiter
     is_header = header_omits_row_names(header, body, quoted) if header[0] else has_row_names(body)
     return delimiter if is_header else None
+
+
+def _has_bare_column(rows: list[list[str]]) -> bool:
+    return any(all(cell[0] != '"' and cell != "NA" for cell in column) for column in zip(*rows, strict=False))
 
 
 def _refuse_commas(head: list[str], expected: Expected) -> None:
@@ -89,6 +115,12 @@ def _refuse_commas(head: list[str], expected: Expected) -> None:
 
 def _spell(value: str) -> str:
     return _SPACE.sub("_", value)
+
+
+def _quote(value: str) -> str:
+    if " " not in value and unquoted(value) == value:
+        return _spell(value)
+    return '"' + " ".join(map(_spell, value.split(" "))).replace('"', '""') + '"'
 
 
 def _show(header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, InputError, Rows, Source, check_size, hookimpl
-from biasengine_plugins.formats._entries import Entry, entries_of
+from biasengine_plugins.formats._entries import KEYS, Entry, entries_of
 from biasengine_plugins.formats._entry_parts import parts_of
 from biasengine_plugins.formats._json import Found, read_objects
 from biasengine_plugins.formats._layout import CLASS
@@ -22,7 +22,7 @@ _ROW_NAME = "_row"
 
 @dataclass(frozen=True, kw_only=True)
 class JsonLines(TableFormat):
-    """JSON objects, one to a line or in an array: cases as in a case file, or flat rows.
+    """JSON objects, one to a line or in an array: cases as in a case file, or a table's rows.
 
     Numbers stay as they were typed.
     """
@@ -43,7 +43,9 @@ class JsonLines(TableFormat):
                 entries = ((found.line, found.entry) for found in objects)
                 yield from parts_of(entries, source, expected, _dump)
             else:
-                yield from self.parts(self._flat(objects, by_line, source, expected), source, expected)
+                yield from self.parts(
+                    self._flat(map(_as_row, objects), by_line, source, expected), source, expected
+                )
 
     def _flat(
         self, objects: Iterator[Found], by_line: bool, source: Source, expected: Expected
@@ -79,7 +81,32 @@ class JsonLines(TableFormat):
 
 
 def _is_case(entry: Entry) -> bool:
-    return isinstance(entry.get("constituents"), list) or any(isinstance(v, dict) for v in entry.values())
+    if isinstance(entry.get("constituents"), list | dict) or isinstance(entry.get("features"), dict):
+        return True
+    return isinstance(entry.get("context"), dict) and all(key in KEYS or key == "prediction" for key in entry)
+
+
+def _as_row(found: Found) -> Found:
+    """An object within gives the columns `outer.inner`. A list is one value, as JSON."""
+    if set(map(type, found.entry.values())) == {str}:
+        return found
+    if _is_case(found.entry) or isinstance(found.entry.get(CLASS), list | dict):
+        raise InputError(
+            "this is a case as in a case file, but the file's first object is a row of a table",
+            'Write every line as a case: {"features": {…}, "class": […]}.',
+            line=found.line,
+        )
+    row: Entry = {}
+    waiting = list(reversed(found.entry.items()))
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += [(f"{key}.{inner}", item) for inner, item in reversed(value.items())]
+        elif key in row:
+            raise InputError(f"the key `{key}` is given twice", "Rename one of them.", line=found.line)
+        else:
+            row[key] = json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+    return found._replace(entry=row)
 
 
 def _class_key(keys: Iterable[str], of_first_row: list[str]) -> str:
@@ -90,13 +117,6 @@ def _class_key(keys: Iterable[str], of_first_row: list[str]) -> str:
 def _records(block: list[Found], columns: list[str]) -> list[SparseRecord]:
     place, records = {key: column for column, key in enumerate(columns)}, []
     for line, entry, text in block:
-        if set(map(type, entry.values())) != {str}:
-            key = next(key for key, value in entry.items() if not isinstance(value, str))
-            raise InputError(
-                f"`{key}` must have one word or number as its value, since this file has flat rows",
-                'For more, write every line as a case: {"features": {…}, "class": […]}.',
-                line=line,
-            )
         cells = dict(zip(map(place.__getitem__, entry), entry.values(), strict=True))
         cells[len(columns)] = text
         records.append((line, cells))

@@ -37,7 +37,7 @@ def test_a_sparse_row_leaves_out_zeros_and_first_values():
     [
         ("c,1,?", "has 3 values"),
         ("c,1,?,ye", "no declared value of `class`"),
-        ("c,1,?,?", "has no class"),
+        ("c,1,?,?", "no row has a class"),
         ("a b,1,?,no", "has 5 values"),
         ("'c,1,?,no", "no list of ARFF values"),
         ("c,1,{,no", "no list of ARFF values"),

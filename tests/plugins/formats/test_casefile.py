@@ -166,9 +166,7 @@ def test_flat_json_comes_back_with_its_types():
     [
         ('{"a": 1, "a": 2, "class": "x"}', "`a` is given twice"),
         ('{"a": 1, "class": "x",}', "not valid JSON"),
-        ('{"a": [1], "class": "x"}', "one word or number"),
         ('{"a": "\\ud800", "class": "x"}', "surrogate"),
-        ('{"a": 1}', "has no class"),
         ('[{"a": 1}]', "no JSON object"),
         ('{"a": 1, "class": "x"},', "more follows"),
         ("[" * 100_000, "nested too deeply"),

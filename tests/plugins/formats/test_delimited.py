@@ -56,13 +56,11 @@ def test_a_table_as_saved_gives_the_clean_result(form, text):
         ("\u00e9,e\u0301,c\n1,2,3\n", 1, "given twice"),
         ("a,b,c\n1,2,3\n1,2\n", 3, "has 2 values, but the table has 3"),
         ("a,b,c\n1,2,3\n1,2,3,4\n", 3, "has 4 values"),
-        ('a,b,c\n"x\ny",2,3\n1,2,\n', 4, "has no class"),
         ('a,b,c\n1,2,3\n"1,2,3\n4,5,6\n', 3, "quotation mark"),
         (",a,c\nw,x,y\nw,y,x\n", 2, "has no name in the header"),
         ("a,b,c\n1,2,3\na,b,c\n", 3, "repeats the header"),
         ("a;b,c\n1;2,3\n", None, "commas or semicolons"),
         ("Exported,Monday\na,b,c\n1,2,3\n", 2, "has 3 values"),
-        ("a,b,c\n1,2,3\nTotal,2,\n", 3, "has no class"),
     ],
 )
 def test_what_is_broken_or_ambiguous_is_refused_with_its_line(text, line, cause):

@@ -76,7 +76,6 @@ def test_an_ignored_column_is_only_carried(saved):
         ({"ignore": ("nxt",)}, "no column `nxt` for --ignore"),
         ({"positions": (1, 2)}, "2 distances for 3 features"),
         ({"positions": (1, 2, -5)}, "no distance"),
-        ({"missing": ("=",)}, "has no class"),
     ],
 )
 def test_an_option_that_does_not_fit_is_refused(saved, options, cause):

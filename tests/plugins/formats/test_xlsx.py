@@ -38,7 +38,7 @@ def test_typed_cells_become_the_words_that_they_show(path):
 
 def test_a_table_is_found_below_a_title_and_away_from_the_corner(path):
     assert rows(Xlsx(), save(path, (2, 3), data=[["Tags"], [], *TABLE])) == ROWS
-    assert refusal(Xlsx(), save(path, (2, 3), data=[*TABLE, ["run"]])).line == 5
+    assert refusal(Xlsx(), save(path, (2, 3), data=[*TABLE, TABLE[0]])).line == 5
 
 
 def test_the_sheet_is_the_only_table_or_must_be_named(path):
