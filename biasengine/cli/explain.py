@@ -15,6 +15,7 @@ from biasengine.model.explain import Explanation, find_case
 from biasengine.model.model import Model
 from biasengine.model.predictions import Explainer, explainers
 from biasengine.model.session import Session
+from biasengine.plan.compile import for_cases
 from biasengine.plan.diagnose import diagnose
 from biasengine.plugin.pipelines import PipelineTask
 from biasengine.report.explanation import explanation_view
@@ -104,9 +105,9 @@ def _in_cross_validation(
     session: Session, files: Sequence[str], expression: str | None, wanted: Sequence[str], neighbours: int
 ) -> list[Callable[[], Explanation]]:
     reader = session.reader(files)
-    plan = None if expression is None else session.plan(expression)
+    plan = session.plan(expression)
     cases = reader.read(files)
-    plan = plan or session.plan(reader.task.recommended_for(cases))
+    plan = for_cases(plan, reader.task, cases)
     experiment = Experiment(
         cases, reader.task, folds=session.folds, seed=session.seed, jobs=session.jobs, remember=True
     )

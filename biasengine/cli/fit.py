@@ -25,10 +25,9 @@ def command(session: Session, data: tuple[str, ...], expression: str | None, out
     if isinstance(reader.task, PipelineTask):
         _fit_pipeline(session, reader, data, expression, output)
         return
-    plan = None if expression is None else session.plan(expression)
+    plan = session.plan(expression)
     refuse_overwrite(output, reader.inputs(data))
     cases = reader.read(data, learn=True)
-    plan = plan or session.plan(reader.task.recommended_for(cases))
     model = Model(plan, seed=session.seed, jobs=session.jobs).fit(cases)
     model.save(output)
     if left_out := len(cases) - len(model):

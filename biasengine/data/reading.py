@@ -13,6 +13,7 @@ from biasengine.core.files import STANDARD_STREAM, Source
 from biasengine.core.progress import working
 from biasengine.data import datasets, frames, mismatches
 from biasengine.data.format_choice import choose_format
+from biasengine.data.option_files import DIGESTS, ORIGIN, SUMMARIES, changed_file_error, origin_of, summaries
 from biasengine.data.options import (
     flag,
 )
@@ -85,6 +86,12 @@ class Reader(ReadingOptions):
         formats = [self.format_for(source) for source in sources]
         self._refuse_unused([offer for offer, _ in formats])
         first = self._reads_first(expected)
+        if self._files and any(offer.target.holds == self.task.reads for offer, _ in formats):
+            if changed := self.changed_file():
+                raise changed_file_error(changed, self.options, can_refit=ORIGIN in self.options)
+            if first:
+                with self.task_offer.guard():
+                    self.options[SUMMARIES] = summaries(self._files, self.task)
         endings = {
             source.suffix: offer.qualified
             for source, (offer, _) in zip(sources, formats, strict=True)
@@ -151,6 +158,8 @@ class Reader(ReadingOptions):
 
         def extracted() -> Iterator[Any]:
             for part in self.parts(sources, expected):
+                if is_training and not found and self.task_for(part)[1] is self.task:
+                    self._settle_options(part)
                 found.append(self.extract(part, expected.solved))
                 if self.task_for(part)[1] is self.task:
                     yield part
@@ -170,9 +179,26 @@ class Reader(ReadingOptions):
             raise InputError(f"no cases{task} were found", hint, file=names or None)
         if is_training:
             self._check_training(cases, names)
+            if SUMMARIES in self.options and all(Path(source.name).is_file() for source in sources):
+                self.options[ORIGIN] = origin_of(cases, [source.name for source in sources])
         if len(sources) > 1 and self.task.reads == "cases":
             mismatches.doubt_ids(cases, "these files")
         return replace(cases, provenance=Provenance(self.recorded(), task_state))
+
+    def remade(self, stored: CaseBase) -> CaseBase | None:
+        """A model's `stored` cases, made again from its training files, if an option's file has changed."""
+        if not (changed := self.changed_file()):
+            return None
+        origin = self.options.get(ORIGIN)
+        if not origin or not len(stored) or origin != origin_of(stored, origin["files"]):
+            error = changed_file_error(changed, self.options, can_refit=False)
+            error.message += ", and the model's cases are not just those of known training files"
+            raise error
+        learned = FORMATS, NOTES, DIGESTS, SUMMARIES, ORIGIN
+        options = {name: value for name, value in self.options.items() if name not in learned}
+        return Reader(self.registry, {"format": options.get("format")}, options).read(
+            origin["files"], learn=True
+        )
 
     def _check_training(self, cases: CaseBase, files: str) -> None:
         if self.task_offer.qualified == DEFAULT_TASK:

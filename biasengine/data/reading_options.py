@@ -7,6 +7,7 @@ from typing import Any
 
 from biasengine.core.errors import InputError, choices, notice
 from biasengine.data import mismatches
+from biasengine.data.option_files import DIGESTS, ORIGIN, SUMMARIES, changed_file
 from biasengine.data.options import (
     OWN_OPTIONS,
     ROLE_OPTIONS,
@@ -23,9 +24,9 @@ from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 
 DEFAULT_TASK = "biasengine.table"
-# Recorded among the options: the format of each ending of the training files, what the formats noted of
-# those files, and a hash of each file that an option names.
-FORMATS, NOTES, _DIGESTS = "formats", "notes", "digests"
+# Recorded among the options: the format of each ending of the training files, and what the formats noted
+# of those files.
+FORMATS, NOTES = "formats", "notes"
 
 
 class ReadingOptions:
@@ -41,7 +42,11 @@ class ReadingOptions:
         self.registry, self._task_state = registry, task_state
         self._given = {option_name(name): value for name, value in options.items() if value is not None}
         self.options = {**(defaults or {}), **self._given}
-        self._used = {FORMATS, NOTES, _DIGESTS, *(p.name for p in (*OWN_OPTIONS, *ROLE_OPTIONS))}
+        self._used = {FORMATS, NOTES, DIGESTS, SUMMARIES, ORIGIN}
+        self._used |= {p.name for p in (*OWN_OPTIONS, *ROLE_OPTIONS)}
+        self._defaults = defaults or {}
+        self._files: dict[str, Path] = {}
+        """The file that each option names, of the task and the formats that have been built."""
 
     @functools.cached_property
     def task_offer(self) -> Offer:
@@ -75,18 +80,27 @@ class ReadingOptions:
                 keywords[parameter.name] = value = option_value(parameter, self.options[name])
                 if isinstance(value, Path):  # so that a model finds the file from any folder
                     self.options[name] = value
-                    self._note_digest(name, value)
+                    self._note_file(name, value)
             elif parameter.default is REQUIRED:
                 raise InputError(f"the {offer.kind} `{offer.name}` needs {flag(name)}", parameter.help)
         with offer.guard():
             return offer.target(**keywords)
 
-    def _note_digest(self, name: str, path: Path) -> None:
-        digests, now = self.options.get(_DIGESTS, {}), mismatches.digest(path)
-        if now and (name in self._given or name not in digests):
-            self.options[_DIGESTS] = {**digests, name: now}
-        elif now and now != digests[name]:
-            notice(f"{path} has changed since the model was fitted with it as {flag(name)}; fit it again")
+    def _note_file(self, name: str, path: Path) -> None:
+        """A file that is named in place of a model's own is not held to what that one gave."""
+        if name not in self._files and plain(path) != plain(self._defaults.get(name)):
+            for key in self.options.keys() & {DIGESTS, SUMMARIES}:
+                self.options[key] = {
+                    other: hash_ for other, hash_ in self.options[key].items() if other != name
+                }
+        self._files[name] = path
+        if name not in (digests := self.options.get(DIGESTS, {})) and (now := mismatches.digest(path)):
+            self.options[DIGESTS] = {**digests, name: now}
+
+    def changed_file(self) -> str | None:
+        """An option whose file no longer gives what it gave when the model was fitted."""
+        with self.task_offer.guard():
+            return changed_file(self._files, self.task, self.options)
 
     def _named_columns(self, format_offer: Offer) -> dict[str, str]:
         """The column that each of `--group`, `--weight` and `--order` names, by flag."""

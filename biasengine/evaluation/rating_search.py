@@ -150,7 +150,7 @@ def search_ratings(
         hint = "Give one, such as: r2l | decay({0.1..3.0}) -> gcm(sensitivity={1.0..30.0})"
         raise InputError("a search by ratings needs a space", hint)
     task = Reader(registry, {}, cases.provenance.options, cases.provenance.task_state).task
-    tree = parse(space, named_by(task)) if isinstance(space, str) else space
+    tree = parse(space, named_by(task, cases)) if isinstance(space, str) else space
     read = items_of(items, cases, registry, by)
     training = TrainingSet(cases, seed, task)
     (problems, places), remembered = _distinct_problems(read.cases, task), dict[Plan, Floats]()

@@ -238,7 +238,7 @@ def evaluate_ratings(
     read = items_of(items, cases, registry, by)
     read.known_ratings()
     results, task = [], Reader(registry, {}, cases.provenance.options).task
-    for given in expressions or [task.recommended]:
+    for given in expressions or [task.recommended_for(cases)]:
         text, plan = given if isinstance(given, tuple) else (given, split_label(given)[1])
         model = Model(plan, seed=seed, jobs=jobs, registry=registry).fit(cases)
         results.append(replace(rate(model, read, by=by), expression=split_label(text)[0] or text))

@@ -30,7 +30,7 @@ from biasengine.model.fitted import Fitted
 from biasengine.model.intake import Intake, check_features, refuse_new_features
 from biasengine.model.locking import locked
 from biasengine.model.vote import tally
-from biasengine.plan.compile import compile_plan, named_by
+from biasengine.plan.compile import compile_plan, for_cases, named_by
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plan.training import TrainingSet, answerable, storable
@@ -93,10 +93,9 @@ class Model(Displayed):
             expression.registry if isinstance(expression, Plan) else Registry.installed()
         )
         self._given = {**(options or {}), "task": task}
-        self._written = RECOMMENDED if expression is None else expression
-        self._by_default_plan = expression is None
-        by_task = isinstance(self._written, str) and RECOMMENDED in self._written
-        self._chosen = None if by_task else compile_plan(self._written, self._registry)
+        written = RECOMMENDED if expression is None else expression
+        by_task = isinstance(written, str) and RECOMMENDED in written
+        self._written = written if by_task else compile_plan(written, self._registry)
         self._fit_again_at: int | None = 1
         """The size at which `add` fits the plan anew; None once `fit` has been called."""
         self._seed, self._jobs = int(seed), jobs or all_cores()
@@ -112,8 +111,9 @@ class Model(Displayed):
 
     def _adopt(self, provenance: Provenance) -> None:
         self._reader = Reader(self._registry, self._given, provenance.options)
-        task = self._reader.task
-        self._plan = self._chosen or compile_plan(self._written, self._registry, named_by(task))
+        self._plan = compile_plan(self._written, self._registry, named_by(self._reader.task))
+        if isinstance(self._written, str):
+            self._plan = replace(self._plan, on_recommended=self._written)
         self._provenance = Provenance(
             {**provenance.options, **self._reader.recorded()}, provenance.task_state
         )
@@ -210,21 +210,21 @@ class Model(Displayed):
             self._last_number = last
         return self
 
-    def _fit(self, cases: CaseBase, numbers: Ints, *, diagnosed: bool = True) -> None:
+    def _fit(self, cases: CaseBase, numbers: Ints, *, diagnosed: bool = True, again: bool = False) -> None:
         task = self._reader.task
-        if self._by_default_plan and len(cases):
-            self._plan = compile_plan(task.recommended_for(cases), self._registry)
+        self._plan = for_cases(self._plan, task, cases)
         training = TrainingSet(replace(cases, provenance=self._provenance), self._seed, task)
         with working("Fitting"):
             if diagnosed:
-                diagnose(self._plan, training)
+                diagnose(self._plan, training, fitted_before=again)
             self._fitted = Fitted.on(training, self._plan, task, self._jobs, numbers) if len(cases) else None
         self._fit_again_at = None if len(cases) else 1
 
     def _fit_as_it_grows(self, cases: CaseBase, numbers: Ints) -> None:
         self._fit(cases, numbers, diagnosed=False)  # so few cases cannot tell an idle stage
         offers = [stage.offer for stage in self._plan.stages()]
-        if any(offer.chooses or (offer.learns and offer.kind not in LEARNER_KINDS) for offer in offers):
+        learns = any(offer.chooses or (offer.learns and offer.kind not in LEARNER_KINDS) for offer in offers)
+        if learns or self._plan.on_recommended:
             self._fit_again_at = len(self) * (1 if len(self) < _FEW_CASES else 2)
 
     def add(self, cases: Case | Cases) -> Self:
@@ -313,7 +313,7 @@ class Model(Displayed):
                     self._adopt(replace(self._provenance, task_state=more.provenance.task_state))
                 theirs, last = next_numbers(more, last)
                 cases, numbers = CaseBase.concatenate([cases, more]), np.concatenate([numbers, theirs])
-            self._fit(cases, numbers)
+            self._fit(cases, numbers, again=True)
             self._last_number = last
         return self
 
@@ -443,13 +443,16 @@ class Model(Displayed):
         jobs: int | None = None,
         registry: Registry | None = None,
         mapped: bool = True,
+        refit: bool = False,
     ) -> Self:
         """The model at `path`. Unless `mapped`, it is read into memory and its file is let go.
 
+        A model is refused if a plugin of its plan now computes something else, and reads no text with a
+        lexicon or tagger that has changed. `refit` fits it again with them as they are now.
         `jobs` and `registry` are as for a new model.
         """
         content = container.read(path, mapped=mapped)
-        return cls.from_bytes(content, jobs=jobs, registry=registry, name=os.fspath(path))
+        return cls.from_bytes(content, jobs=jobs, registry=registry, name=os.fspath(path), refit=refit)
 
     @classmethod
     def from_bytes(
@@ -459,35 +462,47 @@ class Model(Displayed):
         jobs: int | None = None,
         registry: Registry | None = None,
         name: str = "the model",
+        refit: bool = False,
     ) -> Self:
         """The model in `content`: bytes or an array of them, which is not copied.
 
-        Errors call it `name`. `jobs` and `registry` are as for a new model.
+        Errors call it `name`. The other parameters are as for `load`.
         """
         registry = registry or Registry.installed()
-        contents, size = saving.unpack_model(data := memoryview(content), name, registry, jobs or all_cores())
+        data, jobs = memoryview(content), jobs or all_cores()
+        contents, size = saving.unpack_model(data, name, registry, jobs, to_refit=refit)
         model = cls(contents.plan, seed=contents.seed, jobs=jobs)
         model._adopt(contents.provenance)
         model._fitted, model._fit_again_at = contents.fitted, None if contents.fitted else 1
         model._last_number = contents.last_number
         changes = list(changes_in(data[size:], name))
+        if refit and changes:  # new cases cannot join those that another version of a plugin relabelled
+            model.refit()
         for change, _ in changes:
             model._store(change) if isinstance(change, CaseBase) else model.remove(change)
         model._read = size + sum(length for _, length in changes), [kind_of(c) for c, _ in changes]
+        if refit:
+            remade = model._reader.remade(model.cases)
+            model.refit() if remade is None else model.fit(remade)
         return model
 
     @classmethod
     @contextlib.contextmanager
     def changing(
-        cls, path: str | os.PathLike[str], *, jobs: int | None = None, registry: Registry | None = None
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        jobs: int | None = None,
+        registry: Registry | None = None,
+        refit: bool = False,
     ) -> Iterator[Self]:
         """In a `with` statement: the model at `path`, which is saved at the end unless there was an error.
 
-        Other programs that change the same file wait until then, so that no change is lost. `jobs` and
-        `registry` are as for a new model.
+        Other programs that change the same file wait until then, so that no change is lost. The other
+        parameters are as for `load`.
         """
         with locked(path):
-            model = cls.load(path, jobs=jobs, registry=registry, mapped=False)
+            model = cls.load(path, jobs=jobs, registry=registry, mapped=False, refit=refit)
             yield model
             model.save(path)
 

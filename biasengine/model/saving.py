@@ -12,6 +12,7 @@ from biasengine.model import container
 from biasengine.model.fitted import Fitted
 from biasengine.model.learner import FittedLearner
 from biasengine.model.migrations import migrate
+from biasengine.model.plugin_results import plugin_results, refuse_changed_plugins
 from biasengine.model.state import Packer, Unpacker
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
@@ -58,6 +59,7 @@ def pack_model(contents: Contents, task: Offer) -> Iterator[Any]:
         "biasengine": importlib.metadata.version("biasengine"),
         "expression": plan.key,
         "written": contents.plan.key,
+        "on_recommended": contents.plan.on_recommended,
         "last_number": contents.last_number,
         "seed": contents.seed,
         "plugins": [
@@ -87,19 +89,29 @@ def pack_model(contents: Contents, task: Offer) -> Iterator[Any]:
             "learner": pack(
                 plan.learner.offer, [learner.state, learner.labels, learner.places, learner.has_copies]
             ),
+            "plugin_results": packer.pack(plugin_results(fitted, task)),
         }
     return container.pieces({**header, "objects": packer.objects}, packer.arrays)
 
 
-def unpack_model(data: memoryview, name: str, registry: Registry, jobs: int) -> tuple[Contents, int]:
-    """The model that the bytes of a file start with, and its size. `name` is what errors call it."""
+def unpack_model(
+    data: memoryview, name: str, registry: Registry, jobs: int, *, to_refit: bool = False
+) -> tuple[Contents, int]:
+    """The model that the bytes of a file start with, and its size. `name` is what errors call it.
+
+    Unless it is opened `to_refit`, its plugins must compute what they did when it was saved.
+    """
     header, arrays, size = container.parse(data, name)
     try:
         _check_usable(header, registry, name)
         unpacker = Unpacker(header["objects"], arrays)
         fitted = {key: unpacker.unpack(packed) for key, packed in (header["fitted"] or {}).items()}
         model = {**header, "fitted": fitted, "provenance": unpacker.unpack(header["provenance"])}
-        return _contents(migrate(model), registry, jobs), size
+        contents = _contents(model := migrate(model), registry, jobs)
+        if contents.fitted and not to_refit:
+            task = Reader(registry, {}, contents.provenance.options).task_offer
+            refuse_changed_plugins(contents.fitted, task, model["fitted"].get("plugin_results"), name)
+        return contents, size
     except BiasEngineError as error:
         error.file = error.file or name
         raise
@@ -127,6 +139,7 @@ def _contents(model: dict[str, Any], registry: Registry, jobs: int) -> Contents:
     plan = written = compile_plan(str(model["expression"]), registry, quiet=True)
     if model["written"] != model["expression"]:
         written = compile_plan(str(model["written"]), registry, quiet=True)
+    written = replace(written, on_recommended=model.get("on_recommended"))
     task, seed = Reader(registry, {}, model["provenance"].options).task, int(model["seed"])
     fitted = _fitted(model["fitted"], plan, task, seed, jobs) if model["fitted"] else None
     return Contents(written, seed, model["provenance"], fitted, int(model["last_number"]))

@@ -2,16 +2,18 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import notice
 from biasengine.data.reading import Reader, expected_by
 from biasengine.data.settings import RUN_OPTIONS, load_settings
-from biasengine.language.nodes import Node
+from biasengine.language.nodes import Call, Node
 from biasengine.language.parse import parse
+from biasengine.language.print import show
 from biasengine.model.model import Model, all_cores
-from biasengine.plan.compile import compile_plan
+from biasengine.plan.compile import compile_plan, named_by
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
@@ -43,8 +45,18 @@ class Session:
     def folds(self) -> int:
         return int(self.run["folds"])
 
-    def plan(self, expression: str | Node) -> Plan:
-        return compile_plan(expression, self.registry, self.named)
+    def plan(self, expression: str | Node | None, *, quiet: bool = False) -> Plan:
+        """The plan of an expression; without one, `recommended`."""
+        expression = RECOMMENDED if expression is None else expression
+        tree = parse(expression, self.named) if isinstance(expression, str) else expression
+        plan = compile_plan(tree, self.registry, self.named, quiet=quiet)
+        if any(node is self._recommended for node, _ in tree.walk()):
+            return replace(plan, on_recommended=show(self._with_name(tree)))
+        return plan
+
+    def _with_name(self, node: Node) -> Node:
+        """`node`, with the name `recommended` in place of what it stood for."""
+        return Call(name=RECOMMENDED) if node is self._recommended else node.map(self._with_name)
 
     def reader(self, paths: Sequence[str], options: Mapping[str, Any] | None = None) -> Reader:
         """A reader for new training data. `options` override the session's."""
@@ -61,10 +73,10 @@ class Session:
             self.recommend(reader.task)
         return reader
 
-    def recommend(self, task: Task) -> None:
-        """Let `recommended` stand for the task's own expression, unless the user has taken that name."""
+    def recommend(self, task: Task, cases: CaseBase | None = None) -> None:
+        """Let `recommended` stand for the task's plan for `cases`, unless the user has taken that name."""
         if self.named.get(RECOMMENDED) is self._recommended:
-            self.named[RECOMMENDED] = self._recommended = parse(task.recommended)
+            self.named[RECOMMENDED] = self._recommended = named_by(task, cases)[RECOMMENDED]
 
     def reader_like(self, training: CaseBase, options: Mapping[str, Any] | None = None) -> Reader:
         """A reader for cases that will meet `training`."""
@@ -81,13 +93,14 @@ class Session:
         own = {name: value for name, value in self.options.items() if name not in training.provenance.options}
         return self.reader_like(training, own).read(paths, expected_by(training, solved=solved))
 
-    def open_model(self, path: str, *, mapped: bool = True) -> Model:
-        return self._seed_checked(Model.load(path, jobs=self.jobs, registry=self.registry, mapped=mapped))
+    def open_model(self, path: str, *, mapped: bool = True, refit: bool = False) -> Model:
+        model = Model.load(path, jobs=self.jobs, registry=self.registry, mapped=mapped, refit=refit)
+        return self._seed_checked(model)
 
     @contextlib.contextmanager
-    def changing_model(self, path: str) -> Iterator[Model]:
+    def changing_model(self, path: str, *, refit: bool = False) -> Iterator[Model]:
         """The model at `path`, which is saved afterwards. Other writers wait until then."""
-        with Model.changing(path, jobs=self.jobs, registry=self.registry) as model:
+        with Model.changing(path, jobs=self.jobs, registry=self.registry, refit=refit) as model:
             yield self._seed_checked(model)
 
     def _seed_checked(self, model: Model) -> Model:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from biasengine.cases.casebase import CaseBase
 from biasengine.core import limits
-from biasengine.core.errors import ExpressionError, choices, notice
+from biasengine.core.errors import ExpressionError, choices, notice, without_notices
 from biasengine.language import nodes, spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
@@ -23,9 +24,19 @@ _WHERE_IT_GOES = {
 }
 
 
-def named_by(task: Task) -> dict[str, Node]:
-    """The name that a task gives to a plan, `recommended`, with that plan."""
-    return {RECOMMENDED: parse(task.recommended)}
+def named_by(task: Task, cases: CaseBase | None = None) -> dict[str, Node]:
+    """The name `recommended`, with the task's plan for the training `cases`, if they are known."""
+    with without_notices():  # the name may never be used
+        return {RECOMMENDED: parse(task.recommended_for(cases) if cases else task.recommended)}
+
+
+def for_cases(plan: Plan, task: Task, cases: CaseBase) -> Plan:
+    """`plan`, with any `recommended` in it standing for the task's plan for these training `cases`."""
+    if plan.on_recommended is None or not len(cases):
+        return plan
+    named = {RECOMMENDED: parse(task.recommended_for(cases))}
+    now = compile_plan(plan.on_recommended, plan.registry, named, quiet=True)
+    return plan if now == plan else replace(now, on_recommended=plan.on_recommended)
 
 
 def compile_plan(

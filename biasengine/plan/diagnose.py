@@ -1,12 +1,15 @@
 """What a user should hear about a plan on the data at hand: typos, idle stages, no weight left."""
 
-from collections.abc import Iterator
+import difflib
+import string
+from collections.abc import Container, Iterator
 
 import numpy as np
 
 from biasengine.cases.arrays import Floats
 from biasengine.cases.batch import Batch, select
 from biasengine.core.errors import ExpressionError, InputError, choices, notice
+from biasengine.data.reading_options import NOTES
 from biasengine.plan.plan import DEFAULT_WEIGHTS, Plan, Stage
 from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher, baseline
@@ -16,24 +19,32 @@ _NEVER_IDLE = (DEFAULT_WEIGHTS, "biasengine.uniform")
 """Whoever writes these means the plain weights, and need not be told that they are plain."""
 
 
-def diagnose(plan: Plan, training: TrainingSet) -> None:
-    """Give a notice for each stage that changes nothing, and refuse a plan that leaves no weight."""
+def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) -> None:
+    """Give a notice for each stage that changes nothing, and refuse a plan that leaves no weight.
+
+    A misspelt column of a table is refused too, unless a stored model was `fitted_before` with this plan.
+    """
     if not len(training.cases):
         return
     if plan.tree:
         notice(f"on these cases, `{plan}` is: {training.settled(plan)}")
         return
+    cases = training.cases
+    is_table = NOTES in cases.provenance.options and not (cases.batch.refers or cases.batch.of_words)
+    refusing = is_table and not fitted_before
     misspelt: set[Stage] = set()
     idle: list[Stage] = []
     rows = training.stored(plan, 0).rows
     for count, stage in enumerate(plan.relabel, 1):
         before, rows = rows, training.stored(plan, count).rows
-        if _names_nothing(stage, (*before.names, *before.attribute_names, *rows.names)):
+        if _names_nothing(
+            stage, (*before.names, *before.attribute_names, *rows.names), refusing, cases.carried
+        ):
             misspelt.add(stage)
         if _same(before, rows):
             idle.append(stage)
     for stage in (*(term.stage for term in plan.weight), *plan.discard, plan.learner, *plan.learner.inner):
-        if _names_nothing(stage, rows.names):
+        if _names_nothing(stage, rows.names, refusing, cases.carried):
             misspelt.add(stage)
     labels = training.stored(plan).classes.labels
     if len(labels) == 1 and plan.weight and all(term.stage.offer.learns for term in plan.weight):
@@ -52,10 +63,28 @@ def _refuse_one_class(weights: Floats, name: str) -> None:
         )
 
 
-def _names_nothing(stage: Stage, names: tuple[str, ...]) -> bool:
+def _is_misspelt(name: str, names: tuple[str, ...]) -> bool:
+    """Whether one of `names` is nearly `name`. One with another number, as `f9` has for `f1`, is not."""
+    stem, others = (
+        name.lower().rstrip(string.digits),
+        {other.lower().rstrip(string.digits) for other in names},
+    )
+    if stem in others:
+        return name.lower() in map(str.lower, names)
+    return bool(difflib.get_close_matches(stem[:100], others, cutoff=0.8))
+
+
+def _names_nothing(stage: Stage, names: tuple[str, ...], refusing: bool, carried: Container[str]) -> bool:
     unknown = [pattern for pattern in stage.features if not select(names, (pattern,)).any()]
     for pattern in unknown:
-        notice(f"`{stage.text}`: no feature is called `{pattern}`. {choices(pattern, names, 'features')}")
+        message, hint = (
+            f"`{stage.text}`: no feature is called `{pattern}`",
+            choices(pattern, names, "features"),
+        )
+        written_out = not stage.implied and pattern not in carried and not set(pattern) & set("*?[")
+        if refusing and written_out and _is_misspelt(pattern, names):
+            raise ExpressionError(message, hint, span=stage.span)
+        notice(f"{message}. {hint}")
     return bool(unknown)
 
 

@@ -101,6 +101,8 @@ class Plan(Displayed):
     their stages until `TrainingSet.settled` has made the choice."""
     tree: Node | None = field(default=None, repr=False)
     """The expression, while there are open choices."""
+    on_recommended: str | None = field(default=None, repr=False)
+    """The expression, if it names `recommended`, which may stand for another plan on other cases."""
 
     def __str__(self) -> str:
         if self.tree:

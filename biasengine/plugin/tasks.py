@@ -59,6 +59,13 @@ class Task(abc.ABC):
         """The same, where the training `cases` are known. It must not look at their classes."""
         return self.recommended
 
+    def summary_of(self, option: str) -> str | None:
+        """All that this task takes from the file that an `option` names, as text.
+
+        A model refuses the file once this has changed. With None, it does so once any byte has.
+        """
+        return None
+
     def options_for(self, part: Any) -> Mapping[str, str]:
         """Values for this task's options that suit the first `part` of the training files.
 

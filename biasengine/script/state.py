@@ -15,11 +15,9 @@ from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.results import Evaluation
 from biasengine.language.nodes import Node
-from biasengine.language.parse import parse
-from biasengine.language.print import quoted, show
+from biasengine.language.print import quoted
 from biasengine.model.model import Model
 from biasengine.model.session import Session
-from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.report.export import check_outputs
 from biasengine.report.ratings import RatingResult
@@ -59,7 +57,7 @@ class ScriptState(abc.ABC):
 
     def compile(self, tree: Node) -> Plan:
         """The plan of an expression. Any notice about the order of its stages comes the first time only."""
-        plan = compile_plan(tree, self.session.registry, self.session.named, quiet=tree in self._compiled)
+        plan = self.session.plan(tree, quiet=tree in self._compiled)
         self._compiled.add(tree)
         return plan
 
@@ -90,11 +88,8 @@ class ScriptState(abc.ABC):
         return Reader(session.registry, given, inherited, cases.provenance.task_state)
 
     def _recommended(self) -> WrittenPlan:
-        cases = self.require_loaded().cases
-        task = self.session.task_of(cases)
-        usual, named = parse(task.recommended), self.session.named.get(RECOMMENDED)
-        own = named and show(named) != show(usual)  # by `let`
-        return WrittenPlan(RECOMMENDED, named if named and own else parse(task.recommended_for(cases)))
+        self.require_loaded()
+        return WrittenPlan(RECOMMENDED, self.session.named[RECOMMENDED])
 
     def check_outputs(self, paths: Sequence[str], inputs: Sequence[str] = ()) -> None:
         """Refuse `paths` that cannot be written, or are among the scripts, loaded files and `inputs`."""

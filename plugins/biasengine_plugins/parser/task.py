@@ -1,13 +1,14 @@
 """What all tasks on treebanks have in common."""
 
 import functools
+import json
 from pathlib import Path
 from typing import Annotated, Literal
 
 from biasengine.plugin import InputError, Task
 from biasengine_plugins.parser.language import Language, load_language
 from biasengine_plugins.parser.lexicon import Lexicon, load_lexicon
-from biasengine_plugins.tagging.tagger import tag
+from biasengine_plugins.tagging.tagger import tag, tagger_summary
 from biasengine_plugins.treebank import Treebank
 
 __all__ = ["LanguageOption", "LexiconOption", "TaggerOption", "TreebankTask"]
@@ -36,6 +37,14 @@ class TreebankTask(Task):
     @functools.cached_property
     def lexicon(self) -> Lexicon:
         return load_lexicon(self._lexicon, self.language)
+
+    def summary_of(self, option: str) -> str | None:
+        if option == "language":
+            lists = {name: words for name, words in vars(self.language).items() if words}
+            return json.dumps(lists, sort_keys=True, default=sorted)
+        if option == "lexicon":
+            return json.dumps([self.lexicon.nouns, self.lexicon.verbs], sort_keys=True)
+        return tagger_summary(self.tagger) if option == "tagger" and self.tagger else None
 
     def prepare(self, part: Treebank) -> None:
         """See that the words have tags: the tagger's if there is one, and else the file's."""

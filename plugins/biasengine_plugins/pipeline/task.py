@@ -32,6 +32,9 @@ class Pipeline(PipelineTask):
         self._options: dict[str, Any] = {"language": language, "lexicon": lexicon}
         self._semclass = Semclass(**self._options)
 
+    def summary_of(self, option: str) -> str | None:
+        return self._semclass.summary_of(option)
+
     def fit_steps(self, parts: Iterable[Treebank], *, seed: int, jobs: int, registry: "Registry") -> State:
         from biasengine_plugins.pipeline.fitting import Fitter
 

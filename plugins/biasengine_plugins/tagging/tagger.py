@@ -130,6 +130,16 @@ def _set_tags(window: TreebankWindow, tags: Symbols, morphology: State, write: b
         word.lemma, word.upos, word.feats = lemma, upos, blinded(word.form, feats)
 
 
+def tagger_summary(path: Path) -> str:
+    """What a tagger's answers depend on, whichever release wrote its file: its plan, seed and cases."""
+    model = _opened(path)
+    cases = model.cases
+    rows = zip(cases.batch.fingerprint.tolist(), cases.classes.codes.tolist(), strict=True)
+    return repr(
+        (model.expression, model.seed, sorted((row, cases.classes.names[code]) for row, code in rows))
+    )
+
+
 def _opened(path: Path) -> "Model":
     try:
         status = path.stat()

@@ -15,7 +15,8 @@ class Table(Task):
 
     The input comes back with a column `prediction`, and with `--proba` a column `p(CLASS)` for each
     class, which holds its share of the vote. A case with constituents lists just the classes that got some.
-    Without an expression, a table with measurements gets the plan `auto`, and any other `base`.
+    Without an expression, a table with measurements or under `--regress` gets the plan `auto`, and any
+    other `base`.
     """
 
     name = "table"
@@ -23,6 +24,8 @@ class Table(Task):
     regress: Annotated[bool, "The class is a number, such as a rating, and the answer an estimate."] = False
 
     def recommended_for(self, cases: CaseBase) -> str:
+        if self.regress and not cases.batch.refers:
+            return "auto"
         if cases.batch.refers or not has_measurements(cases.batch):
             return self.recommended
         notice("this table holds measurements, so its plan is `auto`; `base` would compare them as words")

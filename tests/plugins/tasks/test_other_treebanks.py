@@ -98,13 +98,17 @@ def test_mentions_need_not_be_one_run_of_words(tmp_path, first):
     assert [case.constituents[name]["lemma"] for name in case.options] == ["pilot"]
 
 
-def test_a_language_file_that_has_changed_gets_a_notice(cli):
+def test_a_language_file_that_has_changed_is_refused(cli):
     write("a.conllu", sentence(BOY.format("acl:relcl")))
     cli("fit", "a.conllu", "--task", "relpron", "--language", write("l.yaml", "wh_words: who"), "-o", "m")
+    write("l.yaml", "# English\nwh_words: [who]")
     assert "changed" not in cli("predict", "m", "a.conllu").err
     write("l.yaml", "wh_words: wie")
-    said = cli("predict", "m", "a.conllu").err
-    assert "l.yaml has changed" in said and "no word to resolve" in said
+    assert "l.yaml has changed" in cli("predict", "m", "a.conllu", code=2).err
+    assert (
+        "no word to resolve"
+        in cli("predict", "m", "a.conllu", "--language", write("n.yaml", "wh_words: wie")).err
+    )
 
 
 def test_a_noun_that_the_tagger_misses_counts_as_wrong(cli):
