@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 
@@ -45,12 +46,28 @@ _PAIRS = (
 class Sequence(Task):
     """Give each token a label, from its neighbours and the labels before it (Daelemans et al. 1996).
 
-    The input has a token to a line: the word first, the label last, and further features between. BIO
-    labels come out well formed and are scored by span.
+    The input has a token to a line: the word first, the label last, and further features between. Labels
+    that mark spans, as BIO and BILOU do, come out well formed and are scored by span.
     """
 
     name = "sequence"
     reads = "tokens"
+
+    def __init__(
+        self,
+        scheme: Annotated[
+            spans.Scheme | None, "How labels mark spans. Default: as in the training file."
+        ] = None,
+    ) -> None:
+        self.scheme = scheme
+
+    def options_for(self, part: Tokens) -> Mapping[str, str]:
+        if not part.labels:
+            return {}
+        first = np.zeros(len(part.labels), bool)
+        first[np.cumsum([0, *part.lengths[:-1]])] = True
+        scheme = spans.scheme_of(Symbols.of(part.labels), first)
+        return {"scheme": scheme} if scheme else {}
 
     @property
     def recommended(self) -> str:
@@ -63,7 +80,11 @@ class Sequence(Task):
 
     def extract(self, part: Tokens, solved: bool) -> CaseBase:
         window = Window(part.columns[0], part.lengths)
-        cases = _cases(part, window, Symbols.of(part.labels or ()) if solved else None)
+        labels = Symbols.of(part.labels or ()) if solved else None
+        if labels is not None and spans.are_spans(labels.distinct()[0]):
+            first, scheme = window.first, self.scheme
+            labels = spans.in_scheme(labels, first, scheme) if scheme else spans.as_bio(labels, first)
+        cases = _cases(part, window, labels)
         numbers = part.first_sentence + np.arange(len(part.lengths))
         passages = Symbols.of((numbers - 1) // _SENTENCES_IN_A_PASSAGE + 1)[window.sentence]
         cases = replace(cases, carried={**cases.carried, "passage": passages})
@@ -71,17 +92,26 @@ class Sequence(Task):
 
     def stored_classes(self, cases: CaseBase) -> Classes:
         classes = in_groups(cases)
-        if not spans.are_spans(classes.names):
+        if self.scheme not in (None, "bio") or not spans.are_spans(classes.names):
             return classes
         return replace(classes, labels=tuple((_INSIDE,) if one == ("I",) else one for one in classes.labels))
 
     def adapt(self, cases: Batch, case: Ints, classes: Symbols) -> Symbols:
         """A stored `I-PER` votes for `B-PER` where the word before is in no span of that kind."""
+        if self.scheme in ("ioe1", "ioe2"):
+            return classes
         pairs, places = distinct_pairs(cases.column("prev1-tag")[case], classes)
         return Symbols.of([_vote(previous, stored) for previous, stored in pairs])[places]
 
     def solve(self, cases: CaseBase, classify: Callable[[Batch], Answers]) -> Answers:
-        return TWO_TAGS.solve(cases, classify)
+        answers = TWO_TAGS.solve(cases, classify)
+        if not self.scheme or not len(cases) or "position" not in cases.carried:
+            return answers
+        # Whether a word ends its span is known only once the next has its label.
+        order, first = reading_order(cases)
+        return _renamed(
+            answers, spans.in_scheme(answers.predictions[order], first, self.scheme)[order.argsort()]
+        )
 
     def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
         return {"lookup": usual_classes(training, problems, "word")}
@@ -105,9 +135,19 @@ class Sequence(Task):
             return part.with_columns()
         if part.labels is None and len(part.columns) > 1 and set(part.columns[-1]) <= set(model.classes):
             notice(f"{part.file}: the last column is read as a feature, but holds labels. Is one missing?")
-        answers = model.predict(_cases(part, Window(part.columns[0], part.lengths), None))
+        answers = model.predict(self.extract(part, solved=False))
         shares = [[f"{share:.3f}" for share in winning_shares(answers).tolist()]] if proba else []
         return part.with_columns(answers.predictions.tolist(), *shares)
+
+
+def _renamed(answers: Answers, predictions: Symbols) -> Answers:
+    """`answers` with other `predictions`. Each changes places in the votes with the one that it replaces."""
+    case = np.repeat(np.arange(len(answers)), np.diff(answers.starts))
+    vocabulary = predictions.vocabulary
+    voted, old = (each.codes_in(vocabulary, add=True) for each in (answers.voted, answers.predictions[case]))
+    new = predictions.codes[case]
+    voted = np.where(voted == old, new, np.where(voted == new, old, voted))
+    return replace(answers, predictions=predictions, voted=Symbols(voted, vocabulary))
 
 
 def _vote(previous: str, stored: str) -> str:
@@ -130,7 +170,6 @@ def _cases(part: Tokens, window: Window, labels: Symbols | None) -> CaseBase:
     if labels is None:
         features |= dict.fromkeys(TWO_TAGS.names, window.word.where(window.place < 0))
     else:
-        labels = spans.as_bio(labels, window.first) if spans.are_spans(labels.distinct()[0]) else labels
         features |= TWO_TAGS.given(window.word, labels, window.first)
     return window.cases(features, labels, window.place >= 0)
 

@@ -155,8 +155,8 @@ def test_bad_input_names_its_line_and_cause(cli, model, command, text, message):
     assert message in cli(command, *arguments, code=2).err
 
 
-def test_labels_in_the_place_of_a_feature_get_a_notice(cli, model):
-    assert "holds labels" in cli("predict", model, "-", stdin="Anna B-PER\nleft O\n").err
+def test_labels_in_the_place_of_a_feature_are_refused(cli, model):
+    assert "holds labels" in cli("predict", model, "-", stdin="Anna B-PER\nleft O\n", code=2).err
 
 
 def test_between_tabs_a_word_may_hold_a_space_and_a_feature_be_empty(cli):
