@@ -1,5 +1,6 @@
 """What a model of an earlier format holds, as the present format holds it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,18 @@ def _number_the_cases(model: dict[str, Any]) -> dict[str, Any]:
     return {**model, "fitted": fitted | more, "last_number": max(len(cases), greatest_id(cases))}
 
 
+def _cut_words_plainly(model: dict[str, Any]) -> dict[str, Any]:
+    """Words were cut into graphemes, tags at every `;`, and columns went by order. New words must match."""
+    provenance = model["provenance"]
+    if provenance.options.get("task") not in ("inflect", "biasengine.inflect"):
+        return model
+    notes = {**provenance.options.get("notes", {}), "word-columns-by-order": True}
+    options = {**provenance.options, "cutting": "plain", "notes": notes}
+    return {**model, "provenance": replace(provenance, options=options)}
+
+
 # Each step, in order, after the last format that needs it.
 _STEPS = [
     (1, _number_the_cases),
+    (2, _cut_words_plainly),
 ]

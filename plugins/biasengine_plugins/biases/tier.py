@@ -3,8 +3,9 @@
 import numpy as np
 
 from biasengine.plugin import Batch, Classes, Count, State, hookimpl, needs
+from biasengine_plugins.words.cutting import sounds
 from biasengine_plugins.words.vowels import Vowels, find_vowels
-from biasengine_plugins.words.word import graphemes, lemmas_of
+from biasengine_plugins.words.word import lemmas_of
 
 
 @needs("words")
@@ -26,7 +27,7 @@ class Tier:
             segment
             for text in self.segments
             if text not in ("vowels", "consonants")
-            for segment in ([text] if text in known else text.split() if " " in text else graphemes(text))
+            for segment in ([text] if text in known else text.split() if " " in text else sounds(text))
         ]
         return {"vowels": find_vowels(words), "listed": listed}
 

@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from biasengine.plugin import Expected, InputError, Source, TableColumns, check_size, notice
@@ -79,14 +79,19 @@ class SavedTable(TableFormat):
         if (columns := expected.columns) and not no_header:
             no_header = _lacks_task_header(sample, columns, usual=self.name == columns.format)
             if no_header and self.name != columns.format:
-                order = ", ".join(columns.names if expected.solved else columns.features)
                 notice(
-                    f"{source.name}: no header names the columns, so they are taken in the order {order},"
-                    f" and line {sample[0][0]} is a case; if it is a header, give it those names"
+                    f"{source.name}: no header names the columns {', '.join(columns.names)},"
+                    f" so line {sample[0][0]} is a case; if it is a header, give it those names"
                 )
         if no_header:
             least = len(expected.features or ()) + bool(self.id) + len(self.ignore) + len(expected.carry)
-            [sheet] = headless(_without_last_separator(sample, rest, least), style.show, self, expected)
+            cases, options = _without_last_separator(sample, rest, least), self
+            if columns and columns.find_names and not self.names:
+                head = list(itertools.islice(cases, len(sample)))
+                with located(source, head[0][0]):
+                    names = columns.find_names([list(map(self.value, row)) for _, row in head], expected)
+                cases, options = itertools.chain(head, cases), replace(self, names=tuple(names))
+            [sheet] = headless(cases, style.show, options, expected)
         else:
             start = 0 if names_features else _header_row([_filled(cells) for _, cells in sample], after_gap)
             line, cells = sample[start]
@@ -150,12 +155,12 @@ def _sample(records: Iterator[Record], source: Source, lines: int | None) -> tup
 
 
 def _lacks_task_header(sample: list[Record], columns: TableColumns, *, usual: bool) -> bool:
-    """Whether a table is as narrow as the columns that a task reads, and its first rows do not name them.
+    """Whether a table's first rows do not name the columns that a task reads, and these can be found without.
 
     One name in a full row may be a word, as in `lemma`, `lemmas`, `N;PL`. It is taken so where it is
     `usual` to have no header, or where it stands in another column than its own.
     """
-    if len(_filled(sample[0][1])) > len(columns.names):
+    if len(_filled(sample[0][1])) > len(columns.names) and not columns.find_names:
         return False
     names = [name.casefold() for name in columns.names]
     rows = [[cell.strip(PADDING).casefold() for cell in cells] for _, cells in sample[:3]]
@@ -164,7 +169,7 @@ def _lacks_task_header(sample: list[Record], columns: TableColumns, *, usual: bo
         return False
     for cells in rows:
         named = set(names) & set(cells)
-        if len(named) > (len(_filled(cells)) == len(names)) and named & set(columns.features):
+        if len(named) > (len(_filled(cells)) >= len(names)) and named & set(columns.features):
             return False
     return True
 

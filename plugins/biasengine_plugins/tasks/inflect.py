@@ -26,6 +26,8 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.words.alignment import find_edit
+from biasengine_plugins.words.columns import name_columns
+from biasengine_plugins.words.cutting import graphemes, single_tags
 from biasengine_plugins.words.edits import Edit, parse_edit
 from biasengine_plugins.words.word import Word, lemmas_of, tag_sets_of, word_case
 
@@ -45,17 +47,28 @@ class Inflect(Task):
     """
 
     name = "inflect"
-    table_columns = TableColumns(("lemma", "form", "tags"), "form", optional=("tags",), format="unimorph")
+    table_columns = TableColumns(
+        ("lemma", "form", "tags"), "form", optional=("tags",), format="unimorph", find_names=name_columns
+    )
     open_classes = True
     unit = "lemma"
 
     def __init__(
         self,
         segments: Annotated[
-            Literal["graphemes", "spaces"], "A word's segments: its letters, or what its spaces part."
+            Literal["graphemes", "spaces"],
+            "A word's segments: its letters, or what its spaces part. Default: as the training file has it.",
         ] = "graphemes",
+        cutting: Annotated[
+            Literal["full", "plain"], "With `plain`, tie bars, length marks and tags' brackets join nothing."
+        ] = "full",
     ) -> None:
-        self.spaced = segments == "spaces"
+        self.spaced, self.plain = segments == "spaces", cutting == "plain"
+
+    def options_for(self, part: Rows) -> Mapping[str, str]:
+        batch = part.cases.batch
+        spaced = not batch.of_words and _spaces_part_segments(batch.column("lemma").tolist())
+        return {"segments": "spaces"} if spaced else {}
 
     @property
     def recommended(self) -> str:
@@ -78,9 +91,10 @@ class Inflect(Task):
         >>> Inflect().case("sing", "V;PST", "sang").text
         'sing → sang (V;PST)'
         """
+        word = Word.of(lemma, self.spaced, "lemma")
         return word_case(
-            Word.of(lemma, self.spaced, "lemma"),
-            dict.fromkeys(filter(None, map(str.strip, tags.split(";")))),
+            word._replace(cut=graphemes(str(word))) if self.plain and not self.spaced else word,
+            dict.fromkeys(filter(None, map(str.strip, tags.split(";"))) if self.plain else single_tags(tags)),
             None if form is None else Word.of(form, self.spaced, "form"),
             weight,
         )
@@ -114,11 +128,10 @@ class Inflect(Task):
         """The wrong `--segments` raises no error, so it gets a notice."""
         if len(lemmas) < _LISTED:
             return
-        spaces, length = sum(lemma.count(" ") for lemma in lemmas), sum(map(len, lemmas))
         place = f"{file}: " if file else ""
-        if self.spaced and not spaces:
+        if self.spaced and not any(" " in lemma for lemma in lemmas):
             notice(f"{place}no lemma has a space, so under --segments spaces each is a single segment")
-        elif not self.spaced and 4 * spaces > length:
+        elif not self.spaced and _spaces_part_segments(lemmas):
             notice(f"{place}spaces seem to part the segments; if they do, fit with --segments spaces")
 
     def write(self, part: Rows, model: Predictor, proba: bool) -> str:
@@ -160,8 +173,13 @@ class Inflect(Task):
         return {"over_regularised": (regularised, rare)}
 
 
+def _spaces_part_segments(lemmas: Sequence[str]) -> bool:
+    """Whether the spaces are too many to stand between the words of phrases."""
+    return 4 * sum(lemma.count(" ") for lemma in lemmas) > sum(map(len, lemmas))
+
+
 def _check_order(lemmas: Symbols, forms: Classes, tags: Symbols, file: str | None) -> None:
-    """Some shared tasks put the tags before the form, which would be read without complaint."""
+    """A header or `--names` may give the columns the wrong names."""
 
     def like_tags(texts: Iterable[str]) -> bool:
         return 2 * sum(";" in text for text in texts) > len(lemmas)
@@ -169,8 +187,8 @@ def _check_order(lemmas: Symbols, forms: Classes, tags: Symbols, file: str | Non
     written = (label[0] for row in range(len(lemmas)) if (label := forms[row]))
     if not like_tags(tags) and (like_tags(written) or like_tags(lemmas)):
         raise InputError(
-            "the tags seem to stand in another column than the third: most lemmas or forms hold a `;`",
-            "Put tabs between the columns. For another order, add a first line that names the columns.",
+            "the tags seem to stand in another column: most lemmas or forms hold a `;`",
+            "Put tabs between the columns. Name them in their order, with --names or in a first line.",
             file=file,
         )
 

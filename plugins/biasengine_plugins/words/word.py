@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from biasengine.plugin import SEGMENT, Batch, Case, CaseBase, InputError
+from biasengine_plugins.words.cutting import sounds
 
 LONGEST = 200
 """The most characters, or with `--segments spaces` the most segments, that a word may have."""
@@ -28,11 +29,14 @@ class Word(NamedTuple):
         Whether it is written with spaces between its segments.
     split
         Runs of units, with spaces between, that were written as one segment and are to be again.
+    cut
+        Its segments, where they are given and not to be found from its characters.
     """
 
     units: Units
     spaced: bool = False
     split: tuple[str, ...] = ()
+    cut: Units = ()
 
     @classmethod
     def of(cls, text: str, spaced: bool, role: str = "word") -> "Word":
@@ -61,8 +65,8 @@ class Word(NamedTuple):
 
     @property
     def segments(self) -> Units:
-        """What the spaces part, or else the graphemes: each letter together with its marks."""
-        return self.units if self.spaced else graphemes("".join(self.units))
+        """What the spaces part, or else each letter together with its marks."""
+        return self.units if self.spaced else self.cut or sounds("".join(self.units))
 
     def constituent(self, value: str) -> dict[str, str]:
         """A constituent of this word in its long form, which says how the word is written."""
@@ -72,15 +76,6 @@ class Word(NamedTuple):
     def constituents(self) -> dict[str, dict[str, str]]:
         """The segments as the constituents of a case: `c1`, `c2`, … from the left."""
         return {f"c{place}": self.constituent(segment) for place, segment in enumerate(self.segments, 1)}
-
-
-def graphemes(text: str) -> Units:
-    """The characters of `text` as a reader counts them (Unicode's extended grapheme clusters)."""
-    if text.isascii():
-        return tuple(text)
-    import regex
-
-    return tuple(regex.findall(r"\X", text))
 
 
 def word_case(lemma: Word, tags: Iterable[str], form: Word | None, weight: float = 1.0) -> Case:
@@ -103,20 +98,24 @@ def lemmas_of(cases: Batch) -> list[Word]:
     """The lemma of each of some `cases`, put together from its constituents whatever their names are now."""
     if not cases.of_words:
         raise InputError("these cases are not words", "Give a lemma and its tags for each.")
-    empty = cases.attribute("part").present & (cases.values == EMPTY)
+    parts = cases.attribute("part").present
+    empty = parts & (cases.values == EMPTY)
     row, column = np.nonzero((cases.order >= 0) & ~empty)
     in_order = np.lexsort((cases.order[row, column], row))
     values = cases.values[row[in_order], column[in_order]].tolist()
     bounds = row.searchsorted(np.arange(len(cases) + 1)).tolist()
     first = np.arange(len(cases)), (cases.order == 0).argmax(axis=1)
-    spaced, splits = (cases.attribute(name)[first].tolist() for name in ("parted", "split"))
+    spaced, splits, cuts = (cases.attribute(name)[first].tolist() for name in ("parted", "split", "cut"))
     return [
         Word(
             tuple(" ".join(values[start:end]).split() if parted else "".join(values[start:end])),
             bool(parted),
             tuple(split.split("\t")) if split else (),
+            tuple(cut.split("\t") if cut else () if parted or in_syllables else values[start:end]),
         )
-        for start, end, parted, split in zip(bounds, bounds[1:], spaced, splits, strict=False)
+        for start, end, parted, split, cut, in_syllables in zip(
+            bounds, bounds[1:], spaced, splits, cuts, parts.any(axis=1).tolist(), strict=False
+        )
     ]
 
 

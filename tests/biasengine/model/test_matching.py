@@ -31,7 +31,7 @@ def test_words_in_other_segments_are_refused(words):
     Path("new").write_text("t ɔ k\tV;PST\n", "utf-8")
     assert words.predict("new").predictions.tolist() == ["t ɔ k t"]
     with pytest.raises(InputError, match="segments=graphemes"):
-        words.predict(read_cases("verbs", task="inflect"))
+        words.predict(read_cases("verbs", task="inflect", segments="graphemes"))
 
 
 @pytest.mark.parametrize(

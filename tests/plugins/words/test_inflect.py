@@ -79,7 +79,6 @@ def test_a_word_that_no_edit_fits_is_left_as_it_is_and_marked(cli, plan):
     ("line", "cause"),
     [
         ("\twalked\tV;PST", "the lemma is empty"),
-        ("walk\t\tV;PST", "`form` is missing"),
         (f"{'a' * 201}\tb\tV;PST", "201 characters, more than the limit of 200"),
         (f"a\t{'b' * 5000}\tV;PST", "the form `bbbb"),
         ("walk\twalked\tV;r1", "the tag `r1` has the name of a segment"),
@@ -97,9 +96,10 @@ def test_segments_are_graphemes_however_they_are_encoded():
     assert [segment["value"] for segment in case.constituents.values()] == ["y", "ą́", "ö"]
 
 
-def test_the_wrong_kind_of_segments_gets_a_notice(cli):
+def test_spaces_between_segments_are_seen_without_an_option(cli):
     Path("verbs").write_text("".join(f"{c} a t\t{c} a t s\tPL\n" for c in "bcfhm"), "utf-8")
-    assert "--segments spaces" in cli("fit", "verbs", "--task", "inflect", "-e", "r2l", "-o", "model").err
+    assert len(next(iter(read_cases("verbs", task="inflect"))).constituents) == 3
+    assert len(next(iter(read_cases("verbs", task="inflect", segments="graphemes"))).constituents) == 5
 
 
 def test_words_survive_a_case_file(cli, fitted):
@@ -125,12 +125,12 @@ def test_over_regularisation_is_the_commonest_edit_on_a_word_that_needs_another(
 
 
 @pytest.mark.parametrize("order", [("lemma", "tags", "form"), ("tags", "form", "lemma")])
-def test_columns_in_another_order_need_a_header(cli, order):
+def test_columns_in_another_order_are_told_by_their_contents_or_a_header(cli, order):
     rows = [
         dict(zip(("lemma", "form", "tags"), line.split("\t"), strict=True)) for line in VERBS.splitlines()
     ]
     text = "".join("\t".join(row[name] for name in order) + "\n" for row in rows)
     Path("verbs").write_text(text, "utf-8")
-    assert "names the columns" in cli("fit", "verbs", "--task", "inflect", "-o", "model", code=2).err
+    assert next(iter(read_cases("verbs", task="inflect"))).text == "walk → walked (V;PST)"
     Path("verbs").write_text("\t".join(order) + "\n" + text, "utf-8")
     assert next(iter(read_cases("verbs", task="inflect"))).text == "walk → walked (V;PST)"

@@ -1,0 +1,95 @@
+"""Word files as people have them: other orders, further columns, brackets and phonetic marks."""
+
+import itertools
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from biasengine import Model, read_cases
+
+LEMMAS = ["jump", "kick", "lift", "call", "pull", "look"]
+OLD_MODELS = Path(__file__).parents[2] / "fixtures" / "models-2"
+
+
+def write(name, rows):
+    Path(name).write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+    return name
+
+
+def columns(cases, *names):
+    return list(zip(*(cases.carried[name].tolist() for name in names), strict=True))
+
+
+def paradigms(past="V;PST", present="V;PRS"):
+    return [(word, word + end, tags) for word in LEMMAS for end, tags in (("ed", past), ("s", present))]
+
+
+@pytest.mark.parametrize("name", ["verbs.txt", "verbs.tsv"])
+@pytest.mark.parametrize(
+    "tags", [("V;PST", "V;PRS"), ("pos=V,tense=PST", "pos=V,tense=PRS"), ("past", "now")]
+)
+def test_columns_are_told_by_what_they_hold(cli, name, tags):
+    rows = paradigms(*tags)
+    for order in itertools.permutations(range(3)):
+        write(name, [[row[place] for place in order] for row in rows])
+        assert columns(read_cases(name, task="inflect"), "lemma", "form", "tags") == rows
+
+
+def test_unclear_columns_are_named_by_the_user(cli):
+    write("verbs", [("go", "past", "went"), ("be", "now", "is")])
+    assert "--names" in cli("fit", "verbs", "--task", "inflect", "-o", "model", code=2).err
+    cases = read_cases("verbs", task="inflect", names=["lemma", "tags", "form"])
+    assert columns(cases, "form") == [("went",), ("is",)]
+
+
+@pytest.mark.parametrize("name", ["verbs.txt", "verbs.tsv"])
+def test_further_columns_are_carried_along(cli, name):
+    rows = [("w ɔ k", "w ɔ k t", "V;PST", "walk", "walked"), ("k ɪ k", "k ɪ k t", "V;PST", "kick", "kicked")]
+    cli("fit", write(name, rows), "--task", "inflect", "-e", "r2l", "-o", "model")
+    asked = write("new.txt", [("t ɔ k", "V;PST", "talk")])
+    assert cli("predict", "model", asked).out == "t ɔ k\tV;PST\ttalk\tt ɔ k t\n"
+
+
+def test_a_header_with_other_names_is_no_case(cli):
+    write("verbs.tsv", [("verb", "past", "gloss", "source"), *((w, w + "ed", "x", "y") for w in LEMMAS)])
+    assert "header" in cli("fit", "verbs.tsv", "--task", "inflect", "-o", "model", code=2).err
+
+
+def test_notes_above_the_words_are_named_as_the_cause(cli):
+    write("verbs", [("Exported today",), *paradigms()])
+    assert "notes above" in cli("fit", "verbs", "--task", "inflect", "-o", "model", code=2).err
+
+
+def test_a_last_column_of_numbers_is_the_rating(cli):
+    cli("fit", write("verbs", paradigms()), "--task", "inflect", "-e", "wug", "-o", "model")
+    items = [(w, w + end, "V;PST", n) for w in ("wug", "rick") for end, n in (("ed", "6.5"), ("o", "2"))]
+    named = cli("rate", "model", write("named", [("lemma", "form", "tags", "rating"), *items])).err
+    assert "earson" in named
+    assert named.splitlines()[-1] == cli("rate", "model", write("items", items)).err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("bundle", ["V;NOM(1;{});ACC(2;{})", "V;NOM(1,{});ACC(2,{})", "N;A(B({}));A(C({}))"])
+def test_tags_in_brackets_belong_to_their_owner(cli, bundle):
+    rows = paradigms(bundle.format("SG", "PL"), bundle.format("PL", "SG"))
+    result = cli("fit", write("verbs", rows), "--task", "inflect", "-e", "r2l", "-o", "model")
+    answers = cli("predict", "model", write("new", [(lemma, tags) for lemma, _, tags in rows])).out
+    assert [line.split("\t")[-1] for line in answers.splitlines()] == [row[1] for row in rows], result.err
+
+
+@pytest.mark.parametrize("word", ["k æ t͡ʃ", "d͜ʒ aː", "tʰ a kʷʼ", "a ⁿd a ˥˩", "k͡p ã"])
+def test_marks_stay_with_their_sound(cli, word):
+    lemma = word.replace(" ", "")
+    [case] = read_cases(write("words", [(lemma, lemma + "z", "N;PL")]), task="inflect")
+    assert len(case.constituents) == len(word.split())
+
+
+def test_an_earlier_model_reads_new_words_as_it_read_its_own(cli):
+    shutil.copy(OLD_MODELS / "inflect.model", "model")
+    sample = Model.load("model").sample
+    [case] = read_cases(write("new", [("kat͡ʃaː", "V;NOM(1;SG)")]), like=sample, solved=False)
+    assert len(case.constituents) == 6
+    assert "SG)" in json.dumps(case.features)
+    cases = read_cases(write("more", [("jump", "PST", "jumped"), ("kick", "PST", "kicked")]), like=sample)
+    assert columns(cases, "form") == [("PST",), ("PST",)]
