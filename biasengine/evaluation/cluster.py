@@ -1,5 +1,6 @@
 """Workers on a Dask cluster."""
 
+import asyncio
 import contextlib
 import importlib.metadata
 import logging
@@ -30,6 +31,19 @@ class _StatePlugin(distributed.WorkerPlugin):  # type: ignore[misc,name-defined]
         self.state = state
 
 
+class _Cleaner(distributed.SchedulerPlugin):  # type: ignore[misc,name-defined]
+    """Has the scheduler take the state off the workers once its client is gone, even if that was killed."""
+
+    def __init__(self, client: str, state_name: str) -> None:
+        self._client, self._state_name, self.name = client, state_name, f"{state_name}-cleaner"
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self._client:
+            scheduler.remove_plugin(self.name)
+            if self._state_name in scheduler.worker_plugins:
+                self._task = asyncio.create_task(scheduler.unregister_worker_plugin(None, self._state_name))
+
+
 def _serve(plugin: str, call: bytes) -> Reply:
     worker = distributed.get_worker()
     name = worker.address if worker.name == worker.address else f"{worker.name} ({worker.address})"
@@ -55,7 +69,7 @@ class Cluster:
             with self._plain_errors():
                 self._await_a_worker()
                 workers = self._check_releases()
-                stack.callback(self._unregister)
+                self._client.register_plugin(_Cleaner(self._client.id, self._name))
                 self._client.register_plugin(_StatePlugin(state), name=self._name)
                 # Each worker is asked now, so that one that lacks a plugin is named before any work.
                 call = pack_call(_nothing, None)
@@ -132,11 +146,6 @@ class Cluster:
                 raise BiasEngineError(f"the scheduler at {self.address} is gone", hint) from error
             message = f"a job failed on the cluster: {type(error).__name__}: {error}"
             raise BiasEngineError(message, "The scheduler and the workers need biasengine too.") from error
-
-    def _unregister(self) -> None:
-        with contextlib.suppress(Exception):  # with the scheduler gone, nothing is left to tidy
-            if self._client.status == "running":
-                self._client.unregister_worker_plugin(self._name)
 
     def close(self) -> None:
         """Give up the workers, and any calls that are still running."""

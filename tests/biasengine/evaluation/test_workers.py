@@ -150,6 +150,29 @@ class TestCluster:
         assert sorted(loads) == sorted(strangers(tmp_path))
         assert len(loads) == 2
 
+    def test_a_killed_run_leaves_no_cases_on_the_workers(self, address):
+        import distributed
+
+        def states(dask_worker):
+            return sum(hasattr(plugin, "state") for plugin in dask_worker.plugins.values())
+
+        script = (
+            "import operator, sys, biasengine\n"
+            "from biasengine.evaluation import calls, cluster\n"
+            "state = calls.WorkerState(operator.is_, biasengine.Registry(), [])\n"
+            f"held = cluster.Cluster({address!r}, state); print(flush=True); sys.stdin.read()"
+        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with distributed.Client(address, set_as_default=False) as client:
+            with subprocess.Popen([sys.executable, "-c", script], **pipes) as process:
+                process.stdout.readline()
+                assert list(client.run(states).values()) == [1, 1]
+                process.kill()
+            deadline = time.monotonic() + 30
+            while any(client.run(states).values()):
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
+
     def test_predict(self, cli, tmp_path, address):
         cli("fit", "t.csv", "--plugin", "mine.py", "-e", "witness*2 -> knn(k=3)", "-o", "m")
         command = "predict", "m", "t.csv", "--proba", "--plugin", "mine.py"
