@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns errors into messages and exit codes."""
 
+import copy
 import gc
 import importlib
 import io
@@ -48,7 +49,36 @@ def _is_own(name: str, registry: Registry) -> bool:
     return name in COMMANDS
 
 
+def _refuse_second_values(command: click.Command, arguments: list[str], parent: click.Context) -> None:
+    """Click keeps only the last value of an option that is given twice, so read each one as a list first."""
+    context = command.context_class(command, parent, command.name, **command.context_settings)
+    single = [copy.copy(p) for p in command.get_params(context) if isinstance(p, click.Option)]
+    checked = [option for option in single if not option.multiple and not option.count]
+    for option in checked:
+        option.multiple = True
+    parser = click.Command(command.name, params=[*single], add_help_option=False).make_parser(context)
+    try:
+        given, rest, _ = parser.parse_args([*arguments])
+    except click.UsageError:  # which the command itself will report
+        return
+    for option in checked:
+        if len({*map(str, given.get(option.name or "", ()))}) > 1:
+            name = "/".join([option.opts[-1], *option.secondary_opts])
+            hint = " Folds keep one column whole; leave the other out with --ignore." * (name == "--group")
+            raise BiasEngineError(f"{name} is given twice", f"It takes one value: keep one.{hint}")
+    if isinstance(command, click.Group) and rest and (inner := command.get_command(context, rest[0])):
+        _refuse_second_values(inner, rest[1:], context)
+
+
 class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            _refuse_second_values(command, rest, ctx)
+        return name, command, rest
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*COMMANDS, *(o.name for o in ctx.obj.offers("command") if o.name not in COMMANDS)]
 

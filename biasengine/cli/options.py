@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from biasengine.core.errors import InputError, notice
 from biasengine.data.options import OWN_OPTIONS, declared_options, flag, option_value
 from biasengine.data.settings import RUN_OPTIONS
 from biasengine.model.session import Session
@@ -23,21 +22,13 @@ def _option(parameter: Parameter) -> click.Option:
         )
         return click.Option([f"{names[0]}/{opposite}", names[1]], default=None, help=parameter.help)
     metavar = "A,B,…" if parameter.many else "N" if parameter.types == [int] else parameter.written.upper()
-    once = functools.partial(_given_once, parameter)
-    return click.Option(names, metavar=metavar, help=parameter.help, multiple=True, callback=once)
+    if not parameter.many:
+        return click.Option(names, metavar=metavar, help=parameter.help)
+    return click.Option(names, metavar=metavar, help=parameter.help, multiple=True, callback=_added_up)
 
 
-def _given_once(parameter: Parameter, context: object, option: object, values: tuple[str, ...]) -> str | None:
-    """The value of a flag that may have been repeated. Lists add up, and of other values the last counts."""
-    name = flag(parameter.written)
-    if not values or parameter.many:
-        return ",".join(values) if values else None
-    if len(set(values)) > 1:
-        if parameter.written == "group":
-            hint = "Folds can keep one column whole. Name it, and leave the other out with --ignore."
-            raise InputError(f"{name} is given twice", hint)
-        notice(f"{name} is given twice, so only `{values[-1]}` counts")
-    return values[-1]
+def _added_up(context: object, option: object, lists: tuple[str, ...]) -> str | None:
+    return ",".join(lists) if lists else None
 
 
 class _Command(click.Command):

@@ -181,7 +181,7 @@ def test_a_wrong_settings_file_is_named(cli, examples, text, said):
 def test_a_repeated_flag_drops_nothing_in_silence(cli, examples):
     evaluation = "eval", "plurals.csv", "--folds", 2
     assert " 2 features" in cli(*evaluation, "--ignore", "first", "--ignore", "third").err
-    assert "only `2` counts" in cli(*evaluation, "--seed", 1, "--seed", 2).err
+    assert "twice" in cli(*evaluation, "--seed", 1, "--seed", 2, code=2).err
     assert "twice" in cli(*evaluation, "--group", "first", "--group", "third", code=2).err
 
 
