@@ -63,10 +63,17 @@ def correlation(measure: Measure, scores: Floats, ratings: Floats, lemmas: Ints)
     value = measure(scores, ratings)
     if math.isnan(value):
         return Estimate(None)
-    spread = _jackknife(lambda kept: _fisher_z(measure(scores[kept], ratings[kept])), lemmas)
+    centre = _fisher_z(value)
+
+    def shift(kept: Ints) -> float:
+        # On Fisher's scale a perfect correlation is infinitely far, so a step towards it follows the tangent.
+        without = measure(scores[kept], ratings[kept])
+        return min(_fisher_z(without) - centre, (without - value) / (1 - value**2), key=abs)
+
+    spread = _jackknife(shift, lemmas) if abs(value) < _NEARLY_ONE else None
     if spread is None:
         return Estimate(value)
-    centre, half = _fisher_z(value), _half_width(*spread)
+    half = _half_width(*spread)
     return Estimate(value, (min(value, math.tanh(centre - half)), max(value, math.tanh(centre + half))))
 
 

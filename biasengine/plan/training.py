@@ -14,13 +14,20 @@ from biasengine.plan.relabel import Stored
 from biasengine.plugin.tasks import Task
 
 _RELABELLINGS_KEPT = 8
+_LARGEST_WEIGHT = 1e100
+"""Up to this, the sums of case weights and of their squares are finite."""
 
 
 def answerable(cases: CaseBase) -> CaseBase:
-    """The cases that have a right answer, and so can vote. An unsolved one is an error."""
+    """The cases that have a right answer, and so can vote. No class, or a huge weight, is an error."""
     if cases.classes.codes.min(initial=0) < 0:
         first = cases.ids()[int(cases.classes.codes.argmin())]
         raise InputError(f"case {first} has no class", "Every case to learn from needs one.")
+    if (weights := cases.classes.weights) is not None and weights.max(initial=0) > _LARGEST_WEIGHT:
+        raise InputError(
+            f"the weight {weights.max()} of case {cases.ids()[int(weights.argmax())]} is too large to add up",
+            f"Scale all the weights down, to {_LARGEST_WEIGHT} at most.",
+        )
     return cases if all(cases.classes.labels) else cases.take(cases.classes.answerable)
 
 

@@ -28,7 +28,8 @@ def draw(summary: Summary, path: str) -> None:
     heights += [1.6 + _height(grid.rows)] if grid else []
     with drawing(path, _WIDTH, sum(heights)) as figure:
         panels = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
-        panels[0].suptitle(visible(summary.setting), fontsize=10, wrap=True)
+        # Matplotlib's own wrapping reads `$x$` as mathematics, whatever its settings say.
+        panels[0].suptitle(_label(summary.setting, 110), fontsize=10)
         axes = (panel.subplots() for panel in panels)
         for score, rows in ladders.items():
             _ladder(next(axes), score, rows)
