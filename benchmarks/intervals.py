@@ -1,14 +1,16 @@
 """How often the 95% intervals cover the truth, on simulated groups where two plans are equally good.
 
-python benchmarks/intervals.py [RUNS]
+python benchmarks/intervals.py [RUNS [TABLE…]]
 
 The first table gives two plans' answers outright, so that it tests the intervals alone. The second runs
-`evaluate` on tables with two equally useful columns, so that what the plans learn varies too.
+`evaluate` on tables with two equally useful columns, so that what the plans learn varies too. The third runs
+it on noise, where no plan is better than another or than the default rule.
 """
 
 import functools
 import logging
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,6 +33,17 @@ DESIGNS = {
     "4 groups of 50": np.full(4, 50),
     "30 groups, one with half the cases": np.array([290, *[10] * 29]),
 }
+LETTERS = Symbols.of(list("abcdefgh"))
+NOISE = {
+    f"{name}, {values} values to a column": (values, how)
+    for name, how, sizes in [
+        ("ten folds", {}, [2, 4]),
+        ("ten folds of 20 groups", {"groups": np.arange(200) // 10}, [3]),
+        ("leave-one-out", {"leave_one_out": True}, [2, 4, 8]),
+    ]
+    for values in sizes
+}
+PAIRS = ["base, keep(b)", "base, default rule", "keep(a), keep(b)", "keep(a), default rule"]
 
 
 def latent(dice, groups):
@@ -91,11 +104,20 @@ def cross_validated(dice, groups):
     return [[covers(result.ladder(score.name)[1].difference_interval, 0)] for score in result.scores]
 
 
+def on_noise(dice, values, how):
+    """For each pair: whether p is below 0.05, and whether the interval of the difference covers 0."""
+    columns = {name: LETTERS[dice.integers(0, values, 200)] for name in "abcde"}
+    cases = CaseBase(Batch.from_columns(columns), Classes.plain(NAMES[dice.integers(0, 2, 200)]))
+    result = evaluate(cases, "base", "keep(a)", "keep(b)", jobs=1, **how)
+    rows = [*result.ladder()[2:], *replace(result, results=result.results[1:]).ladder()[1:]]
+    return [[row.p_uncorrected < 0.05, covers(row.difference_interval, 0)] for row in rows]
+
+
 def table(run, designs, names, runs):
     print(f"| design | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
-    for design in designs:
-        dice, groups = np.random.default_rng(1), np.repeat(np.arange(len(DESIGNS[design])), DESIGNS[design])
-        shares = 100 * np.mean([run(dice, groups) for _ in range(runs)], axis=0)
+    for design, arguments in designs.items():
+        dice = np.random.default_rng(1)
+        shares = 100 * np.mean([run(dice, *arguments) for _ in range(runs)], axis=0)
         print(
             f"| {design} | {' | '.join(', '.join(f'{s:.1f}' for s in pair) for pair in shares)} |", flush=True
         )
@@ -104,7 +126,14 @@ def table(run, designs, names, runs):
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     count = int(sys.argv[1]) if sys.argv[1:] else 1000
-    print("Runs of 100 in which the interval of the score, and that of the difference, covers the truth:\n")
-    table(given_answers, DESIGNS, [*SCORES.split(","), "rmse", "r2"], count)
-    print("\nThe same for the difference, under cross-validation with five folds:\n")
-    table(cross_validated, list(DESIGNS)[1:3], SCORES.split(","), count)
+    wanted = sys.argv[2:] or "123"
+    grouped = {name: [np.repeat(np.arange(len(sizes)), sizes)] for name, sizes in DESIGNS.items()}
+    if "1" in wanted:
+        print("\nRuns of 100 in which the intervals of the score and of the difference cover the truth:\n")
+        table(given_answers, grouped, [*SCORES.split(","), "rmse", "r2"], count)
+    if "2" in wanted:
+        print("\nRuns of 100 in which that of the difference does, under five folds:\n")
+        table(cross_validated, dict([*grouped.items()][:3]), SCORES.split(","), count)
+    if "3" in wanted:
+        print("\nOn 200 rows of noise, runs of 100 with p < 0.05, and with an interval that covers 0:\n")
+        table(on_noise, NOISE, PAIRS, count)

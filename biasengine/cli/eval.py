@@ -35,6 +35,7 @@ from biasengine.report.terminal import show, show_json
 @click.option("--loo", is_flag=True, help="Leave one case out at a time, or one --group.")
 @options.folds
 @outputs.stratify
+@outputs.split_repeats
 @click.option("--score", "scores", metavar="A,B,…", multiple=True, help=f"The scores: {outputs.SCORES}.")
 @click.option("--repeats", metavar="N", type=click.IntRange(1), default=1, help="Average over so many seeds.")
 @click.option("--sizes", metavar="A,B,…", help="Add a learning curve: numbers of training cases, or 10%,50%.")
@@ -53,6 +54,7 @@ def command(
     tests: tuple[str, ...],
     loo: bool,
     stratify: bool,
+    split_repeats: bool,
     scores: tuple[str, ...],
     repeats: int,
     sizes: str | None,
@@ -87,6 +89,7 @@ def command(
         folds=session.folds,
         leave_one_out=loo,
         stratify=stratify,
+        split_repeats=split_repeats,
         seed=session.seed,
         jobs=session.jobs,
     )

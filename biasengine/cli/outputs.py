@@ -16,6 +16,9 @@ significance = click.option(
 stratify = click.option(
     "--stratify", "--stratified", "stratify", is_flag=True, help="Give each fold its share of each class."
 )
+split_repeats = click.option(
+    "--split-repeats", is_flag=True, help="Let folds part rows that repeat far beyond chance."
+)
 report = click.option(
     "--report",
     "reports",

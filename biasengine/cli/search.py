@@ -37,6 +37,7 @@ from biasengine.report.terminal import show, show_json
 @click.option("--objective", metavar="SCORE", help=f"The score to choose by: {outputs.SCORES}.")
 @options.folds
 @outputs.stratify
+@outputs.split_repeats
 @click.option("--no-nested", is_flag=True, help="Skip the nested estimate, which is most of the work.")
 @click.option("--top", metavar="N", type=click.IntRange(1), default=10, help="How many plans to list.")
 @outputs.significance
@@ -54,6 +55,7 @@ def command(
     journal: str | None,
     objective: str | None,
     stratify: bool,
+    split_repeats: bool,
     no_nested: bool,
     top: int,
     significance: Significance,
@@ -87,6 +89,7 @@ def command(
             cluster=cluster,
             registry=session.registry,
             stratify=stratify,
+            split_repeats=split_repeats,
             objective=objective,
         )
     except KeyboardInterrupt:

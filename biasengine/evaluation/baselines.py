@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from biasengine.cases.answers import Answers
-from biasengine.cases.arrays import Ints
+from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
@@ -16,21 +16,31 @@ from biasengine.plan.training import TrainingSet
 from biasengine.plugin.tasks import Task
 
 
-def baseline_answers(task: Task, splits: Iterable[tuple[TrainingSet, CaseBase, Ints]]) -> dict[str, Answers]:
-    """Each rule's answers to the held-out cases of all `splits`. The default rule's name is `default`."""
+def baseline_answers(
+    task: Task, whole: TrainingSet, scored: CaseBase, splits: Iterable[tuple[TrainingSet, CaseBase, Ints]]
+) -> dict[str, Answers]:
+    """Each rule's answers to the `scored` cases, which the `splits` hold out.
+
+    The default rule, whose name is `default`, is a reference and no model. It goes by the `whole` training
+    set, since taking out a fold would turn it against that fold's commonest class, and so below chance.
+    """
     found: dict[str, list[tuple[Ints, Answers]]] = {}
     for training, problems, numbers in splits:
-        default = _default(task, training, problems.batch)
-        for name, answers in {"default": default, **task.baselines(training.cases, problems)}.items():
+        for name, answers in task.baselines(training.cases, problems).items():
             found.setdefault(name, []).append((numbers, without_votes(answers)))
-    return {name: Answers.gather(parts) for name, parts in found.items()}
+    problems, classes = scored.batch.replace(seed=whole.seed), whole.stored_classes
+    totals = classes.totals()
+    if task.adapts and classes.counts().max(initial=0) > 1:
+        totals *= classes.counts() > 1  # or a word that no other's edit suits would get its own
+    default = without_votes(_default(task, whole, problems, totals))
+    return {"default": default} | {name: Answers.gather(parts) for name, parts in found.items()}
 
 
-def _default(task: Task, training: TrainingSet, problems: Batch) -> Symbols:
+def _default(task: Task, training: TrainingSet, problems: Batch, totals: Floats) -> Symbols:
     classes = training.stored_classes
     if classes.numeric:
-        return mean_answers(problems, classes.labels, classes.totals())
-    return default_answers(task, problems, classes.labels, classes.totals(), training.seed)
+        return mean_answers(problems, classes.labels, totals)
+    return default_answers(task, problems, classes.labels, totals, training.seed)
 
 
 def default_left_out(task: Task, training: TrainingSet, cases: CaseBase) -> Symbols:
@@ -40,7 +50,7 @@ def default_left_out(task: Task, training: TrainingSet, cases: CaseBase) -> Symb
         weighted = first_options(cases.classes).numbers() * weights
         others = math.fsum(weights) - weights
         return Symbols.of((math.fsum(weighted) - weighted) / np.where(others > 0, others, 1))
-    answers, totals = _default(task, training, cases.batch), classes.totals()
+    answers = _default(task, training, cases.batch, totals := classes.totals())
     stored_label = np.full(len(cases), -1)
     stored_label[np.flatnonzero(cases.classes.answerable)[training.places]] = classes.codes
     # Leaving a case out can change its answer only if its own class gave that answer.

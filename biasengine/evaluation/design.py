@@ -7,12 +7,15 @@ import numpy as np
 
 from biasengine.cases.arrays import Ints
 from biasengine.cases.casebase import CaseBase
+from biasengine.cases.repeats import Repeats
 from biasengine.core.errors import InputError
-from biasengine.evaluation.folds import Partition, groups_of
+from biasengine.evaluation.folds import Partition, groups_of, with_repeats_together
 from biasengine.evaluation.groups import group_name, lies_within
 from biasengine.plugin.tasks import Task
 
 FOLDS = 10
+_FEWEST_DOCUMENTS = 6
+"""With fewer, no paired test between documents could reach p < 0.05."""
 
 
 class Division(NamedTuple):
@@ -21,6 +24,7 @@ class Division(NamedTuple):
     partition: Partition
     groups: Ints
     method: str
+    joins_repeats: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,7 @@ class Design:
     folds: int
     leave_one_out: bool
     stratify: bool
+    split_repeats: bool
     nested: bool
     seed: int
     size: int | None
@@ -53,25 +58,40 @@ class Design:
         if self.test is not None:
             partition = Partition(np.zeros(len(self.test), np.int64), 1)
             method = f"fitted on {len(cases):,} training cases"
-            return Division(partition, groups_of(self.test, FOLDS)[1], method)
-        unit, groups = groups_of(cases, self.folds if self.deals_folds else FOLDS)
+            return Division(partition, groups_of(self.test, _FEWEST_DOCUMENTS)[1], method)
+        unit, groups = groups_of(cases, min(self.folds if self.deals_folds else FOLDS, _FEWEST_DOCUMENTS))
         name = group_name(cases) if unit == "group" else unit
         if unit == "group" and not groups.any():
             hint = "Name a column with two values or more, or give test cases."
             raise InputError(f"all cases have the same `{name}`, so no group can be held out", hint)
-        remark = _remark_on_unit(cases, task, groups if unit == "group" else None)
+        remarks = _remarks_on_unit(cases, task, groups if unit == "group" else None)
+        if self.deals_folds or unit == "group":
+            held_out, method = groups, f"leave one {name} out"
+        elif answers_in_sequence(task) and "sentence" in cases.carried:
+            held_out, method = cases.carried["sentence"].distinct()[1], "leave one sentence out"
+        else:
+            held_out, method = np.arange(len(cases)), "leave-one-out"
+        together = held_out
+        if not self.split_repeats:
+            together = with_repeats_together(held_out, repeats := repeats_of(cases, task))
+            groups = together if held_out is groups else with_repeats_together(groups, repeats)
+        remarks += ["repeats kept together"] * (together is not held_out)
         if self.deals_folds:
             how = {"nested": self.nested, "stratify": self.stratify}
             partition = Partition.of(cases, groups, self.folds, self.seed, **how)
-            folds = f"{partition.folds} {'stratified ' * self.stratify}folds"
-            return Division(partition, groups, f"{folds} by {name}{remark}, seed {self.seed}")
-        if unit == "group":
-            part_of, method = groups, f"leave one {name} out"
-        elif answers_in_sequence(task) and "sentence" in cases.carried:
-            part_of, method = cases.carried["sentence"].distinct()[1], "leave one sentence out"
+            method = f"{partition.folds} {'stratified ' * self.stratify}folds by {name}"
         else:
-            part_of, method = np.arange(len(cases)), "leave-one-out"
-        return Division(Partition(part_of, int(part_of.max(initial=0)) + 1), groups, method + remark)
+            partition = Partition(together, int(together.max(initial=0)) + 1)
+        if unit != "group" and not lies_within(documents := cases.carry("document"), partition.part_of):
+            count = len({*documents.distinct()[0]} - {""})
+            remarks.append(f"a figure for {f'these {count:,} documents' if count > 1 else 'this document'}")
+        method += f" ({'; '.join(remarks)})" * bool(remarks) + f", seed {self.seed}" * self.deals_folds
+        return Division(partition, groups, method, together is not held_out)
+
+
+def repeats_of(cases: CaseBase, task: Task) -> Repeats:
+    """The equal rows among a task's cases."""
+    return Repeats(cases.batch, cases.classes, cases.carried.get("sentence"), open_classes=task.open_classes)
 
 
 def answers_in_sequence(task: Task) -> bool:
@@ -79,9 +99,9 @@ def answers_in_sequence(task: Task) -> bool:
     return type(task).solve is not Task.solve
 
 
-def _remark_on_unit(cases: CaseBase, task: Task, groups: Ints | None) -> str:
+def _remarks_on_unit(cases: CaseBase, task: Task, groups: Ints | None) -> list[str]:
     """Where the task has a unit with several cases, such as the lemma: whether folds keep those together."""
     if task.unit in (None, "sentence", "document"):  # the method names these two already
-        return ""
+        return []
     whole = groups is not None and lies_within(cases.carry(str(task.unit)), groups)
-    return f" (a {task.unit}'s forms {'kept' if whole else 'not kept'} together)"
+    return [f"a {task.unit}'s forms {'kept' if whole else 'not kept'} together"]

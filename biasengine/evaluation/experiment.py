@@ -15,11 +15,11 @@ from biasengine.core.errors import notice
 from biasengine.core.progress import working
 from biasengine.data.reading import Reader
 from biasengine.evaluation import loo
-from biasengine.evaluation.baselines import baseline_answers, default_left_out
+from biasengine.evaluation.baselines import baseline_answers
 from biasengine.evaluation.design import FOLDS, Design, answers_in_sequence
 from biasengine.evaluation.folds import Parts, Trial, sample
 from biasengine.evaluation.jobs import Answered, Job, by_plan, fold_ranges
-from biasengine.evaluation.judging import Judged, without_votes
+from biasengine.evaluation.judging import Judged
 from biasengine.evaluation.leaks import leaks
 from biasengine.evaluation.results import Evaluation, result_of
 from biasengine.evaluation.scores import AvailableScores, Score, estimates
@@ -47,7 +47,8 @@ class Experiment:
 
     If it is to `remember`, it keeps its folds and all that is fitted on them, for the next plan.
     With a `size`, each training set is a sample of so many cases. To `stratify` is to give each fold its
-    share of each class. `nested` makes room for a search's inner folds.
+    share of each class. `nested` makes room for a search's inner folds. Rows that repeat far beyond chance
+    share a fold, unless it is to `split_repeats`.
     """
 
     def __init__(
@@ -63,18 +64,19 @@ class Experiment:
         remember: bool = False,
         size: int | None = None,
         stratify: bool = False,
+        split_repeats: bool = False,
         nested: bool = False,
     ) -> None:
-        self.design = Design(test, folds, leave_one_out, stratify, nested, seed, size)
+        self.design = Design(test, folds, leave_one_out, stratify, split_repeats, nested, seed, size)
         self.training, self.task, self.seed, self.jobs = cases, task, seed, jobs
         self.cases = cases if test is None else test
         """The cases that are scored."""
         answerable(self.cases)
         self.whole = TrainingSet(cases, seed, task)
-        self.partition, self.groups, self.method = self.design.divide(cases, task)
+        self.partition, self.groups, self.method, self._joins_repeats = self.design.divide(cases, task)
         self.folds = self.partition.folds
         self.fold_of: Ints = self.partition.part_of % self.folds
-        self.one_at_a_time = leave_one_out and "group" not in cases.carried
+        self.one_at_a_time = leave_one_out and "group" not in cases.carried and not self._joins_repeats
         """Whether a fold is a single case, or a tagger's single sentence."""
         self._remember = remember and not leave_one_out
         self._last_variant: Experiment | None = None
@@ -149,7 +151,8 @@ class Experiment:
 
     @functools.cached_property
     def _leaks(self) -> list[str]:
-        return list(leaks(self.training, self.design, self.fold_of))
+        joined = "rows repeat far beyond chance, so equal ones share a fold; --split-repeats parts them"
+        return [joined] * self._joins_repeats + [*leaks(self.training, self.task, self.design, self.fold_of)]
 
     def diagnose(self, plans: Sequence[tuple[str, Plan]]) -> None:
         """Tell the user of likely leaks, and of anything doubtful in the plans."""
@@ -229,10 +232,12 @@ class Experiment:
     @functools.cached_property
     def baselines(self) -> dict[str, Judged]:
         """The answers of the default rule, under the name `default`, and of the task's other rules."""
-        if self.one_at_a_time and type(self.task).baselines is Task.baselines:
-            found = {"default": without_votes(default_left_out(self.task, self.whole, self.cases))}
+        if self.design.test is not None:
+            found = baseline_answers(self.task, self.split(0).training, self.cases, [self.split(0)])
         else:
-            found = baseline_answers(self.task, map(self.split, range(self.folds)))
+            has_rules = type(self.task).baselines is not Task.baselines
+            splits = map(self.split, range(self.folds if has_rules else 0))
+            found = baseline_answers(self.task, self.whole, self.cases, splits)
         return {name: Judged(self.task, self.cases, answers) for name, answers in found.items()}
 
     def explain(self, plan: Plan, number: int, most_neighbours: int | None = 10) -> Explanation:

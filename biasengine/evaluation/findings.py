@@ -182,7 +182,7 @@ class SearchResult(Displayed):
         def bonferroni(p_values: list[float]) -> list[float]:
             return [min(1.0, p * max(1, self.evaluated - 1)) for p in p_values]
 
-        how = plans[self.start], self.experiment.groups, self.significance
+        how = plans[self.start], self.experiment.groups, self.significance, self.experiment.folds
         scores = dict.fromkeys([*[ACCURACY] * (not self.experiment.cases.classes.numeric), self._objective])
         return {
             s: Comparison(s, *how).rows([*nested, *plans.values(), *baselines], bonferroni) for s in scores

@@ -9,6 +9,7 @@ import numpy as np
 from biasengine.cases.arrays import Bools, Floats, Hashes, Ints, distinct
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import hash_names, hash_texts, mix
+from biasengine.cases.repeats import Repeats
 from biasengine.core.errors import InputError
 from biasengine.evaluation.judging import first_options
 
@@ -83,6 +84,27 @@ def groups_of(cases: CaseBase, least: int) -> tuple[str, Ints]:
         units.append((key, distinct(codes, size + len(cases))[1]))
     enough = {"case": 0, "sentence": 2, "document": least, "group": 0}
     return next((key, groups) for key, groups in reversed(units) if groups.max(initial=-1) + 1 >= enough[key])
+
+
+def with_repeats_together(groups: Ints, repeats: Repeats) -> Ints:
+    """`groups`, with those joined that share rows, if rows repeat far beyond chance; else `groups` itself.
+
+    Where that would chain most cases into one group, only groups that are wholly equal are joined.
+    """
+    if not repeats.beyond_chance(groups):
+        return groups
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    wholes, count = np.zeros(groups.max() + 1, np.uint64), len(groups)
+    np.add.at(wholes, groups, repeats.contents)
+    for hashes in repeats.features, wholes[groups]:
+        _, kinds, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+        links = coo_array((np.ones(count), (kinds, len(sizes) + groups)), [len(sizes) + len(wholes)] * 2)
+        joined: Ints = connected_components(links, directed=False)[1][kinds].astype(np.int64)
+        if 0 < joined.max() < groups.max() and np.bincount(joined).max() <= max(count / 2, sizes.max()):
+            return joined
+    return groups
 
 
 def contents(cases: CaseBase) -> Hashes:

@@ -49,6 +49,17 @@ def vote_shares(answers: Answers) -> tuple[Ints, Symbols, Floats]:
     )
 
 
+def leads(answers: Answers) -> Floats:
+    """Each winner's lead over the runner-up, as a share of the votes of both; 1 where there is none."""
+    count, amounts = len(answers), answers.amounts
+    case, (first, second) = np.repeat(np.arange(count), np.diff(answers.starts)), np.zeros((2, count))
+    np.maximum.at(first, case, amounts)
+    wins = amounts == first[case]
+    np.maximum.at(second, case, amounts * (~wins | (np.bincount(case, wins, count) > 1)[case]))
+    shares: Floats = np.divide(first - second, first + second, out=np.ones(count), where=first > 0)
+    return shares
+
+
 @dataclass(frozen=True, eq=False)
 class Judged:
     """Solved cases and their answers, with all that a score may ask of the two."""

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from biasengine.cases.arrays import Ints
+import numpy as np
+
+from biasengine.cases.arrays import Floats, Ints
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation import statistics
 from biasengine.evaluation.scores import ACCURACY, Score
@@ -35,6 +37,8 @@ class Entry(NamedTuple):
     estimates: Mapping[str, Estimate]
     label: str | None = None
     is_plan: bool = True
+    close_calls: Floats | float = 0.0
+    """As `statistics.close_calls` gives them, if its votes are known."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,8 @@ class Comparison:
     first: Entry
     groups: Ints
     significance: Significance
+    folds: int = 1
+    """1 for test cases, which are never learned from."""
 
     def rows(
         self, entries: Sequence[Entry], corrected: Callable[[list[float]], list[float]] = list
@@ -91,6 +97,10 @@ class Comparison:
             rows[place] = replace(rows[place], p=p)
         return rows
 
+    def _dependence(self, entry: Entry, difference: Floats) -> float:
+        close = np.maximum(entry.close_calls, self.first.close_calls)
+        return statistics.fold_dependence(difference, close, self.folds)
+
     def _row(self, entry: Entry) -> LadderRow:
         right, first, groups = entry.right, self.first.right, self.groups
         named = entry.expression, entry.label, entry.is_plan, count_correct(right)
@@ -100,15 +110,19 @@ class Comparison:
             if entry is self.first:
                 return row
             difference = int(right.sum() - first.sum()) / right.size
-            span, paired = statistics.difference_interval(first, right, groups), self.significance == "paired"
-            p = statistics.paired_p(first, right, groups) if paired else statistics.chi_square_p(first, right)
+            dependence = self._dependence(entry, np.atleast_2d(1.0 * right - first).mean(axis=0))
+            span = statistics.difference_interval(first, right, groups, dependence)
+            if self.significance == "paired":
+                p = statistics.paired_p(first, right, groups, dependence)
+            else:
+                p = statistics.chi_square_p(first, right)
         else:
             estimate = entry.estimates[self.score.key]
             row = LadderRow(*named, estimate.value, self.score.interval(estimate, groups))
             if entry is self.first:
                 return row
             gain = estimate.minus(self.first.estimates[self.score.key])
-            span, p = statistics.t_test(gain, groups)
+            span, p = statistics.t_test(gain, groups, self._dependence(entry, gain.influence))
             difference, span = round(gain.value, 12), self.score.clipped(span)
         return replace(row, difference=difference, difference_interval=span, p=p, p_uncorrected=p)
 

@@ -2,51 +2,64 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from biasengine.cases.arrays import Hashes, Ints
+from biasengine.cases.arrays import Ints
 from biasengine.cases.casebase import CaseBase
-from biasengine.cases.hashing import hash_names, mix
 from biasengine.cases.symbols import Symbols
-from biasengine.evaluation.design import Design
-from biasengine.evaluation.folds import contents
+from biasengine.evaluation.design import Design, repeats_of
 from biasengine.evaluation.groups import from_a_table, group_name, lies_within
 from biasengine.evaluation.judging import first_options
+from biasengine.plugin.tasks import Task
 
 _LIKE_A_GROUP = re.compile(
     r"(doc|document|speaker|talker|subj|subject|participant|item|author)s?[ _.-]?(id|no|nr|number)?", re.I
 )
 _FEWEST_CASES = 10
-"""With fewer, a repeat or a telling column may well be chance."""
-_ODDS_OF_A_REPEAT = 6
-"""Columns that depend on each other, as those of the English datives do, raise the odds up to fourfold."""
-_MOST_VALUES_SHUFFLED = 2_000_000
+"""With fewer, a telling column may well be chance."""
 _SHARE_MISSED = 0.02
 """A column gives the class if it misses at most this share of the cases that the commonest class misses."""
 _CASES_TRIED_FIRST = 100
 
 
-def leaks(cases: CaseBase, design: Design, fold_of: Ints) -> Iterator[str]:
+def leaks(cases: CaseBase, task: Task, design: Design, fold_of: Ints) -> Iterator[str]:
     """A message, with its remedy, for each likely leak.
 
-    `cases` are the training cases, and `fold_of` is the fold of each scored case. The features are looked
-    at only if the cases are those of a table or a case file: a task answers for the features that it makes.
+    `cases` are the training cases, and `fold_of` is the fold of each scored case. Single columns are
+    looked at only if the cases are those of a table or a case file: a task answers for its own features.
     """
     is_table = from_a_table(cases)
     if design.test is not None:
         yield from _groups_in_both(cases, design.test)
-        is_table &= design.test.batch.refers == cases.batch.refers  # or the fit will refuse them
-        parts = np.repeat([-1, 0], [len(cases), len(design.test)])
-        everything = CaseBase.concatenate([cases, design.test]) if is_table else cases
+        if design.test.batch.refers != cases.batch.refers:  # the fit will refuse them
+            return
+        parts, everything = np.repeat([-1, 0], [len(cases), len(design.test)]), _together(cases, design.test)
+        if found := repeats_of(everything, task).beyond_chance(parts):
+            yield (
+                f"{found:,} of the {len(design.test):,} test cases are training cases too; "
+                "for a figure on new ones, take them out of one file"
+            )
     else:
-        yield from _split_groups(cases, design, fold_of)
+        yield from _missing_groups(cases)
         parts, everything = fold_of, cases
-    if is_table and len(everything) >= _FEWEST_CASES:
-        yield from _repeated_rows(everything, parts)
+        if not design.split_repeats and (found := repeats_of(cases, task).beyond_chance(parts)):
+            yield (
+                f"{found:,} of {len(cases):,} cases are repeated in other groups or documents, too widely to "
+                "share a fold; for a figure on new ones, remove the repeats, or --group by what is repeated"
+            )
     if is_table and not cases.batch.refers:
         yield from _named_like_groups(everything, parts)
         yield from _telling_columns(cases)
+
+
+def _together(cases: CaseBase, test: CaseBase) -> CaseBase:
+    """Training and test cases as one. Their sentences stay apart, though both may be numbered from 1."""
+    if "sentence" in test.carried:
+        sentences = test.carried["sentence"].map(lambda name: name and f"test {name}")
+        test = replace(test, carried={**test.carried, "sentence": sentences})
+    return CaseBase.concatenate([cases, test])
 
 
 def _groups_in_both(cases: CaseBase, test: CaseBase) -> Iterator[str]:
@@ -60,61 +73,11 @@ def _groups_in_both(cases: CaseBase, test: CaseBase) -> Iterator[str]:
         )
 
 
-def _split_groups(cases: CaseBase, design: Design, fold_of: Ints) -> Iterator[str]:
-    if "group" in cases.carried:
-        if lacking := np.count_nonzero(~cases.carried["group"].present):
-            yield (
-                f"`{group_name(cases)}` is missing in {lacking:,} of {len(cases):,} cases, which are not "
-                "kept together; to make one group of them, give them one value"
-            )
-    elif not lies_within(documents := cases.carry("document"), fold_of):
-        count = len({*documents.distinct()[0]} - {""})
-        cause = "--loo" if design.leave_one_out else f"having {design.folds} folds"
+def _missing_groups(cases: CaseBase) -> Iterator[str]:
+    if "group" in cases.carried and (lacking := np.count_nonzero(~cases.carried["group"].present)):
         yield (
-            f"{cause} splits the {count:,} documents, which may flatter the scores; "
-            "--group document keeps each whole"
-            if count > 1
-            else "there is only one document, so it is split; for a figure on new ones, use --test"
-        )
-
-
-def _count_repeats(rows: Hashes, parts: Ints) -> int:
-    """How many scored cases, whose parts are not negative, have an equal in another part."""
-    found, kind = np.unique(rows, return_inverse=True)
-    lowest, highest = np.full(len(found), parts.max()), np.full(len(found), parts.min())
-    np.minimum.at(lowest, kind, parts)
-    np.maximum.at(highest, kind, parts)
-    return int(np.count_nonzero((lowest < highest)[kind] & (parts >= 0)))
-
-
-def _shuffled_rows(cases: CaseBase, rows: Hashes) -> Hashes:
-    """Hashes of the rows that there would be if each column were shuffled within each class.
-
-    Where the values are very many, only some of the columns are used, which can only add to the repeats.
-    """
-    classes = first_options(cases.classes).hashes()
-    order, total = np.lexsort((rows, classes)), classes.copy()
-    names = tuple(sorted(cases.batch.names)[: max(20, _MOST_VALUES_SHUFFLED // len(cases))])
-    rank = np.unique(classes[order], return_inverse=True)[1]
-    for name, salt in zip(names, hash_names(names, "shuffle"), strict=True):
-        draws = mix(np.arange(len(cases), dtype=np.uint64) + salt) / 2**65
-        total[order] += mix(cases.batch.column(name).hashes()[order[np.argsort(rank + draws)]] ^ salt)
-    return total
-
-
-def _repeated_rows(cases: CaseBase, parts: Ints) -> Iterator[str]:
-    rows, scored = contents(cases), np.count_nonzero(parts >= 0)
-    # Clauses repeat more often than rows do: a ninth of the English Web Treebank's relative clauses do.
-    least = max(5, scored / (4 if cases.batch.refers else 10))
-    if (found := _count_repeats(rows, parts)) < least:
-        return
-    by_chance = _count_repeats(_shuffled_rows(cases, rows), parts)
-    odds, chance_odds = ((count + 0.5) / (scored - count + 0.5) for count in (found, by_chance))
-    if odds >= _ODDS_OF_A_REPEAT * chance_odds and found - by_chance >= least:
-        yield (
-            f"{found / scored:.0%} of the test rows repeat a training row, where chance would give "
-            f"{by_chance / scored:.0%}, so the scores may be too high; remove the duplicates, "
-            "or keep them in one fold with --group or --weight"
+            f"`{group_name(cases)}` is missing in {lacking:,} of {len(cases):,} cases, which are not "
+            "kept together; to make one group of them, give them one value"
         )
 
 

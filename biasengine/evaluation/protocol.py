@@ -111,6 +111,7 @@ def evaluate(
     groups: Groups = None,
     stratify: bool = False,
     scores: str | Iterable[str] | None = None,
+    split_repeats: bool = False,
 ) -> Evaluation:
     """Score plans on the same folds, as `biasengine eval` does.
 
@@ -138,6 +139,8 @@ def evaluate(
         What no fold may split: a column's name, or a value for each case and then for each test case.
     scores
         Names such as `"auc"` and `"log-loss"`. By default the accuracy, or RMSE and R² for numbers.
+    split_repeats
+        Whether folds may part rows that repeat far beyond chance.
 
     Returns
     -------
@@ -168,6 +171,7 @@ def evaluate(
         folds=folds,
         leave_one_out=leave_one_out,
         stratify=stratify,
+        split_repeats=split_repeats,
         seed=seed,
         jobs=jobs or all_cores(),
     )

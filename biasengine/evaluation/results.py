@@ -1,5 +1,6 @@
 """What an evaluation found."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,7 +16,7 @@ from biasengine.cases.frames import FrameLibrary, to_frame
 from biasengine.core.display import Displayed
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation import statistics
-from biasengine.evaluation.judging import Judged
+from biasengine.evaluation.judging import Judged, leads
 from biasengine.evaluation.ladder import (
     Comparison,
     Entry,
@@ -150,8 +151,18 @@ class Evaluation(Displayed):
 
     def p_value(self, right: Bools) -> float:
         """The p of a plan against the first, where `right` marks its right answers. It is not corrected."""
-        first = self.results[0]
-        return statistics.paired_p(first.right if right.ndim == 1 else first.runs, right, self.groups)
+        same = (entry for entry in self._entries if np.array_equal(entry.right, np.atleast_2d(right)))
+        first = self._entries[0] if right.ndim > 1 else self._entries[0]._replace(right=self.results[0].right)
+        entry = next(same, Entry("", right, {}))._replace(right=right)
+        return Comparison(ACCURACY, first, self.groups, "paired", self.folds).rows([entry])[0].p or 0.0
+
+    @functools.cached_property
+    def _entries(self) -> list[Entry]:
+        def entry(result: Result) -> Entry:
+            close = 0.0 if self.cases.classes.numeric else statistics.close_calls(leads(result.answers))
+            return Entry(result.expression, result.runs, result._estimates, result.label, close_calls=close)
+
+        return [*map(entry, self.results), *baseline_entries(self.yardsticks, self._baseline_estimates)]
 
     def ladder(self, score: str = "accuracy") -> list[LadderRow]:
         """Compare each plan with the first.
@@ -170,10 +181,8 @@ class Evaluation(Displayed):
         known = {each.name: each for each in (ACCURACY, *self.scores)}
         if (name := score.replace("_", "-")) not in known:
             raise InputError(f"this evaluation has no score `{score}`", choices(name, known, "scores"))
-        entries = [Entry(r.expression, r.runs, r._estimates, r.label) for r in self.results]
-        entries += baseline_entries(self.yardsticks, self._baseline_estimates)
-        comparison = Comparison(known[name], entries[0], self.groups, self.significance)
-        return comparison.rows(entries, statistics.holm)
+        comparison = Comparison(known[name], self._entries[0], self.groups, self.significance, self.folds)
+        return comparison.rows(self._entries, statistics.holm)
 
     def _ladders(self) -> Ladders:
         scores = dict.fromkeys([*[ACCURACY] * (not self.cases.classes.numeric), *self.scores])

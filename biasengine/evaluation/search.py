@@ -55,6 +55,7 @@ def search(
     groups: Groups = None,
     stratify: bool = False,
     objective: str | None = None,
+    split_repeats: bool = False,
 ) -> SearchResult:
     """Find the best plan of a space, and estimate what that choice is worth, as `biasengine search` does.
 
@@ -77,8 +78,8 @@ def search(
         A file that keeps the scores, from which a stopped search resumes.
     objective
         The score to choose by, such as `"log-loss"`. By default the accuracy, or RMSE for numbers.
-    folds, significance, seed, jobs, cluster, registry, groups, stratify
-        As for `evaluate`. The groups are kept whole in the inner folds too.
+    folds, significance, seed, jobs, cluster, registry, groups, stratify, split_repeats
+        As for `evaluate`. Groups and repeats are kept whole in the inner folds too.
 
     Returns
     -------
@@ -114,7 +115,15 @@ def search(
     if strategy != "greedy" and limit == Budget():
         refuse_outsize(plans.tree, plans.grid.size, "Give a --budget, use --strategy greedy, or narrow it.")
     experiment = Experiment(
-        cases, reader.task, folds=folds, seed=seed, jobs=jobs, remember=True, nested=nested, stratify=stratify
+        cases,
+        reader.task,
+        folds=folds,
+        seed=seed,
+        jobs=jobs,
+        remember=True,
+        nested=nested,
+        stratify=stratify,
+        split_repeats=split_repeats,
     )
     partition, task = experiment.partition, reader.task_offer.plugin
     score, *further = experiment.scores.choose(objective)

@@ -85,6 +85,31 @@ def _spread(estimate: Estimate, groups: Ints) -> _Spread:
     return _Spread(variance, freedom, 1 / squares)
 
 
+def close_calls(leads: Floats) -> Floats:
+    """For each answer, about how many others would turn with it; 0 where the vote was clear.
+
+    `leads` are the winners' leads, as shares of the first two answers' votes. Where m cases vote on each
+    other and a single vote decides, all m are won by 1/m or less. So m is the largest number for which
+    that holds. Exact ties do not count towards it, since two voters make one as easily as many.
+    """
+    leads = leads.round(9)
+    decided = np.sort(leads[leads > 0])
+    count = np.count_nonzero(decided * np.arange(1, len(decided) + 1) <= 1 + 1e-6)
+    return np.where(leads * count <= 1 + 1e-6, float(count), 0.0)
+
+
+def fold_dependence(difference: Floats, close: Floats, folds: int) -> float:
+    """By how much cross-validation multiplies the variance of a `difference`, which is given for each case.
+
+    Two cases meet twice, as each is learned from while the other is scored, which doubles the variance
+    at most (compare Nadeau and Bengio 2003). The m answers of a `close` call turn together, a fold at a
+    time, which adds a quarter of m or of the `folds`, whichever are fewer.
+    """
+    if folds < 2:
+        return 1
+    return 2 + Estimate.of_ratio(np.minimum(close, folds) * difference**2, difference**2).value / 4
+
+
 def _rounded(low: float, high: float) -> Interval:
     return round(low, 12), round(high, 12)
 
@@ -116,14 +141,17 @@ def loss_interval(estimate: Estimate, groups: Ints) -> Interval | None:
     return _rounded(estimate.value / factor, estimate.value * factor)
 
 
-def t_test(difference: Estimate, groups: Ints) -> tuple[Interval | None, float]:
-    """Student's 95% interval for a difference, and the two-sided p for "there is none"."""
+def t_test(difference: Estimate, groups: Ints, dependence: float = 1) -> tuple[Interval | None, float]:
+    """Student's 95% interval for a difference, and the two-sided p for "there is none".
+
+    Here and below, `dependence` multiplies the variance.
+    """
     from scipy.special import stdtr
 
     spread = _spread(difference, groups)
     if not spread.freedom:
         return None, 1.0
-    value, error = round(difference.value, 12), math.sqrt(spread.variance)
+    value, error = round(difference.value, 12), math.sqrt(spread.variance * dependence)
     if error > 1e-12:
         p = 2 * float(stdtr(spread.freedom, -abs(value) / error))
     else:  # every group shows the same difference, so only a sign test is left
@@ -141,15 +169,15 @@ def interval(right: Rightness, groups: Ints) -> Interval:
     return share_interval(Estimate.of_mean(_shares(right)), groups, right.shape[-1])
 
 
-def paired_p(first: Rightness, second: Rightness, groups: Ints) -> float:
+def paired_p(first: Rightness, second: Rightness, groups: Ints, dependence: float = 1) -> float:
     """Two-sided p for "neither is better", by flipping the sign of each group's difference.
 
-    With one case to a group, this is McNemar's exact test. Very large samples use the normal limit.
+    With independent cases, this is McNemar's exact test. Very large samples use the normal limit.
     """
     gains = np.atleast_2d(second).sum(axis=0) - np.atleast_2d(first).sum(axis=0)
     differences = np.bincount(groups, gains).astype(np.int64)
     sizes = np.sort(np.abs(differences[differences != 0]))
-    observed, largest = abs(int(differences.sum())), int(sizes.sum())
+    observed, largest = abs(int(differences.sum())) / math.sqrt(dependence), int(sizes.sum())
     if not observed:
         return 1.0
     if largest * len(sizes) > _EXACT_WORK:
@@ -159,10 +187,10 @@ def paired_p(first: Rightness, second: Rightness, groups: Ints) -> float:
     for size in sizes.tolist():
         chance[size:] += chance[:-size].copy()
         chance /= 2
-    return min(1.0, 2 * total(chance[(largest + observed) // 2 :]))
+    return min(1.0, 2 * total(chance[math.ceil((largest + observed) / 2) :]))
 
 
-def difference_interval(first: Rightness, second: Rightness, groups: Ints) -> Interval:
+def difference_interval(first: Rightness, second: Rightness, groups: Ints, dependence: float = 1) -> Interval:
     """The 95% interval for the second accuracy less the first, by the variance between groups.
 
     Half a case is added to each side of the disagreement (after Agresti and Min 2005), so that two plans
@@ -170,7 +198,7 @@ def difference_interval(first: Rightness, second: Rightness, groups: Ints) -> In
     """
     gain = Estimate.of_mean(_shares(second) - _shares(first))
     spread = _spread(gain, groups)
-    half = spread.t * math.sqrt(spread.variance + 1 / len(groups) ** 2)
+    half = spread.t * math.sqrt(spread.variance * dependence + 1 / len(groups) ** 2)
     return _rounded(max(-1.0, gain.value - half), min(1.0, gain.value + half))
 
 

@@ -72,6 +72,7 @@ __all__ = [
     "needs",
     "notice",
     "refuse_overwrite",
+    "repeated_rows",
     "same_in_every_row",
     "show_value",
     "unbroadcast",
@@ -89,6 +90,7 @@ if TYPE_CHECKING:
     from biasengine.cases.case import NONE, SEGMENT, Case
     from biasengine.cases.casebase import CaseBase
     from biasengine.cases.classes import Classes, Label
+    from biasengine.cases.repeats import repeated_rows
     from biasengine.cases.symbols import Symbols
     from biasengine.cases.vocabulary import Vocabulary
     from biasengine.core.errors import (
@@ -136,6 +138,7 @@ else:
             "cases.case": "NONE Case SEGMENT",
             "cases.casebase": "CaseBase",
             "cases.classes": "Classes Label",
+            "cases.repeats": "repeated_rows",
             "cases.symbols": "Symbols",
             "cases.vocabulary": "Vocabulary",
             "core.errors": "BiasEngineError InputError choices import_extra notice visible without_notices",

@@ -32,6 +32,7 @@ from biasengine.script.syntax import Statement, WrittenPlan, home_expanded
     Parameter("test", (), [str], many=True, help="Files to score in place of cross-validation."),
     Parameter("loo", False, [bool], help="Leave one case out at a time, or one group."),
     Parameter("stratify", False, [bool], help="Give each fold its share of each class."),
+    Parameter("split_repeats", False, [bool], help="Let folds part rows that repeat far beyond chance."),
     *RUN_OPTIONS.values(),
     reads_files=True,
 )
@@ -60,7 +61,8 @@ def load(state: ScriptState, statement: Statement) -> None:
         test_reader = state.reader_like(cases, reading) if model else state.reader_like(cases, {}, reading)
         test = test_reader.read(tests, expected_by(cases, solved=True))
     files = reader.inputs([*paths, *tests])
-    loaded = LoadedCases(session, cases, files, test, own.get("loo", False), own.get("stratify", False))
+    flags = (own.get(name, False) for name in ("loo", "stratify", "split_repeats"))
+    loaded = LoadedCases(session, cases, files, test, *flags)
     if model:
         tree = parse(model.expression)
         loaded.fitted = session.plan(tree), model

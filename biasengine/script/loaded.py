@@ -24,6 +24,7 @@ class LoadedCases:
     test: CaseBase | None = None
     leave_one_out: bool = False
     stratify: bool = False
+    split_repeats: bool = False
     fitted: tuple[Plan, Model] | None = None
     """The model of all the cases that was last fitted, loaded or changed, and its plan."""
 
@@ -54,6 +55,7 @@ class LoadedCases:
                 folds=session.folds,
                 leave_one_out=self.leave_one_out,
                 stratify=self.stratify,
+                split_repeats=self.split_repeats,
                 seed=session.seed,
                 jobs=session.jobs,
                 remember=True,

@@ -55,6 +55,7 @@ def search(state: ScriptState, statement: Statement) -> Output:
         jobs=session.jobs,
         registry=session.registry,
         stratify=loaded.stratify,
+        split_repeats=loaded.split_repeats,
         **options,
     )
     state.last, state.result = WrittenPlan(result.best, parse(result.best)), result

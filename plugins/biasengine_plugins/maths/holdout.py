@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from biasengine.plugin import Batch, Classes, Floats, Hashes, Ints, Symbols
+from biasengine.plugin import Batch, Classes, Floats, Hashes, Ints, Symbols, repeated_rows
 from biasengine_plugins.maths.numbers import has_measurements, numbers_of
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -29,13 +29,18 @@ def case_keys(rows: Batch, classes: Classes) -> Hashes:
     """A seeded hash for each row, whatever the order of rows and columns. Equal keys are held out together.
 
     Among measurements, equal rows are copies and get one key. Among words, they are separate
-    observations, such as a new case may equal too, so each gets a key of its own.
+    observations, such as a new case may equal too, so each gets a key of its own, unless rows
+    repeat far beyond chance.
     """
     keys = np.zeros(len(rows), np.uint64)
     salts = Symbols.of([f"{rows.seed} {name}" for name in rows.names]).hashes()
     for column, salt in enumerate(salts):
         values = rows.values[:, column]
         keys += _scrambled(_value_hashes(values) ^ salt) * values.present
+    if (equal := repeated_rows(rows, classes)) is not None:
+        lowest = np.full(len(rows), keys.max())
+        np.minimum.at(lowest, equal, keys)  # they may differ in a row number
+        return _scrambled(lowest[equal])
     if has_measurements(rows):
         return _scrambled(keys)
     keys += _value_hashes(Symbols.of(classes.names))[classes.codes]

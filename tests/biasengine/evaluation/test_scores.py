@@ -208,14 +208,13 @@ def test_data_frames_go_in_and_come_out(library):
 
 
 @pytest.mark.parametrize("options", [["--folds", 3, "--stratify"], ["--loo"]])
-def test_numbers_are_scored_as_by_scikit_learn_beside_the_training_mean(cli, tmp_path, options):
+def test_numbers_are_scored_as_by_scikit_learn_beside_the_mean(cli, tmp_path, options):
     metrics = pytest.importorskip("sklearn.metrics")
     actual = np.array([300 + 90 * (row.features["a"] == "p") + n % 17 * 2.5 for n, row in enumerate(ROWS)])
     write_csv(tmp_path / "t.csv", [replace(row, class_=str(y)) for row, y in zip(ROWS, actual, strict=True)])
     command = "eval", "t.csv", "--regress", "-e", "keep(a)", *options, "--predictions", "p.csv"
     found, written = json.loads(cli(*command, "--json").out), read(tmp_path / "p.csv")
-    said, fold_of = (np.array([float(row[key]) for row in written]) for key in ("prediction", "fold"))
-    means = [actual[fold_of != fold].mean() for fold in fold_of]
+    said, means = [float(row["prediction"]) for row in written], np.full(len(actual), actual.mean())
     for scores, answers in (
         (found["results"][0]["scores"], said),
         (found["baseline_scores"]["default"], means),

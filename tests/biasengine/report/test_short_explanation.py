@@ -36,6 +36,7 @@ def test_a_feature_can_speak_for_the_rival():
 def test_an_explanation_fits_the_screen(cli, examples, request, monkeypatch, arguments, width):
     shutil.copy(request.config.rootpath / "examples" / "sentences.conllu", examples)
     cells = [[f"{'語' * 30}{(row * column) % 3}" for column in range(60)] for row in range(12)]
+    cells = [[letter, *row[1:]] for letter, row in zip("abcdefghijkl", cells, strict=True)]
     (examples / "wide.csv").write_text(
         "\n".join(map(",".join, [[f"f{n}" for n in range(60)], *cells])), "utf-8"
     )
