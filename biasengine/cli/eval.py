@@ -10,6 +10,7 @@ from biasengine.evaluation.ladder import Significance
 from biasengine.evaluation.protocol import labelled_plans, run_protocol
 from biasengine.evaluation.results import split_label
 from biasengine.model.session import Session
+from biasengine.plan.compile import for_cases
 from biasengine.report import export
 from biasengine.report.blocks import Heading
 from biasengine.report.histogram import draw_histogram, histogram_lines
@@ -69,7 +70,7 @@ def command(
 ) -> None:
     """Score expressions on DATA, all on the same folds, each with a paired test against the first."""
     reader = session.reader(data)
-    plans = labelled_plans(expressions or [reader.task.recommended], session.plan)
+    plans = labelled_plans(expressions, session.plan)
     if items_file or by:
         named = [(split_label(text)[0] or text, plan) for text, plan in plans]
         ratings.compare(session, data, named, items_file, by, reports)
@@ -80,7 +81,8 @@ def command(
     for name in set(data) & set(tests):
         notice(f"{name} is both learned from and tested on, so each of its cases finds itself")
     cases = reader.read(data)
-    plans = plans if expressions else labelled_plans([reader.task.recommended_for(cases)], session.plan)
+    plans = [(text, for_cases(plan, reader.task, cases)) for text, plan in plans]
+    plans = plans or labelled_plans([reader.task.recommended_for(cases)], session.plan)
     test = session.read_like(cases, tests, solved=True) if tests else None
     experiment = Experiment(
         cases,

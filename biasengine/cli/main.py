@@ -25,6 +25,7 @@ COMMANDS = {
     "fit": "Store a model.",
     "add": "Add cases to a model, and fit it again.",
     "remove": "Remove cases from a model by id, and fit it again.",
+    "refit": "Fit a model again, after a plugin, lexicon or tagger has changed.",
     "predict": "Answer new input with a model.",
     "annotate": "Tag plain text, and link its pronouns and prepositions.",
     "rate": "Score given forms or classes, and correlate them with ratings.",
@@ -36,7 +37,7 @@ COMMANDS = {
     "plugins": "List the plugins; write a new one; check one.",
     "data": "Download public treebanks.",
 }
-_LATER_COMMANDS = ("annotate", "rate", "remove", "serve")
+_LATER_COMMANDS = ("annotate", "rate", "refit", "remove", "serve")
 _VALUED_FLAGS = ("--seed", "--jobs", "--format", "--encoding")
 BAD_INPUT = 2
 

@@ -11,6 +11,7 @@ from biasengine.evaluation.items import Items, read_items
 from biasengine.evaluation.rating_search import search_ratings
 from biasengine.evaluation.ratings import evaluate_ratings
 from biasengine.language.nodes import Node
+from biasengine.language.parse import substitute
 from biasengine.model.session import Session
 from biasengine.plan.plan import Plan
 from biasengine.report import export
@@ -61,7 +62,7 @@ def search(
     result = search_ratings(
         cases,
         items,
-        space,
+        space and substitute(space, session.named),
         by=by,
         budget=budget,
         folds=session.folds,
@@ -88,7 +89,7 @@ def _read(
     reader = session.reader(data)
     views.check_reports(reports)
     export.check_outputs((), reports, reader.inputs([*data, items_file]))
-    cases = reader.read(data)
+    session.recommend(reader.task, cases := reader.read(data))
     return cases, read_items(items_file, session.reader_like(cases, {}), cases, by)
 
 

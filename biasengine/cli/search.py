@@ -8,8 +8,9 @@ from biasengine.evaluation.ladder import Significance
 from biasengine.evaluation.search import search
 from biasengine.evaluation.strategies import STRATEGIES, Budget
 from biasengine.language.nodes import Choice
-from biasengine.language.parse import parse
+from biasengine.language.parse import parse, substitute
 from biasengine.model.session import Session
+from biasengine.plan.compile import for_cases
 from biasengine.report import export
 from biasengine.report.search import search_view
 from biasengine.report.summary import Summary
@@ -65,7 +66,7 @@ def command(
     cluster: str | None,
 ) -> None:
     """Choose the best plan of SPACE for DATA, and estimate by nested cross-validation what that is worth."""
-    reader, trees = session.reader(data), tuple(parse(space, session.named) for space in spaces)
+    reader, trees = session.reader(data), tuple(map(parse, spaces))
     tree = Choice(trees) if len(trees) > 1 else next(iter(trees), None)
     if items_file or by:
         ratings.search(session, data, tree, items_file, by, reports, budget, not no_nested)
@@ -74,11 +75,12 @@ def command(
     Budget.of(budget)  # a mistake in it should not wait for the reading
     export.check_outputs(reports, [journal], [*reader.inputs(data), *session.registry.files])
     try:
+        session.recommend(reader.task, cases := reader.read(data))
         result = search(
-            reader.read(data),
-            tree,
+            cases,
+            tree and substitute(tree, session.named),
             strategy=strategy,
-            start=first,
+            start=first and for_cases(first, reader.task, cases),
             budget=budget,
             folds=session.folds,
             nested=not no_nested,

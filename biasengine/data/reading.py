@@ -152,7 +152,7 @@ class Reader(ReadingOptions):
         learn: bool = False,
     ) -> CaseBase:
         """All cases in some files. If `learn`, the task also learns what it needs for writing answers."""
-        sources, found, task_state = self.sources(paths), [], self._task_state
+        sources, found, task_state = self.sources(paths), list[CaseBase](), self._task_state
         mismatches.refuse_repeats(sources)
         is_training = expected.solved and self._reads_first(expected)
 

@@ -162,7 +162,7 @@ def evaluate(
     task = Reader(registry, {}, training.provenance.options).task
     plans = labelled_plans(
         expressions or [task.recommended_for(training)],
-        lambda text: compile_plan(text, registry, named_by(task)),
+        lambda text: compile_plan(text, registry, named_by(task, training)),
     )
     experiment = Experiment(
         training,

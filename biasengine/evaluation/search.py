@@ -97,14 +97,14 @@ def search(
     began, registry = time.monotonic(), registry or Registry.installed()
     cases = with_groups(as_cases(cases, registry=registry), None, groups)[0]
     reader = Reader(registry, {}, cases.provenance.options)
-    space = parse(space, named_by(reader.task)) if isinstance(space, str) else space
+    space = parse(space, named_by(reader.task, cases)) if isinstance(space, str) else space
     strategy = strategy or (
         "greedy" if space is None or start is not None or intervals(space) else "exhaustive"
     )
     if strategy not in STRATEGIES:
         raise InputError(f"there is no strategy `{strategy}`", choices(strategy, STRATEGIES, "strategies"))
     limit, jobs, significance = Budget.of(budget), jobs or all_cores(), checked_significance(significance)
-    suggested = None if start is None else compile_plan(start, registry, named_by(reader.task))
+    suggested = None if start is None else compile_plan(start, registry, named_by(reader.task, cases))
     lenient = space is None
     if space is None:
         suggested = suggested or compile_plan(reader.task.recommended_for(cases), registry)

@@ -15,6 +15,7 @@ from biasengine.data.settings import RUN_OPTIONS
 from biasengine.language.parse import parse
 from biasengine.model.locking import locked
 from biasengine.model.model import Model
+from biasengine.plan.plan import RECOMMENDED
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.pipelines import PipelineTask
@@ -33,6 +34,7 @@ from biasengine.script.syntax import Statement, WrittenPlan, home_expanded
     Parameter("loo", False, [bool], help="Leave one case out at a time, or one group."),
     Parameter("stratify", False, [bool], help="Give each fold its share of each class."),
     Parameter("split_repeats", False, [bool], help="Let folds part rows that repeat far beyond chance."),
+    Parameter("refit", False, [bool], help="Fit a model again, after a plugin or lexicon has changed."),
     *RUN_OPTIONS.values(),
     reads_files=True,
 )
@@ -51,7 +53,8 @@ def load(state: ScriptState, statement: Statement) -> None:
         if len(paths) > 1 or (reading and not tests):
             hint = 'Load it alone, without options for reading. Then add cases with: add "FILE"'
             raise ExpressionError("a model holds its own cases, as they were read", hint, span=statement.span)
-        version, model = _version(paths[0]), session.open_model(paths[0], mapped=False)
+        version = _version(paths[0])
+        model = session.open_model(paths[0], mapped=False, refit=own.get("refit", False))
         cases, reader = model.cases, state.reader_like(model.cases, {})
     else:
         reader = session.reader(paths, reading)
@@ -68,7 +71,7 @@ def load(state: ScriptState, statement: Statement) -> None:
         loaded.fitted = session.plan(tree), model
         state.last, session.run["seed"] = WrittenPlan(model.expression, tree), model.seed
         state.model_versions[Path(paths[0]).resolve()] = version
-    session.recommend(reader.task)
+    session.recommend(reader.task, cases)
     session.run |= {name: value for name, value in own.items() if name in RUN_OPTIONS}
     state.loaded, state.result = loaded, None
     if isinstance(reader.task, PipelineTask):
@@ -140,7 +143,11 @@ def _change_model(
     model = change(
         Model.from_bytes(loaded.model(plan).to_bytes(), jobs=session.jobs, registry=session.registry)
     )
-    state.loaded = replace(loaded, cases=model.cases, files=[*loaded.files, *files], fitted=(plan, model))
+    session.recommend(session.task_of(cases := model.cases), cases)
+    if (now := model._plan) != plan or now.on_recommended:  # it may have chosen anew
+        plan, text = now, now.on_recommended or str(now)
+        state.last = None if text == RECOMMENDED else WrittenPlan(text, parse(text, session.named))
+    state.loaded = replace(loaded, cases=cases, files=[*loaded.files, *files], fitted=(plan, model))
     return model
 
 

@@ -82,6 +82,7 @@ class LoadedCases:
 
     def model(self, plan: Plan) -> Model:
         """The plan fitted on all the loaded cases."""
-        if self.fitted is None or (self.fitted[0], self.fitted[1].seed) != (plan, self.session.seed):
+        wanted = plan, plan.on_recommended, self.session.seed
+        if not self.fitted or (self.fitted[0], self.fitted[0].on_recommended, self.fitted[1].seed) != wanted:
             self.fitted = plan, Model(plan, seed=self.session.seed, jobs=self.session.jobs).fit(self.cases)
         return self.fitted[1]
