@@ -28,11 +28,11 @@ def baseline_answers(
     for training, problems, numbers in splits:
         for name, answers in task.baselines(training.cases, problems).items():
             found.setdefault(name, []).append((numbers, without_votes(answers)))
-    problems, classes = scored.batch.replace(seed=whole.seed), whole.stored_classes
+    rows, classes = scored.batch.replace(seed=whole.seed), whole.stored_classes
     totals = classes.totals()
     if task.adapts and classes.counts().max(initial=0) > 1:
         totals *= classes.counts() > 1  # or a word that no other's edit suits would get its own
-    default = without_votes(_default(task, whole, problems, totals))
+    default = without_votes(_default(task, whole, rows, totals))
     return {"default": default} | {name: Answers.gather(parts) for name, parts in found.items()}
 
 
