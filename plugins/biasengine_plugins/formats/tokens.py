@@ -84,7 +84,7 @@ class TokenLines(Format):
                 "Give each token a line with the same columns as in training."
                 + " The label may be left out." * (not expected.solved),
             )
-        used = range(width) if width == len(used) else [place - (place > label) for place in used]
+        used = [*range(width)] if width == len(used) else [place - (place > label) for place in used]
         if len(used) > 1 and set(columns[word + used[-1]]) <= set(roles.get("labels", ())):
             hint = "A column seems to be missing. Give each token the same features as in training."
             raise InputError(f"column {word + used[-1] + 1} should hold a feature, but holds labels", hint)

@@ -20,7 +20,7 @@ Scheme: TypeAlias = Literal["bio", "bioe", "bioes", "bilou", "bmes", "bmewo", "i
 _MARKS: dict[Scheme, str] = {
     **{"bio": "BBII", "bioes": "SBEI", "bioe": "BBEI", "bilou": "UBLI"},
     **{"bmes": "SBEM", "bmewo": "WBEM", "ioe2": "EIEI", "ioe1": "IIII"},
-}  # type: ignore[dict-item]
+}
 """Each scheme's marks for a single word, and for a span's first, last and other words."""
 _MEANINGS = dict(zip("BIMELSUW", "BIIEESSS", strict=True))
 _LABEL = re.compile(r"([BIMELSUW])(?:[-_](.+))?|(.+)[-_]([BIMELSUW])", re.DOTALL)

@@ -33,7 +33,7 @@ def name_columns(rows: Sequence[Sequence[str]], expected: Expected) -> list[str]
     if len(rows[0]) < (usual := statistics.mode(map(len, rows))):
         hint = "Delete any title or notes above the words, and put one tab between the columns."
         raise InputError(f"this line has fewer columns than most, which have {usual}", hint)
-    columns = list(itertools.zip_longest(*rows, fillvalue=""))[: len(rows[0])]
+    columns = list[_Column](itertools.zip_longest(*rows, fillvalue=""))[: len(rows[0])]
     if _BY_ORDER in expected.notes and len(columns) <= 3:
         return []
     roles = _roles(columns, expected)
@@ -79,8 +79,12 @@ def _roles(columns: list[_Column], expected: Expected) -> dict[int, str]:
         numbers = columns[-1]
         if all(map(str.isdecimal, numbers)) and (not training or (_recurs(columns[0]) and _recurs(numbers))):
             tags = len(pair)
-    if len(pair) == 2 and training:
-        pair = pair[::-1] if _form_comes_first(columns[pair[0]], columns[pair[1]], tags == 0) else pair
+    if len(pair) == 2 and training and tags is not None:
+        first, second = (columns[place] for place in pair)
+        if _form_comes_first(first, second):
+            pair.reverse()
+        elif _may_be_forms(first, second, columns[tags], after_tags=tags == 0):
+            raise InputError("it is unclear which column holds the lemma, and which the form", _HINT)
     elif "form" in trained and trained.index("form") < trained.index("lemma"):
         pair.reverse()
     return ({} if tags is None else {tags: "tags"}) | dict(zip(pair, ("lemma", "form"), strict=False))
@@ -119,13 +123,23 @@ def _likeness_to_tags(column: _Column) -> tuple[bool, bool, bool]:
     return _holds_bundles(column), capitals, _recurs(column)
 
 
-def _form_comes_first(first: _Column, second: _Column, after_tags: bool) -> bool:
-    """A lemma recurs with different forms. Where nothing shows that, it comes before its form."""
+def _form_comes_first(first: _Column, second: _Column) -> bool:
+    """A lemma recurs with different forms."""
     more_forms = len(set(first)) - len(set(second))
     shorter = sum(map(len, second)) < sum(map(len, first))
-    if after_tags and shorter and not more_forms:
-        raise InputError("it is unclear which column holds the lemma, and which the form", _HINT)
     return more_forms > (0 if shorter else 2) and len(set(first)) == len(set(zip(first, second, strict=True)))
+
+
+def _may_be_forms(first: _Column, second: _Column, tags: _Column, *, after_tags: bool) -> bool:
+    """Whether the `first` words, of which none recurs, are too long and varied to be taken as lemmas."""
+    if len(set(first)) < len(set(second)):
+        return False
+    gains = [len(left) - len(right) for left, right in zip(first, second, strict=True)]
+    longer, shorter = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
+    if after_tags:
+        return longer > shorter
+    varied = len({word[-2:] for word in first}) > len({word[-2:] for word in second})
+    return len(set(tags)) > 2 and longer > 3 * shorter + (4 if varied else 15)
 
 
 def _refuse_header(columns: list[_Column], roles: dict[int, str]) -> None:

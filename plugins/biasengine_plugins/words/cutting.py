@@ -27,7 +27,7 @@ def sounds(text: str) -> tuple[str, ...]:
 
 def _goes_on(text: str, place: int) -> bool:
     """Whether the character at `place` belongs to the segment of the one before."""
-    before, own = text[place - 1 : place + 1]
+    before, own = text[place - 1], text[place]
     if " " in (before, own) or _PRENASALISED.match(text, place):
         return False
     return bool(

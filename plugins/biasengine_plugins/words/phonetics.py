@@ -17,10 +17,10 @@ Sound = dict[str, float]
 
 # From the lips to the glottis.
 _PLACES: list[Sound] = [
-    *({"labial": 1}, {"labial": 1}, {"coronal": 1}, {"coronal": 1}, {"coronal": 1, "high": 0.5}),
-    *({"coronal": 1, "back": 0.5}, {"coronal": 0.5, "dorsal": 0.5, "high": 1}, {"dorsal": 1, "high": 1}),
-    *({"dorsal": 1, "high": 1, "back": 1}, {"dorsal": 1, "high": 0.5, "back": 1}, {"back": 1}, {}),
-]
+    {"labial": 1}, {"labial": 1}, {"coronal": 1}, {"coronal": 1}, {"coronal": 1, "high": 0.5},
+    {"coronal": 1, "back": 0.5}, {"coronal": 0.5, "dorsal": 0.5, "high": 1}, {"dorsal": 1, "high": 1},
+    {"dorsal": 1, "high": 1, "back": 1}, {"dorsal": 1, "high": 0.5, "back": 1}, {"back": 1}, {},
+]  # fmt: skip
 # For each of those places, the voiceless and the voiced sound of a manner.
 _CONSONANTS: list[tuple[str, Sound]] = [
     ("pb .. .. td .. ʈɖ .. cɟ kɡ qɢ ʡ. ʔ.", {}),

@@ -114,7 +114,7 @@ def lemmas_of(cases: Batch) -> list[Word]:
             tuple(cut.split("\t") if cut else () if parted or in_syllables else values[start:end]),
         )
         for start, end, parted, split, cut, in_syllables in zip(
-            bounds, bounds[1:], spaced, splits, cuts, parts.any(axis=1).tolist(), strict=False
+            bounds, bounds[1:], spaced, splits, cuts, parts.sum(axis=1).tolist(), strict=False
         )
     ]
 

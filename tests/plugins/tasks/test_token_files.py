@@ -85,6 +85,14 @@ def test_every_scheme_is_scored_by_span_and_comes_out_well_formed(cli, scheme, s
     assert answers.split()[1::2] == [single, "O", single, "O", single]
 
 
+def test_ends_that_are_marked_only_between_like_spans_stay_so(cli):
+    text = "Anna I-PER\nBerg E-PER\nOmar I-PER\nleft O\nOslo I-LOC\n"
+    Path("a").write_text(text)
+    fit(cli, "a")
+    assert cli("predict", "model", "a").out.split()[2::3] == text.split()[1::2]
+    assert cli("predict", "model", "-", stdin="Berg\nleft\n").out == "Berg I-PER\nleft O\n"
+
+
 def test_an_earlier_model_keeps_its_columns(cli):
     shutil.copy(Path(__file__).parents[2] / "fixtures" / "models-2" / "sequence.model", "model")
     sample = Model.load("model").sample

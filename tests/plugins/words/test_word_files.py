@@ -57,6 +57,18 @@ def test_a_header_with_other_names_is_no_case(cli):
     assert "header" in cli("fit", "verbs.tsv", "--task", "inflect", "-o", "model", code=2).err
 
 
+def test_forms_before_lemmas_that_never_recur_are_not_taken_for_them(cli):
+    endings = [("ed", "V;PST"), ("s", "V;PRS"), ("ing", "V;PTCP")] * 6
+    words = [first + "ark" for first in "bcdfghjklmnpqrstvw"]
+    write("verbs", [(word + end, word, tags) for word, (end, tags) in zip(words, endings, strict=True)])
+    assert "--names" in cli("fit", "verbs", "--task", "inflect", "-o", "model", code=2).err
+
+
+def test_pairs_without_tags_keep_their_order_though_forms_recur(cli):
+    rows = [("aurai", "ore"), ("auraient", "orɛ"), ("aurais", "orɛ")]
+    assert columns(read_cases(write("pairs", rows), task="inflect"), "lemma", "form") == rows
+
+
 def test_notes_above_the_words_are_named_as_the_cause(cli):
     write("verbs", [("Exported today",), *paradigms()])
     assert "notes above" in cli("fit", "verbs", "--task", "inflect", "-o", "model", code=2).err
