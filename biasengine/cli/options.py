@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from biasengine.core.files import protecting_inputs
 from biasengine.data.options import OWN_OPTIONS, declared_options, flag, option_value
 from biasengine.data.settings import RUN_OPTIONS
 from biasengine.model.session import Session
@@ -66,7 +67,9 @@ def engine_command(name: str, *, reads_files: bool = True) -> Callable[[Callable
             for key, parameter in RUN_OPTIONS.items():
                 if shared.get(key) is not None:
                     shared[key] = option_value(parameter, shared[key])
-            return function(Session(click.get_current_context().obj, shared, as_json=as_json), **given)
+            registry = click.get_current_context().obj
+            with protecting_inputs([*registry.files, *registry.failures]):
+                return function(Session(registry, shared, as_json=as_json), **given)
 
         command = click.command(name, cls=_Command)(callback)
         command.reads_files = reads_files

@@ -39,9 +39,9 @@ _inputs: list[set[str]] = []
 
 
 @contextlib.contextmanager
-def protecting_inputs() -> Iterator[None]:
-    """Within this, `write_whole` refuses to replace any file that was read, or named as a stage's option."""
-    _inputs.append(set())
+def protecting_inputs(known: list[str]) -> Iterator[None]:
+    """Within this, `write_whole` replaces no file that is `known`, was read, or is a stage's option."""
+    _inputs.append(set(known))
     try:
         yield
     finally:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from biasengine.core.errors import InputError, choices, import_extra
 from biasengine.core.files import refuse_overwrite, write_whole
+from biasengine.core.model_files import is_model
 from biasengine.evaluation.ladder import as_columns
 from biasengine.report import tables
 from biasengine.report.blocks import Table
@@ -33,6 +34,8 @@ def check_outputs(reports: Sequence[str], others: Sequence[str | None], inputs: 
     seen = set()
     for path in filter(None, [*reports, *others]):
         refuse_overwrite(path, inputs)
+        if is_model(path):
+            raise InputError("this is a model, and would be overwritten", "Choose another name.", file=path)
         if Path(path).is_dir() or not Path(path).parent.is_dir():
             cause = "it is a folder" if Path(path).is_dir() else "its folder does not exist"
             raise InputError(f"cannot be written: {cause}", "Check the path.", file=path)

@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import ExpressionError, InputError, notice
 from biasengine.core.model_files import is_model
-from biasengine.data.mismatches import doubt_ids
 from biasengine.data.reading import expected_by
 from biasengine.data.settings import RUN_OPTIONS
 from biasengine.language.parse import parse
-from biasengine.model.locking import locked
+from biasengine.model.locking import locked, version_of
 from biasengine.model.model import Model
 from biasengine.plan.plan import RECOMMENDED
 from biasengine.plugin.biases import Between
@@ -53,7 +51,7 @@ def load(state: ScriptState, statement: Statement) -> None:
         if len(paths) > 1 or (reading and not tests):
             hint = 'Load it alone, without options for reading. Then add cases with: add "FILE"'
             raise ExpressionError("a model holds its own cases, as they were read", hint, span=statement.span)
-        version = _version(paths[0])
+        version = version_of(paths[0])
         model = session.open_model(paths[0], mapped=False, refit=own.get("refit", False))
         cases, reader = model.cases, state.reader_like(model.cases, {})
     else:
@@ -91,11 +89,6 @@ def matching_files(names: Iterable[str]) -> list[str]:
     ]
 
 
-def _version(path: str) -> tuple[int, int]:
-    status = Path(path).stat()
-    return status.st_mtime_ns, status.st_size
-
-
 @register('add "FILE"… | name=value…', reads_files=True)
 def add(state: ScriptState, statement: Statement) -> None:
     """Add the cases of files, or one typed case, to the loaded cases, and fit their model again.
@@ -110,8 +103,6 @@ def add(state: ScriptState, statement: Statement) -> None:
         new, files = reader.read(paths, expected_by(old, solved=True), learn=True), reader.inputs(paths)
     else:
         new, files = typed_case(statement, old, state.session.task_of(old), solved=True), []
-    if "id" in new.carried and state.session.task_of(old).reads == "cases":
-        doubt_ids(CaseBase.concatenate([old, new]), "the loaded and the new cases")
     model = _change_model(state, statement, lambda model: model.refit(new), files)
     notice(f"added {counted(len(new), 'case')}; there are now {len(model):,}")
 
@@ -156,19 +147,19 @@ def save(state: ScriptState, statement: Statement) -> None:
     """Fit a plan on all the loaded cases, and store the model. It may replace the model that was loaded."""
     path = statement.words[0].path
     file = Path(path).resolve()
-    if file not in state.model_versions:
+    if not is_model(path):
         state.check_outputs([path])
     loaded = state.require_loaded()
     model = loaded.model(state.plan(statement))
     if file in state.model_versions and file.exists():
         with locked(path):
-            if _version(path) != state.model_versions[file]:
+            if version_of(path) != state.model_versions[file]:
                 hint = "Save under another name, or load it again."
                 raise InputError(
                     "has changed since it was loaded, and that change would be lost", hint, file=path
                 )
             model.save(path)
-            state.model_versions[file] = _version(path)
+            state.model_versions[file] = version_of(path)
     else:
         model.save(path)
     if isinstance(task := state.session.task_of(loaded.cases), PipelineTask):

@@ -16,6 +16,7 @@ from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.results import Evaluation
 from biasengine.language.nodes import Node
 from biasengine.language.print import quoted
+from biasengine.model.locking import Version
 from biasengine.model.model import Model
 from biasengine.model.session import Session
 from biasengine.plan.plan import RECOMMENDED, Plan
@@ -41,8 +42,8 @@ class ScriptState(abc.ABC):
         self.finished = False
         self.scripts: list[str] = []
         """The scripts that are running, the outermost first."""
-        self.model_versions: dict[Path, tuple[int, int]] = {}
-        """The time and size of each model file when it was loaded, or saved since."""
+        self.model_versions: dict[Path, Version] = {}
+        """The version of each model file when it was loaded, or saved since."""
         self._compiled: set[Node] = set()
 
     @abc.abstractmethod
