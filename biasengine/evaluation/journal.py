@@ -24,43 +24,51 @@ from biasengine.plugin.offers import Plugin
 
 _MARK = "biasengine journal"
 _FORMAT = 1
+_RELEASES = ("0.1.0+40c0c210", "0.1.0+81e263d6")
+"""The versions of the built-in tasks in the releases whose headers depended on the task's code."""
 
 
-def identity(cases: CaseBase, partition: Partition, seed: int, task: Plugin, objective: str) -> str:
-    """A digest of all that a score depends on besides its plan."""
+def identities(cases: CaseBase, partition: Partition, seed: int, task: Plugin, objective: str) -> list[str]:
+    """A digest of all that a score depends on besides its plan and the code, and then as releases made it."""
     batch = cases.batch.with_columns(sorted(cases.batch.names))
     arrays = [contents(cases), batch.distance, batch.order, partition.part_of]
     arrays += (batch.attribute(name).hashes() for name in batch.attribute_names)
-    described = [seed, code_version(task), cases.provenance.options.get("task"), batch.attribute_names]
+    described = [cases.provenance.options.get("task"), batch.attribute_names]
     if cases.classes.weights is not None:
         arrays.append(cases.classes.weights.view(np.int64))
     if "group" in cases.carried:
         arrays.append(cases.carried["group"].hashes())
     described += [objective] * (objective != "accuracy")
-    digest = hashlib.sha256(json.dumps(described).encode())
-    for array in arrays:
-        digest.update(np.ascontiguousarray(array, "<i8").data)
-    return digest.hexdigest()
+    data = b"".join(np.ascontiguousarray(array, "<i8").tobytes() for array in arrays)
+    return [
+        hashlib.sha256(json.dumps([seed, version, *described]).encode() + data).hexdigest()
+        for version in ("", code_version(task), *_RELEASES)
+    ]
 
 
 class Journal:
-    """The journal at `path`, of the search whose `identity` is `search`. It is made if there is none."""
+    """The journal at `path`, of the search that has these `identities`. It is made if there is none."""
 
     def __init__(
-        self, path: str | os.PathLike[str], search: str, partition: Partition, has_marks: bool
+        self,
+        path: str | os.PathLike[str],
+        search: list[str],
+        task: Plugin,
+        partition: Partition,
+        has_marks: bool,
     ) -> None:
-        self._has_marks = has_marks
+        self._task, self._has_marks = task, has_marks
         self._sizes = np.bincount(partition.part_of).tolist()
         self.path, self._versions = Path(path), dict[Plugin, str]()
         self._scores: dict[tuple[str, str, Trial], Outcome] = {}
-        header = {_MARK: _FORMAT, "search": search}
+        headers = [json.dumps({_MARK: _FORMAT, "search": digest}).encode() for digest in search]
         if self.path.suffix.lower() == ".gz" or os.fspath(path) == "-" or self._is_stream():
             raise self._error("a journal must be a plain file", "Give a name such as search.jsonl.")
         if self.path.is_file() and self.path.stat().st_size:
-            self._read(header)
+            self._read(headers)
         else:
             with write_whole(path) as file:
-                file.write(json.dumps(header).encode() + b"\n")
+                file.write(headers[0] + b"\n")
 
     def _is_stream(self) -> bool:
         return self.path.exists() and not self.path.is_file()
@@ -68,14 +76,14 @@ class Journal:
     def _error(self, message: str, hint: str, line: int | None = None) -> InputError:
         return InputError(message, hint, file=str(self.path), line=line)
 
-    def _read(self, header: dict[str, object]) -> None:
+    def _read(self, headers: list[bytes]) -> None:
         with self.path.open("r+b") as file:
             first = file.readline(1000)
             if not first.startswith(f'{{"{_MARK}"'.encode()):
                 raise self._error("this is not the journal of a search", "It is unchanged. Name a new file.")
-            if first.rstrip() != json.dumps(header).encode() or not first.endswith(b"\n"):
+            if first.rstrip() not in headers or not first.endswith(b"\n"):
                 raise self._error(
-                    "this is the journal of other cases, folds or seed, or of another objective or release",
+                    "this is the journal of other cases, folds or seed, or of another objective",
                     "It is unchanged. Give what you gave before, or name a new file.",
                 )
             end = len(first)
@@ -103,8 +111,8 @@ class Journal:
         return outcome
 
     def _plugins(self, plan: Plan) -> str:
-        """The versions of a plan's code. Once a plugin is edited or upgraded, its old scores go unused."""
-        plugins = {stage.offer.plugin for stage in plan.stages()}
+        """The versions of the plan's and the task's code. Once either changes, the old scores go unused."""
+        plugins = {self._task, *(stage.offer.plugin for stage in plan.stages())}
         for plugin in plugins - self._versions.keys():
             self._versions[plugin] = code_version(plugin)
         return " ".join(sorted(self._versions[plugin] for plugin in plugins))

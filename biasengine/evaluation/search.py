@@ -15,7 +15,7 @@ from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.folds import Partition, Trial
 from biasengine.evaluation.groups import Groups, with_groups
-from biasengine.evaluation.journal import Journal, identity
+from biasengine.evaluation.journal import Journal, identities
 from biasengine.evaluation.ladder import Significance, checked_significance
 from biasengine.evaluation.score_cache import ScoreCache
 from biasengine.evaluation.scores import ACCURACY
@@ -132,7 +132,7 @@ def search(
     kept = None
     if journal is not None:
         kept = Journal(
-            journal, identity(cases, partition, seed, task, score.key), partition, score != ACCURACY
+            journal, identities(cases, partition, seed, task, score.key), task, partition, score != ACCURACY
         )
     experiment.diagnose([])
     with (
