@@ -23,11 +23,14 @@ class LexicalPreference:
     Without, a case gets the context feature `preferred-site`, the position of the first by that rate.
     """
 
+    uses_case_weights = True
+
     def fit(self, cases: Batch, classes: Classes) -> State:
         sites = Sites(cases)
         pairs, pair = _pairs(sites).distinct()
-        right = np.bincount(pair, sites.right(classes), len(pairs))
-        return {"pairs": Symbols.of(pairs), "right": right, "tried": np.bincount(pair, minlength=len(pairs))}
+        weights = classes.weights_or_ones()[sites.row]
+        right = np.bincount(pair, weights * sites.right(classes), len(pairs))
+        return {"pairs": Symbols.of(pairs), "right": right, "tried": np.bincount(pair, weights, len(pairs))}
 
     def apply(self, state: State, cases: Batch) -> Batch:
         sites = Sites(cases)
@@ -44,8 +47,9 @@ class LexicalPreference:
         np.add.at(hashes, sites.row, pairs.hashes())  # cases may differ in nothing but their lemmas
         _, pair = pairs.distinct()
         cell = pair * FOLDS + folds(cases, hashes, groups=classes.groups)[sites.row]
-        right = state["right"][pair] - np.bincount(cell, sites.right(classes))[cell]
-        tried = state["tried"][pair] - np.bincount(cell)[cell]
+        weights = classes.weights_or_ones()[sites.row]
+        right = state["right"][pair] - np.bincount(cell, weights * sites.right(classes))[cell]
+        tried = np.maximum(state["tried"][pair] - np.bincount(cell, weights)[cell], right)  # despite rounding
         return _describe(sites, log_odds(right, tried, _overall(state), _STRENGTH))
 
 
@@ -54,7 +58,7 @@ def _pairs(sites: Sites) -> Symbols:
 
 
 def _overall(state: State) -> float:
-    return float(state["right"].sum() / max(state["tried"].sum(), 1))
+    return float(state["right"].sum() / (state["tried"].sum() or 1))
 
 
 def _describe(sites: Sites, odds: Floats) -> Batch:

@@ -19,6 +19,8 @@ class Rates:
     own fold of five, so that it cannot read its class from them (target encoding; Micci-Barreca 2001).
     """
 
+    uses_case_weights = True
+
     def __init__(self, *features: Feature) -> None:
         self.patterns = features
 
@@ -27,7 +29,8 @@ class Rates:
         for name in sorted(np.compress(cases.select(*self.patterns), cases.names).tolist()):
             texts, value = cases.column(name).distinct()
             tables[name] = Symbols.of(texts), *_summary(value, len(texts), classes, np.ones(len(cases), bool))
-        return {"tables": tables, "names": classes.names, "priors": classes.counts() / max(len(cases), 1)}
+        priors = classes.totals() / (classes.weights_or_ones().sum() or 1)
+        return {"tables": tables, "names": classes.names, "priors": priors}
 
     def apply(self, state: State, cases: Batch) -> Batch:
         added = {}
@@ -47,22 +50,29 @@ class Rates:
         return cases.with_features(added)
 
 
-def _summary(value: Ints, values: int, classes: Classes, counted: Bools) -> tuple[Ints, Ints, Ints]:
+def _summary(value: Ints, values: int, classes: Classes, counted: Bools) -> tuple[Ints, Floats, Floats]:
     """For each value: the class that describes it, how often it had that class, and how often it occurred."""
     width = len(classes.labels)
     value, label = value[counted].astype(np.int64), classes.codes[counted]
-    tried = np.bincount(value, minlength=values)
+    weights = classes.weights_or_ones()[counted]
+    tried = np.bincount(value, weights, values).astype(float)
     if width <= 2:
-        return np.full(values, width - 1), np.bincount(value[label == width - 1], minlength=values), tried
-    pairs, counts = np.unique(value * width + label, return_counts=True)
+        return (
+            np.full(values, width - 1),
+            np.bincount(value, weights * (label == width - 1), values).astype(float),
+            tried,
+        )
+    pairs, pair = np.unique(value * width + label, return_inverse=True)
+    counts = np.bincount(pair, weights)
     by_count = np.lexsort((pairs, -counts, pairs // width))
     seen, first = np.unique(pairs[by_count] // width, return_index=True)
-    best, right = np.zeros((2, values), np.int64)
+    best, right = np.zeros(values, np.int64), np.zeros(values)
     best[seen], right[seen] = pairs[by_count][first] % width, counts[by_count][first]
     return best, right, tried
 
 
-def _values(state: State, best: Ints, right: Ints, tried: Ints) -> Symbols:
+def _values(state: State, best: Ints, right: Floats, tried: Floats) -> Symbols:
+    best = best.astype(int)  # it may have shared an array with the counts
     odds: Floats = log_odds(right, tried, state["priors"][best], _STRENGTH)
     values = steps(odds) if len(state["names"]) <= 2 else Symbols.of(state["names"])[best].join(steps(odds))
     return values.where(tried > 0)

@@ -19,7 +19,7 @@ from biasengine.plugin import (
     needs,
 )
 from biasengine_plugins.maths.folds import FOLDS, case_hashes, case_starts, folds
-from biasengine_plugins.maths.linear import summed
+from biasengine_plugins.maths.linear import summed, visits
 from biasengine_plugins.maths.terms import numbered, places_of, term_name, terms_of
 
 _UNIT = 1024
@@ -41,6 +41,8 @@ class Shortlist:
     and opens sooner. This is ours.
     """
 
+    uses_case_weights = True
+
     def __init__(
         self,
         features: tuple[Feature, ...] = ("*",),
@@ -57,16 +59,17 @@ class Shortlist:
 
         starts = case_starts(cases)
         terms = [term for term in terms_of(cases, self.features, self.pairs) if _varies(term, cases)]
-        keys, places = numbered(terms or [[]], cases)
+        keys, places = numbered(terms or [[]], cases, classes.weights)
         right = np.array([label == ("yes",) for label in classes.labels])[classes.codes]
         fold, teaches = folds(cases, groups=classes.groups), np.logical_or.reduceat(right, starts[:-1])
         total, stored = np.zeros((len(keys), 1), np.int32), np.zeros(len(cases), np.int32)
+        weights = None if classes.weights is None else classes.weights[starts[:-1]]
         for number in range(FOLDS):
             # In the order of their content, class included, so that the order of the rows changes nothing.
             content = cases.tiebreak([f"order{number}"])[:, 0] >> right.astype(np.uint64)
             order = np.argsort(case_hashes(cases, content), kind="stable")
-            taught = order[(teaches & (fold[starts[:-1]] != number))[order]]
-            fitted = softmax.fit(places, starts, right[:, None], taught, len(keys), self.penalty)
+            taught, strengths = visits(order[(teaches & (fold[starts[:-1]] != number))[order]], weights)
+            fitted = softmax.fit(places, starts, right[:, None], taught, len(keys), self.penalty, strengths)
             coefficients = np.rint(fitted * _UNIT).astype(np.int32)
             stored[fold == number] = _sums(coefficients, places[fold == number])
             total += coefficients
