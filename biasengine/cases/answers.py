@@ -9,7 +9,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.cells import cell_text
-from biasengine.cases.frames import FrameLibrary, to_frame
+from biasengine.cases.frames import FrameLibrary, to_frame, typed
 from biasengine.cases.symbols import Symbols
 
 
@@ -33,6 +33,10 @@ class Answers:
     amounts: Floats
     numeric: bool = False
     """Whether the predictions are estimates of numbers, as under `--regress`."""
+    index: Any = None
+    """If the cases were the rows of a pandas frame, its index."""
+    class_type: str = "str"
+    """The type that the classes had in the frame that the model was fitted on."""
 
     def __len__(self) -> int:
         return len(self.predictions)
@@ -87,16 +91,16 @@ class Answers:
         Returns
         -------
         A frame with the columns `prediction`, `by_default`, and `p(CLASS)` for each class that got a vote.
-        Numeric predictions are floats, and have no such shares.
+        Numeric predictions are floats, and have no such shares. Others have the type of the classes of the
+        training frame, if there was one. A pandas frame has the index of the frame that was answered.
         """
         if self.numeric:
-            return to_frame(
-                {"prediction": self.predictions.numbers(), "by_default": self.by_default}, library
-            )
+            estimates = {"prediction": self.predictions.numbers(), "by_default": self.by_default}
+            return to_frame(estimates, library, self.index)
         classes = sorted({*self.voted, *self.predictions})
         shares = {f"p({name})": column for name, column in zip(classes, self.shares(classes).T, strict=True)}
-        columns = {"prediction": self.predictions.tolist(), "by_default": self.by_default}
-        return to_frame(columns | shares, library)
+        columns = {"prediction": typed(self.predictions, self.class_type), "by_default": self.by_default}
+        return to_frame(columns | shares, library, self.index)
 
     def take(self, cases: Ints) -> "Answers":
         """The answers to some `cases`, in the order given."""
@@ -110,6 +114,8 @@ class Answers:
             self.voted[votes],
             self.amounts[votes],
             self.numeric,
+            None if self.index is None else self.index[cases],
+            self.class_type,
         )
 
     @classmethod

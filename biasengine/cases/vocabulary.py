@@ -80,6 +80,11 @@ class Vocabulary:
         self._only_numbers = False
         return texts
 
+    @property
+    def holds_only_numbers(self) -> bool:
+        """Whether it came from `of_numbers` and has not grown, so that no number is spelt in two ways."""
+        return self._given_numbers == len(self)
+
     def texts_of(self, codes: Ints) -> list[str]:
         """The texts of a flat array of `codes`."""
         if self._only_numbers:

@@ -1,29 +1,43 @@
-"""Cases from pandas and Polars data frames."""
+"""Cases from the data frames of pandas, Polars and Arrow."""
 
-import json
 import sys
-from collections.abc import Iterable
+import weakref
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+import numpy as np
 
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.cells import cell_text, widened
-from biasengine.core.errors import InputError, choices
-from biasengine.core.files import Source
+from biasengine.cases.frames import type_name
+from biasengine.cases.symbols import Symbols
+from biasengine.cases.vocabulary import Vocabulary
+from biasengine.core.errors import InputError
 from biasengine.core.limits import check_size
-from biasengine.plugin.formats import Expected
+from biasengine.plugin.formats import FrameSource
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
 NAME = "the data frame"
 """What messages call a frame."""
-FORMAT = "biasengine.jsonl"
-"""A frame is read as JSON Lines, so that every option of a table means for it what it means for a file."""
+FORMAT = "biasengine.columns"
+"""The table format that gets a frame's columns, so that each option means what it means for a file."""
+CLASS_TYPE = "class type"
+"""The note of the type that the classes had in the training frame."""
+
+_FRAME_TYPES = {
+    "pandas": ["DataFrame"],
+    "polars": ["DataFrame", "LazyFrame"],
+    "pyarrow": ["Table"],
+}
+_indexes: "weakref.WeakKeyDictionary[CaseBase, Any]" = weakref.WeakKeyDictionary()
+"""The index of the frame that some cases were read from. It is no part of them, and no model stores it."""
 
 
 class DataFrame(Protocol):
-    """A data frame of pandas or Polars."""
+    """A data frame of pandas or Polars, or a table of Arrow."""
 
     @property
     def columns(self) -> Any: ...
@@ -32,41 +46,95 @@ class DataFrame(Protocol):
 Cases: TypeAlias = CaseBase | Iterable[Case] | DataFrame
 
 
-class FrameSource(Source):
-    """A data frame as an input, whose format is `FORMAT` whatever the options say."""
-
-
 def is_frame(given: object) -> "TypeIs[DataFrame]":
-    """Whether `given` is a data frame. It imports neither library."""
+    """Whether `given` is a data frame. It imports none of the libraries."""
     return any(
-        name in sys.modules and isinstance(given, sys.modules[name].DataFrame)
-        for name in ("pandas", "polars")
+        isinstance(given, getattr(sys.modules.get(library), name, ()))
+        for library, names in _FRAME_TYPES.items()
+        for name in names
     )
+
+
+def column_name(label: object, known: Collection[str] = ()) -> str:
+    """A column's label as text. The levels of a MultiIndex are joined by dots, unless `known` otherwise."""
+    if isinstance(label, tuple) and str(label) not in known:
+        return ".".join(filter(None, map(str, label)))
+    return str(label)
+
+
+def _series_of(frame: Any, known: Collection[str] = ()) -> dict[str, Any]:
+    """The columns by name, as narwhals holds them."""
+    import narwhals
+
+    try:
+        table = narwhals.from_native(frame)
+        table = table.collect() if isinstance(table, narwhals.LazyFrame) else table
+        series = {column_name(column.name, known).strip(): column for column in table.iter_columns()}
+    except narwhals.exceptions.DuplicateError:
+        pass
+    else:
+        if len(series) == len(table.columns):
+            return series
+    raise InputError("two columns have the same name", "Rename one of them.", file=NAME)
+
+
+def _values(column: Any) -> Any:
+    return widened(column.to_numpy()) if column.dtype.is_float() else column.to_list()
 
 
 def columns_of(frame: DataFrame) -> dict[str, Any]:
     """Each column's values, by its name as text. A column of floats is an array, and any other a list."""
-    import narwhals
-
-    if len(set(map(str, frame.columns))) < len(frame.columns):
-        raise InputError("two columns have the same name", "Rename one of them.", file=NAME)
-    native: Any = frame
-    return {
-        str(column.name): widened(column.to_numpy()) if column.dtype.is_float() else column.to_list()
-        for column in narwhals.from_native(native, eager_only=True).iter_columns()
-    }
+    return {name: _values(column) for name, column in _series_of(frame).items()}
 
 
-def frame_source(frame: DataFrame, expected: Expected) -> FrameSource:
-    """The frame as an input in `FORMAT`, with a line for each row."""
-    columns = columns_of(frame)
-    present = {name.strip().casefold() for name in columns}
-    for name in expected.features or ():
-        if name.casefold() not in present:
-            hint = choices(name, columns, "columns")
-            raise InputError(f"there is no column `{name}` of the training table", hint, file=NAME)
+def _words(values: Any, vocabulary: Vocabulary) -> Symbols:
+    if isinstance(values, np.ndarray):
+        distinct, places = np.unique(values, return_inverse=True)
+        return _words(distinct.tolist(), vocabulary)[places]
+    if len(set(map(type, values))) > 1 or not (values and isinstance(values[0], str | int)):
+        return Symbols(vocabulary.encode(map(cell_text, values)), vocabulary)
+    return Symbols(vocabulary.encode(map(str, values)), vocabulary)
+
+
+def frame_source(frame: DataFrame, known: Collection[str] = ()) -> FrameSource:
+    """The frame as an input. A level of its index is a column too, if its name is `known`."""
+    index = getattr(frame, "index", None)
+    columns = {name: _values(column) for name, column in _series_of(frame, known).items()}
+    for name in getattr(index, "names", ()):
+        if index is not None and name in known and name not in columns:
+            columns = {name: index.get_level_values(name).tolist(), **columns}
     check_size(len(next(iter(columns.values()), ())), len(columns) - 1)
-    rows = zip(*(map(cell_text, values) for values in columns.values()), strict=True)
-    return FrameSource(
-        NAME, text="".join(json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
-    )
+    vocabulary = Vocabulary()
+    words = {name: _words(values, vocabulary) for name, values in columns.items()}
+    return FrameSource(NAME, text="", columns=words, types={n: type_name(v) for n, v in columns.items()})
+
+
+def with_column_names(options: Mapping[str, Any], inputs: Iterable[Any]) -> dict[str, Any]:
+    """`options` with names in place of the tuples that label the columns of a MultiIndex among `inputs`."""
+    labels = [label for given in inputs if hasattr(given, "axes") for label in given.axes[-1]]
+
+    def named(value: Any) -> Any:
+        if isinstance(value, tuple) and value in labels:
+            return column_name(value)
+        return list(map(named, value)) if isinstance(value, list) else value
+
+    return {option: named(value) for option, value in options.items()}
+
+
+def names_in(options: Mapping[str, Any]) -> list[str]:
+    """The texts among the values of `options`, any of which may name a column."""
+    values = [value if isinstance(value, list | tuple) else [value] for value in options.values()]
+    return [item for items in values for item in items if isinstance(item, str)]
+
+
+def keep_index(cases: CaseBase, frame: object) -> None:
+    """Note the index of the pandas `frame` whose rows are `cases`."""
+    if is_frame(frame) and len(index := getattr(frame, "index", ())) == len(cases):
+        _indexes[cases] = index
+
+
+def index_of(cases: object) -> Any:
+    """The index of a pandas frame, or of the frame that `cases` were read from; else None."""
+    if isinstance(cases, CaseBase):
+        return _indexes.get(cases)
+    return getattr(cases, "index", None) if is_frame(cases) else None

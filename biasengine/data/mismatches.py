@@ -51,7 +51,10 @@ def doubt_features(cases: Batch, trained: Sequence[str], file: str, *, table: bo
         return
     if len(unknown) == len(cases.names):
         hint = choices(unknown[0], trained, "features")
-        notice(f"{file}: no feature of these cases, such as `{unknown[0]}`, was met before. {hint}")
+        message = f"no feature of these cases, such as `{unknown[0]}`, was met before"
+        if table:
+            raise InputError(message, hint, file=file or None)
+        notice(f"{file}: {message}. {hint}")
     elif table:
         notice(f"{file}: these cases have features that the training table lacks: {', '.join(unknown[:10])}")
 

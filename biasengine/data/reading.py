@@ -1,6 +1,7 @@
 """From file names and options to cases, through the formats and tasks that plugins offer."""
 
 import copy
+import functools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from biasengine.cases.casebase import CaseBase, Provenance
+from biasengine.cases.spellings import Spellings
 from biasengine.core.errors import InputError, choices
 from biasengine.core.files import STANDARD_STREAM, Source
 from biasengine.core.progress import working
@@ -19,7 +21,7 @@ from biasengine.data.options import (
 )
 from biasengine.data.reading_options import DEFAULT_TASK, FORMATS, NOTES, ReadingOptions
 from biasengine.data.roles import Roles
-from biasengine.plugin.formats import Expected, Format, Rows
+from biasengine.plugin.formats import Expected, Format, FrameSource, Rows
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
@@ -54,7 +56,7 @@ class Reader(ReadingOptions):
     def _format_named(self, source: Source) -> str | None:
         """The format that was asked for; else that of training files with such a name."""
         earlier: dict[str, str] = self.options.get(FORMATS, {})
-        if isinstance(source, frames.FrameSource):
+        if isinstance(source, FrameSource):
             return frames.FORMAT
         if "format" in self._given:
             return str(self._given["format"])
@@ -95,7 +97,7 @@ class Reader(ReadingOptions):
         endings = {
             source.suffix: offer.qualified
             for source, (offer, _) in zip(sources, formats, strict=True)
-            if not isinstance(source, frames.FrameSource)
+            if not isinstance(source, FrameSource)
         }
         self.options.setdefault(FORMATS, endings)
         self.options[NOTES] = notes = copy.deepcopy(self.options.get(NOTES, {}))
@@ -115,6 +117,8 @@ class Reader(ReadingOptions):
                         part = replace(part, file=source.name)
                         if self._roles:
                             part = replace(part, cases=self._roles.assign(part))
+                        if first and isinstance(source, FrameSource):
+                            notes[frames.CLASS_TYPE] = source.types.get(part.cases.class_name, "str")
                         expected = _expected_after(part, expected)
                     yield part
             first = False
@@ -157,7 +161,15 @@ class Reader(ReadingOptions):
         is_training = expected.solved and self._reads_first(expected)
 
         def extracted() -> Iterator[Any]:
+            file, earlier = None, None
             for part in self.parts(sources, expected):
+                if self.reads_tables and isinstance(part, Rows):
+                    if found and part.file != file:
+                        earlier = Spellings(
+                            functools.cache(functools.partial(CaseBase.concatenate, found[:]))
+                        )
+                    file = part.file
+                    part = replace(part, cases=earlier.of_cases(part.cases)) if earlier else part
                 if is_training and not found and self.task_for(part)[1] is self.task:
                     self._settle_options(part)
                 found.append(self.extract(part, expected.solved))
@@ -201,7 +213,7 @@ class Reader(ReadingOptions):
         )
 
     def _check_training(self, cases: CaseBase, files: str) -> None:
-        if self.task_offer.qualified == DEFAULT_TASK:
+        if self.reads_tables:
             mismatches.doubt_one_class(cases, files, table=bool(self.options[NOTES]))
         try:
             self.task.check(cases)
@@ -239,7 +251,7 @@ def read_cases(
     Parameters
     ----------
     *paths
-        Files, names of public data sets such as `ewt:train`, or data frames of pandas or Polars.
+        Files, names of public data sets such as `ewt:train`, or data frames of pandas, Polars or Arrow.
     like
         Training cases. The files are read with their options, and matched to their columns by name.
     solved
@@ -265,11 +277,14 @@ def read_cases(
     ({'ending': 'x'}, 'es', 3.0)
     """
     earlier = like.provenance if like else Provenance()
+    options = frames.with_column_names(options, paths)
     reader = Reader(registry or Registry.installed(), options, earlier.options, earlier.task_state)
     expected = expected_by(like, solved=solved) if like else Expected(solved)
-    of_frames = Expected(solved) if reader.task.table_columns else expected
-    sources = [frames.frame_source(path, of_frames) if frames.is_frame(path) else path for path in paths]
-    return reader.read(sources, expected, learn=solved and like is None)
+    known = [*frames.names_in(reader.options), *(expected.features or ()), expected.class_name or ""]
+    sources = [frames.frame_source(path, known) if frames.is_frame(path) else path for path in paths]
+    cases = reader.read(sources, expected, learn=solved and like is None)
+    frames.keep_index(cases, paths[0])
+    return cases
 
 
 def as_cases(given: frames.Cases, **reading: Any) -> CaseBase:

@@ -61,6 +61,11 @@ class ReadingOptions:
             task.state = self._task_state
         return task
 
+    @property
+    def reads_tables(self) -> bool:
+        """Whether the task takes the cases of tables and case files as they are."""
+        return self.task_offer.qualified == DEFAULT_TASK
+
     def _settle_options(self, part: object) -> None:
         """Let the task choose the options that were not given, by the first `part` of the training files."""
         with self.task_offer.guard():

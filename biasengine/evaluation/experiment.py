@@ -11,6 +11,7 @@ import numpy as np
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Ints
 from biasengine.cases.casebase import CaseBase
+from biasengine.cases.spellings import Spellings
 from biasengine.core.errors import notice
 from biasengine.core.progress import working
 from biasengine.data.reading import Reader
@@ -67,6 +68,8 @@ class Experiment:
         split_repeats: bool = False,
         nested: bool = False,
     ) -> None:
+        if test is not None and task.name == "table":
+            test = Spellings(lambda: cases).of_cases(test)
         self.design = Design(test, folds, leave_one_out, stratify, split_repeats, nested, seed, size)
         self.training, self.task, self.seed, self.jobs = cases, task, seed, jobs
         self.cases = cases if test is None else test

@@ -17,7 +17,7 @@ from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import Source
 from biasengine.data.frames import Cases, frame_source, is_frame
 from biasengine.data.reading import Reader, expected_by
-from biasengine.plugin.formats import Expected, Rows
+from biasengine.plugin.formats import Rows
 from biasengine.plugin.registry import Registry
 
 RATING, LEMMA = "rating", "lemma"
@@ -148,7 +148,7 @@ def items_of(given: ItemsLike, training: CaseBase, registry: Registry, by: str |
     if isinstance(given, str | os.PathLike):
         return read_items(os.fspath(given), reader, training, by)
     if is_frame(given):
-        return read_items(frame_source(given, Expected()), reader, training, by)
+        return read_items(frame_source(given), reader, training, by)
     cases = CaseBase.of(given)
     if cases.classes.codes.min(initial=0) < 0:
         raise InputError("an item has no class", "Give each item the answer to be scored, as its class.")

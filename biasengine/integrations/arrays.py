@@ -20,8 +20,7 @@ def unchanged_cells(table: Any) -> Any:
     """`table` such that making one array of it changes no cell, as NaN beside text would become `nan`."""
     if isinstance(table, list | tuple):
         cells = np.array(table, object)
-    elif is_frame(table) and len(table.columns):
-        columns = list(columns_of(table).values())
+    elif is_frame(table) and (columns := list(columns_of(table).values())):
         if all(isinstance(column, np.ndarray) for column in columns):
             return np.stack(columns, axis=1)
         cells = np.stack([np.fromiter(column, object, len(column)) for column in columns], axis=1)

@@ -15,7 +15,7 @@ from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import import_extra
 from biasengine.core.limits import check_size
-from biasengine.data.frames import is_frame
+from biasengine.data.frames import column_name, is_frame
 from biasengine.integrations import arrays
 from biasengine.model.explain import Explanation
 from biasengine.model.model import Model, all_cores
@@ -100,6 +100,7 @@ class BiasEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: Any, *, reset: bool) -> NDArray[Any]:
         """The cells of `X`. scikit-learn would convert a frame's in its own way, so it gets an array."""
+        X = X.collect() if is_frame(X) and hasattr(type(X), "collect") else X
         cells: NDArray[Any] = check_array(
             arrays.unchanged_cells(X), dtype=None, ensure_all_finite=False, input_name="X", estimator=self
         )
@@ -156,18 +157,21 @@ def _with_known_names(frame: Any) -> Any:
 
     Older versions of scikit-learn ask for the names through `__dataframe__`, which newer Polars lacks.
     """
+    labels = list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
+    if labels and all(isinstance(label, tuple) for label in labels):  # a MultiIndex
+        return frame.set_axis(list(map(column_name, labels)), axis="columns")
     trial = BaseEstimator()
     validate_data(trial, frame, skip_check_array=True)
-    if hasattr(trial, "feature_names_in_") or not all(isinstance(name, str) for name in frame.columns):
+    if hasattr(trial, "feature_names_in_") or not all(isinstance(name, str) for name in labels):
         return frame
-    return _FrameOutline(frame)
+    return _FrameOutline(frame.shape, labels)
 
 
 class _FrameOutline:
     """What scikit-learn's check of columns needs of a frame, by the data frame interchange protocol."""
 
-    def __init__(self, frame: Any) -> None:
-        self.shape, self._names = frame.shape, list(frame.columns)
+    def __init__(self, shape: tuple[int, int], names: list[str]) -> None:
+        self.shape, self._names = shape, names
 
     def __len__(self) -> int:
         return int(self.shape[0])

@@ -11,6 +11,7 @@ from biasengine.cases.arrays import Floats, Ints, distinct, unbroadcast
 from biasengine.cases.batch import Batch, RowKind
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
+from biasengine.cases.spellings import Spellings
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError
 from biasengine.model.case_biases import case_weights, refuse_empty
@@ -93,6 +94,15 @@ class Fitted:
         learner = FittedLearner.fit(plan.learner, stored, weigher, jobs)
         return cls(plan, task, stored.relabeller, weigher, store, steps, training.seed, jobs, learner)
 
+    @functools.cached_property
+    def spellings(self) -> Spellings:
+        """How the stored cases spell their numbers, truth values and dates."""
+        return Spellings(self._remaining_cases)
+
+    def _remaining_cases(self) -> CaseBase:
+        cases = self.store.whole().cases
+        return cases.take(self.store.remaining) if len(self.store.removed) else cases
+
     def add(self, cases: CaseBase, numbers: Ints) -> None:
         """Store answerable cases that have weight, under these `numbers`."""
         rows, relabeller = self.relabeller.extend(self._seeded(cases.batch))
@@ -101,6 +111,7 @@ class Fitted:
         wider, self.relabeller = rows.names != self.relabeller.attributes[-1], relabeller
         self._note_change()
         self.store.append(Part(cases, numbers, rows, classes))
+        self.spellings.add(cases)
         if self.plan.case_biases:
             self._learner = None if wider else learner
         elif learner and learner.add(rows, classes, np.arange(first, first + len(rows))):
@@ -109,6 +120,7 @@ class Fitted:
     def remove(self, ids: Sequence[str]) -> None:
         """Remove the cases with these ids, as `CaseStore.remove` does."""
         places, vanished = self.store.remove(ids)
+        self.spellings.note_removal()
         learner, self._learner = self._learner, None
         self._note_change()
         if vanished and len(self.store):

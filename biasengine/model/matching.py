@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase, Provenance
+from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, choices, notice, without_notices
 from biasengine.data.reading import Reader
 from biasengine.plugin.formats import Rows
@@ -41,6 +42,15 @@ def _has_same_features(cases: CaseBase, reader: Reader) -> bool:
     with without_notices():
         again = reader.task.extract(Rows(table), solved=False)
     return bool((again.batch.fingerprint == cases.batch.fingerprint).all())
+
+
+def with_last_feature(cases: CaseBase, known: tuple[str, ...]) -> CaseBase:
+    """A table without classes that was read on its own has had its last feature taken as the class."""
+    name = cases.class_name
+    if name not in known or name in cases.batch.names or not cases.provenance.options:
+        return cases
+    values = Symbols.of([*cases.classes.names, ""])[cases.classes.codes]
+    return replace(cases.unsolved(), batch=cases.batch.with_features({name: values}))
 
 
 def doubt_features(cases: Batch, stored: Batch, known: tuple[str, ...], provenance: Provenance) -> None:

@@ -45,8 +45,19 @@ def _cut_words_plainly(model: dict[str, Any]) -> dict[str, Any]:
     return {**model, "provenance": replace(provenance, options=options)}
 
 
+def _keep_cells_as_typed(model: dict[str, Any]) -> dict[str, Any]:
+    """Tables kept their marks of thousands, and their quotes between spaces. New rows must match."""
+    provenance = model["provenance"]
+    formats = {name.removeprefix("biasengine.") for name in provenance.options.get("formats", {}).values()}
+    if formats.isdisjoint({"columns", "csv", "tsv", "xlsx"}):
+        return model
+    options = {**provenance.options, "notes": {**provenance.options.get("notes", {}), "as typed": True}}
+    return {**model, "provenance": replace(provenance, options=options)}
+
+
 # Each step, in order, after the last format that needs it.
 _STEPS = [
     (1, _number_the_cases),
     (2, _cut_words_plainly),
+    (2, _keep_cells_as_typed),
 ]

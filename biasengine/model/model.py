@@ -19,7 +19,7 @@ from biasengine.cases.trimming import trimmed
 from biasengine.core.display import Displayed
 from biasengine.core.errors import InputError, ModelError
 from biasengine.core.progress import working
-from biasengine.data.frames import Cases, DataFrame, is_frame
+from biasengine.data.frames import CLASS_TYPE, Cases, DataFrame, index_of, is_frame
 from biasengine.data.reading import Reader, as_cases, read_cases
 from biasengine.model import container, matching, saving
 from biasengine.model.changes import changes_in, kind_of
@@ -257,6 +257,7 @@ class Model(Displayed):
             cases = without_repeated_ids(cases)
         if self._fitted:
             refuse_new_features(cases.batch, self._fitted, self._provenance)
+            cases = self._fitted.spellings.of_cases(cases) if self._reader.reads_tables else cases
             for name in filter(None, cases.carried.get("id", ())):
                 if name in self._fitted.store.ids:
                     hint = "Nothing was added. Give the new case another id, or remove the stored one first."
@@ -333,7 +334,7 @@ class Model(Displayed):
             if self._fitted:
                 if not self._fit_again_at:
                     check_features(batch, self._fitted, self._provenance)
-                return Answer.of(self._fitted.decide(batch, want_neighbours=True))
+                return Answer.of(self._fitted.decide(self._respelt(batch), want_neighbours=True))
             return Answer(self._by_default(batch).predictions[0], {}, True)
 
     def predict(self, cases: Cases | FileName, *, votes: bool = True) -> Answers:
@@ -342,9 +343,14 @@ class Model(Displayed):
         A file or a data frame is read as the stored cases were. With `votes=False`, a learner may leave out
         the votes that cannot win, to save memory.
         """
-        cases = self._problems(cases)
+        index, cases = index_of(cases), self._problems(cases)
         with self._lock:
-            return self._fitted.predict(cases, votes=votes) if self._fitted else self._by_default(cases.batch)
+            fitted, class_type = (
+                self._fitted,
+                self._provenance.options.get("notes", {}).get(CLASS_TYPE, "str"),
+            )
+            answers = fitted.predict(cases, votes=votes) if fitted else self._by_default(cases.batch)
+        return replace(answers, index=index, class_type=class_type)
 
     def consult(self, cases: Cases | None = None, *, neighbours: bool = False, votes: bool = True) -> Votes:
         """The learner's own `Votes`, before adaptation and the default rule, with distances.
@@ -355,6 +361,8 @@ class Model(Displayed):
         """
         with self._lock:
             batch = None if cases is None else self._like_stored(cases).batch
+            if batch is not None and (is_frame(cases) or getattr(cases, "provenance", Provenance()).options):
+                batch = self._respelt(batch)  # a program that makes its own cases gets just their votes
             return consult(self._fitted, batch, neighbours, votes)
 
     def nearest(self, cases: Cases, count: int | None = None) -> Neighbours:
@@ -363,7 +371,7 @@ class Model(Displayed):
         Each counts once, whatever its weight, and `stored` is its place in `Model.cases`.
         """
         with self._lock:
-            return nearest(self._fitted, self._like_stored(cases).batch, count)
+            return nearest(self._fitted, self._respelt(self._like_stored(cases).batch), count)
 
     @property
     def learned(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
@@ -395,8 +403,15 @@ class Model(Displayed):
                     self._fitted.store.find(0)[0].cases.batch,
                     self._fitted.relabeller.attributes[0],
                 )
+                problems = matching.with_last_feature(problems, known)
                 matching.doubt_features(problems.batch, stored, known, self._provenance)
-        return problems
+            return replace(problems, batch=self._respelt(problems.batch))
+
+    def _respelt(self, cases: Batch) -> Batch:
+        """The rows of a table, with their numbers, truth values and dates spelt as the stored ones are."""
+        return (
+            self._fitted.spellings.of_features(cases) if self._fitted and self._reader.reads_tables else cases
+        )
 
     def _encoded(self, case: Case) -> Batch:
         return self._intake.batch(case, self._fitted.relabeller.attributes[0] if self._fitted else ())

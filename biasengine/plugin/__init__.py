@@ -27,6 +27,7 @@ __all__ = [
     "Feature",
     "Floats",
     "Format",
+    "FrameSource",
     "Hashes",
     "InputError",
     "Ints",
@@ -120,7 +121,7 @@ if TYPE_CHECKING:
         brings,
         needs,
     )
-    from biasengine.plugin.formats import Expected, Format, Rows, TableColumns
+    from biasengine.plugin.formats import Expected, Format, FrameSource, Rows, TableColumns
     from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
     from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
     from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice, Points
@@ -147,7 +148,7 @@ else:
             "core.limits": "check_size check_unpacked LINE_LENGTH",
             "plugin.biases": "Between Count Feature Proposal Relabelled State Weight"
             " needs Contributions brings",
-            "plugin.formats": "Expected Format Rows TableColumns",
+            "plugin.formats": "Expected Format FrameSource Rows TableColumns",
             "plugin.hooks": "HOOK_VERSION hookimpl",
             "plugin.learners": "Learner Neighbours Problems Training Votes",
             "plugin.metrics": "Coordinates Metric MetricChoice Points",

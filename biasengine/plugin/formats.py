@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, BinaryIO, ClassVar
 
 from biasengine.cases.casebase import CaseBase
+from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError
 from biasengine.core.files import Source
 
@@ -70,6 +71,22 @@ class Expected:
     notes: dict[str, Any] = field(default_factory=dict)
     carry: Mapping[str, str] = field(default_factory=dict)
     columns: TableColumns | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrameSource(Source):
+    """A data frame as an input. It has no text, and only the built-in table formats are given one.
+
+    Parameters
+    ----------
+    columns
+        Each column's values, by its name.
+    types
+        The name of each column's type, such as `int`.
+    """
+
+    columns: Mapping[str, Symbols] = field(compare=False)
+    types: Mapping[str, str] = field(compare=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,11 @@
-"""Columns that must hold numbers, such as the weights, where `1.500` cannot be kept as a word."""
+"""Marks of thousands. A column that must hold numbers, such as the weights, cannot keep `1.500` as a word."""
 
 import re
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from biasengine.plugin import InputError, Symbols, notice
-from biasengine_plugins.formats._decimals import COMMAS, Points
+from biasengine.plugin import InputError, Ints, Symbols, Vocabulary, notice
+from biasengine_plugins.formats._decimals import COMMAS, GROUPED, MOST_WORDS, Points
 
 Mark: TypeAlias = Literal["point", "comma"]
 
@@ -49,6 +49,21 @@ class Amounts:
                 line=lines[row],
             )
         return column.map(lambda text: _plain(text, mark or "point"))
+
+    def ungroup(self, codes: Ints, vocabulary: Vocabulary) -> None:
+        """In a table of `codes`, make `1,234.5` and `1 234` plain where their column settles it."""
+        for column in codes.T:
+            texts, places = Symbols(column, vocabulary).distinct()
+            numbers = list(filter(_NUMBERS["point"].fullmatch, filter(None, texts)))
+            others = {*texts} - {*numbers, ""}
+            if len(others) > min(MOST_WORDS, len(numbers) - 1) or any(
+                map(_NUMBERS["comma"].fullmatch, others)
+            ):
+                continue
+            has_points = not all(map(_NUMBERS["comma"].fullmatch, numbers))
+            if has_points or "," not in "".join(numbers):
+                plain = (_plain(text, "point") if GROUPED.fullmatch(text) else text for text in texts)
+                column[:] = vocabulary.encode(plain)[places]
 
     def _settle(self, name: str, mark: Mark) -> None:
         self.found[name] = self.mark or mark

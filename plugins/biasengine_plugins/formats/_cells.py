@@ -17,6 +17,14 @@ class Cells:
         self.typed = Vocabulary(normalise=False)
         self.codes = self.typed.encode(itertools.chain.from_iterable(rows)).reshape(-1, width)
 
+    @classmethod
+    def of_columns(cls, columns: Sequence[Symbols]) -> "Cells":
+        """The cells of a table that is held by column."""
+        cells = cls([], 1)
+        cells.typed = columns[0].vocabulary
+        cells.codes = np.stack([column.codes_in(cells.typed, add=True) for column in columns], axis=1)
+        return cells
+
     def encode(self, columns: Sequence[int], value: Callable[[str], str], vocabulary: Vocabulary) -> Ints:
         """Rows × `columns`: the code in `vocabulary` of each cell's `value`."""
         return np.ascontiguousarray(self._recoded(self.codes[:, columns], value, vocabulary))

@@ -15,7 +15,9 @@ _NUMBER = re.compile(
 _COMMA_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 _POINT_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}([eE][-+]?[0-9]+)?")
 _POINTED = re.compile(r"[-+]?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?")
-_MOST_WORDS = 3
+GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([, \u00a0\u202f][0-9]{3})+(\.[0-9]+)?")
+"""A number with commas or spaces between its thousands."""
+MOST_WORDS = 3
 """Such as `NA` and `-`, in a column of numbers."""
 COMMAS = "decimal commas"
 """The note of whether each column of the training files has decimal commas."""
@@ -74,7 +76,7 @@ class DecimalCommas:
         numbers = list(filter(_NUMBER.fullmatch, texts))
         words = {*texts} - {*numbers, ""}
         commas = [text for text in numbers if "," in text]
-        numeric = len(words) <= min(_MOST_WORDS, len(numbers) - 1) or not words
+        numeric = len(words) <= min(MOST_WORDS, len(numbers) - 1) or not words
         if not commas and (not numeric or any(map(_POINTED.fullmatch, words))):
             return False
         in_training = self.expected.features is None
@@ -114,5 +116,8 @@ class DecimalCommas:
 
 def doubt_commas(values: Iterable[str]) -> None:
     """For a writer: say so if reading these values back might turn their commas into points."""
-    if text := next((text for text in values if "," in text and _NUMBER.fullmatch(text)), None):
-        notice(f"to read `{text[:40]}` back with its comma, add --decimal point")
+    changed = (
+        text for text in values if ("," in text and _NUMBER.fullmatch(text)) or GROUPED.fullmatch(text)
+    )
+    if text := next(changed, None):
+        notice(f"to read `{text[:40]}` back as it is, add --decimal point")

@@ -9,6 +9,8 @@ from typing import Annotated
 from biasengine.plugin import Expected, InputError, TableColumns, choices
 
 CLASS = "class"
+AS_TYPED = "as typed"
+"""The note of a model from before format 3. Its cases kept their quotes between spaces, and `1,234.5`."""
 COLUMNS = "columns"
 """The note that holds the training table's header."""
 

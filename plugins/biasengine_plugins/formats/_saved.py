@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from biasengine.plugin import Expected, InputError, Source, TableColumns, check_size, notice
 from biasengine_plugins.formats._amounts import Amounts
 from biasengine_plugins.formats._decimals import DecimalCommas, Points
-from biasengine_plugins.formats._layout import tidy
+from biasengine_plugins.formats._layout import AS_TYPED, tidy
 from biasengine_plugins.formats._qualtrics import further_headings
 from biasengine_plugins.formats._row_names import has_row_names, header_omits_row_names
 from biasengine_plugins.formats._sheet import PADDING, Record, Sheet, Show, counted, located
@@ -102,7 +102,8 @@ class SavedTable(TableFormat):
             sheet = self._headed(sample[start:], rest, style.show, source, style.quoted or names_features)
         if self.decimal != "point":
             sheet.decimals = DecimalCommas(source.name, self.decimal == "comma", style.points, expected)
-        sheet.amounts = Amounts(source.name, self.decimal, style.points, expected.notes)
+        if not expected.notes.get(AS_TYPED):
+            sheet.amounts = Amounts(source.name, self.decimal, style.points, expected.notes)
         return [sheet]
 
     def _headed(

@@ -10,6 +10,7 @@ from typing import TypeAlias, TypeVar
 
 from biasengine.plugin import InputError, Source
 from biasengine_plugins.formats._amounts import Amounts
+from biasengine_plugins.formats._cells import Cells
 from biasengine_plugins.formats._decimals import DecimalCommas
 
 Record: TypeAlias = tuple[int, list[str]]
@@ -43,6 +44,8 @@ class Sheet:
     amounts: Amounts | None = None
     value: Callable[[str], str] | None = None
     """What a cell means, if that is not as the format says."""
+    cells: Cells | None = None
+    """All the cells, in place of `records`, where the table is held by column."""
     row_names: int | None = None
     """A column without a name that holds the ids."""
     weights: int | None = None

@@ -25,7 +25,16 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.formats._cells import Cells, SparseCells
-from biasengine_plugins.formats._layout import CLASS, COLUMNS, Layout, TableOptions, invent_header, lay_out
+from biasengine_plugins.formats._decimals import GROUPED
+from biasengine_plugins.formats._layout import (
+    CLASS,
+    COLUMNS,
+    Layout,
+    TableOptions,
+    invent_header,
+    lay_out,
+    tidy,
+)
 from biasengine_plugins.formats._sheet import (
     Ids,
     Record,
@@ -64,6 +73,15 @@ def headless(
             raise
         return [Sheet(header, line, itertools.chain([(line, cells)], records), show, False, spell)]
     return []
+
+
+def sheet_of_columns(columns: Mapping[str, Symbols], show: Show) -> Sheet:
+    """The sheet of a data frame. A column without a name holds the row names."""
+    if not columns:
+        raise InputError("holds no cases", "Give a table with rows and columns.")
+    names, cells = list(map(tidy, columns)), Cells.of_columns(list(columns.values()))
+    row_names = names.index("") if "" in names else None
+    return Sheet(names, 1, [], show, cells=cells, row_names=row_names, row_to_a_line=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,6 +173,10 @@ class _Reading:
 
     def next_cells(self, sheet: Sheet, records: Iterator[Any], lines: list[int]) -> Cells:
         """The cells of the next part. The line of each of its rows is added to `lines`."""
+        if whole := sheet.cells:
+            lines += range(1, len(whole.codes) + 1)
+            sheet.cells = None
+            return whole
         width, sparse = len(sheet.header), sheet.omitted is not None
         size = min(_ROWS_IN_A_PART, (_CELLS_IN_A_SPARSE_PART if sparse else _CELLS_IN_A_PART) // width)
         if sparse and self.expected.solved:
@@ -218,6 +240,8 @@ class _Reading:
     def encode(self, sheet: Sheet, cells: Cells, columns: Collection[tuple[str, int]]) -> Ints:
         """Codes for the values in some columns, which are given by name and number."""
         codes = cells.encode([column for _, column in columns], self.value, self.vocabulary)
+        if sheet.amounts and not sheet.amounts.mark and any(map(GROUPED.fullmatch, cells.typed.texts)):
+            sheet.amounts.ungroup(codes, self.vocabulary)
         if sheet.decimals:
             sheet.decimals.convert([name for name, _ in columns], codes, self.vocabulary)
         return codes
@@ -242,6 +266,13 @@ class _Reading:
             raise InputError(
                 f"no row has a class: every value for `{class_name}` is missing",
                 "Fill it in. If another column is the class, name it with --class.",
+                line=self.classless[0],
+            )
+        is_named = self.form.class_ or self.expected.columns or class_name.casefold() == CLASS
+        if len(self.classless) > self.rows and self.expected.features is None and not is_named:
+            raise InputError(
+                f"`{class_name}` comes last, but most rows have no value for it, so it may not be the class",
+                "Name the class with --class. Rows without one are then left out.",
                 line=self.classless[0],
             )
         notice(

@@ -7,20 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import BinaryIO
 
-from biasengine.plugin import CaseBase, Expected, InputError, Source, hookimpl, notice
+from biasengine.plugin import CaseBase, Expected, FrameSource, InputError, Source, hookimpl, notice
 from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._layout import TableOptions, tidy
+from biasengine_plugins.formats._layout import AS_TYPED, CLASS, TableOptions, tidy
 from biasengine_plugins.formats._row_names import has_row_names, header_omits_row_names
 from biasengine_plugins.formats._sheet import Record, Sheet, arrived, fresh
 from biasengine_plugins.formats._splitting import ALL_QUOTED, split_lines, unquoted
-from biasengine_plugins.formats._table import TableFormat, headless
+from biasengine_plugins.formats._table import TableFormat, headless, sheet_of_columns
 from biasengine_plugins.formats.delimited import Csv
 
 _VALUE = re.compile(r"[^ \t\n\r\f\v]+")
 _SPACE = re.compile(r"[ \t\n\r\f\v\x1c-\x1f]")
 _QUOTED_OR_VALUE = re.compile(r'"(?!\s)(?:\\"|""|[^"\t])*(?<!\s)"(?![^ \t\n\r\f\v])|' + _VALUE.pattern)
-_QUOTES_KEPT = "quotes kept"
-"""The note of a model whose cases were read when a quotation mark was a letter like any other."""
 _SAMPLE = 10
 _LISTED = re.compile(r"[^\s,;]++([,;]++ ?[^\s,;]++)+")
 
@@ -37,6 +35,9 @@ class Columns(TableFormat):
     )
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
+        if isinstance(source, FrameSource):
+            class_last = sorted(source.columns.items(), key=lambda column: column[0].casefold() == CLASS)
+            return [sheet_of_columns(dict(class_last), _show)]
         lines = source.lines()
         head = list(arrived(source, lines, _SAMPLE))
         lines = itertools.chain(head, lines)
@@ -44,7 +45,7 @@ class Columns(TableFormat):
             options = {option.name: getattr(self, option.name) for option in fields(TableOptions)}
             return Csv(**options, delimiter=delimiter, decimal="point").sheets_in(lines, source, expected)
         _refuse_commas(head, expected)
-        if expected.notes.get(_QUOTES_KEPT):
+        if expected.notes.get(AS_TYPED):
             return headless(_records(lines), _show, self, expected, _spell)
         sheets = headless(_quoted_records(lines, head), _show, self, expected, _quote)
         return [replace(sheet, value=unquoted) for sheet in sheets]

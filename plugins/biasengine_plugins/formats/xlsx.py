@@ -11,6 +11,8 @@ from biasengine_plugins.formats._saved import SavedTable, Style
 from biasengine_plugins.formats._sheet import PADDING, Sheet
 from biasengine_plugins.formats.delimited import show_again
 
+SheetName = Annotated[str | None, "A workbook's sheet or R's data frame, by name. Default: the only table."]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Xlsx(SavedTable):
@@ -20,9 +22,7 @@ class Xlsx(SavedTable):
     suffixes = (".xlsx",)
     writes_weights = True
 
-    sheet: Annotated[str | None, "The sheet of a workbook, by name. Default: the only one with a table."] = (
-        None
-    )
+    sheet: SheetName = None
 
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
         from biasengine_plugins.formats import _workbook

@@ -23,7 +23,8 @@ def test_a_file_is_read_as_the_stored_cases_were(cli, caplog):
     assert model.predict("new.csv").predictions.tolist() == ["A", "B"]
     assert model.explain(Path("new.csv"), 1).prediction == "B"
     assert "no case has" not in caplog.text
-    model.predict(read_cases("new.csv"))
+    assert model.predict(read_cases("new.csv")).predictions.tolist() == ["A", "B"]
+    model.predict([Case(features={"a": "p"})])
     assert "no case has the feature `b`" in caplog.text
 
 

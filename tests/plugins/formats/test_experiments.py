@@ -60,7 +60,7 @@ def test_rows_without_a_class_are_left_out_but_answered(cli):
     [
         (Csv(id="n"), "n,a,y\n1,p,\n1,q,B\n"),
         (Columns(names=("a",), missing=("NA",)), "p NA\nq B\n"),
-        (JsonLines(), '{"a": "p", "y": null}\n{"a": "r"}\n{"a": "q", "y": "B"}\n'),
+        (JsonLines(class_="y"), '{"a": "p", "y": null}\n{"a": "r"}\n{"a": "q", "y": "B"}\n'),
         (Arff(), "@relation r\n@attribute a {p,q}\n@attribute y {A,B}\n@data\np,?\nq,B\n"),
     ],
 )
@@ -150,3 +150,30 @@ def test_quoted_values_are_written_back():
     assert part.render({"prediction": ["a city"]}) == '"New York" "x" "a city"\n'
     case = Case(features={"f1": '"a"', "f2": '"'}, class_="x")
     assert rows(Columns(), written(Columns(), [case]).decode()) == [(case.features, "x")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (["1,234.5", "1,200"], ["1234.5", "1200"]),
+        (["0.25", "1,200", "NA"], ["0.25", "1200", "NA"]),
+        (["3", "1\u00a0200"], ["3", "1200"]),
+        (["3", "1,200"], ["3", "1,200"]),
+        (["ox", "1,234.5"], ["ox", "1,234.5"]),
+    ],
+)
+def test_marks_of_thousands_in_a_column_of_numbers(typed, meant):
+    text = "x;y\n" + "".join(f"{value};A\n" for value in typed)
+    assert [features["x"] for features, _ in rows(Csv(), text)] == meant
+
+
+def test_a_last_column_that_is_mostly_empty_is_not_taken_as_the_class():
+    text = "a,y,note\np,A,checked\nq,B,\nr,A,\n"
+    assert "--class" in refusal(Csv(), text).hint
+    assert len(rows(Csv(class_="note"), text)) == 1
+
+
+def test_a_model_of_format_2_goes_on_reading_quotes_as_letters(cli):
+    Path("new.txt").write_text('"a" x\na x\n')
+    answered = cli("predict", INPUTS / "quotes-2.model", "new.txt").out
+    assert answered.splitlines() == ['"a" x quoted', "a x bare"]
