@@ -100,7 +100,7 @@ class BiasEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: Any, *, reset: bool) -> NDArray[Any]:
         """The cells of `X`. scikit-learn would convert a frame's in its own way, so it gets an array."""
-        X = X.collect() if is_frame(X) and hasattr(type(X), "collect") else X
+        X = X.collect() if type(X).__name__ == "LazyFrame" else X
         cells: NDArray[Any] = check_array(
             arrays.unchanged_cells(X), dtype=None, ensure_all_finite=False, input_name="X", estimator=self
         )

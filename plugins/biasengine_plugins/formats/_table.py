@@ -119,7 +119,7 @@ class _Reading:
         self.form, self.source, self.expected = form, source, expected
         self.vocabulary, self.ids, self.rows = Vocabulary(), Ids(), 0
         self.layout: Layout | None = None
-        self.meaning = form.value
+        self.meaning: Callable[[str], str] = form.value
         self.classless: list[int] = []
         """The lines of the rows that were left out, since they have no class."""
 

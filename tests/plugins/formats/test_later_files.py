@@ -81,9 +81,9 @@ def test_table_options_are_never_ignored(cli):
     assert "training table lacks: len" in cli("eval", "a.csv", "a.jsonl", "--ignore", "len").err
 
 
-def test_cases_with_no_feature_in_common_get_a_notice(cli):
+def test_cases_with_no_feature_in_common_are_refused(cli):
     files(a_csv="word,tag\ncan,AUX\n", b_yaml="cases: [{features: {Word: can}, class: AUX}]")
-    assert "Did you mean `word`?" in cli("eval", "a.csv", "--test", "b.yaml").err
+    assert "Did you mean `word`?" in cli("eval", "a.csv", "--test", "b.yaml", code=2).err
 
 
 def test_the_same_cases_twice_do_not_pass_in_silence(cli, examples):
