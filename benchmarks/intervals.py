@@ -39,6 +39,7 @@ NOISE = {
     for name, how, sizes in [
         ("ten folds", {}, [2, 4]),
         ("ten folds of 20 groups", {"groups": np.arange(200) // 10}, [3]),
+        ("leave one of 20 groups out", {"groups": np.arange(200) // 10, "leave_one_out": True}, [3]),
         ("leave-one-out", {"leave_one_out": True}, [2, 4, 8]),
     ]
     for values in sizes
