@@ -2,10 +2,11 @@
 
 import functools
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from biasengine.plugin import Expected, InputError, Source, TableColumns, check_size, notice
 from biasengine_plugins.formats._amounts import Amounts
@@ -100,6 +101,7 @@ class SavedTable(TableFormat):
             elif after_gap - {0} == {1} and len(_filled(cells)) == 2 and expected.features is None:
                 notice(f"{source.name}: line {line} is read as the header; if it is a note, delete it")
             sheet = self._headed(sample[start:], rest, style.show, source, style.quoted or names_features)
+            sheet.records = _without_total(cast(Iterator[Record], sheet.records), source, expected.solved)
         if self.decimal != "point":
             sheet.decimals = DecimalCommas(source.name, self.decimal == "comma", style.points, expected)
         if not expected.notes.get(AS_TYPED):
@@ -125,7 +127,7 @@ class SavedTable(TableFormat):
             use = "is not used" if self.id else "gives the ids"
             notice(f"{source.name}: the first column has no name, so it is taken as row names and {use}")
         below = _below(header, typed, itertools.chain(sample[1:], rest), named_rows)
-        return Sheet(header, line, _doubt_total(below, source), show, row_names=0 if named_rows else None)
+        return Sheet(header, line, below, show, row_names=0 if named_rows else None)
 
     def _check_names(self, header: list[str], line: int) -> None:
         named = {name.casefold() for name in header}
@@ -199,14 +201,33 @@ def _without_first_name(show: Show, header: Sequence[str], rows: Iterable[Sequen
     return show(header[1:], rows, first)
 
 
-def _doubt_total(records: Iterator[Record], source: Source) -> Iterator[Record]:
-    line, cells = 0, list[str]()
+def _without_total(records: Iterator[Record], source: Source, solved: bool) -> Iterator[Record]:
+    """A last row `Total` is no case to learn from or score, if its last number is the sum of those above."""
+    line, cells, total = 0, list[str](), 0.0 if solved else math.nan
+    held: list[Record] = []
     for line, cells in records:
+        if held:
+            yield held.pop()
+        if not math.isnan(total):
+            number = _number(cells[-1])
+            is_sum, total = total and math.isclose(number, total), total + number
+            if is_sum and _TOTAL.fullmatch("\t".join(cells)):
+                held.append((line, cells))
+                continue
         yield line, cells
-    if _TOTAL.fullmatch("\t".join(cells)):
+    if held:
+        notice(f"{source.name}, line {line} is the total of the rows above, and is left out")
+    elif _TOTAL.fullmatch("\t".join(cells)):
         notice(
             f"{source.name}, line {line} is read as a case, but looks like a total; if it is one, delete it"
         )
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", ".") or 0)
+    except ValueError:
+        return math.nan
 
 
 def _below(

@@ -124,7 +124,7 @@ def test_a_case_read_as_the_header_gets_a_notice_and_so_does_the_reverse(caplog)
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("a,b,c\nx,1,1\nTotal,1,1\n", "line 3 is read as a case, but looks like a total"),
+        ("a,b,c\nx,1,1\nTotal,1,2\n", "line 3 is read as a case, but looks like a total"),
         ("Class,a\nx,y\n", "add --class Class"),
     ],
 )

@@ -177,3 +177,8 @@ def test_a_model_of_format_2_goes_on_reading_quotes_as_letters(cli):
     Path("new.txt").write_text('"a" x\na x\n')
     answered = cli("predict", INPUTS / "quotes-2.model", "new.txt").out
     assert answered.splitlines() == ['"a" x quoted', "a x bare"]
+
+
+@pytest.mark.parametrize(("last", "count"), [("Total,5.5", 2), ("total,4", 3), ("total,5.5\nox,1", 4)])
+def test_a_last_row_that_sums_the_others_is_left_out(last, count):
+    assert len(rows(Csv(), f"word,rating\ncan,2\nmay,3.5\n{last}\n")) == count
