@@ -1,5 +1,6 @@
 """The task for files that already hold cases."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -57,7 +58,7 @@ class Table(Task):
 
 def _numeric(part: Rows) -> Classes:
     """The classes of `part`, marked as numbers. One that is none is an error."""
-    classes = part.cases.classes
+    classes = _with_decimal_points(part.cases.classes)
     wrong = np.append(np.isnan(numbers_of(Symbols.of(classes.names))), False)[classes.codes]
     if wrong.any():
         row = int(wrong.argmax())
@@ -68,6 +69,15 @@ def _numeric(part: Rows) -> Classes:
             line=part.lines[row] if len(part.lines) else None,
         )
     return replace(classes, numeric=True)
+
+
+def _with_decimal_points(classes: Classes) -> Classes:
+    """`3,5` as `3.5`, unless every such comma could mark thousands."""
+    commas = {name for name in classes.names if re.fullmatch(r"[-+]?[0-9]+,[0-9]+", name)}
+    if all(re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", name) for name in commas):
+        return classes
+    names = Symbols.of([*(name.replace(",", ".") if name in commas else name for name in classes.names), ""])
+    return replace(Classes.plain(names[classes.codes]), weights=classes.weights, groups=classes.groups)
 
 
 @hookimpl

@@ -182,3 +182,10 @@ def test_a_model_of_format_2_goes_on_reading_quotes_as_letters(cli):
 @pytest.mark.parametrize(("last", "count"), [("Total,5.5", 2), ("total,4", 3), ("total,5.5\nox,1", 4)])
 def test_a_last_row_that_sums_the_others_is_left_out(last, count):
     assert len(rows(Csv(), f"word,rating\ncan,2\nmay,3.5\n{last}\n")) == count
+
+
+def test_ratings_with_decimal_commas_are_numbers(cli):
+    Path("t.csv").write_text("word;rating\ncan;3,5\nmay;2\nox;1,125\n")
+    assert [case.class_ for case in read_cases("t.csv", regress=True)] == ["3.5", "2", "1.125"]
+    Path("t.csv").write_text("word;rating\nmay;2\nox;1,125\n")
+    assert "`1,125` is no number" in cli("fit", "t.csv", "--regress", "-o", "model", code=2).err
