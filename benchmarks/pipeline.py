@@ -47,9 +47,10 @@ def scorer(shared: Path, *arguments: object) -> str:
     return subprocess.check_output([sys.executable, shared / "score.py", *arguments], encoding="utf-8")
 
 
-def scores(shared: Path, model: Path, folder: Path) -> None:
+def scores(shared: Path, model: Path, folder: Path) -> dict[str, tuple[float, str]]:
+    """Each task's accuracy, and how many of how many cases were right."""
     blind, gold, answered = (folder / f"{name}.conllu" for name in ("blind", "gold", "answered"))
-    answers = {}
+    answers, found = {}, {}
     for name in sorted({name for names in TESTS.values() for name in names}):
         blind.write_text(scorer(shared, "blind", shared / "corpora" / name, "--words-only"), "utf-8")
         answers[name] = subprocess.check_output([*BIASENGINE, "predict", model, blind, "--jobs", "1"])
@@ -57,7 +58,8 @@ def scores(shared: Path, model: Path, folder: Path) -> None:
         gold.write_bytes(b"".join((shared / "corpora" / name).read_bytes() for name in names))
         answered.write_bytes(b"".join(answers[name] for name in names))
         count, percent = scorer(shared, task, gold, answered).splitlines()
-        print(f"{task:9} {percent} ({count})")
+        found[task] = float(percent) / 100, count
+    return found
 
 
 def main() -> None:
@@ -72,7 +74,8 @@ def main() -> None:
         if arguments.what != "scores" or not arguments.model:
             costs(arguments.shared, model, folder)
         if arguments.what != "costs":
-            scores(arguments.shared, model, folder)
+            for task, (accuracy, count) in scores(arguments.shared, model, folder).items():
+                print(f"{task:9} {100 * accuracy:.2f} ({count})")
 
 
 if __name__ == "__main__":
