@@ -15,9 +15,9 @@ from pathlib import Path
 
 from seqeval.metrics import f1_score
 
-from biasengine_plugins.tasks.pos import Pos
-from biasengine_plugins.tasks.semclass import Semclass
-from biasengine_plugins.tasks.sequence import Sequence
+from biasengine_plugins.text.tasks.pos import Pos
+from biasengine_plugins.text.tasks.semclass import Semclass
+from biasengine_plugins.text.tasks.sequence import Sequence
 
 WORDS = 200_000
 BIASENGINE = [sys.executable, "-m", "biasengine"]

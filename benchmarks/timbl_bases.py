@@ -14,8 +14,8 @@ import numpy as np
 from measure import BIASENGINE, run
 
 from biasengine.plugin import Source
-from biasengine_plugins.timbl._base import InstanceBase
-from biasengine_plugins.timbl._base_reader import read_base
+from biasengine_plugins.timbl.bases.base import InstanceBase
+from biasengine_plugins.timbl.bases.reader import read_base
 
 LINES = 100
 FLAGS_FOR_ALL_CASES = "-a0 -mM -k9 -dID +v db+di", "-a4 -mM -k5 -dID -G0 +v db+di"

@@ -43,20 +43,20 @@ if TYPE_CHECKING:
     from biasengine.cases.casebase import CaseBase
     from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, ModelError, PluginError
     from biasengine.data.reading import read_cases
-    from biasengine.evaluation.findings import SearchResult
     from biasengine.evaluation.protocol import evaluate
-    from biasengine.evaluation.rating_search import RatingSearch, search_ratings
     from biasengine.evaluation.ratings import RatingComparison, Ratings, evaluate_ratings, rate
     from biasengine.evaluation.results import Evaluation, Result
-    from biasengine.evaluation.search import search
     from biasengine.integrations.estimator import BiasClassifier as BiasClassifier
     from biasengine.integrations.estimator import BiasRegressor as BiasRegressor
-    from biasengine.model.explain import Answer
-    from biasengine.model.explanation import Explanation, Neighbour
+    from biasengine.model.explaining.explain import Answer
+    from biasengine.model.explaining.explanation import Explanation, Neighbour
     from biasengine.model.model import Model
     from biasengine.model.pipelines import fit_pipeline
     from biasengine.plugin.registry import Registry
     from biasengine.report.annotation import Annotation, annotate
+    from biasengine.searching.findings import SearchResult
+    from biasengine.searching.rating_search import RatingSearch, search_ratings
+    from biasengine.searching.search import search
 else:
     __getattr__ = exporter(
         __name__,
@@ -66,19 +66,19 @@ else:
             "cases.casebase": "CaseBase",
             "core.errors": "BiasEngineError ExpressionError InputError ModelError PluginError",
             "integrations.estimator": "BiasClassifier BiasRegressor",
-            "evaluation.findings": "SearchResult",
+            "searching.findings": "SearchResult",
             "evaluation.protocol": "evaluate",
             "evaluation.results": "Evaluation Result",
-            "evaluation.search": "search",
-            "model.explain": "Answer",
-            "model.explanation": "Explanation Neighbour",
+            "searching.search": "search",
+            "model.explaining.explain": "Answer",
+            "model.explaining.explanation": "Explanation Neighbour",
             "model.pipelines": "fit_pipeline",
             "report.annotation": "annotate Annotation",
             "model.model": "Model",
             "plugin.registry": "Registry",
             "data.reading": "read_cases",
             "evaluation.ratings": "rate evaluate_ratings Ratings RatingComparison",
-            "evaluation.rating_search": "search_ratings RatingSearch",
+            "searching.rating_search": "search_ratings RatingSearch",
         },
     )
 

@@ -8,7 +8,7 @@ def folder(module):
 
 
 class PrivateModules(Contract):
-    """A module whose name starts with `_` is imported only from its own folder."""
+    """A module whose name starts with `_` is imported only from its own folder, and those inside it."""
 
     def check(self, graph, verbose):
         broken = [
@@ -16,7 +16,7 @@ class PrivateModules(Contract):
             for module in sorted(graph.modules)
             if module.rpartition(".")[2].startswith("_")
             for importer in sorted(graph.find_modules_that_directly_import(module))
-            if folder(module) not in (importer, folder(importer))
+            if not f"{importer}.".startswith(f"{folder(module)}.")
         ]
         return ContractCheck(kept=not broken, metadata={"broken": broken})
 

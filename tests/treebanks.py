@@ -1,7 +1,7 @@
 """Small treebanks in a short notation. All sentences in the tests are model-labelled."""
 
 from biasengine.plugin import Expected, Source
-from biasengine_plugins.formats.conllu import Conllu
+from biasengine_plugins.text.formats.conllu import Conllu
 
 FEATS = {
     "s": "Number=Sing",

@@ -1,7 +1,7 @@
 """`biasengine apply`."""
 
 from biasengine.cli import options
-from biasengine.model.applied import applied
+from biasengine.model.explaining.applied import applied
 from biasengine.model.session import Session
 from biasengine.plan.compile import for_cases
 from biasengine.plan.training import TrainingSet

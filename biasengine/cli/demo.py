@@ -15,7 +15,7 @@ from biasengine.core.files import Source
 from biasengine.data.reading import Reader
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.results import Evaluation
-from biasengine.model.explain import Explanation
+from biasengine.model.explaining.explain import Explanation
 from biasengine.model.model import Model
 from biasengine.model.session import Session
 from biasengine.plan.compile import compile_plan

@@ -11,12 +11,12 @@ from biasengine.evaluation.protocol import labelled_plans, run_protocol
 from biasengine.evaluation.results import split_label
 from biasengine.model.session import Session
 from biasengine.plan.compile import for_cases
-from biasengine.report import export
 from biasengine.report.blocks import Heading
-from biasengine.report.histogram import draw_histogram, histogram_lines
+from biasengine.report.files import export
+from biasengine.report.files.histogram import draw_histogram, histogram_lines
+from biasengine.report.files.summary import Summary
 from biasengine.report.predictions import write_predictions
 from biasengine.report.scores import scores_view
-from biasengine.report.summary import Summary
 from biasengine.report.terminal import show, show_json
 
 

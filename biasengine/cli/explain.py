@@ -11,7 +11,7 @@ from biasengine.core.errors import InputError, notice
 from biasengine.core.model_files import is_model
 from biasengine.data.reading import expected_by
 from biasengine.evaluation.experiment import Experiment
-from biasengine.model.explain import Explanation, find_case
+from biasengine.model.explaining.explain import Explanation, find_case
 from biasengine.model.model import Model
 from biasengine.model.predictions import Explainer, explainers
 from biasengine.model.session import Session

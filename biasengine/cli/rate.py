@@ -6,8 +6,8 @@ from biasengine.cli import options, ratings
 from biasengine.evaluation.items import read_items
 from biasengine.evaluation.ratings import rate
 from biasengine.model.session import Session
-from biasengine.report import export
 from biasengine.report import ratings as views
+from biasengine.report.files import export
 
 
 @options.engine_command("rate")

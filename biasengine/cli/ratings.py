@@ -8,15 +8,15 @@ from click.core import ParameterSource
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError
 from biasengine.evaluation.items import Items, read_items
-from biasengine.evaluation.rating_search import search_ratings
 from biasengine.evaluation.ratings import evaluate_ratings
 from biasengine.language.nodes import Node
 from biasengine.language.parse import substitute
 from biasengine.model.session import Session
 from biasengine.plan.plan import Plan
-from biasengine.report import export
 from biasengine.report import ratings as views
+from biasengine.report.files import export
 from biasengine.report.terminal import show, show_json
+from biasengine.searching.rating_search import search_ratings
 
 _FLAGS_THAT_APPLY = {"--ratings", "--by", "--expression", "--report", "--budget", "--no-nested"}
 

@@ -5,16 +5,16 @@ import click
 from biasengine.cli import options, outputs, ratings
 from biasengine.core.errors import notice
 from biasengine.evaluation.ladder import Significance
-from biasengine.evaluation.search import search
-from biasengine.evaluation.strategies import STRATEGIES, Budget
 from biasengine.language.nodes import Choice
 from biasengine.language.parse import parse, substitute
 from biasengine.model.session import Session
 from biasengine.plan.compile import for_cases
-from biasengine.report import export
+from biasengine.report.files import export
+from biasengine.report.files.summary import Summary
 from biasengine.report.search import search_view
-from biasengine.report.summary import Summary
 from biasengine.report.terminal import show, show_json
+from biasengine.searching.search import search
+from biasengine.searching.strategies import STRATEGIES, Budget
 
 
 @options.engine_command("search")

@@ -24,15 +24,15 @@ from biasengine.evaluation.judging import Judged
 from biasengine.evaluation.leaks import leaks
 from biasengine.evaluation.results import Evaluation, result_of
 from biasengine.evaluation.scores import AvailableScores, Score, estimates
-from biasengine.evaluation.workers import Workers
 from biasengine.model.consult import leaves_out
-from biasengine.model.explain import Explanation, explain
+from biasengine.model.explaining.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet, answerable
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
+from biasengine.workers.pool import Workers
 
 
 class Split(NamedTuple):

@@ -14,13 +14,13 @@ from biasengine.core.errors import notice
 from biasengine.data.frames import Cases
 from biasengine.data.options import flag
 from biasengine.data.reading import Reader
-from biasengine.evaluation.workers import Workers
 from biasengine.model.model import FileName, Model
 from biasengine.model.parts import ModelWithWorkers, PartFunction, Result
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.pipelines import PipelineTask
 from biasengine.plugin.registry import Registry
+from biasengine.workers.pool import Workers
 
 
 class _Remote(ModelWithWorkers):

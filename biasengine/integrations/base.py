@@ -17,7 +17,7 @@ from biasengine.core.errors import import_extra
 from biasengine.core.limits import check_size
 from biasengine.data.frames import column_name, is_frame
 from biasengine.integrations import arrays
-from biasengine.model.explain import Explanation
+from biasengine.model.explaining.explain import Explanation
 from biasengine.model.model import Model, all_cores
 from biasengine.plugin.registry import Registry
 

@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.core.errors import InputError, ModelError
-from biasengine.model.changes import Change, kind_of, record_of
 from biasengine.model.intake import refuse_new_features
-from biasengine.model.locking import Version, locked, version_of
 from biasengine.model.model import Model
+from biasengine.model.storage.changes import Change, kind_of, record_of
+from biasengine.model.storage.locking import Version, locked, version_of
 from biasengine.plugin.registry import Registry
 
 MOST_CHANGES = 500

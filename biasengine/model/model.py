@@ -21,14 +21,15 @@ from biasengine.core.errors import InputError, ModelError
 from biasengine.core.progress import working
 from biasengine.data.frames import CLASS_TYPE, Cases, DataFrame, index_of, is_frame
 from biasengine.data.reading import Reader, as_cases, read_cases
-from biasengine.model import container, matching, saving
-from biasengine.model.changes import changes_in, kind_of
+from biasengine.model import matching
 from biasengine.model.consult import consult, nearest
 from biasengine.model.default import class_counts
-from biasengine.model.explain import Answer, Explanation, explain, find_case
+from biasengine.model.explaining.explain import Answer, Explanation, explain, find_case
 from biasengine.model.fitted import Fitted
 from biasengine.model.intake import Intake, check_features, refuse_new_features
-from biasengine.model.locking import locked
+from biasengine.model.storage import container, saving
+from biasengine.model.storage.changes import changes_in, kind_of
+from biasengine.model.storage.locking import locked
 from biasengine.model.vote import tally
 from biasengine.plan.compile import compile_plan, for_cases, named_by
 from biasengine.plan.diagnose import diagnose

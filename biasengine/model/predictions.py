@@ -12,7 +12,7 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError
 from biasengine.core.files import Source
 from biasengine.data.reading import Reader
-from biasengine.model.explanation import Explanation
+from biasengine.model.explaining.explanation import Explanation
 from biasengine.model.model import Model
 from biasengine.model.parts import map_parts
 from biasengine.plugin.formats import Rows

@@ -104,10 +104,10 @@ if TYPE_CHECKING:
         without_notices,
     )
     from biasengine.core.files import Source, refuse_overwrite, write_whole
-    from biasengine.core.formulas import guard_cell, unguard_cell
     from biasengine.core.images import drawing, image_format
     from biasengine.core.limits import LINE_LENGTH, check_size, check_unpacked
     from biasengine.core.progress import working
+    from biasengine.core.spreadsheet_cells import guard_cell, unguard_cell
     from biasengine.language.print import show_value
     from biasengine.plugin.biases import (
         Between,
@@ -144,7 +144,7 @@ else:
             "cases.vocabulary": "Vocabulary",
             "core.errors": "BiasEngineError InputError choices import_extra notice visible without_notices",
             "core.files": "Source refuse_overwrite write_whole",
-            "core.formulas": "guard_cell unguard_cell",
+            "core.spreadsheet_cells": "guard_cell unguard_cell",
             "core.limits": "check_size check_unpacked LINE_LENGTH",
             "plugin.biases": "Between Count Feature Proposal Relabelled State Weight"
             " needs Contributions brings",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from biasengine.cases.case import Case, parts
-from biasengine.model.explanation import ExplainedRow, Explanation, WeightedFeature
+from biasengine.model.explaining.explanation import ExplainedRow, Explanation, WeightedFeature
 from biasengine.report.blocks import Block, Heading, Table, counted, number
 
 _CANDIDATES_IN_FULL = 3

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 
-from biasengine.evaluation.findings import SearchResult
-from biasengine.evaluation.rating_search import RatingSearch
 from biasengine.evaluation.ratings import RatingComparison, Ratings
 from biasengine.evaluation.results import Evaluation
-from biasengine.model.explain import Explanation
+from biasengine.model.explaining.explain import Explanation
 from biasengine.model.model import Model
 from biasengine.plan.plan import Plan
 from biasengine.report.blocks import Block, Heading, Table, counted
@@ -17,6 +15,8 @@ from biasengine.report.ratings import ratings_view
 from biasengine.report.scores import scores_view
 from biasengine.report.search import search_view
 from biasengine.report.tables import html_table, html_text
+from biasengine.searching.findings import SearchResult
+from biasengine.searching.rating_search import RatingSearch
 
 
 def blocks_html(blocks: Iterable[Block]) -> str:

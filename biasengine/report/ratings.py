@@ -10,13 +10,13 @@ from biasengine.core.errors import InputError, choices
 from biasengine.core.files import write_whole
 from biasengine.core.images import UNDATED, image_format
 from biasengine.evaluation.correlation import Estimate
-from biasengine.evaluation.rating_search import RatingSearch
 from biasengine.evaluation.ratings import Agreement, RatingComparison, Ratings
 from biasengine.language.print import show_value
 from biasengine.report import tables
 from biasengine.report.blocks import Block, Table, counted
 from biasengine.report.scores import abridged, p_text
 from biasengine.report.terminal import show, show_data, show_json
+from biasengine.searching.rating_search import RatingSearch
 
 RatingResult: TypeAlias = Ratings | RatingComparison | RatingSearch
 

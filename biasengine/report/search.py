@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.ladder import LadderRow
 from biasengine.evaluation.scores import ACCURACY
 from biasengine.report.blocks import Block, Table, counted
 from biasengine.report.scores import abridged, interval_text, ladder_table, method_notes, value_text
+from biasengine.searching.findings import SearchResult
 
 VERSUS = "vs start"
 

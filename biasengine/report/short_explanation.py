@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len, set_cell_size
 
 from biasengine.core.errors import visible
-from biasengine.model.explanation import Explanation, Neighbour, Reason
+from biasengine.model.explaining.explanation import Explanation, Neighbour, Reason
 from biasengine.report.blocks import Block, Heading, Table, number, percent
 from biasengine.report.explanation import answer_text, class_text, records_table, text_of
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from biasengine.core.errors import visible
-from biasengine.core.formulas import guard_cell
+from biasengine.core.spreadsheet_cells import guard_cell
 from biasengine.report.blocks import Table
 
 _LATEX = str.maketrans(

@@ -9,8 +9,8 @@ from biasengine.cases.arrays import Bools
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, notice
 from biasengine.evaluation.results import Evaluation, Result
-from biasengine.model.applied import applied
-from biasengine.model.explain import find_case
+from biasengine.model.explaining.applied import applied
+from biasengine.model.explaining.explain import find_case
 from biasengine.plan.diagnose import diagnose
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter

@@ -11,8 +11,8 @@ from biasengine.core.model_files import is_model
 from biasengine.data.reading import expected_by
 from biasengine.data.settings import RUN_OPTIONS
 from biasengine.language.parse import parse
-from biasengine.model.locking import locked, version_of
 from biasengine.model.model import Model
+from biasengine.model.storage.locking import locked, version_of
 from biasengine.plan.plan import RECOMMENDED
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter

@@ -4,7 +4,6 @@ from typing import Any
 
 from biasengine.core.errors import ExpressionError
 from biasengine.evaluation.items import Items, read_items
-from biasengine.evaluation.rating_search import search_ratings
 from biasengine.evaluation.ratings import evaluate_ratings, rate
 from biasengine.language.parse import parse
 from biasengine.plugin.parameters import Parameter
@@ -12,6 +11,7 @@ from biasengine.report import ratings as views
 from biasengine.script.definitions import Output, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, WrittenPlan, home_expanded
+from biasengine.searching.rating_search import search_ratings
 
 _BY = Parameter("by", None, [str], help="Also correlate for each value of this column of the rated items.")
 OPTIONS = (Parameter("ratings", None, [str], help="A file of rated items, to judge the plans by."), _BY)

@@ -5,20 +5,21 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from biasengine.core.errors import notice
-from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.ladder import Significance
 from biasengine.evaluation.protocol import run_protocol
 from biasengine.plan.plan import Plan
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
-from biasengine.report import export, ratings
+from biasengine.report import ratings
+from biasengine.report.files import export
+from biasengine.report.files.summary import Summary
 from biasengine.report.predictions import write_predictions
 from biasengine.report.scores import scores_view
-from biasengine.report.summary import Summary
 from biasengine.script import rating
 from biasengine.script.definitions import Output, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, home_expanded, with_label
+from biasengine.searching.findings import SearchResult
 
 _OPTIONS = (
     Parameter("score", (), [str], many=True, help="The scores to give, such as auc,log-loss."),

@@ -1,7 +1,6 @@
 """The statement that searches a space."""
 
 from biasengine.core.errors import notice
-from biasengine.evaluation.strategies import STRATEGIES
 from biasengine.language.parse import parse
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
@@ -9,6 +8,7 @@ from biasengine.script import rating
 from biasengine.script.definitions import Output, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, WrittenPlan
+from biasengine.searching.strategies import STRATEGIES
 
 _OPTIONS = (
     Parameter("strategy", None, literals=list(STRATEGIES), help="By default exhaustive, or else greedy."),
@@ -31,10 +31,10 @@ def search(state: ScriptState, statement: Statement) -> Output:
     Without a space, all biases that suit the cases are tried. The best plan becomes the last plan, so
     that `errors`, `explain` and `save` take it. With ratings="FILE", the space is fitted to people's ratings.
     """
-    from biasengine.evaluation.search import search
-    from biasengine.report import export
+    from biasengine.report.files import export
+    from biasengine.report.files.summary import Summary
     from biasengine.report.search import search_view
-    from biasengine.report.summary import Summary
+    from biasengine.searching.search import search
 
     session, loaded, options = state.session, state.require_loaded(), options_of(statement, state)[0]
     if "ratings" in options or "by" in options:

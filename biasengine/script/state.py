@@ -12,18 +12,18 @@ from biasengine.core.model_files import is_model
 from biasengine.data.reading import Reader
 from biasengine.data.settings import RUN_OPTIONS
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.findings import SearchResult
 from biasengine.evaluation.results import Evaluation
 from biasengine.language.nodes import Node
 from biasengine.language.print import quoted
-from biasengine.model.locking import Version
 from biasengine.model.model import Model
 from biasengine.model.session import Session
+from biasengine.model.storage.locking import Version
 from biasengine.plan.plan import RECOMMENDED, Plan
-from biasengine.report.export import check_outputs
+from biasengine.report.files.export import check_outputs
 from biasengine.report.ratings import RatingResult
 from biasengine.script.loaded import LoadedCases
 from biasengine.script.syntax import Statement, WrittenPlan, with_label
+from biasengine.searching.findings import SearchResult
 
 
 class ScriptState(abc.ABC):

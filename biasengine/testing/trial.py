@@ -9,7 +9,7 @@ from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.data.reading import Reader
-from biasengine.model.state import Packer, Unpacker
+from biasengine.model.storage.state import Packer, Unpacker
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller
 from biasengine.plan.training import TrainingSet

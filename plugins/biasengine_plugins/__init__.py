@@ -7,6 +7,7 @@ name starts with an underscore offers nothing and is left to those that import i
 
 import importlib
 import pkgutil
+from pathlib import Path
 
 from biasengine.plugin import hookimpl
 
@@ -26,9 +27,13 @@ biasengine_first_names = {
 
 
 def _gather(folder: str, hook: str) -> list[object]:
-    package = importlib.import_module(f"{__name__}.{folder}")
-    names = [found.name for found in pkgutil.iter_modules(package.__path__) if found.name[0] != "_"]
-    modules = [importlib.import_module(f"{package.__name__}.{name}") for name in names]
+    """The offers of the general folder of this name, and of those for words, text and TiMBL."""
+    paths = {
+        f"{__name__}.{part}{folder}.": Path(__path__[0], part.rstrip("."), folder)
+        for part in ("", "words.", "text.", "timbl.")
+    }
+    names = [found.name for prefix, path in paths.items() for found in pkgutil.iter_modules([path], prefix)]
+    modules = [importlib.import_module(name) for name in names if "._" not in name]
     return [offer for module in modules if hasattr(module, hook) for offer in getattr(module, hook)()]
 
 
@@ -84,4 +89,4 @@ def biasengine_formats() -> list[object]:
 
 @hookimpl
 def biasengine_commands() -> list[object]:
-    return _gather("commands", "biasengine_commands") + _gather("timbl", "biasengine_commands")
+    return _gather("commands", "biasengine_commands")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from biasengine.plugin import Batch, Bools, Classes, Feature, Floats, Ints, State, Symbols, hookimpl
-from biasengine_plugins.biases._sites import log_odds, steps
+from biasengine_plugins.biases.sites import log_odds, steps
 from biasengine_plugins.maths.folds import FOLDS, folds
 
 _STRENGTH = 2.0

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from biasengine.plugin import InputError, check_size
-from biasengine_plugins.formats._layout import tidy
+from biasengine_plugins.formats.sheets.layout import tidy
 
 _UNCOMMENTED = re.compile(r"(?:\\.|[^|\\])*+")
 _NAME = r"(?:\\.|[^:,\\])++"

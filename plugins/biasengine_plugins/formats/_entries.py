@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from biasengine.plugin import Case, CaseBase, InputError, choices, notice
-from biasengine_plugins.formats._sheet import weight_of
+from biasengine_plugins.formats.sheets.sheet import weight_of
 
 Entry: TypeAlias = dict[str, Any]
 

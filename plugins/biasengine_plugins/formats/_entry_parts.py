@@ -24,8 +24,8 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.formats._entries import CARRIED, Entry, case_of, constituents_of, entries_in, word_of
-from biasengine_plugins.formats._layout import tidy
-from biasengine_plugins.formats._sheet import Ids, refuse_empty
+from biasengine_plugins.formats.sheets.layout import tidy
+from biasengine_plugins.formats.sheets.sheet import Ids, refuse_empty
 
 ShowEntries: TypeAlias = Callable[[Iterable[Entry], bool], str]
 """Entries as text, given whether they open the output."""

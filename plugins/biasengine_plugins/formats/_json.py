@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from biasengine.plugin import LINE_LENGTH, InputError, Source
 from biasengine_plugins.formats._entries import Entry
-from biasengine_plugins.formats._layout import tidy
+from biasengine_plugins.formats.sheets.layout import tidy
 
 _SHAPE = 'Write one object to a line, as in {"word": "can", "class": "AUX"}, or one array of such objects.'
 _SPACE = re.compile(r"\s*")

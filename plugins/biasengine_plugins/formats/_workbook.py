@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from biasengine.plugin import InputError, Source, choices, import_extra, notice
-from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._sheet import Record
 from biasengine_plugins.formats._workbook_limits import measure
+from biasengine_plugins.formats.sheets.flatten import Flat
+from biasengine_plugins.formats.sheets.sheet import Record
 
 _ROWS, _COLUMNS, _CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own limits
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError)

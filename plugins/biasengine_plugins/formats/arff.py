@@ -11,10 +11,10 @@ from typing import BinaryIO, TypeVar
 
 from biasengine.plugin import CaseBase, Expected, InputError, Source, check_size, hookimpl, notice
 from biasengine_plugins.formats._arff_syntax import QUOTING, parse_line, token_of, value_of
-from biasengine_plugins.formats._flatten import Flat, weight_text
-from biasengine_plugins.formats._layout import tidy
-from biasengine_plugins.formats._sheet import Record, Sheet, SparseRecord, weight_of
-from biasengine_plugins.formats._table import TableFormat, ragged
+from biasengine_plugins.formats.sheets.flatten import Flat, weight_text
+from biasengine_plugins.formats.sheets.layout import tidy
+from biasengine_plugins.formats.sheets.sheet import Record, Sheet, SparseRecord, weight_of
+from biasengine_plugins.formats.sheets.table import TableFormat, ragged
 
 _KEYWORD = re.compile(r"@\w+")
 _NO_TOKEN = re.compile(r"[\x00-\x20]*(%|$)")

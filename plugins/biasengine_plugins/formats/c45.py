@@ -9,10 +9,10 @@ from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, InputError, Rows, Source, hookimpl, notice
 from biasengine_plugins.formats._c45_names import Names, read_names
-from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._layout import CLASS
-from biasengine_plugins.formats._sheet import PADDING, Record, counted, fresh, located
-from biasengine_plugins.formats._table import TableFormat, headless
+from biasengine_plugins.formats.sheets.flatten import Flat
+from biasengine_plugins.formats.sheets.layout import CLASS
+from biasengine_plugins.formats.sheets.sheet import PADDING, Record, counted, fresh, located
+from biasengine_plugins.formats.sheets.table import TableFormat, headless
 
 # A bar within a value is no comment, or `Case=Nom|Number=Sing` would lose its end.
 _COMMENT = re.compile(r"(?:^|(?<=[ \t]))\|.*|(?<=[^\\]\.)\|[^,]*+$")

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from biasengine.plugin import CaseBase, Expected, Format, Rows, Source, hookimpl
 from biasengine_plugins.formats._entries import entries_of
 from biasengine_plugins.formats._entry_parts import parts_of
-from biasengine_plugins.formats._sheet import located
+from biasengine_plugins.formats.sheets.sheet import located
 
 _CASES_AT_ONCE = 1024
 _NEXT_CASE = rb" *- "

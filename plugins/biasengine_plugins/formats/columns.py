@@ -8,13 +8,13 @@ from dataclasses import dataclass, fields, replace
 from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, FrameSource, InputError, Source, hookimpl, notice
-from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._layout import AS_TYPED, CLASS, TableOptions, tidy
-from biasengine_plugins.formats._row_names import has_row_names, header_omits_row_names
-from biasengine_plugins.formats._sheet import Record, Sheet, arrived, fresh
-from biasengine_plugins.formats._splitting import ALL_QUOTED, split_lines, unquoted
-from biasengine_plugins.formats._table import TableFormat, headless, sheet_of_columns
 from biasengine_plugins.formats.delimited import Csv
+from biasengine_plugins.formats.sheets.flatten import Flat
+from biasengine_plugins.formats.sheets.layout import AS_TYPED, CLASS, TableOptions, tidy
+from biasengine_plugins.formats.sheets.row_names import has_row_names, header_omits_row_names
+from biasengine_plugins.formats.sheets.sheet import Record, Sheet, arrived, fresh
+from biasengine_plugins.formats.sheets.splitting import ALL_QUOTED, split_lines, unquoted
+from biasengine_plugins.formats.sheets.table import TableFormat, headless, sheet_of_columns
 
 _VALUE = re.compile(r"[^ \t\n\r\f\v]+")
 _SPACE = re.compile(r"[ \t\n\r\f\v\x1c-\x1f]")

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from typing import Annotated, BinaryIO, ClassVar
 
 from biasengine.plugin import CaseBase, Expected, InputError, Source, guard_cell, hookimpl, unguard_cell
-from biasengine_plugins.formats._decimals import doubt_commas
-from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._saved import SAMPLE, SavedTable, Style
-from biasengine_plugins.formats._sheet import PADDING, Sheet
-from biasengine_plugins.formats._splitting import ALL_QUOTED, split_lines
+from biasengine_plugins.formats.sheets.decimals import doubt_commas
+from biasengine_plugins.formats.sheets.flatten import Flat
+from biasengine_plugins.formats.sheets.saved import SAMPLE, SavedTable, Style
+from biasengine_plugins.formats.sheets.sheet import PADDING, Sheet
+from biasengine_plugins.formats.sheets.splitting import ALL_QUOTED, split_lines
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 _DECLARED = re.compile(r'"?sep=([^"\n])"?\s*')

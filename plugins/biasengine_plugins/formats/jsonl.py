@@ -11,9 +11,9 @@ from biasengine.plugin import CaseBase, Expected, InputError, Rows, Source, chec
 from biasengine_plugins.formats._entries import KEYS, Entry, entries_of
 from biasengine_plugins.formats._entry_parts import parts_of
 from biasengine_plugins.formats._json import Found, read_objects
-from biasengine_plugins.formats._layout import CLASS
-from biasengine_plugins.formats._sheet import Sheet, SparseRecord, arrived, located
-from biasengine_plugins.formats._table import TableFormat
+from biasengine_plugins.formats.sheets.layout import CLASS
+from biasengine_plugins.formats.sheets.sheet import Sheet, SparseRecord, arrived, located
+from biasengine_plugins.formats.sheets.table import TableFormat
 
 _ROWS_IN_A_SHEET = 4096
 _ROW_NAME = "_row"

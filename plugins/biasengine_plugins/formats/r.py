@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from biasengine.plugin import Expected, InputError, Source, choices, hookimpl, notice
-from biasengine_plugins.formats._sheet import Sheet
-from biasengine_plugins.formats._table import TableFormat, sheet_of_columns
 from biasengine_plugins.formats.delimited import show_again
+from biasengine_plugins.formats.sheets.sheet import Sheet
+from biasengine_plugins.formats.sheets.table import TableFormat, sheet_of_columns
 from biasengine_plugins.formats.xlsx import SheetName
 
 

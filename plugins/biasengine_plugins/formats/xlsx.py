@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated, BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, Source, hookimpl
-from biasengine_plugins.formats._decimals import doubt_commas
-from biasengine_plugins.formats._flatten import Flat
-from biasengine_plugins.formats._saved import SavedTable, Style
-from biasengine_plugins.formats._sheet import PADDING, Sheet
 from biasengine_plugins.formats.delimited import show_again
+from biasengine_plugins.formats.sheets.decimals import doubt_commas
+from biasengine_plugins.formats.sheets.flatten import Flat
+from biasengine_plugins.formats.sheets.saved import SavedTable, Style
+from biasengine_plugins.formats.sheets.sheet import PADDING, Sheet
 
 SheetName = Annotated[str | None, "A workbook's sheet or R's data frame, by name. Default: the only table."]
 

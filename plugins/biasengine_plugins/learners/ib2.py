@@ -11,7 +11,7 @@ from biasengine_plugins.learners.knn import Knn
 from biasengine_plugins.learners.tribl import knn_only
 from biasengine_plugins.maths.association import counts_as_seen
 from biasengine_plugins.maths.rings import TrainingOrder
-from biasengine_plugins.votes.timbl import Timbl
+from biasengine_plugins.timbl.votes.timbl import Timbl
 
 _KNN = Knn()
 

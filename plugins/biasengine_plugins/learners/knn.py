@@ -30,9 +30,9 @@ from biasengine.plugin import (
 )
 from biasengine.store import NeighbourSearch, RowStore
 from biasengine_plugins.maths.numbers import report_measurements
+from biasengine_plugins.timbl.votes.timbl import Timbl
 from biasengine_plugins.votes.falling import Exponential
 from biasengine_plugins.votes.majority import Majority
-from biasengine_plugins.votes.timbl import Timbl
 
 _PAIRS_AT_ONCE = 1 << 21
 _MANY = 2000

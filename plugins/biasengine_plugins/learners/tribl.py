@@ -26,7 +26,7 @@ from biasengine_plugins.learners.igtree import heaviest_first, stored_trie, vote
 from biasengine_plugins.learners.knn import Knn
 from biasengine_plugins.maths.further import first_k, kth_distances, search_further
 from biasengine_plugins.maths.trie import Trie, commonest_first
-from biasengine_plugins.votes.timbl import Timbl
+from biasengine_plugins.timbl.votes.timbl import Timbl
 
 _KNN = Knn()
 _ROWS_AT_ONCE = 2048

@@ -11,7 +11,7 @@ from biasengine_plugins.parser.gold import RELATIVE_CLAUSE_LABELS
 from biasengine_plugins.pipeline.passage import Asker, Passage, in_batches
 from biasengine_plugins.pipeline.steps import LINKERS, POS, SEMCLASS, USES, class_nouns
 from biasengine_plugins.tagging.tagger import fit_tagger
-from biasengine_plugins.tasks.semclass import Semclass
+from biasengine_plugins.text.tasks.semclass import Semclass
 from biasengine_plugins.treebank import Sentence, Treebank
 
 _NEEDS = {

@@ -12,7 +12,7 @@ from biasengine_plugins.pipeline.pronouns import Pronouns
 from biasengine_plugins.pipeline.relatives import Relatives
 from biasengine_plugins.pipeline.uses import EMPTY, REFERRING, Uses, is_weather
 from biasengine_plugins.tagging.tagger import tag
-from biasengine_plugins.tasks.semclass import Semclass
+from biasengine_plugins.text.tasks.semclass import Semclass
 from biasengine_plugins.treebank import Word
 
 POS, SEMCLASS = "pos", "semclass"

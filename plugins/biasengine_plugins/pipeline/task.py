@@ -11,7 +11,7 @@ from biasengine_plugins.pipeline.annotating import annotated
 from biasengine_plugins.pipeline.passage import Passage
 from biasengine_plugins.pipeline.steps import LINKERS, POS, SEMCLASS, USES, Decisions, decide
 from biasengine_plugins.tagging.tagger import word_cases
-from biasengine_plugins.tasks.semclass import Semclass
+from biasengine_plugins.text.tasks.semclass import Semclass
 from biasengine_plugins.treebank import Treebank
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from biasengine.plugin import CaseBase, InputError, Ints, Source, Vocabulary, notice
-from biasengine_plugins.timbl._base import InstanceBase
-from biasengine_plugins.timbl._base_reader import read_base
 from biasengine_plugins.timbl._conversion import instances_of
 from biasengine_plugins.timbl._instances import feature_names
+from biasengine_plugins.timbl.bases.base import InstanceBase
+from biasengine_plugins.timbl.bases.reader import read_base
 from biasengine_plugins.timbl.spelling import unescaped
 
 

@@ -13,13 +13,13 @@ from biasengine_plugins.metrics.jensen_shannon import JensenShannon
 from biasengine_plugins.metrics.levenshtein import Levenshtein
 from biasengine_plugins.metrics.matrix import least_frequency
 from biasengine_plugins.metrics.mvdm import Mvdm
-from biasengine_plugins.timbl._base_writer import base_lines, xml_lines
 from biasengine_plugins.timbl._expression import BY_CLASS, TABULATED
 from biasengine_plugins.timbl._instances import in_first_seen_order
 from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._stored_tree import StoredTree
 from biasengine_plugins.timbl._trained import Trained
 from biasengine_plugins.timbl._weights import BIASES, NUMERIC
+from biasengine_plugins.timbl.bases.writer import base_lines, xml_lines
 
 
 def saved_files(options: Options) -> list[str]:

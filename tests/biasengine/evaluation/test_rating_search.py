@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from biasengine import Model, rate, read_cases, search, search_ratings
-from biasengine.evaluation.parameters import Regression
+from biasengine.searching.parameters import Regression
 
 SPACE = "decay({0.1..3.0}) -> gcm(sensitivity={1.0..30.0})"
 

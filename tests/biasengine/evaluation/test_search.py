@@ -6,12 +6,12 @@ import types
 import pytest
 
 from biasengine import Case, CaseBase, ExpressionError, InputError, Model, Registry, evaluate, search
-from biasengine.evaluation import score_cache
 from biasengine.evaluation.folds import Partition
-from biasengine.evaluation.strategies import SearchRun
-from biasengine.evaluation.suggest import suggested_space
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin import Proposal
+from biasengine.searching import score_cache
+from biasengine.searching.strategies import SearchRun
+from biasengine.searching.suggest import suggested_space
 from noisy import noisy_rows, registry_with, write_csv
 
 ROWS = noisy_rows(48)
@@ -153,7 +153,7 @@ def test_a_budget_limits_the_plans(strategy):
 def test_a_budget_limits_the_time(monkeypatch, scored, strategy):
     # The clock ticks once for each job, so that the test does not depend on the machine's speed.
     monkeypatch.setattr(score_cache, "time", types.SimpleNamespace(monotonic=lambda: len(scored)))
-    monkeypatch.setattr("biasengine.evaluation.search.time", score_cache.time)
+    monkeypatch.setattr("biasengine.searching.search.time", score_cache.time)
     result = search(ROWS, WIDE, strategy=strategy, budget="40s", **QUICK)
     assert result.out_of_time
     assert 1 < len(result.ranking) <= result.evaluated < 81

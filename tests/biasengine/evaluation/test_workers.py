@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from biasengine.evaluation import workers
+from biasengine.workers import pool as workers
 from noisy import noisy_rows, write_csv
 
 SENTENCES = Path(__file__).parents[3] / "examples" / "sentences.conllu"
@@ -78,7 +78,7 @@ class TestProcesses:
         (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda id=os.getppid(): id\n")
         script = (
             "import os\n"
-            "from biasengine.evaluation.processes import Processes\n"
+            "from biasengine.workers.processes import Processes\n"
             "pool = Processes(None, 1, 1)\n"
             "print(pool._executor.submit(os.getpid).result(), flush=True)\n"
             "os._exit(0)\n"
@@ -158,7 +158,7 @@ class TestCluster:
 
         script = (
             "import operator, sys, biasengine\n"
-            "from biasengine.evaluation import calls, cluster\n"
+            "from biasengine.workers import calls, cluster\n"
             "state = calls.WorkerState(operator.is_, biasengine.Registry(), [])\n"
             f"held = cluster.Cluster({address!r}, state); print(flush=True); sys.stdin.read()"
         )
@@ -207,10 +207,10 @@ class TestCluster:
 
     def test_no_scheduler_and_no_worker_are_plain_errors(self, cli, tmp_path, monkeypatch):
         pytest.importorskip("distributed")
-        monkeypatch.setattr("biasengine.evaluation.cluster.WORKERLESS_SECONDS", 0)
+        monkeypatch.setattr("biasengine.workers.cluster.WORKERLESS_SECONDS", 0)
         with scheduler(tmp_path) as (address, _):
             assert "has no worker" in cli(*EVAL, "--cluster", address, code=2).err
-        monkeypatch.setattr("biasengine.evaluation.cluster.CONNECT_SECONDS", 0.3)
+        monkeypatch.setattr("biasengine.workers.cluster.CONNECT_SECONDS", 0.3)
         with socket.socket() as deaf:
             deaf.bind(("127.0.0.1", 0))
             address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

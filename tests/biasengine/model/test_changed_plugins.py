@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from biasengine import BiasEngineError, Model, Registry
-from biasengine.model import saving
+from biasengine.model.storage import saving
 
 HEAD = "import numpy as np\nfrom biasengine.plugin import *\n"
 PLUGINS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from biasengine import Model, ModelError, annotate
-from biasengine.model.saving import FORMAT
+from biasengine.model.storage.saving import FORMAT
 from biasengine.testing import sample_clause, sample_row
 
 RNG = random.Random(1)

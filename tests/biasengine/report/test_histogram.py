@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from biasengine.core.errors import InputError
-from biasengine.report.histogram import draw_histogram, histogram_lines
+from biasengine.report.files.histogram import draw_histogram, histogram_lines
 
 COUNTS = {"never": 0, "word": 10, "字": 5, "b": 5}
 

@@ -15,7 +15,7 @@ from biasengine.plan.compile import compile_plan
 from biasengine.report import tables
 from biasengine.report.blocks import Table
 from biasengine.report.classes import Confusion
-from biasengine.report.grid import heat_map
+from biasengine.report.files.grid import heat_map
 from biasengine.report.scores import difference_text
 from noisy import noisy_rows
 

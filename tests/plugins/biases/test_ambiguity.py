@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from biasengine.plugin import Batch, Classes, Symbols
-from biasengine_plugins.biases.ambiguity import UNKNOWN, Ambiguity
+from biasengine_plugins.text.biases.ambiguity import UNKNOWN, Ambiguity
 
 TAGGED = [("run", "VERB")] * 30 + [("run", "NOUN")] * 9 + [("run", "ADJ"), ("a", "DET"), ("a", "X")]
 

@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from biasengine import Case, CaseBase, Model
-from biasengine_plugins.biases.lexical_preference import LexicalPreference
 from biasengine_plugins.biases.rates import Rates
+from biasengine_plugins.text.biases.lexical_preference import LexicalPreference
 
 # "Ann slept. She met the sons of the colonel in town, who…"
 CASE = {

@@ -2,7 +2,7 @@ import conllu
 import pytest
 
 from biasengine import InputError
-from biasengine_plugins.formats import conllu as format_
+from biasengine_plugins.text.formats import conllu as format_
 from biasengine_plugins.treebank import COLUMNS
 from treebanks import parts, sentence
 

@@ -14,9 +14,9 @@ from biasengine_plugins.formats.arff import Arff
 from biasengine_plugins.formats.c45 import C45
 from biasengine_plugins.formats.casefile import CaseFile
 from biasengine_plugins.formats.columns import Columns
-from biasengine_plugins.formats.conllu import Conllu
 from biasengine_plugins.formats.delimited import Csv, Tsv
 from biasengine_plugins.formats.jsonl import JsonLines
+from biasengine_plugins.text.formats.conllu import Conllu
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the pipes here are asked whether they have input")
 TRAINED = Expected(False, ("a", "b"), "class")

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasengine.plugin import Expected, InputError, Source
-from biasengine_plugins.formats.text import Text
+from biasengine_plugins.text.formats.text import Text
 
 
 def read(text, language="en", solved=False):

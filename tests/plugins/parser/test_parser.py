@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from biasengine_plugins.parser.language import load_language
 from biasengine_plugins.parser.lexicon import load_lexicon
 from biasengine_plugins.parser.state import Parse, name
-from biasengine_plugins.tasks.ppattach import Ppattach
-from biasengine_plugins.tasks.pronoun import Pronoun
-from biasengine_plugins.tasks.relpron import Relpron
+from biasengine_plugins.text.tasks.ppattach import Ppattach
+from biasengine_plugins.text.tasks.pronoun import Pronoun
+from biasengine_plugins.text.tasks.relpron import Relpron
 from treebanks import parts, treebank
 
 

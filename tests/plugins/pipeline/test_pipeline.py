@@ -13,7 +13,7 @@ import pytest
 
 from biasengine import InputError, Model, annotate, fit_pipeline
 from biasengine.data import datasets
-from biasengine_plugins.formats import text as text_format
+from biasengine_plugins.text.formats import text as text_format
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 TREEBANKS = EXAMPLES / "sentences.conllu", EXAMPLES / "stories.conllu"

@@ -5,10 +5,10 @@ import sys
 import pytest
 
 from biasengine import InputError, Model
-from biasengine_plugins.formats import conllu
-from biasengine_plugins.tasks.ppattach import Ppattach
-from biasengine_plugins.tasks.pronoun import Pronoun
-from biasengine_plugins.tasks.relpron import Relpron
+from biasengine_plugins.text.formats import conllu
+from biasengine_plugins.text.tasks.ppattach import Ppattach
+from biasengine_plugins.text.tasks.pronoun import Pronoun
+from biasengine_plugins.text.tasks.relpron import Relpron
 from treebanks import parts, sentence, treebank
 
 SAW = "I/PRON/2/nsubj saw/VERB.F/0/root"

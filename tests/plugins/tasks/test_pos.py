@@ -9,9 +9,9 @@ import pytest
 
 from biasengine import Model, evaluate, read_cases
 from biasengine.plugin import Expected, Source
-from biasengine_plugins.formats.conllu import Conllu
 from biasengine_plugins.tagging import tagger as tagging
 from biasengine_plugins.tagging.history import FEATURES
+from biasengine_plugins.text.formats.conllu import Conllu
 
 SENTENCES = Path(__file__).parents[3] / "examples" / "sentences.conllu"
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from biasengine import Model, read_cases
 from biasengine.plugin import Expected, Source, Symbols
-from biasengine_plugins.formats import tokens
 from biasengine_plugins.tagging import spans
+from biasengine_plugins.text.formats import tokens
 
 TRAINING = """-DOCSTART- -X- O
 

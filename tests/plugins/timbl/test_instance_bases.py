@@ -120,7 +120,7 @@ def test_a_damaged_base_is_refused_with_its_place(timbl, text, message):
 
 
 def test_a_base_past_the_limit_is_refused(timbl, monkeypatch):
-    monkeypatch.setattr("biasengine_plugins.timbl._base_reader.LARGEST_FILE", 100)
+    monkeypatch.setattr("biasengine_plugins.timbl.bases.reader.LARGEST_FILE", 100)
     Path("base").write_text(TREE)
     assert "larger than the limit" in timbl("-i base -a1 -t test", code=2).err
 

@@ -8,7 +8,7 @@ import pytest
 
 from biasengine import CaseBase, Model, read_cases
 from biasengine.plugin import Symbols
-from biasengine_plugins.tasks.inflect import Inflect
+from biasengine_plugins.words.tasks.inflect import Inflect
 
 VERBS = (
     "walk\twalked\tV;PST\ntalk\ttalked\tV;PST\njump\tjumped\tV;PST\n"

@@ -6,7 +6,7 @@ import math
 import pytest
 
 from biasengine import Model, evaluate, rate, read_cases
-from biasengine_plugins.tasks.inflect import Inflect
+from biasengine_plugins.words.tasks.inflect import Inflect
 
 TASK = Inflect()
 STEMS = ["".join(letters) for letters in itertools.product("bdkmst", "ae", "lnp")]

@@ -3,7 +3,7 @@
 import pytest
 
 from biasengine import BiasEngineError, Case, Model
-from biasengine_plugins.tasks.inflect import Inflect
+from biasengine_plugins.words.tasks.inflect import Inflect
 
 STORED = ("strike", "struck", "PST"), ("plant", "plants", "PRS"), ("remember", "remembered", "PST")
 

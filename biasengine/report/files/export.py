@@ -1,0 +1,81 @@
+"""`--report FILE`: a page, a table or a plot, by the file's ending."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from biasengine.core.errors import InputError, choices, import_extra
+from biasengine.core.files import refuse_overwrite, write_whole
+from biasengine.core.model_files import is_model
+from biasengine.evaluation.ladder import as_columns
+from biasengine.report import tables
+from biasengine.report.blocks import Table
+from biasengine.report.files.summary import Summary
+from biasengine.report.scores import abridged
+
+_PAGES, _TABLES, _PLOTS = (".html", ".htm"), (".csv", ".tsv", ".md", ".tex"), (".png", ".svg", ".pdf")
+
+
+def report_kind(path: str) -> str:
+    """The file's ending. Call it before long work, to learn early that it cannot be written."""
+    kind, known = Path(path).suffix.lower(), (*_PAGES, *_TABLES, *_PLOTS)
+    if kind not in known:
+        raise InputError("a report cannot have this ending", choices(kind, known, "endings"), file=path)
+    if kind in _PAGES:
+        import_extra("jinja2", "report")
+    elif kind in _PLOTS:
+        import_extra("matplotlib", "plot")
+    return kind
+
+
+def check_outputs(reports: Sequence[str], others: Sequence[str | None], inputs: list[str]) -> None:
+    """Refuse now, and not after hours of work, any of these files that could not be written."""
+    for path in reports:
+        report_kind(path)
+    seen = set()
+    for path in filter(None, [*reports, *others]):
+        refuse_overwrite(path, inputs)
+        if is_model(path):
+            raise InputError("this is a model, and would be overwritten", "Choose another name.", file=path)
+        if Path(path).is_dir() or not Path(path).parent.is_dir():
+            cause = "it is a folder" if Path(path).is_dir() else "its folder does not exist"
+            raise InputError(f"cannot be written: {cause}", "Check the path.", file=path)
+        if Path(path).resolve() in seen:
+            raise InputError("this file is named for two outputs", "Give each its own.", file=path)
+        seen.add(Path(path).resolve())
+
+
+def write_report(summary: Summary, path: str) -> None:
+    """Write a page, a table or a plot, as the ending of `path` says."""
+    kind = report_kind(path)
+    if kind in _PLOTS:
+        from biasengine.report.files.plots import draw
+
+        draw(summary, path)
+        return
+    if kind in _PAGES:
+        from biasengine.report.files.page import page
+
+        text = page(summary)
+    elif kind in (".csv", ".tsv"):
+        text = tables.delimited(_figures(summary), "," if kind == ".csv" else "\t")
+    else:
+        blocks = abridged([*summary.ladder_tables().values(), *summary.curve_tables().values()])
+        shown = [block for block in blocks if isinstance(block, Table)]
+        remarks = [summary.setting, *summary.notes, *(b for b in blocks if b and isinstance(b, str))]
+        text = (
+            tables.markdown_document(shown, remarks)
+            if kind == ".md"
+            else tables.latex_document(shown, remarks)
+        )
+    with write_whole(path) as file:
+        file.write(text.encode("utf-8", "backslashreplace"))
+
+
+def _figures(summary: Summary) -> Table:
+    """Every plan's figures, one to a cell, with accuracies from 0 to 1."""
+
+    def cell(value: str | float | None) -> str:
+        return value if isinstance(value, str) else "" if value is None else f"{value:.10g}"
+
+    columns = as_columns(summary.records())
+    return Table(list(columns), [list(map(cell, row)) for row in zip(*columns.values(), strict=True)])

@@ -1,0 +1,118 @@
+"""The HTML report: one file, with no script and nothing to fetch."""
+
+import importlib.metadata
+import importlib.resources
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+
+from biasengine.core.errors import visible
+from biasengine.core.progress import working
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.ladder import LadderRow
+from biasengine.evaluation.results import Result
+from biasengine.evaluation.scores import Score
+from biasengine.report.classes import Confusion
+from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
+from biasengine.report.files.summary import Summary
+from biasengine.report.notebook import blocks_html
+from biasengine.report.scores import Curve, value_text
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195")
+_MOST_ERRORS = 200
+_MOST_FITS = 25
+_NEIGHBOURS = 5
+
+
+def page(summary: Summary) -> str:
+    """The whole page."""
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    environment.filters.update(blocks=lambda blocks: Markup(blocks_html(blocks)))
+    template = importlib.resources.files(__package__).joinpath("page.html.jinja").read_text(encoding="utf-8")
+    with working("Writing the report"):
+        best = summary.best()
+        numeric = summary.experiment.cases.classes.numeric
+        errors = [] if numeric else _errors(summary.experiment, best)
+    return environment.from_string(template).render(
+        summary=summary,
+        shown=value_text,
+        ladders=[
+            {"score": score, "rows": rows, "table": table, "axis": _axis(score, rows)}
+            for (score, rows), table in zip(
+                summary.ladders.items(), summary.ladder_tables().values(), strict=True
+            )
+        ],
+        grid=summary.grid(),
+        curves=[
+            _curve(s, summary.curves[s]) | {"table": table} for s, table in summary.curve_tables().items()
+        ],
+        numeric=numeric,
+        best=best,
+        confusion=None
+        if numeric or summary.experiment.task.open_classes
+        else Confusion.of(summary.experiment.cases, best),
+        errors=errors,
+        error_count=int((~best.right).sum()),
+        version=importlib.metadata.version("biasengine"),
+    )
+
+
+def _axis(score: Score, rows: Sequence[LadderRow]) -> tuple[float, float]:
+    """Round bounds that hold the rows' values and intervals."""
+    values = [value for row in rows for value in row.interval or [row.value]]
+    steps = 20.0
+    if score.scale not in ("percent", "share"):
+        steps /= 10 ** math.ceil(math.log10(max(map(abs, values)) or 1))
+    high = max(math.ceil(max(values) * steps), 1)
+    return min(math.floor(min(values) * steps), high - 1) / steps, high / steps
+
+
+def _curve(score: Score, points: Curve) -> dict[str, Any]:
+    """One score's learning curves and bands, with coordinates from 0 to 1; sizes go by their logarithms."""
+    low, high = _axis(score, [row for rows in points.values() for row in rows])
+    logs = np.log(list(points))
+    across = ((logs - logs.min()) / (np.ptp(logs) or 1)).tolist()
+
+    def path(values: Sequence[float]) -> list[tuple[float, float]]:
+        return [(x, (value - low) / (high - low)) for x, value in zip(across, values, strict=True)]
+
+    lines = []
+    for number, line in enumerate(zip(*points.values(), strict=True)):
+        below, above = zip(*(row.interval or (row.value, row.value) for row in line), strict=True)
+        lines.append(
+            {
+                "colour": COLOURS[number % len(COLOURS)],
+                "is_plan": line[0].is_plan,
+                "points": path([row.value for row in line]),
+                "band": path(below) + path(above)[::-1],
+            }
+        )
+    ticks = list(zip(across, points, strict=True))
+    return {"score": score, "lines": lines, "ticks": ticks, "low": low, "high": high}
+
+
+def _errors(experiment: Experiment, best: Result) -> list[dict[str, Any]]:
+    wrong = np.flatnonzero(~best.right)
+    # Each fold takes a fit, and leave-one-out has a fold for every error.
+    most = _MOST_ERRORS if experiment.folds <= _MOST_FITS or len(experiment.cases) < 5000 else _MOST_FITS
+    shown = wrong[np.linspace(0, len(wrong) - 1, min(most, len(wrong))).round().astype(int)].tolist()
+    return [
+        {
+            "id": explanation.case.id,
+            "text": text_of(explanation.case),
+            "class": class_text(explanation.case),
+            "answer": answer_text(explanation.case, explanation.prediction),
+            "why": list(explanation_view(explanation))[1:],
+        }
+        for explanation in experiment.explanations(best.plan, shown, _NEIGHBOURS)
+    ]

@@ -1,0 +1,1 @@
+"""Choosing among plans: spaces, strategies and the journal."""

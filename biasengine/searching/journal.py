@@ -1,0 +1,132 @@
+"""A file of the scores so far, from which a stopped search resumes.
+
+It is JSON Lines: a header that identifies the cases and folds, then a line for each plan and trial.
+"""
+
+import base64
+import hashlib
+import json
+import os
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from biasengine.cases.casebase import CaseBase
+from biasengine.core.errors import InputError, notice
+from biasengine.core.files import write_whole
+from biasengine.evaluation.folds import Partition, Trial, contents
+from biasengine.plan.plan import Plan
+from biasengine.plugin.offers import Plugin
+from biasengine.searching.scoring import Outcome
+from biasengine.workers.calls import code_version
+
+_MARK = "biasengine journal"
+_FORMAT = 1
+_RELEASES = ("0.1.0+40c0c210", "0.1.0+81e263d6")
+"""The versions of the built-in tasks in the releases whose headers depended on the task's code."""
+
+
+def identities(cases: CaseBase, partition: Partition, seed: int, task: Plugin, objective: str) -> list[str]:
+    """A digest of all that a score depends on besides its plan and the code, and then as releases made it."""
+    batch = cases.batch.with_columns(sorted(cases.batch.names))
+    arrays = [contents(cases), batch.distance, batch.order, partition.part_of]
+    arrays += (batch.attribute(name).hashes() for name in batch.attribute_names)
+    described = [cases.provenance.options.get("task"), batch.attribute_names]
+    if cases.classes.weights is not None:
+        arrays.append(cases.classes.weights.view(np.int64))
+    if "group" in cases.carried:
+        arrays.append(cases.carried["group"].hashes())
+    described += [objective] * (objective != "accuracy")
+    data = b"".join(np.ascontiguousarray(array, "<i8").tobytes() for array in arrays)
+    return [
+        hashlib.sha256(json.dumps([seed, version, *described]).encode() + data).hexdigest()
+        for version in ("", code_version(task), *_RELEASES)
+    ]
+
+
+class Journal:
+    """The journal at `path`, of the search that has these `identities`. It is made if there is none."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        search: list[str],
+        task: Plugin,
+        partition: Partition,
+        has_marks: bool,
+    ) -> None:
+        self._task, self._has_marks = task, has_marks
+        self._sizes = np.bincount(partition.part_of).tolist()
+        self.path, self._versions = Path(path), dict[Plugin, str]()
+        self._scores: dict[tuple[str, str, Trial], Outcome] = {}
+        headers = [json.dumps({_MARK: _FORMAT, "search": digest}).encode() for digest in search]
+        if self.path.suffix.lower() == ".gz" or os.fspath(path) == "-" or self._is_stream():
+            raise self._error("a journal must be a plain file", "Give a name such as search.jsonl.")
+        if self.path.is_file() and self.path.stat().st_size:
+            self._read(headers)
+        else:
+            with write_whole(path) as file:
+                file.write(headers[0] + b"\n")
+
+    def _is_stream(self) -> bool:
+        return self.path.exists() and not self.path.is_file()
+
+    def _error(self, message: str, hint: str, line: int | None = None) -> InputError:
+        return InputError(message, hint, file=str(self.path), line=line)
+
+    def _read(self, headers: list[bytes]) -> None:
+        with self.path.open("r+b") as file:
+            first = file.readline(1000)
+            if not first.startswith(f'{{"{_MARK}"'.encode()):
+                raise self._error("this is not the journal of a search", "It is unchanged. Name a new file.")
+            if first.rstrip() not in headers or not first.endswith(b"\n"):
+                raise self._error(
+                    "this is the journal of other cases, folds or seed, or of another objective",
+                    "It is unchanged. Give what you gave before, or name a new file.",
+                )
+            end = len(first)
+            for number, line in enumerate(file, 2):
+                if not line.endswith(b"\n"):  # the search was stopped while it wrote this
+                    file.truncate(end)
+                    break
+                end += len(line)
+                try:
+                    entry = json.loads(line)
+                    trial = Trial(tuple(entry["without"]), tuple(entry["on"]))
+                    outcome = Outcome(int(entry["right"], 16), base64.b64decode(entry.get("marks", "")))
+                    self._scores[entry["plan"], entry["plugins"], trial] = self._checked(outcome, trial)
+                except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
+                    raise self._error("this line is damaged", "Delete it, and run again.", number) from None
+        if self._scores:
+            notice(f"resuming from {self.path}, which holds {len(self._scores):,} scores")
+
+    def _checked(self, outcome: Outcome, trial: Trial) -> Outcome:
+        count = sum(self._sizes[part] for part in trial.on)
+        if outcome.right >> count or bool(outcome.marks) != self._has_marks:
+            raise ValueError(outcome)
+        if outcome.marks and len(zlib.decompress(outcome.marks)) % (8 * count):
+            raise ValueError(outcome)
+        return outcome
+
+    def _plugins(self, plan: Plan) -> str:
+        """The versions of the plan's and the task's code. Once either changes, the old scores go unused."""
+        plugins = {self._task, *(stage.offer.plugin for stage in plan.stages())}
+        for plugin in plugins - self._versions.keys():
+            self._versions[plugin] = code_version(plugin)
+        return " ".join(sorted(self._versions[plugin] for plugin in plugins))
+
+    def find(self, plan: Plan, trial: Trial) -> Outcome | None:
+        """The score that the file held when it was opened, if any."""
+        return self._scores.get((plan.key, self._plugins(plan), trial))
+
+    def add(self, scores: Iterable[tuple[Plan, Trial, Outcome]]) -> None:
+        """Append scores to the file."""
+        entries = (
+            {"plan": plan.key, "plugins": self._plugins(plan), **trial._asdict(), "right": f"{score.right:x}"}
+            | ({"marks": base64.b64encode(score.marks).decode()} if score.marks else {})
+            for plan, trial, score in scores
+        )
+        with self.path.open("ab") as file:
+            file.write("".join(json.dumps(entry) + "\n" for entry in entries).encode())

@@ -1,0 +1,72 @@
+"""The scores of a search: each is asked for once, and those on one training set together."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.folds import Parts, Trial
+from biasengine.plan.plan import Plan
+from biasengine.searching.journal import Journal
+from biasengine.searching.scoring import Outcome, ScoringJob, TrialResult, score_plans
+from biasengine.workers.pool import Workers
+
+_PLANS_IN_A_JOB = 24
+
+
+class ScoreCache:
+    """Each plan's score in each trial, from the `journal` if it is there, and else from the `workers`."""
+
+    def __init__(
+        self, workers: Workers[Experiment], journal: Journal | None, objective: str, lenient: bool
+    ) -> None:
+        self.workers, self.journal, self.objective, self.lenient = workers, journal, objective, lenient
+        self.scores: defaultdict[Plan, dict[Trial, TrialResult]] = defaultdict(dict)
+
+    def fill(
+        self,
+        wanted: Iterable[tuple[Plan, Trial]],
+        deadline: float | None = None,
+        advance: Callable[[int], None] = lambda count: None,
+    ) -> bool:
+        """Get the scores that are missing; False if time ran out. `advance` counts those got."""
+        jobs = list(self._jobs(wanted, advance))
+        results = self.workers.map(score_plans, jobs)
+        for without, on, plans, *_ in jobs:
+            if deadline is not None and time.monotonic() >= deadline:
+                return False
+            found = [
+                (plan, Trial(without, parts), score)
+                for plan, scores in zip(plans, next(results), strict=True)
+                for parts, score in zip(on, scores, strict=True)
+            ]
+            for plan, trial, score in found:
+                self.scores[plan][trial] = score
+            if self.journal:
+                self.journal.add(
+                    (plan, trial, score) for plan, trial, score in found if isinstance(score, Outcome)
+                )
+            advance(len(found))
+        return True
+
+    def _jobs(
+        self, wanted: Iterable[tuple[Plan, Trial]], advance: Callable[[int], None]
+    ) -> Iterator[ScoringJob]:
+        # The training set without folds 2 and 5 serves the inner searches of both, so it is fitted once.
+        fits: defaultdict[tuple[Parts, Plan], set[Parts]] = defaultdict(set)
+        for plan, trial in wanted:
+            if trial not in self.scores[plan]:
+                if self.journal and (score := self.journal.find(plan, trial)) is not None:
+                    self.scores[plan][trial] = score
+                    advance(1)
+                else:
+                    fits[trial.without, plan].add(trial.on)
+        alike: defaultdict[tuple[Parts, tuple[Parts, ...]], list[Plan]] = defaultdict(list)
+        for (without, plan), on in fits.items():
+            alike[without, tuple(sorted(on))].append(plan)
+        for (without, parts), plans in sorted(alike.items()):
+            plans.sort(key=lambda plan: ([stage.key for stage in plan.relabel], plan.key))
+            for first in range(0, len(plans), _PLANS_IN_A_JOB):
+                yield ScoringJob(
+                    without, parts, plans[first : first + _PLANS_IN_A_JOB], self.objective, self.lenient
+                )

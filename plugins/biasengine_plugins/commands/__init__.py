@@ -1,1 +1,0 @@
-"""Commands that belong to a task rather than to the engine."""

@@ -1,0 +1,1 @@
+"""What the formats share that hold a table of cells."""

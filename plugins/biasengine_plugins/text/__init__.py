@@ -1,0 +1,1 @@
+"""The offers that need text. They draw on `parser`, `tagging` and `pipeline`."""

@@ -1,0 +1,199 @@
+"""Semantic-class tagging."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from biasengine.plugin import Bools, CaseBase, Classes, Ints, Predictor, State, Symbols, hookimpl
+from biasengine_plugins.parser.gold import mentions
+from biasengine_plugins.parser.task import TreebankTask
+from biasengine_plugins.tagging.common import in_groups, require_classes, usual_classes, write_share
+from biasengine_plugins.tagging.history import CLAUSE
+from biasengine_plugins.tagging.window import TreebankWindow, spelling
+from biasengine_plugins.text.tasks import _wordnet
+from biasengine_plugins.treebank import Sentence, Treebank, Word
+
+_NOUNS = ("NOUN", "PROPN")
+_VERBS = ("VERB", "AUX")
+_VERB_REACH = 4
+
+
+class Semclass(TreebankTask):
+    """Give the head of each phrase its semantic class, as `SemClass=` in the MISC column.
+
+    It learns general classes from the types in `Entity=`, for the noun that heads each mention, or specific
+    ones from `Supersense=`, for verbs too. A case is that of `pos`, with the tags, lemmas and FEATS known.
+    """
+
+    name = "semclass"
+
+    @property
+    def recommended(self) -> str:
+        return (
+            "ambiguity(lemma, [phrase-first, phrase-last, left-noun, right-noun])"
+            ' | guess(pairs=["lemma&tag", "lemma-classes&tag", "phrase-last-usual&tag", "phrase-before&tag",'
+            ' "phrase-size&tag", "phrase-determiner&tag&feats", "left-noun-usual&phrase-before",'
+            ' "right-noun-usual&phrase-after"], passes=5, averaged=3, least=0.05, keep=[lemma, category])'
+            " | uniform + 2*focus(guess) -> knn(k=50, vote=exponential)"
+        )
+
+    def extract(self, part: Treebank, solved: bool) -> CaseBase:
+        self.prepare(part)
+        window = TreebankWindow(part.sentences)
+        if not solved:
+            wanted = _to_answer(window.words, self.state)
+            return window.named(window.cases(self._features(window), None, wanted), wanted)
+        general, kinds = _general(part), _kinds(part)
+        require_classes(part, kinds, "a type in `Entity=` or `Supersense=` in its MISC column")
+        cases = window.named(window.cases(self._features(window), kinds, kinds.present), kinds.present)
+        if not self.tagger:
+            return cases
+        # A word that the tagger took for no noun gets no answer from `write`, and so counts as wrong.
+        answered, labels = (
+            _to_answer(window.words, {"verbs": not general})[kinds.present],
+            cases.classes.labels,
+        )
+        return replace(
+            cases, classes=Classes(np.where(answered, cases.classes.codes, len(labels)), (*labels, ()))
+        )
+
+    def words(self, part: Treebank, solved: bool) -> list[Word]:
+        """The words whose cases `extract` gives, in the same order."""
+        self.prepare(part)
+        words = [word for sentence in part.sentences for word in sentence.words]
+        return list(
+            itertools.compress(words, _kinds(part).present if solved else _to_answer(words, self.state))
+        )
+
+    def stored_classes(self, cases: CaseBase) -> Classes:
+        return in_groups(cases)
+
+    def baselines(self, training: CaseBase, problems: CaseBase) -> Mapping[str, Symbols]:
+        return {"lookup": usual_classes(training, problems, "lemma")}
+
+    def learn(self, parts: Iterable[Treebank], state: State) -> State:
+        """Whether verbs have classes too."""
+        sentences = (sentence for part in parts if not _general(part) for sentence in part.sentences)
+        words = (word for sentence in sentences for word in sentence.words if word.misc("Supersense"))
+        tags = {word.column("upos") for word in words}
+        return {"verbs": not tags.isdisjoint(_VERBS) or bool(state and state["verbs"])}
+
+    def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
+        self.prepare(part)
+        window = TreebankWindow(part.sentences)
+        wanted = _to_answer(window.words, model.task_state)
+        if words := list(itertools.compress(window.words, wanted)):
+            answers = model.predict(window.cases(self._features(window), None, wanted))
+            for word, kind in zip(words, answers.predictions, strict=True):
+                word.write_misc("SemClass", kind)
+            if proba:
+                write_share(words, answers, "SemClassShare")
+        return part.conllu()
+
+    def _features(self, window: TreebankWindow) -> dict[str, Symbols]:
+        words = window.words
+        tags = Symbols.of([word.upos for word in words])
+        lemmas = Symbols.of([word.lemma or word.form for word in words]).map(spelling)
+        classes = Symbols.of(map(self.lexicon.semantic_class, words)).where(tags.isin([*_NOUNS, "PRON"]))
+        return {
+            **window.features(),
+            "lemma": lemmas,
+            "tag": tags,
+            "feats": Symbols.of([word.feats for word in words]),
+            "category": classes,
+            **window.around(tags, "-tag"),
+            **window.around(classes, "-category", 1),
+            **CLAUSE.given(lemmas, tags, window.first),
+            **_phrase(window, tags, lemmas),
+            **self._senses(window, tags, lemmas),
+        }
+
+    @property
+    def _wordnet(self) -> Path | None:
+        return Path(self._lexicon) if self._lexicon and Path(self._lexicon).is_dir() else None
+
+    def _senses(self, window: TreebankWindow, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
+        """What the lexicon says of the focus and of the nouns near it."""
+        if self._lexicon is None:
+            return {}
+        is_noun = tags.isin(_NOUNS)
+        senses = Symbols.of(map(self.lexicon.sense, window.words)).where(is_noun | tags.isin(_VERBS))
+        found = {"sense": senses}
+        if self._wordnet:
+            asked, places = lemmas.where(is_noun).join(tags, "\t").distinct()
+            nouns = _wordnet.nouns(self._wordnet)
+            table = [nouns.describe(text.partition("\t")[0], text.endswith("PROPN")) for text in asked]
+            found = {
+                name: Symbols.of([row[i] for row in table])[places]
+                for i, name in enumerate(_wordnet.FEATURES)
+            }
+            found["sense"] = Symbols.of(np.where(is_noun, found["sense"], senses))
+        near = _landmarks(window, tags)
+        return found | {
+            f"{name}-sense": window.at(found["sense"], near[name])
+            for name in ("phrase-last", "left-noun", "right-noun")
+        }
+
+
+def _to_answer(words: list[Word], state: State) -> Bools:
+    tags = _NOUNS + _VERBS if state and state["verbs"] else _NOUNS
+    return np.array([word.upos in tags for word in words], bool)
+
+
+def _general(part: Treebank) -> bool:
+    """Whether it has entity types, which then are the classes even if it has supersenses too."""
+    return any(word.misc("Entity") for sentence in part.sentences for word in sentence.words)
+
+
+def _kinds(part: Treebank) -> Symbols:
+    """The class of each word of `part`, or nil."""
+    general = _general(part)
+    return Symbols.of([kind for one in part.sentences for kind in _classes(one, general, part.file)])
+
+
+def _classes(sentence: Sentence, general: bool, file: str) -> list[str]:
+    """Each word's class, if it has one. A word that heads several mentions stands for the innermost."""
+    if not general:
+        return [word.misc("Supersense") for word in sentence.words]
+    types = {head: kind for head, _, kind in reversed(list(mentions(sentence, file)))}
+    return [types.get(word.id, "") if word.column("upos") in _NOUNS else "" for word in sentence.words]
+
+
+def _landmarks(window: TreebankWindow, tags: Symbols) -> dict[str, Ints]:
+    """For each word, the places of the ends of its simple noun phrase and of the words that go with it."""
+    is_noun = tags.isin(_NOUNS)
+    inside = is_noun | tags.isin(("ADJ", "NUM")) | (window.word == "-")
+    first = np.maximum(window.before(~inside) + 1, window.start)
+    last = np.minimum(window.after(~is_noun), window.end) - 1
+    possessive = np.array([bool(word.feature("Poss")) for word in window.words], bool)
+    determined = (tags.isin(("DET", "PART")) | possessive)[first - 1] & (first > window.start)
+    verb = window.after(tags == "VERB")[last]
+    return {
+        "phrase-first": first,
+        "phrase-last": last,
+        "phrase-determiner": np.where(determined, first - 1, -1),
+        "phrase-before": first - 1 - determined,
+        "phrase-after": last + 1,
+        "left-noun": window.before(is_noun)[first],
+        "right-noun": window.after(is_noun)[last],
+        "right-verb": np.where(verb - last <= _VERB_REACH, verb, -1),
+    }
+
+
+def _phrase(window: TreebankWindow, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
+    """The focus word's phrase and its surroundings, which the paper's window is often too short for."""
+    near = _landmarks(window, tags)
+    left, right = (np.minimum(abs(near[end] - window.place), 2) for end in ("phrase-first", "phrase-last"))
+    return {
+        **{name: window.at(lemmas, places) for name, places in near.items()},
+        **{f"{name}-tag": window.at(tags, near[name]) for name in ("phrase-before", "phrase-after")},
+        "phrase-size": Symbols.of(left).join(Symbols.of(right), "+"),
+    }
+
+
+@hookimpl
+def biasengine_tasks() -> list[object]:
+    return [Semclass]

@@ -1,0 +1,1 @@
+"""TiMBL's instance bases, read and written."""

@@ -1,0 +1,97 @@
+"""Cases as vectors of numbers, compared by their inner product as TiMBL does."""
+
+from typing import Any
+
+import numpy as np
+
+from biasengine import ExpressionError
+from biasengine.plugin import Floats, Ints, State, Symbols, hookimpl, unbroadcast
+from biasengine.retrieval import Found, kth_distance
+from biasengine.store import Query, RowStore
+from biasengine_plugins.maths.further import as_asked, first_k
+from biasengine_plugins.metrics.overlap import Overlap
+from biasengine_plugins.timbl.metrics.exemplar import strengths
+
+_PAIRS_AT_ONCE = 1 << 17
+_EPSILON = 2.0**-52
+_GREATEST_PRODUCT = 2**31 - 1
+
+
+class Dot(Overlap):
+    """1 - Σ w a b / (2³¹ - 1) over all features, so that the greatest product is nearest (TiMBL's -mD).
+
+    No other metric goes with it, but `exemplar` after it. A value that is no number, or is beyond ±1e50,
+    counts as 0. Every stored case is compared.
+    """
+
+    uses_case_weights = reads_numbers = True
+
+    def distances(self, problem: Floats, stored: Floats, weights: Floats) -> Floats:
+        """Problem rows × stored rows, from features × rows of numbers and of the problem rows' weights."""
+        return (_GREATEST_PRODUCT - _weighted_sum(problem[:, :, None], stored, weights)) / _GREATEST_PRODUCT
+
+    def search(self, state: State, store: RowStore, query: Query) -> Found:
+        search, codes, order = query.search, store.whole("codes"), query.search.order
+        divisors = strengths(store)
+        if sum(bool(own["columns"]) for own in store.metrics) > 1 + (divisors is not None):
+            raise ExpressionError("this metric measures whole cases", "Give the learner no other metric.")
+        if "numbers" not in store.derived:
+            store.derived["numbers"] = _numbers(Symbols(codes[:, order], store.vocabulary))
+        problem, parts = _numbers(query.values[:, order]), []
+        step = 1 + _PAIRS_AT_ONCE // len(codes)
+        for first in range(0, len(search), step):
+            rows = np.arange(len(search))[first : first + step]
+            weights = unbroadcast(search.take(rows).weights)[:, order].T
+            distances = self.distances(problem[:, rows], store.derived["numbers"], weights)
+            parts.append(
+                _nearest(store, query, rows, distances if divisors is None else distances / divisors)
+            )
+        return as_asked(Found.concatenate(parts), store, search)
+
+
+class TimblCosine(Dot):
+    """1 - Σ w a b / √(Σ w a² × Σ w b²) over all features, to the last bit as TiMBL's -mC has it.
+
+    Otherwise it is as `dot`. The metric `cosine` is faster.
+    """
+
+    def distances(self, problem: Floats, stored: Floats, weights: Floats) -> Floats:
+        ours = problem[:, :, None]
+        lengths = np.sqrt(_weighted_sum(ours, ours, weights) * _weighted_sum(stored, stored, weights))
+        return 1 - _weighted_sum(ours, stored, weights) / (lengths + _EPSILON)
+
+
+def _numbers(values: Symbols) -> Floats:
+    numbers = values.numbers().T
+    return np.ascontiguousarray(np.where(np.abs(numbers) <= 1e50, numbers, 0))
+
+
+def _weighted_sum(left: Floats, right: Floats, weights: Floats) -> Floats:
+    total = np.zeros(np.broadcast_shapes(left.shape[1:], right.shape[1:], (weights.shape[1], 1)))
+    for a, b, weight in zip(left, right, weights, strict=True):
+        if a.any():
+            total += a * b * weight[:, None]
+    return total
+
+
+def _nearest(store: RowStore, query: Query, rows: Ints, distances: Floats) -> Found:
+    """The neighbours of some problem `rows`, given their distances to all stored rows."""
+    search = query.search
+    if search.leave_out is not None:
+        leaving = np.flatnonzero(search.leave_out[rows] >= 0)
+        distances[leaving, search.leave_out[rows][leaving]] = np.inf
+    if query.can_vote:
+        row, key = np.indices(distances.shape).reshape(2, -1)
+        distances[~query.can_vote(rows[row], store.labels_of(key)).reshape(distances.shape)] = np.inf
+    reach = np.minimum(kth_distance(distances, search.take(rows)) + search.tolerance[rows], 1e300)
+    row, key = np.nonzero(distances <= reach[:, None])
+    same = store.whole("codes")[key][:, search.prefer] == search.codes[rows[row]][:, search.prefer]
+    count: Any = np.ones(len(key), np.int64) if store.weights is None else store.weights[key]
+    return first_k(
+        Found(rows[row], distances[row, key], key, count, same.all(axis=1) & bool(same.size)), search
+    )
+
+
+@hookimpl
+def biasengine_metrics() -> list[object]:
+    return [Dot, TimblCosine]

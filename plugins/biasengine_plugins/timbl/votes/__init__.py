@@ -1,0 +1,1 @@
+"""The vote rules that imitate TiMBL."""

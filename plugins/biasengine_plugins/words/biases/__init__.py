@@ -1,0 +1,1 @@
+"""The biases for words."""
