@@ -3,84 +3,43 @@
 from typing import TYPE_CHECKING
 
 from biasengine.core.display import Displayed
-from biasengine.core.lazy import exporter
-
-# The estimators are public too; they are left out so that `import *` does not need scikit-learn.
-__all__ = [
-    "Annotation",
-    "Answer",
-    "Answers",
-    "BiasEngineError",
-    "Case",
-    "CaseBase",
-    "Evaluation",
-    "Explanation",
-    "ExpressionError",
-    "InputError",
-    "Model",
-    "ModelError",
-    "Neighbour",
-    "PluginError",
-    "RatingComparison",
-    "RatingSearch",
-    "Ratings",
-    "Registry",
-    "Result",
-    "SearchResult",
-    "annotate",
-    "evaluate",
-    "evaluate_ratings",
-    "fit_pipeline",
-    "rate",
-    "read_cases",
-    "search",
-    "search_ratings",
-]
+from biasengine.core.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from biasengine.cases.answers import Answers
-    from biasengine.cases.case import Case
-    from biasengine.cases.casebase import CaseBase
-    from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, ModelError, PluginError
-    from biasengine.data.reading import read_cases
-    from biasengine.evaluation.protocol import evaluate
-    from biasengine.evaluation.ratings import RatingComparison, Ratings, evaluate_ratings, rate
-    from biasengine.evaluation.results import Evaluation, Result
+    from biasengine.cases.answers import Answers as Answers
+    from biasengine.cases.case import Case as Case
+    from biasengine.cases.casebase import CaseBase as CaseBase
+    from biasengine.core.errors import BiasEngineError as BiasEngineError
+    from biasengine.core.errors import ExpressionError as ExpressionError
+    from biasengine.core.errors import InputError as InputError
+    from biasengine.core.errors import ModelError as ModelError
+    from biasengine.core.errors import PluginError as PluginError
+    from biasengine.data.reading import read_cases as read_cases
+    from biasengine.evaluation.protocol import evaluate as evaluate
+    from biasengine.evaluation.ratings import RatingComparison as RatingComparison
+    from biasengine.evaluation.ratings import Ratings as Ratings
+    from biasengine.evaluation.ratings import evaluate_ratings as evaluate_ratings
+    from biasengine.evaluation.ratings import rate as rate
+    from biasengine.evaluation.results import Evaluation as Evaluation
+    from biasengine.evaluation.results import Result as Result
     from biasengine.integrations.estimator import BiasClassifier as BiasClassifier
     from biasengine.integrations.estimator import BiasRegressor as BiasRegressor
-    from biasengine.model.explaining.explain import Answer
-    from biasengine.model.explaining.explanation import Explanation, Neighbour
-    from biasengine.model.model import Model
-    from biasengine.model.pipelines import fit_pipeline
-    from biasengine.plugin.registry import Registry
-    from biasengine.report.annotation import Annotation, annotate
-    from biasengine.searching.findings import SearchResult
-    from biasengine.searching.rating_search import RatingSearch, search_ratings
-    from biasengine.searching.search import search
+    from biasengine.model.explaining.explain import Answer as Answer
+    from biasengine.model.explaining.explanation import Explanation as Explanation
+    from biasengine.model.explaining.explanation import Neighbour as Neighbour
+    from biasengine.model.model import Model as Model
+    from biasengine.model.pipelines import fit_pipeline as fit_pipeline
+    from biasengine.plugin.registry import Registry as Registry
+    from biasengine.report.annotation import Annotation as Annotation
+    from biasengine.report.annotation import annotate as annotate
+    from biasengine.searching.findings import SearchResult as SearchResult
+    from biasengine.searching.rating_search import RatingSearch as RatingSearch
+    from biasengine.searching.rating_search import search_ratings as search_ratings
+    from biasengine.searching.search import search as search
 else:
-    __getattr__ = exporter(
-        __name__,
-        {
-            "cases.answers": "Answers",
-            "cases.case": "Case",
-            "cases.casebase": "CaseBase",
-            "core.errors": "BiasEngineError ExpressionError InputError ModelError PluginError",
-            "integrations.estimator": "BiasClassifier BiasRegressor",
-            "searching.findings": "SearchResult",
-            "evaluation.protocol": "evaluate",
-            "evaluation.results": "Evaluation Result",
-            "searching.search": "search",
-            "model.explaining.explain": "Answer",
-            "model.explaining.explanation": "Explanation Neighbour",
-            "model.pipelines": "fit_pipeline",
-            "report.annotation": "annotate Annotation",
-            "model.model": "Model",
-            "plugin.registry": "Registry",
-            "data.reading": "read_cases",
-            "evaluation.ratings": "rate evaluate_ratings Ratings RatingComparison",
-            "searching.rating_search": "search_ratings RatingSearch",
-        },
-    )
+    __getattr__, __all__ = lazy_exports(__name__)
+    # The estimators are public too; they are left out so that `import *` does not need scikit-learn.
+    __all__ = [name for name in __all__ if name not in ("BiasClassifier", "BiasRegressor")]
 
 
 def _html_of(shown: object) -> str:

@@ -1,5 +1,6 @@
 """Prints docs/api-reference.md, from the docstrings of the public names. `make docs` runs it."""
 
+import importlib
 from pathlib import Path
 
 import griffe
@@ -87,7 +88,8 @@ def page():
     for path in MODULES:
         module = loader.modules_collection[path]
         parts += [f"## `{path}`", module.docstring.value]
-        for name in sorted([*map(str, module.exports), *ESTIMATORS * (path == "biasengine")], key=str.lower):
+        public = importlib.import_module(path).__all__
+        for name in sorted([*public, *ESTIMATORS * (path == "biasengine")], key=str.lower):
             # By its import, since a submodule may have the same name.
             thing = loader.modules_collection[module.imports.get(name, f"{path}.{name}")]
             thing = thing.final_target if thing.is_alias else thing

@@ -2,162 +2,85 @@
 
 from typing import TYPE_CHECKING
 
-from biasengine.core.lazy import exporter
-
-__all__ = [
-    "ALL",
-    "HOOK_VERSION",
-    "LINE_LENGTH",
-    "NONE",
-    "SEGMENT",
-    "AnnotatedSentence",
-    "AnnotatedWord",
-    "Answers",
-    "Batch",
-    "Between",
-    "BiasEngineError",
-    "Bools",
-    "Case",
-    "CaseBase",
-    "Classes",
-    "Contributions",
-    "Coordinates",
-    "Count",
-    "Expected",
-    "Feature",
-    "Floats",
-    "Format",
-    "FrameSource",
-    "Hashes",
-    "InputError",
-    "Ints",
-    "Label",
-    "Learner",
-    "Link",
-    "Metric",
-    "MetricChoice",
-    "Neighbourhood",
-    "Neighbours",
-    "PipelineTask",
-    "Points",
-    "Predictor",
-    "Problems",
-    "Proposal",
-    "Relabelled",
-    "RowKind",
-    "Rows",
-    "SearchSettings",
-    "Searcher",
-    "Source",
-    "State",
-    "Step",
-    "StoredCases",
-    "Symbols",
-    "TableColumns",
-    "Target",
-    "Task",
-    "Training",
-    "Vocabulary",
-    "VoteRule",
-    "Votes",
-    "Weight",
-    "brings",
-    "check_size",
-    "check_unpacked",
-    "choices",
-    "drawing",
-    "guard_cell",
-    "hookimpl",
-    "image_format",
-    "import_extra",
-    "needs",
-    "notice",
-    "refuse_overwrite",
-    "repeated_rows",
-    "same_in_every_row",
-    "show_value",
-    "unbroadcast",
-    "unguard_cell",
-    "visible",
-    "without_notices",
-    "working",
-    "write_whole",
-]
+from biasengine.core.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from biasengine.cases.answers import Answers
-    from biasengine.cases.arrays import Bools, Floats, Hashes, Ints, same_in_every_row, unbroadcast
-    from biasengine.cases.batch import Batch, RowKind
-    from biasengine.cases.case import NONE, SEGMENT, Case
-    from biasengine.cases.casebase import CaseBase
-    from biasengine.cases.classes import Classes, Label
-    from biasengine.cases.repeats import repeated_rows
-    from biasengine.cases.symbols import Symbols
-    from biasengine.cases.vocabulary import Vocabulary
-    from biasengine.core.errors import (
-        BiasEngineError,
-        InputError,
-        choices,
-        import_extra,
-        notice,
-        visible,
-        without_notices,
-    )
-    from biasengine.core.files import Source, refuse_overwrite, write_whole
-    from biasengine.core.images import drawing, image_format
-    from biasengine.core.limits import LINE_LENGTH, check_size, check_unpacked
-    from biasengine.core.progress import working
-    from biasengine.core.spreadsheet_cells import guard_cell, unguard_cell
-    from biasengine.language.print import show_value
-    from biasengine.plugin.biases import (
-        Between,
-        Contributions,
-        Count,
-        Feature,
-        Proposal,
-        Relabelled,
-        State,
-        Weight,
-        brings,
-        needs,
-    )
-    from biasengine.plugin.formats import Expected, Format, FrameSource, Rows, TableColumns
-    from biasengine.plugin.hooks import HOOK_VERSION, hookimpl
-    from biasengine.plugin.learners import Learner, Neighbours, Problems, Training, Votes
-    from biasengine.plugin.metrics import Coordinates, Metric, MetricChoice, Points
-    from biasengine.plugin.pipelines import AnnotatedSentence, AnnotatedWord, Link, PipelineTask, Step, Target
-    from biasengine.plugin.stored import StoredCases
-    from biasengine.plugin.tasks import Predictor, Task
-    from biasengine.plugin.votes import ALL, Neighbourhood, Searcher, SearchSettings, VoteRule
+    from biasengine.cases.answers import Answers as Answers
+    from biasengine.cases.arrays import Bools as Bools
+    from biasengine.cases.arrays import Floats as Floats
+    from biasengine.cases.arrays import Hashes as Hashes
+    from biasengine.cases.arrays import Ints as Ints
+    from biasengine.cases.arrays import same_in_every_row as same_in_every_row
+    from biasengine.cases.arrays import unbroadcast as unbroadcast
+    from biasengine.cases.batch import Batch as Batch
+    from biasengine.cases.batch import RowKind as RowKind
+    from biasengine.cases.case import NONE as NONE
+    from biasengine.cases.case import SEGMENT as SEGMENT
+    from biasengine.cases.case import Case as Case
+    from biasengine.cases.casebase import CaseBase as CaseBase
+    from biasengine.cases.classes import Classes as Classes
+    from biasengine.cases.classes import Label as Label
+    from biasengine.cases.repeats import repeated_rows as repeated_rows
+    from biasengine.cases.symbols import Symbols as Symbols
+    from biasengine.cases.vocabulary import Vocabulary as Vocabulary
+    from biasengine.core.errors import BiasEngineError as BiasEngineError
+    from biasengine.core.errors import InputError as InputError
+    from biasengine.core.errors import choices as choices
+    from biasengine.core.errors import import_extra as import_extra
+    from biasengine.core.errors import notice as notice
+    from biasengine.core.errors import visible as visible
+    from biasengine.core.errors import without_notices as without_notices
+    from biasengine.core.files import Source as Source
+    from biasengine.core.files import refuse_overwrite as refuse_overwrite
+    from biasengine.core.files import write_whole as write_whole
+    from biasengine.core.images import drawing as drawing
+    from biasengine.core.images import image_format as image_format
+    from biasengine.core.limits import LINE_LENGTH as LINE_LENGTH
+    from biasengine.core.limits import check_size as check_size
+    from biasengine.core.limits import check_unpacked as check_unpacked
+    from biasengine.core.progress import working as working
+    from biasengine.core.spreadsheet_cells import guard_cell as guard_cell
+    from biasengine.core.spreadsheet_cells import unguard_cell as unguard_cell
+    from biasengine.language.print import show_value as show_value
+    from biasengine.plugin.biases import Between as Between
+    from biasengine.plugin.biases import Contributions as Contributions
+    from biasengine.plugin.biases import Count as Count
+    from biasengine.plugin.biases import Feature as Feature
+    from biasengine.plugin.biases import Proposal as Proposal
+    from biasengine.plugin.biases import Relabelled as Relabelled
+    from biasengine.plugin.biases import State as State
+    from biasengine.plugin.biases import Weight as Weight
+    from biasengine.plugin.biases import brings as brings
+    from biasengine.plugin.biases import needs as needs
+    from biasengine.plugin.formats import Expected as Expected
+    from biasengine.plugin.formats import Format as Format
+    from biasengine.plugin.formats import FrameSource as FrameSource
+    from biasengine.plugin.formats import Rows as Rows
+    from biasengine.plugin.formats import TableColumns as TableColumns
+    from biasengine.plugin.hooks import HOOK_VERSION as HOOK_VERSION
+    from biasengine.plugin.hooks import hookimpl as hookimpl
+    from biasengine.plugin.learners import Learner as Learner
+    from biasengine.plugin.learners import Neighbours as Neighbours
+    from biasengine.plugin.learners import Problems as Problems
+    from biasengine.plugin.learners import Training as Training
+    from biasengine.plugin.learners import Votes as Votes
+    from biasengine.plugin.metrics import Coordinates as Coordinates
+    from biasengine.plugin.metrics import Metric as Metric
+    from biasengine.plugin.metrics import MetricChoice as MetricChoice
+    from biasengine.plugin.metrics import Points as Points
+    from biasengine.plugin.pipelines import AnnotatedSentence as AnnotatedSentence
+    from biasengine.plugin.pipelines import AnnotatedWord as AnnotatedWord
+    from biasengine.plugin.pipelines import Link as Link
+    from biasengine.plugin.pipelines import PipelineTask as PipelineTask
+    from biasengine.plugin.pipelines import Step as Step
+    from biasengine.plugin.pipelines import Target as Target
+    from biasengine.plugin.stored import StoredCases as StoredCases
+    from biasengine.plugin.tasks import Predictor as Predictor
+    from biasengine.plugin.tasks import Task as Task
+    from biasengine.plugin.votes import ALL as ALL
+    from biasengine.plugin.votes import Neighbourhood as Neighbourhood
+    from biasengine.plugin.votes import Searcher as Searcher
+    from biasengine.plugin.votes import SearchSettings as SearchSettings
+    from biasengine.plugin.votes import VoteRule as VoteRule
 else:
-    __getattr__ = exporter(
-        __name__,
-        {
-            "cases.answers": "Answers",
-            "cases.arrays": "Bools Floats Hashes Ints same_in_every_row unbroadcast",
-            "cases.batch": "Batch RowKind",
-            "cases.case": "NONE Case SEGMENT",
-            "cases.casebase": "CaseBase",
-            "cases.classes": "Classes Label",
-            "cases.repeats": "repeated_rows",
-            "cases.symbols": "Symbols",
-            "cases.vocabulary": "Vocabulary",
-            "core.errors": "BiasEngineError InputError choices import_extra notice visible without_notices",
-            "core.files": "Source refuse_overwrite write_whole",
-            "core.spreadsheet_cells": "guard_cell unguard_cell",
-            "core.limits": "check_size check_unpacked LINE_LENGTH",
-            "plugin.biases": "Between Count Feature Proposal Relabelled State Weight"
-            " needs Contributions brings",
-            "plugin.formats": "Expected Format FrameSource Rows TableColumns",
-            "plugin.hooks": "HOOK_VERSION hookimpl",
-            "plugin.learners": "Learner Neighbours Problems Training Votes",
-            "plugin.metrics": "Coordinates Metric MetricChoice Points",
-            "plugin.tasks": "Predictor Task",
-            "core.images": "drawing image_format",
-            "language.print": "show_value",
-            "core.progress": "working",
-            "plugin.votes": "Neighbourhood Searcher SearchSettings VoteRule ALL",
-            "plugin.pipelines": "PipelineTask Step AnnotatedSentence AnnotatedWord Link Target",
-            "plugin.stored": "StoredCases",
-        },
-    )
+    __getattr__, __all__ = lazy_exports(__name__)
