@@ -1,0 +1,113 @@
+"""The options of evaluations and searches. Each field here is a flag, an option at the prompt and a keyword.
+
+The first line of a class's docstring heads its options in `--help`.
+"""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from biasengine.core.options import Option
+from biasengine.data.frames import Cases
+from biasengine.plan.plan import Plan
+from biasengine.plugin.biases import Between
+
+Several = tuple[str, ...]
+_SCORES = "accuracy, balanced-accuracy, macro-f1, auc, log-loss, brier; for numbers, rmse or r2"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RunOptions:
+    """Running."""
+
+    seed: Annotated[int, Option("The seed of every tie and fold.")] = 0
+    jobs: Annotated[int | None, Between(1, 4096), Option("How many cores to use; by default, all.")] = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ClusterOptions:
+    """Running."""
+
+    cluster: Annotated[str | None, Option("Do the work on this Dask scheduler's workers.", "ADDRESS")] = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FoldOptions(RunOptions):
+    """Dividing the cases."""
+
+    folds: Annotated[int, Between(2), Option("How many folds to cross-validate on.")] = 10
+    stratify: Annotated[bool, Option("Give each fold its share of each class.")] = False
+    split_repeats: Annotated[bool, Option("Let folds part rows that repeat far beyond chance.")] = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DivisionOptions(FoldOptions):
+    """Dividing the cases."""
+
+    test: Annotated[
+        Cases | None, Option("Cases to score, in place of cross-validation.", "FILE", written_as=Several)
+    ] = None
+    leave_one_out: Annotated[bool, Option("Leave one case out at a time, or one group.", word="loo")] = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class JudgingOptions(FoldOptions, ClusterOptions):
+    """Scoring."""
+
+    significance: Annotated[
+        Literal["paired", "chi-square"],
+        Option("The test behind the accuracy's p: paired, by group or document; or the paper's."),
+    ] = "paired"
+    ratings: Annotated[
+        str | os.PathLike[str] | Cases | None,
+        Option(
+            "Fit on all cases, and judge by agreement with these items' `rating`.", "ITEMS", written_as=str
+        ),
+    ] = None
+    by: Annotated[str | None, Option("Also correlate for each value of this column of items.", "COLUMN")] = (
+        None
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class EvalOptions(JudgingOptions, DivisionOptions):
+    """Scoring."""
+
+    scores: Annotated[
+        str | Iterable[str] | None, Option(f"The scores: {_SCORES}.", word="score", written_as=Several)
+    ] = None
+    repeats: Annotated[int, Between(1), Option("Over how many seeds, from `seed` up, to average.")] = 1
+    sizes: Annotated[
+        str | Iterable[int | str],
+        Option("Add a learning curve: numbers of training cases, or shares such as 50%.", written_as=Several),
+    ] = ()
+    count_features: Annotated[
+        bool, Option("Count in how many folds each feature kept some weight.", word="histogram")
+    ] = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SearchOptions(JudgingOptions):
+    """Searching."""
+
+    strategy: Annotated[
+        Literal["exhaustive", "greedy", "halving"] | None,
+        Option(
+            "By default exhaustive; but greedy with a start, with a continuous range, or without a space."
+        ),
+    ] = None
+    start: Annotated[
+        str | Plan | None,
+        Option("The plan to climb from, and to compare the others with.", "EXPR", written_as=str),
+    ] = None
+    budget: Annotated[
+        int | str | None,
+        Option("At most so many plans (200), or so long (30s, 5m, 2h).", "LIMIT", written_as=str),
+    ] = None
+    objective: Annotated[str | None, Option(f"The score to choose by: {_SCORES}.", "SCORE")] = None
+    nested: Annotated[bool, Option("Make the nested estimate, which is most of the work.")] = True
+    journal: Annotated[
+        str | os.PathLike[str] | None,
+        Option("Keep the scores in this file, and resume from those that it holds.", "FILE", written_as=str),
+    ] = None
