@@ -17,7 +17,6 @@ from biasengine.model.predictions import Explainer, explainers
 from biasengine.model.session import Session
 from biasengine.plan.compile import for_cases
 from biasengine.plan.diagnose import diagnose
-from biasengine.plugin.pipelines import PipelineTask
 from biasengine.report.explanation import explanation_view
 from biasengine.report.short_explanation import short_view
 from biasengine.report.terminal import show, show_json
@@ -79,7 +78,7 @@ def _by_model(
     every_step: bool,
 ) -> list[Callable[[], Explanation]]:
     reader = session.reader_like(model.sample)
-    if not isinstance(reader.task, PipelineTask):
+    if not model.steps:
         cases = reader.read(files, expected_by(model.sample, solved=False))
         return [
             functools.partial(model.explain, cases, n, neighbours=neighbours) for n in _numbers(cases, wanted)

@@ -7,12 +7,11 @@ from biasengine.core.errors import InputError, notice
 from biasengine.core.files import refuse_overwrite
 from biasengine.data.reading import Reader
 from biasengine.model.model import Model
-from biasengine.model.pipelines import fit_steps, pipeline_of
+from biasengine.model.pipelines import fit_steps
 from biasengine.model.session import Session
 from biasengine.plan.plan import RECOMMENDED
-from biasengine.plugin.pipelines import PipelineTask
 from biasengine.report.blocks import counted
-from biasengine.report.models import report_saved, report_saved_pipeline
+from biasengine.report.models import report_saved
 
 
 @options.engine_command("fit")
@@ -22,7 +21,7 @@ from biasengine.report.models import report_saved, report_saved_pipeline
 def command(session: Session, data: tuple[str, ...], expression: str | None, output: str) -> None:
     """Store the cases of DATA and the fitted plan as one file, with all that `predict` needs."""
     reader = session.reader(data)
-    if isinstance(reader.task, PipelineTask):
+    if reader.task.steps:
         _fit_pipeline(session, reader, data, expression, output)
         return
     plan = session.plan(expression)
@@ -44,4 +43,4 @@ def _fit_pipeline(
     refuse_overwrite(output, reader.inputs(data))
     model = fit_steps(reader, data, session.seed, session.jobs)
     model.save(output)
-    report_saved_pipeline(pipeline_of(reader).sizes(model), output, session.as_json)
+    report_saved(model, output, session.as_json)

@@ -18,7 +18,6 @@ from biasengine.model.model import FileName, Model
 from biasengine.model.parts import ModelWithWorkers, PartFunction, Result
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin.formats import Rows
-from biasengine.plugin.pipelines import PipelineTask
 from biasengine.plugin.registry import Registry
 from biasengine.workers.pool import Workers
 
@@ -55,7 +54,7 @@ class _Remote(ModelWithWorkers):
 def _needs_own_files(reader: Reader) -> bool:
     """Whether the task opens a file that the workers may lack. A pipeline's workers must have its files."""
     flags = [flag(name) for name, value in reader.options.items() if isinstance(value, Path)]
-    if not flags or isinstance(reader.task, PipelineTask):
+    if not flags or reader.task.steps:
         return False
     notice(f"the sentences are parsed on this machine, which has the file of {' and '.join(flags)}")
     return True

@@ -9,7 +9,7 @@ from biasengine.core.files import Source
 from biasengine.data.reading import Reader
 from biasengine.model.model import Model
 from biasengine.model.parts import map_parts
-from biasengine.model.pipelines import pipeline_of
+from biasengine.model.pipelines import require_steps
 from biasengine.plugin.pipelines import LONGEST_LINK, AnnotatedSentence, AnnotatedWord, Link, Target
 
 _TEXT_FORMAT = "biasengine.text"
@@ -57,7 +57,7 @@ def text_reader(model: Model, options: Mapping[str, Any]) -> Reader:
     """A reader for a pipeline's input, to which a file is plain text unless its ending says otherwise."""
     defaults = {name: value for name, value in model.options.items() if name != "formats"}
     reader = Reader(model.registry, options, {**defaults, "format": _TEXT_FORMAT}, model.task_state)
-    pipeline_of(reader)
+    require_steps(reader)
     return reader
 
 
@@ -70,7 +70,7 @@ def linked_sentences(model: Model, reader: Reader, paths: Sequence[str | Source]
 
 def _annotated(model: Model, reader: Reader, part: Any) -> list[AnnotatedSentence]:
     with reader.task_offer.guard():
-        return pipeline_of(reader).annotate(part, model)
+        return reader.task.annotate(part, model)
 
 
 def _linked(sentences: Iterable[AnnotatedSentence], file: str) -> Iterator[LinkedSentence]:

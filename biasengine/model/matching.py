@@ -8,14 +8,13 @@ from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, choices, notice, without_notices
 from biasengine.data.reading import Reader
 from biasengine.plugin.formats import Rows
-from biasengine.plugin.pipelines import PipelineTask
 
 _LIKE = "read_cases(FILE, like=model.sample, solved=False)"
 
 
 def refuse_pipeline(reader: Reader) -> None:
     """A pipeline holds a model for each of its steps, and no cases of its own."""
-    if isinstance(reader.task, PipelineTask):
+    if reader.task.steps:
         hint = "Use it with `annotate`, or with the commands `predict` and `explain`."
         raise InputError("this model is a pipeline, which answers text and not single cases", hint)
 

@@ -160,6 +160,18 @@ class Model(Displayed):
         return self._provenance.task_state
 
     @property
+    def steps(self) -> Mapping[str, "Model"]:
+        """For a pipeline, the model of each of its steps, by name. Other models have none."""
+        if not self._reader.task.steps or (state := self.task_state) is None:
+            return {}
+        if "_cache" not in state:
+            state["_cache"] = {
+                step: Model.from_bytes(content, jobs=self._jobs, registry=self._registry)
+                for step, content in state["models"].items()
+            }
+        return dict(state["_cache"])
+
+    @property
     def cases(self) -> CaseBase:
         """The stored cases. `cases.ids()` are their ids."""
         with self._lock:

@@ -9,7 +9,6 @@ from biasengine.core.errors import InputError
 from biasengine.core.files import Source
 from biasengine.data.reading import Reader, expected_by
 from biasengine.model.model import Model
-from biasengine.plugin.pipelines import PipelineTask
 
 Result = TypeVar("Result")
 PartFunction = Callable[[Model, Reader, Any], Result]
@@ -43,7 +42,7 @@ def map_parts(
 def suitable(reader: Reader, parts: Iterable[Any]) -> Iterator[Any]:
     """The same parts. Raises `InputError` if the task is a pipeline and one of them holds cases."""
     for part in parts:
-        if isinstance(reader.task, PipelineTask) and reader.task_for(part)[1] is not reader.task:
+        if reader.task.steps and reader.task_for(part)[1] is not reader.task:
             raise InputError(
                 "a pipeline reads sentences, and this file holds cases",
                 "Give plain text or CoNLL-U. If this is one, add --format text or --format conllu.",

@@ -1,5 +1,6 @@
 """Fitting the one model for text, and keeping it in the user's cache."""
 
+import functools
 import hashlib
 import importlib.metadata
 import json
@@ -9,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.core.errors import InputError, ModelError, notice
 from biasengine.core.progress import working
@@ -17,7 +20,6 @@ from biasengine.data.reading import Reader
 from biasengine.model.model import Model, all_cores
 from biasengine.model.parts import suitable
 from biasengine.plugin.formats import Expected
-from biasengine.plugin.pipelines import PipelineTask
 from biasengine.plugin.registry import Registry
 
 PIPELINE = "biasengine.pipeline"
@@ -53,28 +55,26 @@ def fit_pipeline(
 
 def fit_steps(reader: Reader, paths: Sequence[str | os.PathLike[str]], seed: int, jobs: int) -> Model:
     """The model of a `reader`'s task, which is a pipeline, fitted on some files."""
-    task, sources = pipeline_of(reader), reader.sources(paths)
-    if not sources:
+    require_steps(reader)
+    if not (sources := reader.sources(paths)):
         raise InputError("there is no treebank to learn from", "Name at least one.")
     mismatches.refuse_repeats(sources)
     with working("Reading"):
         parts = list(suitable(reader, reader.parts(sources, Expected())))
+    new_model = functools.partial(Model, seed=seed, jobs=jobs, registry=reader.registry)
     with reader.task_offer.guard():
-        state = task.fit_steps(parts, seed=seed, jobs=jobs, registry=reader.registry)
-    provenance = Provenance(reader.recorded(), state)
-    return Model(seed=seed, jobs=jobs, registry=reader.registry).fit(
-        replace(CaseBase.of([]), provenance=provenance)
-    )
+        steps = reader.task.fit_steps(parts, new_model)
+    state = {"models": {name: np.frombuffer(step.to_bytes(), np.uint8) for name, step in steps.items()}}
+    return new_model().fit(replace(CaseBase.of([]), provenance=Provenance(reader.recorded(), state)))
 
 
-def pipeline_of(reader: Reader) -> PipelineTask:
-    """A reader's task. Raises `InputError` unless it is a pipeline."""
-    if not isinstance(reader.task, PipelineTask):
+def require_steps(reader: Reader) -> None:
+    """Raise `InputError` unless a reader's task is a pipeline."""
+    if not reader.task.steps:
         raise InputError(
             f"this needs the task `pipeline`, not `{reader.task_offer.name}`",
             "Fit one with `biasengine fit --task pipeline`. For other models, use `biasengine predict`.",
         )
-    return reader.task
 
 
 def cached_pipeline(
@@ -131,6 +131,6 @@ def _cache_path(reader: Reader, treebanks: Sequence[str | os.PathLike[str]], see
         digests = [datasets.digest(name) for name in DEFAULT_TREEBANKS]
     if not all(digests):
         return None
-    pipeline_of(reader)  # building the task notes the digests of the files that its options name
+    require_steps(reader)  # building the task notes the digests of the files that its options name
     key = json.dumps([importlib.metadata.version("biasengine"), digests, reader.recorded(), seed])
     return datasets.folder() / "models" / f"pipeline-{hashlib.sha256(key.encode()).hexdigest()[:16]}.model"

@@ -16,7 +16,6 @@ from biasengine.model.explaining.explanation import Explanation
 from biasengine.model.model import Model
 from biasengine.model.parts import map_parts
 from biasengine.plugin.formats import Rows
-from biasengine.plugin.pipelines import PipelineTask
 
 Inputs: TypeAlias = Sequence[str | Source]
 Explainer: TypeAlias = tuple[str, Callable[[], Explanation]]
@@ -71,10 +70,10 @@ def answer_records(
 def _part_records(
     model: Model, reader: Reader, part: object, proba: bool, top: int | None
 ) -> list[dict[str, Any]]:
-    if not isinstance(reader.task, PipelineTask):
+    if not reader.task.steps:
         return _records(model, reader.extract(part, solved=False), proba, top)
     with reader.task_offer.guard():
-        records = reader.task.records(part, model)
+        records = reader.task.step_records(part, model)
     for record in records:
         prediction, votes = record["prediction"], record["votes"]
         record |= _verdict(prediction, dict(list(votes.items())[:top]), sum(votes.values()), proba, top)
@@ -122,7 +121,7 @@ def explainers(model: Model, reader: Reader, inputs: Inputs, neighbours: int | N
     A pipeline has a case for each of its steps that answers a word, and they share the word's id.
     """
     found = [pair for part in map_parts(_cases_by_model, model, reader, inputs) for pair in part]
-    if not isinstance(reader.task, PipelineTask):
+    if not reader.task.steps:
         found = [(None, model, CaseBase.concatenate([cases for *_, cases in found]))]
 
     def explain(step: str | None, answering: Model, cases: CaseBase, number: int) -> Explanation:
@@ -136,7 +135,7 @@ def explainers(model: Model, reader: Reader, inputs: Inputs, neighbours: int | N
 
 
 def _cases_by_model(model: Model, reader: Reader, part: object) -> list[tuple[str | None, Model, CaseBase]]:
-    if not isinstance(reader.task, PipelineTask):
+    if not reader.task.steps:
         return [(None, model, reader.extract(part, solved=False))]
     with reader.task_offer.guard():
-        return [(step.task, step.model, step.cases) for step in reader.task.steps(part, model)]
+        return [(step, model.steps[step], cases) for step, cases in reader.task.step_cases(part, model)]

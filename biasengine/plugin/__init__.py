@@ -71,8 +71,6 @@ if TYPE_CHECKING:
     from biasengine.plugin.pipelines import AnnotatedSentence as AnnotatedSentence
     from biasengine.plugin.pipelines import AnnotatedWord as AnnotatedWord
     from biasengine.plugin.pipelines import Link as Link
-    from biasengine.plugin.pipelines import PipelineTask as PipelineTask
-    from biasengine.plugin.pipelines import Step as Step
     from biasengine.plugin.pipelines import Target as Target
     from biasengine.plugin.stored import StoredCases as StoredCases
     from biasengine.plugin.tasks import Predictor as Predictor

@@ -1,7 +1,7 @@
 """What a task is."""
 
 import abc
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -15,6 +15,7 @@ from biasengine.cases.classes import Classes, Label
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.biases import State
 from biasengine.plugin.formats import TableColumns
+from biasengine.plugin.pipelines import AnnotatedSentence
 
 
 class Predictor(Protocol):
@@ -27,6 +28,10 @@ class Predictor(Protocol):
     @property
     def classes(self) -> Sequence[str]:
         """The answers of the stored cases, sorted."""
+
+    @property
+    def steps(self) -> Mapping[str, "Predictor"]:
+        """The model of each step, if the task has steps."""
 
     def predict(self, cases: CaseBase, *, votes: bool = True) -> Answers:
         """The answers to `cases`. Unless `votes`, their votes may be incomplete, which can save memory."""
@@ -47,6 +52,8 @@ class Task(abc.ABC):
     """Whether answers are made, not chosen from a fixed list, so that reports have no table of classes."""
     unit: ClassVar[str | None] = None
     """A carried column whose cases belong together. Reports say whether the folds keep them together."""
+    steps: ClassVar[tuple[str, ...]] = ()
+    """The tasks that it joins, in order, if it is a pipeline. It then has no cases of its own."""
     state: State = None
     """What `learn` gave, while this task reads cases for a model."""
 
@@ -162,3 +169,22 @@ class Task(abc.ABC):
         if refers:
             return any(set(parts(option)) == set(parts(prediction)) for option in label)
         return prediction in label
+
+    def fit_steps(self, parts: Sequence[Any], new_model: Callable[..., Any]) -> Mapping[str, Any]:
+        """A fitted `Model` for each of the `steps` that the `parts` of the training files can teach.
+
+        `new_model` is `Model`, with the seed, the jobs and the plugins already given.
+        """
+        return {}
+
+    def step_cases(self, part: Any, model: Predictor) -> Iterator[tuple[str, CaseBase]]:
+        """Each step's name and the cases behind its answers in `part`. They have the ids of the records."""
+        return iter(())
+
+    def step_records(self, part: Any, model: Predictor) -> list[dict[str, Any]]:
+        """Each step's answers in `part`, word by word: their `id`, `task`, `prediction` and `votes`."""
+        return []
+
+    def annotate(self, part: Any, model: Predictor) -> list[AnnotatedSentence]:
+        """The sentences of `part`, with the answers of the steps of `model`."""
+        return []

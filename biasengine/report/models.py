@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from biasengine.core.errors import notice
 from biasengine.core.progress import working
@@ -17,7 +17,9 @@ from biasengine.report.terminal import show, show_data, show_json
 
 def report_saved(model: Model, path: str, as_json: bool, **keys: str) -> None:
     """Say that a model was stored. `keys` are added to the JSON."""
-    if as_json:
+    if model.steps:
+        _report_steps(model, path, as_json, keys)
+    elif as_json:
         show_json(
             {**keys, "model": path, "expression": model.expression, "cases": len(model), **model.learned}
         )
@@ -27,8 +29,8 @@ def report_saved(model: Model, path: str, as_json: bool, **keys: str) -> None:
             show(list(learned_view(model.learned)))
 
 
-def report_saved_pipeline(sizes: Mapping[str, int], path: str, as_json: bool, **keys: str) -> None:
-    """Say that a pipeline was stored, whose steps hold so many cases. `keys` are added to the JSON."""
+def _report_steps(model: Model, path: str, as_json: bool, keys: dict[str, str]) -> None:
+    sizes = {name: len(step) for name, step in model.steps.items()}
     total = sum(sizes.values())
     if as_json:
         show_json({**keys, "model": path, "expression": RECOMMENDED, "cases": total, "tasks": sizes})

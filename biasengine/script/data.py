@@ -16,9 +16,8 @@ from biasengine.model.storage.locking import locked, version_of
 from biasengine.plan.plan import RECOMMENDED
 from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
-from biasengine.plugin.pipelines import PipelineTask
 from biasengine.report.blocks import counted
-from biasengine.report.models import report_saved, report_saved_pipeline, show_predictions
+from biasengine.report.models import report_saved, show_predictions
 from biasengine.script.asking import typed_case
 from biasengine.script.definitions import options_of, register
 from biasengine.script.loaded import LoadedCases
@@ -72,7 +71,7 @@ def load(state: ScriptState, statement: Statement) -> None:
     session.recommend(reader.task, cases)
     session.run |= {name: value for name, value in own.items() if name in RUN_OPTIONS}
     state.loaded, state.result = loaded, None
-    if isinstance(reader.task, PipelineTask):
+    if reader.task.steps:
         notice('loaded a pipeline, which has no cases of its own; use it as: annotate text="…"')
         return
     size = f"{counted(len(cases), 'case')} of {counted(len(cases.batch.names), 'feature')}"
@@ -162,10 +161,7 @@ def save(state: ScriptState, statement: Statement) -> None:
             state.model_versions[file] = version_of(path)
     else:
         model.save(path)
-    if isinstance(task := state.session.task_of(loaded.cases), PipelineTask):
-        report_saved_pipeline(task.sizes(model), path, state.session.as_json, statement=statement.word)
-    else:
-        report_saved(model, path, state.session.as_json, statement=statement.word)
+    report_saved(model, path, state.session.as_json, statement=statement.word)
 
 
 @register(

@@ -16,11 +16,10 @@ from starlette.routing import Route
 from biasengine.cases.case import composed
 from biasengine.core import limits
 from biasengine.core.errors import BiasEngineError, ModelError, PluginError, notice, without_notices
-from biasengine.data.reading import Reader, expected_by
+from biasengine.data.reading import expected_by
 from biasengine.model.live import LiveModel
 from biasengine.model.predictions import answer_records, explainers
 from biasengine.plan.plan import RECOMMENDED
-from biasengine.plugin.pipelines import PipelineTask
 from biasengine.plugin.registry import Registry
 from biasengine.report.terminal import json_text
 from biasengine.server import bodies, guards
@@ -45,12 +44,10 @@ class _Routes:
 
     def health(self, request: Request, *body: str) -> object:
         model = self.live.model
-        task = Reader(model.registry, {}, model.options).task
-        steps = task.sizes(model) if isinstance(task, PipelineTask) else None
         return {
             "status": "ok",
-            "expression": model.expression if steps is None else RECOMMENDED,
-            "cases": len(model) if steps is None else sum(steps.values()),
+            "expression": RECOMMENDED if model.steps else model.expression,
+            "cases": len(model) + sum(map(len, model.steps.values())),
             "writable": self.writable,
         }
 

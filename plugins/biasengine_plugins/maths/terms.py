@@ -10,8 +10,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from biasengine.plugin import Batch, Floats, Hashes, Ints, State, Symbols, choices, notice
+from biasengine.plugin import Batch, Floats, Hashes, Ints, State, Symbols
 from biasengine.retrieval import compiling_pays
+from biasengine_plugins.conjunctions import name_of, written
 from biasengine_plugins.maths.linear import summed
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -22,12 +23,12 @@ _COMPARISONS_FOR_A_VALUE = 30
 def terms_of(cases: Batch, features: Sequence[str], pairs: Sequence[str]) -> list[list[str]]:
     """The intercept, the features of `cases` that `features` select, and `pairs` such as `word&next1`."""
     single = [[name] for name in itertools.compress(cases.names, cases.select(*features))]
-    return [[], *sorted(single), *sorted(_members(pair, cases.names) for pair in pairs)]
+    return [[], *sorted(single), *sorted(map(list, written(cases, pairs)))]
 
 
 def term_name(term: Sequence[str]) -> str:
     """What explanations call a term."""
-    return "&".join(term) or "(intercept)"
+    return name_of(term) or "(intercept)"
 
 
 def places_of(state: State, cases: Batch) -> Ints:
@@ -89,14 +90,6 @@ class _Directory:
             behind = behind[self.keys.take(places[behind]) < flat[behind]]
         found: Ints = places * (self.keys.take(places) == flat)
         return found.reshape(wanted.shape)
-
-
-def _members(pair: str, names: Sequence[str]) -> list[str]:
-    members = [name.strip() for name in pair.split("&")]
-    for name in members:
-        if name not in names:
-            notice(f"no case has `{name}`, of the pair `{pair}`. {choices(name, names, 'features')}")
-    return members
 
 
 def _keys(terms: Sequence[Sequence[str]], cases: Batch) -> Iterator[Hashes]:

@@ -1,11 +1,9 @@
 """The task `pipeline`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
-import numpy as np
-
-from biasengine.plugin import AnnotatedSentence, CaseBase, PipelineTask, Predictor, State, Step
+from biasengine.plugin import AnnotatedSentence, CaseBase, InputError, Predictor, Task
 from biasengine_plugins.parser.task import LanguageOption, LexiconOption
 from biasengine_plugins.pipeline.annotating import annotated
 from biasengine_plugins.pipeline.passage import Passage
@@ -15,18 +13,19 @@ from biasengine_plugins.text.tasks.semclass import Semclass
 from biasengine_plugins.treebank import Treebank
 
 if TYPE_CHECKING:
-    from biasengine import Model, Registry
+    from biasengine import Model
 
 _MISC_KEYS = {SEMCLASS: "SemClass", **{linker.name: linker.key for linker in LINKERS}}
 
 
-class Pipeline(PipelineTask):
+class Pipeline(Task):
     """Tags words, and answers `semclass`, `relpron`, `pronoun` and `ppattach` from those tags.
 
     One model holds the tagger and every other step that the treebanks can teach.
     """
 
-    name = "pipeline"
+    name, reads = "pipeline", "sentences"
+    steps = (POS, SEMCLASS, USES.name, *(linker.name for linker in LINKERS))
 
     def __init__(self, language: LanguageOption = "en", lexicon: LexiconOption = None) -> None:
         self._options: dict[str, Any] = {"language": language, "lexicon": lexicon}
@@ -35,14 +34,19 @@ class Pipeline(PipelineTask):
     def summary_of(self, option: str) -> str | None:
         return self._semclass.summary_of(option)
 
-    def fit_steps(self, parts: Iterable[Treebank], *, seed: int, jobs: int, registry: "Registry") -> State:
+    def extract(self, part: Treebank, solved: bool) -> CaseBase:
+        """Refuse, since each step has cases of another kind."""
+        raise InputError(
+            f"the task `{self.name}` joins several others, and has no cases of its own",
+            "It works with `fit`, `predict` and `annotate`, and in Python with `fit_pipeline`."
+            " For anything else, name one of the other tasks.",
+        )
+
+    def fit_steps(self, parts: Sequence[Treebank], new_model: Callable[..., "Model"]) -> dict[str, "Model"]:
         from biasengine_plugins.pipeline.fitting import Fitter
 
-        models = Fitter(self._options, seed, jobs, registry).fit(list(parts))
-        return {"models": {step: np.frombuffer(model.to_bytes(), np.uint8) for step, model in models.items()}}
-
-    def sizes(self, model: Predictor) -> Mapping[str, int]:
-        return {step: len(inner) for step, inner in _models(model).items()}
+        like = new_model()
+        return Fitter(self._options, like.seed, like.jobs, like.registry).fit(parts)
 
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
         _, decisions = self._decide(part, model, votes=proba)
@@ -55,7 +59,7 @@ class Pipeline(PipelineTask):
             word.write_misc("UposShare", f"{decision.share:.3f}")
         return part.conllu()
 
-    def records(self, part: Treebank, model: Predictor) -> list[dict[str, Any]]:
+    def step_records(self, part: Treebank, model: Predictor) -> list[dict[str, Any]]:
         _, decisions = self._decide(part, model, votes=True)
         return [
             {"id": f"{sentence.id}:{word.id}", "task": step, "prediction": one.prediction, "votes": one.votes}
@@ -65,7 +69,7 @@ class Pipeline(PipelineTask):
             if (one := by_word.get(word))
         ]
 
-    def steps(self, part: Treebank, model: Predictor) -> Iterator[Step]:
+    def step_cases(self, part: Treebank, model: Predictor) -> Iterator[tuple[str, CaseBase]]:
         passage, _ = self._decide(part, model, votes=False)
         models = _models(model)
         answered = set(part.sentences)
@@ -73,10 +77,10 @@ class Pipeline(PipelineTask):
             if asker.name in models:
                 questions = asker.questions(passage, solved=False)
                 cases = CaseBase.of(one.with_words() for one in questions if one.sentence in answered)
-                yield Step(asker.name, models[asker.name], cases)
+                yield asker.name, cases
         if SEMCLASS in models:
-            yield Step(SEMCLASS, models[SEMCLASS], self._semclass.extract(part, solved=False))
-        yield Step(POS, models[POS], word_cases(part, solved=False))
+            yield SEMCLASS, self._semclass.extract(part, solved=False)
+        yield POS, word_cases(part, solved=False)
 
     def annotate(self, part: Treebank, model: Predictor) -> list[AnnotatedSentence]:
         _, decisions = self._decide(part, model, votes=False)
@@ -88,13 +92,4 @@ class Pipeline(PipelineTask):
 
 
 def _models(model: Predictor) -> Mapping[str, "Model"]:
-    """The steps' models, which are opened once."""
-    from biasengine import Model
-
-    outer, state = cast(Model, model), model.task_state
-    if "_cache" not in state:
-        state["_cache"] = {
-            step: Model.from_bytes(content, jobs=outer.jobs, registry=outer.registry)
-            for step, content in state["models"].items()
-        }
-    return cast(Mapping[str, Model], state["_cache"])
+    return cast(Mapping[str, "Model"], model.steps)
