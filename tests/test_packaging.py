@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,11 @@ def pip_install(target, *what):
 def test_every_subpackage_is_listed():
     found = {name.rpartition("/")[0].replace("/", ".") for name in source_files() if name.endswith(".py")}
     assert {name for name in found if ".examples." not in name} == set(SETUP["packages"])
+
+
+def test_no_folder_has_more_than_twenty_modules():
+    folders = Counter(name.rpartition("/")[0] for name in source_files() if name.endswith(".py"))
+    assert not {folder: count for folder, count in folders.items() if count > 20 and "/biases" not in folder}
 
 
 def test_a_wheel_built_from_the_sdist_has_every_file_and_runs_the_demo(tmp_path):

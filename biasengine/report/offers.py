@@ -1,6 +1,7 @@
 """Views of what plugins offer, all made from the registry."""
 
 import itertools
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -24,8 +25,28 @@ _SECTIONS = {
 _REFERENCE_OPENING = """# Biases, metrics and learners
 
 What each name in an [expression](language.md) does. `biasengine plugins --markdown` writes this page from the
-plugins' own docstrings, and `help NAME` at the prompt shows one entry.
-"""
+plugins' own docstrings, and `help NAME` at the prompt shows one entry. The general offers come first."""
+
+
+def area_of(offer: Offer) -> str:
+    """What an offer is for, such as `words`; empty if it is general.
+
+    That is the `biasengine_area` of the module that defines it, of a package above that, or of its plugin.
+    """
+    defined_in = getattr(offer.target, "callback", offer.target).__module__
+    packages = map(sys.modules.get, itertools.accumulate(defined_in.split("."), "{}.{}".format))
+    areas = [getattr(module, "biasengine_area", "") for module in (offer.plugin.module, *packages)]
+    return str(next(filter(None, reversed(areas)), ""))
+
+
+def _by_area(offers: Iterable[Offer]) -> list[tuple[str, list[Offer]]]:
+    """Each area with its offers: the general ones first, and then the areas by name."""
+    ordered = sorted(offers, key=lambda offer: area_of(offer).lower())
+    return [(area, list(own)) for area, own in itertools.groupby(ordered, area_of)]
+
+
+def _names_by_kind(offers: Iterable[Offer]) -> dict[str, list[str]]:
+    return {kind: [o.name for o in own] for kind, own in itertools.groupby(offers, lambda o: o.kind)}
 
 
 def _parameter_rows(parameters: Iterable[Parameter]) -> list[tuple[str, str, str, str]]:
@@ -60,6 +81,7 @@ def offer_json(offer: Offer) -> dict[str, Any]:
     return {
         "name": offer.name,
         "kind": offer.kind,
+        "area": area_of(offer) or None,
         "package": offer.plugin.package,
         "signature": offer.signature,
         "needs": list(offer.needs),
@@ -68,7 +90,8 @@ def offer_json(offer: Offer) -> dict[str, Any]:
 
 
 def offers_table(offers: Sequence[Offer]) -> Table:
-    return Table(("kind", "name", "what it does"), [(o.kind, o.name, o.summary) for o in offers])
+    rows = [(o.kind, o.name, area, o.summary) for area, own in _by_area(offers) for o in own]
+    return Table(("kind", "name", "for", "what it does"), rows)
 
 
 def plugins_json(registry: Registry) -> list[dict[str, Any]]:
@@ -78,21 +101,19 @@ def plugins_json(registry: Registry) -> list[dict[str, Any]]:
             "package": plugin.package,
             "version": plugin.version,
             "file": str(plugin.file) if plugin.file else None,
-            "offers": {
-                kind: [offer.name for offer in of_kind]
-                for kind, of_kind in itertools.groupby(
-                    (o for o in offers if o.plugin is plugin), lambda o: o.kind
-                )
-            },
+            "offers": _names_by_kind(offer for offer in offers if offer.plugin is plugin),
         }
         for plugin in registry.plugins
     ]
 
 
 def plugins_view(registry: Registry) -> Iterator[Block]:
-    for plugin in plugins_json(registry):
-        yield Heading(f"{plugin['package']} {plugin['version'] or plugin['file']}")
-        yield Table(("", ""), [(f"  {kind}", ", ".join(names)) for kind, names in plugin["offers"].items()])
+    for plugin in registry.plugins:
+        own = [offer for offer in registry.offers(*HOOK_OF) if offer.plugin is plugin]
+        for area, offers in _by_area(own) or [("", [])]:
+            yield Heading(f"{plugin.package} {plugin.version or plugin.file}{area and ', for '}{area}")
+            rows = [(f"  {kind}", ", ".join(names)) for kind, names in _names_by_kind(offers).items()]
+            yield Table(("", ""), rows)
     for name, cause in registry.failures.items():
         yield Heading(name)
         yield f"  left out: {cause}"
@@ -101,13 +122,15 @@ def plugins_view(registry: Registry) -> Iterator[Block]:
 
 def reference_page(registry: Registry) -> str:
     """The Markdown reference of all that an expression can name."""
-    lines = [_REFERENCE_OPENING]
-    for kind, title in _SECTIONS.items():
-        lines += [f"## {title}", ""]
-        for offer in registry.offers(kind):
-            lines += [f"### `{offer.name}`", "", f"`{offer.signature}`: {_facts(offer)}.", "", offer.doc, ""]
-            rows = _parameter_rows(offer.parameters)
-            lines += [f"- `{name}`: {takes}.{about and ' '}{about}" for name, takes, _, about in rows] + [
-                ""
-            ] * bool(rows)
-    return "\n".join(lines)
+    sections: dict[str, list[str]] = {}
+    for area, offers in _by_area(registry.offers(*_SECTIONS)):
+        for offer in offers:
+            title = f"For {area}" if area else _SECTIONS[offer.kind]
+            sections.setdefault(title, [f"## {title}"]).append(_entry(offer))
+    return "\n\n".join(itertools.chain([_REFERENCE_OPENING], *sections.values())) + "\n"
+
+
+def _entry(offer: Offer) -> str:
+    rows = _parameter_rows(offer.parameters)
+    listed = "\n".join(f"- `{name}`: {takes}. {about}".strip() for name, takes, _, about in rows)
+    return f"### `{offer.name}`\n\n`{offer.signature}`: {_facts(offer)}.\n\n{offer.doc}\n\n{listed}".strip()

@@ -7,6 +7,7 @@ name starts with an underscore offers nothing and is left to those that import i
 
 import importlib
 import pkgutil
+from collections.abc import Callable
 from pathlib import Path
 
 from biasengine.plugin import hookimpl
@@ -25,68 +26,36 @@ biasengine_first_names = {
 }
 """The names of the first release. A user may have taken any other before we did, and then keeps it."""
 
-
-def _gather(folder: str, hook: str) -> list[object]:
-    """The offers of the general folder of this name, and of those for words, text and TiMBL."""
-    paths = {
-        f"{__name__}.{part}{folder}.": Path(__path__[0], part.rstrip("."), folder)
-        for part in ("", "words.", "text.", "timbl.")
-    }
-    names = [found.name for prefix, path in paths.items() for found in pkgutil.iter_modules([path], prefix)]
-    modules = [importlib.import_module(name) for name in names if "._" not in name]
-    return [offer for module in modules if hasattr(module, hook) for offer in getattr(module, hook)()]
-
-
-@hookimpl
-def biasengine_relabel_biases() -> list[object]:
-    return _gather("biases", "biasengine_relabel_biases")
+_FOLDER_OF_HOOK = {
+    "biasengine_relabel_biases": "biases",
+    "biasengine_weight_biases": "biases",
+    "biasengine_discard_biases": "biases",
+    "biasengine_case_biases": "biases",
+    "biasengine_plans": "plans",
+    "biasengine_metrics": "metrics",
+    "biasengine_vote_rules": "votes",
+    "biasengine_learners": "learners",
+    "biasengine_tasks": "tasks",
+    "biasengine_formats": "formats",
+    "biasengine_commands": "commands",
+}
 
 
-@hookimpl
-def biasengine_weight_biases() -> list[object]:
-    return _gather("biases", "biasengine_weight_biases")
+def _gatherer(hook: str, folder: str) -> Callable[[], list[object]]:
+    """A hook that gives the offers of the general `folder`, and of those for words, text and TiMBL."""
+
+    def gather() -> list[object]:
+        names = [
+            found.name
+            for area in ("", "words.", "text.", "timbl.")
+            for found in pkgutil.iter_modules(
+                [Path(__path__[0], area.rstrip("."), folder)], f"{__name__}.{area}{folder}."
+            )
+        ]
+        modules = [importlib.import_module(name) for name in names if "._" not in name]
+        return [offer for module in modules if hasattr(module, hook) for offer in getattr(module, hook)()]
+
+    return hookimpl(gather)
 
 
-@hookimpl
-def biasengine_discard_biases() -> list[object]:
-    return _gather("biases", "biasengine_discard_biases")
-
-
-@hookimpl
-def biasengine_case_biases() -> list[object]:
-    return _gather("biases", "biasengine_case_biases")
-
-
-@hookimpl
-def biasengine_plans() -> list[object]:
-    return _gather("plans", "biasengine_plans")
-
-
-@hookimpl
-def biasengine_metrics() -> list[object]:
-    return _gather("metrics", "biasengine_metrics")
-
-
-@hookimpl
-def biasengine_vote_rules() -> list[object]:
-    return _gather("votes", "biasengine_vote_rules")
-
-
-@hookimpl
-def biasengine_learners() -> list[object]:
-    return _gather("learners", "biasengine_learners")
-
-
-@hookimpl
-def biasengine_tasks() -> list[object]:
-    return _gather("tasks", "biasengine_tasks")
-
-
-@hookimpl
-def biasengine_formats() -> list[object]:
-    return _gather("formats", "biasengine_formats")
-
-
-@hookimpl
-def biasengine_commands() -> list[object]:
-    return _gather("commands", "biasengine_commands")
+globals().update({hook: _gatherer(hook, folder) for hook, folder in _FOLDER_OF_HOOK.items()})

@@ -5,14 +5,14 @@ import itertools
 import math
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from biasengine.plugin import Batch, Between, Classes, Feature, Floats, Ints, Proposal, State, Symbols
+from biasengine.plugin import Batch, Classes, Floats, Ints, Symbols
 
 _EPSILON = 2.0**-52
-_RECOUNTED_CELLS = 10_000_000
+_MOST_CELLS_VISITED = 2_000_000
 
 
 def first_seen(codes: Ints) -> Ints:
@@ -98,7 +98,7 @@ class Counts:
         values, labels = np.flatnonzero(self.by_value), np.flatnonzero(self.by_label)
         if len(values) < 2 or len(labels) < 2:
             return 0.0
-        if len(values) * len(labels) > _RECOUNTED_CELLS // 5:  # the empty cells need not be visited
+        if len(values) * len(labels) > _MOST_CELLS_VISITED:  # the empty cells need not be visited
             shares = self.count / self.by_value[self.value] * self.count / self.by_label[self.label]
             return max(0.0, self.total * (_sum(shares) - 1))
         expected = np.outer(self.by_value[values], self.by_label[labels]) / self.total
@@ -173,73 +173,3 @@ def tree_order(rows: Batch, classes: Classes, columns: Ints, numeric: Container[
             (counts.binned(bins) if column in numeric else counts).gain_ratio() / len(counts.by_value)
         )
     return columns[np.argsort(-np.array(merits), kind="stable")]
-
-
-class Association:
-    """A weight bias that gives each feature one of the statistics of `Counts`."""
-
-    name: ClassVar[str]
-    uses_case_weights = True
-
-    def __init__(
-        self, numeric: tuple[Feature, ...] = (), bins: Annotated[int, Between(2)] = 20, timbl: bool = False
-    ) -> None:
-        self.numeric, self.bins, self.timbl = numeric, bins, timbl
-
-    def _ranked(self, cases: Batch, column: int) -> tuple[Ints, bool]:
-        numeric = bool(cases.select(*self.numeric)[column])
-        return ranks(cases.values[:, column], numeric, self.timbl), numeric
-
-    def _labels(self, classes: Classes) -> Ints:
-        return first_seen(classes.codes)[classes.codes] if self.timbl else classes.codes
-
-    def _weight(self, counts: Counts, numeric: bool) -> float:
-        weight: float = getattr(counts.binned(self.bins) if numeric else counts, self.name)()
-        # Rounding must not give a weight to a feature that says nothing.
-        return weight if self.timbl or weight > 1e-13 else 0.0
-
-    def fit(self, cases: Batch, classes: Classes) -> State:
-        labels, weights = self._labels(classes), {}
-        for column, name in enumerate(cases.names):
-            values, numeric = self._ranked(cases, column)
-            weights[name] = self._weight(Counts.of(values, labels, classes.weights), numeric)
-        return {"weights": weights}
-
-    def apply(self, state: State, cases: Batch) -> Proposal:
-        return Proposal([state["weights"].get(name, 0.0) for name in cases.names])
-
-    def apply_left_out(self, cases: Batch, classes: Classes) -> Proposal:
-        """For each training case, the weights that all the others give."""
-        labels, weights = self._labels(classes), np.empty(cases.shape)
-        size = int(labels.max()) + 1
-        for column in range(len(cases.names)):
-            values, numeric = self._ranked(cases, column)
-            counts = Counts.of(values, labels)
-            cells = (counts.value * size + counts.label).searchsorted(values.astype(np.int64) * size + labels)
-            weights[:, column] = self._each_left_out(counts, numeric)[cells]
-        return Proposal(weights)
-
-    def _each_left_out(self, counts: Counts, numeric: bool) -> Floats:
-        cells = len(counts.count)
-        numeric = numeric and len(counts.by_value) > self.bins
-        if counts.total < 3 or (self.timbl and cells**2 <= _RECOUNTED_CELLS):  # the same to the last bit
-            return np.array([self._weight(counts.without(cell), numeric) for cell in range(cells)])
-        if not numeric:
-            return counts.each_left_out(self.name)
-        # A value that goes moves the edges of the bins; but alike for all values between two edges.
-        size, longer = divmod(len(counts.by_value) - 1, self.bins)
-        edges = np.arange(1, self.bins) * size + np.minimum(np.arange(1, self.bins), longer)
-        alone = counts.by_value[counts.value] == 1
-        layouts = np.where(alone, edges.searchsorted(counts.value), -1)
-        weights, labels = np.empty(cells), len(counts.by_label)
-        for layout in np.unique(layouts).tolist():
-            if layout < 0:
-                size, longer = divmod(len(counts.by_value), self.bins)
-                cuts = np.arange(1, self.bins) * size + np.minimum(np.arange(1, self.bins), longer)
-            else:
-                cuts = edges + (np.arange(len(edges)) >= layout)
-            runs, mine = cuts.searchsorted(counts.value, "right"), layouts == layout
-            binned = Counts.of(runs, counts.label, counts.count)
-            at = (binned.value * labels + binned.label).searchsorted((runs * labels + counts.label)[mine])
-            weights[mine] = binned.each_left_out(self.name)[at]
-        return weights

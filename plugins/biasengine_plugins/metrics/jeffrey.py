@@ -1,4 +1,4 @@
-"""Value difference that makes more of a class that one value has and the other nearly lacks."""
+"""Value difference by divergence, which makes more of a class that one value has and the other lacks."""
 
 import itertools
 from collections.abc import Callable
@@ -31,6 +31,18 @@ class Jeffrey(Mvdm):
         return np.maximum((_one_way(p, q, self.term) + _one_way(q, p, self.term).T) / 2, 0)
 
 
+class JensenShannon(Jeffrey):
+    """The Jensen-Shannon divergence between P(class | a) and P(class | b), from 0 to 1 (Lin 1991).
+
+    That is ½ (Σ p log₂(p/m) + Σ q log₂(q/m)), where m is the mean of p and q. A value that was stored fewer
+    than `least` times, or never, costs 1 against any other.
+    """
+
+    def term(self, p: Floats, q: Floats) -> Floats:
+        terms: Floats = p * np.log2(2 * p / (p + q))
+        return terms
+
+
 def _of_sparse(problem: Any, stored: Any, term: _Term) -> Floats:
     """Two values with no class in common have 1, so only the classes that they share need be visited."""
     total, by_class = np.ones((problem.shape[0], stored.shape[0])), stored.tocsc()
@@ -58,4 +70,4 @@ def _one_way(left: Floats, right: Floats, term: _Term) -> Floats:
 
 @hookimpl
 def biasengine_metrics() -> list[object]:
-    return [Jeffrey]
+    return [Jeffrey, JensenShannon]

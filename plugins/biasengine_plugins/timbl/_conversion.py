@@ -3,9 +3,9 @@
 import numpy as np
 
 from biasengine.plugin import Floats, Ints
-from biasengine_plugins.maths.trie import Trie
 from biasengine_plugins.timbl._instances import Instances
 from biasengine_plugins.timbl.bases.base import InstanceBase
+from biasengine_plugins.timbl.trie import Trie
 
 
 def instances_of(base: InstanceBase, values: Ints, classes: Ints) -> Instances:

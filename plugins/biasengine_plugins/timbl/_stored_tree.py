@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from biasengine.plugin import Votes, notice
-from biasengine_plugins.maths.trie import unmatched_weight
 from biasengine_plugins.timbl import _expression, _weights
 from biasengine_plugins.timbl._instances import Instances
 from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._reader import Reader
 from biasengine_plugins.timbl.bases.base import InstanceBase
+from biasengine_plugins.timbl.trie import unmatched_weight
 
 
 class StoredTree:

@@ -8,13 +8,13 @@ import numpy as np
 from biasengine import Model, Registry
 from biasengine.plugin import CaseBase, Ints, Symbols, Votes, notice, without_notices
 from biasengine_plugins.maths.association import first_seen
-from biasengine_plugins.maths.trie import commonest_first
 from biasengine_plugins.timbl import _expression, _weights
 from biasengine_plugins.timbl._conversion import trie_of
 from biasengine_plugins.timbl._instances import Instances, in_first_seen_order
 from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._reader import Reader
 from biasengine_plugins.timbl.bases.base import InstanceBase
+from biasengine_plugins.timbl.trie import commonest_first
 
 _EPSILON = 2.0**-52
 _MOST_WRITTEN_OUT = 2000

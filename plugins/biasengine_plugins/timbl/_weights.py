@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from biasengine.plugin import InputError, Source, Symbols, Vocabulary
-from biasengine_plugins.biases.standard_deviation import timbl_deviation
 from biasengine_plugins.maths.association import Counts, first_seen, ranks
 from biasengine_plugins.timbl._instances import Instances, in_first_seen_order
 from biasengine_plugins.timbl._options import WEIGHTINGS
+from biasengine_plugins.timbl.biases.standard_deviation import timbl_deviation
 
 BIASES = {"gr": "gain_ratio", "ig": "info_gain", "sv": "shared_variance", "x2": "chi_square"}
 NUMERIC = ("N", "E", "C", "D")

@@ -3,10 +3,7 @@ import pytest
 from scipy.stats import chi2_contingency, entropy
 
 from biasengine.plugin import Batch, Classes, Symbols
-from biasengine_plugins.biases.chi_square import ChiSquare
-from biasengine_plugins.biases.gain_ratio import GainRatio
-from biasengine_plugins.biases.info_gain import InfoGain
-from biasengine_plugins.biases.shared_variance import SharedVariance
+from biasengine_plugins.biases.association import ChiSquare, GainRatio, InfoGain, SharedVariance
 from biasengine_plugins.maths import association
 
 BIASES = [InfoGain, GainRatio, ChiSquare, SharedVariance]
@@ -18,7 +15,7 @@ def weights(bias, rows, labels):
 
 @pytest.mark.parametrize("cells", [0, 10**7])
 def test_the_statistics_are_scipys(cells, monkeypatch):
-    monkeypatch.setattr(association, "_RECOUNTED_CELLS", cells)
+    monkeypatch.setattr(association, "_MOST_CELLS_VISITED", cells)
     values, labels = np.random.default_rng(0).integers(0, [[6], [3]], (2, 80))
     counts = np.zeros((6, 3))
     np.add.at(counts, (values, labels), 1)

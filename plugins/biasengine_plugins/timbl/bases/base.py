@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from biasengine.plugin import Floats, Ints, check_size
-from biasengine_plugins.maths.trie import Trie
+from biasengine_plugins.timbl.trie import Trie
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from biasengine.plugin import Bools, InputError, Ints, Source, check_size
-from biasengine_plugins.maths.trie import Trie, edge
 from biasengine_plugins.timbl.bases.base import InstanceBase
+from biasengine_plugins.timbl.trie import Trie, edge
 
 LARGEST_FILE = 1 << 30
 _NODES_AT_ONCE = 1 << 14

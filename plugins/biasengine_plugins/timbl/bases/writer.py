@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from biasengine.plugin import Ints
-from biasengine_plugins.maths.trie import Trie
 from biasengine_plugins.timbl.bases.base import InstanceBase
+from biasengine_plugins.timbl.trie import Trie
 
 _NODES_AT_ONCE = 1 << 14
 

@@ -9,8 +9,8 @@ from biasengine import ExpressionError
 from biasengine.plugin import Batch, Bools, Classes, Floats, State, Symbols, hookimpl
 from biasengine.retrieval import Found, Search
 from biasengine.store import Query, RowStore
-from biasengine_plugins.maths.further import first_k, kth_distances, search_further
 from biasengine_plugins.metrics.overlap import Overlap
+from biasengine_plugins.timbl.further import first_k, kth_distances, search_further
 
 _EPSILON = 2.0**-52
 

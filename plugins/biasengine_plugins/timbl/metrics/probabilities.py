@@ -20,9 +20,8 @@ from biasengine.plugin import (
     Symbols,
     hookimpl,
 )
-from biasengine_plugins.metrics.jeffrey import Jeffrey
-from biasengine_plugins.metrics.jensen_shannon import JensenShannon
-from biasengine_plugins.metrics.matrix import checked_column, frequencies, numbered_lines, value_of
+from biasengine_plugins.metrics.jeffrey import Jeffrey, JensenShannon
+from biasengine_plugins.timbl.metrics.matrix import checked_column, frequencies, numbered_lines, value_of
 
 _DIVERGENCES = {"jeffrey": Jeffrey, "jensen_shannon": JensenShannon}
 

@@ -8,8 +8,8 @@ from biasengine import ExpressionError
 from biasengine.plugin import Floats, Ints, State, Symbols, hookimpl, unbroadcast
 from biasengine.retrieval import Found, kth_distance
 from biasengine.store import Query, RowStore
-from biasengine_plugins.maths.further import as_asked, first_k
 from biasengine_plugins.metrics.overlap import Overlap
+from biasengine_plugins.timbl.further import as_asked, first_k
 from biasengine_plugins.timbl.metrics.exemplar import strengths
 
 _PAIRS_AT_ONCE = 1 << 17

@@ -1,14 +1,26 @@
-"""scikit-learn's trees as plain arrays, and their votes."""
+"""A decision tree and a random forest. scikit-learn grows them, and they are kept as plain arrays."""
 
 import abc
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 
-from biasengine.plugin import Between, Ints, Learner, Problems, State, Symbols, Training, Votes
-from biasengine_plugins.learners._indicators import Examples, Inputs, feature_of_columns, inputs_of
+from biasengine.plugin import (
+    Between,
+    Ints,
+    Learner,
+    Problems,
+    State,
+    Symbols,
+    Training,
+    Votes,
+    hookimpl,
+    import_extra,
+)
+from biasengine_plugins.learners._indicators import Inputs, examples, feature_of_columns, inputs_of
 from biasengine_plugins.maths.numbers import class_numbers
 
 Limit = Annotated[int, Between(1, 1_000_000_000)]
@@ -18,12 +30,15 @@ Limit = Annotated[int, Between(1, 1_000_000_000)]
 class TreeLearner(Learner):
     """What `dtree` and `forest` share. The votes are the mean, over the trees, of those in a row's leaf."""
 
+    numbers: bool
+
     @abc.abstractmethod
-    def prepare(self, training: Training) -> tuple[Any, Examples]:
-        """scikit-learn's estimator, and the examples to fit it on."""
+    def estimator(self, training: Training) -> Any:
+        """scikit-learn's estimator for these cases, not yet fitted."""
 
     def fit(self, training: Training) -> State:
-        estimator, data = self.prepare(training)
+        estimator = self.estimator(training)
+        data = examples(training, str(self), scaled=False, numbers=self.numbers)
         classes, trees = data.classes, []
         labels, importances = np.unique(classes.codes), np.zeros(len(data.encoding["names"]))
         if len(labels):
@@ -65,6 +80,46 @@ class TreeLearner(Learner):
         return {"importances": [{"feature": name, "importance": share} for name, share in ranked]}
 
 
+@dataclass(frozen=True)
+class Dtree(TreeLearner):
+    """A CART tree (Breiman et al. 1984) that asks "has this feature this value?". Its leaf's cases vote.
+
+    With `numbers=true`, it asks of a column of numbers whether the value lies above a threshold.
+    A feature without weight in a case answers no to every question; the size of a weight is ignored.
+    A leaf holds at least `least` cases, and no path is longer than `depth`.
+    Fitting needs the extra `sklearn`.
+    """
+
+    least: Limit = 2
+    depth: Limit | None = None
+    numbers: bool = False
+
+    def estimator(self, training: Training) -> Any:
+        trees = import_extra("sklearn.tree", "sklearn")
+        tree = trees.DecisionTreeRegressor if training.classes.numeric else trees.DecisionTreeClassifier
+        return tree(min_samples_leaf=self.least, max_depth=self.depth)
+
+
+@dataclass(frozen=True)
+class Forest(TreeLearner):
+    """A random forest (Breiman 2001) of `trees` trees like `dtree`'s. The votes are the mean of theirs.
+
+    It asks of a column of `numbers` whether the value lies above a threshold. Weights count as they do for
+    `dtree`: only whether they are zero. The seed chooses each tree's cases and questions.
+    Fitting needs the extra `sklearn`.
+    """
+
+    trees: Annotated[int, Between(1, 10_000)] = 100
+    least: Limit = 1
+    depth: Limit | None = None
+    numbers: bool = True
+
+    def estimator(self, training: Training) -> Any:
+        forests = import_extra("sklearn.ensemble", "sklearn")
+        forest = forests.RandomForestRegressor if training.classes.numeric else forests.RandomForestClassifier
+        return forest(self.trees, min_samples_leaf=self.least, max_depth=self.depth, n_jobs=training.jobs)
+
+
 def _arrays(tree: Any, numeric: bool) -> State:
     """A tree's questions, and its leaves' means or class shares."""
     questions = {
@@ -99,3 +154,8 @@ def _leaves(state: State, inputs: Inputs) -> Iterator[tuple[State, Ints]]:
             above = np.where(inputs.column[cell] == test, values[cell], 0) > threshold
             node[rows] = tree["children"][node[rows], above.astype(np.intp)]
         yield tree, node
+
+
+@hookimpl
+def biasengine_learners() -> list[object]:
+    return [Dtree, Forest]

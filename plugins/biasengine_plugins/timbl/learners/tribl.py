@@ -22,10 +22,10 @@ from biasengine.plugin import (
 )
 from biasengine.retrieval import Found, Search
 from biasengine.store import NeighbourSearch, Query
-from biasengine_plugins.learners.igtree import heaviest_first, stored_trie, votes_at
 from biasengine_plugins.learners.knn import Knn
-from biasengine_plugins.maths.further import first_k, kth_distances, search_further
-from biasengine_plugins.maths.trie import Trie, commonest_first
+from biasengine_plugins.timbl.further import first_k, kth_distances, search_further
+from biasengine_plugins.timbl.learners.igtree import heaviest_first, stored_trie, votes_at
+from biasengine_plugins.timbl.trie import Trie, commonest_first
 from biasengine_plugins.timbl.votes.timbl import Timbl
 
 _KNN = Knn()

@@ -17,7 +17,7 @@ from biasengine.plugin import (
     same_in_every_row,
 )
 from biasengine_plugins.maths.association import named_columns
-from biasengine_plugins.maths.trie import Trie, commonest_first, unmatched_weight
+from biasengine_plugins.timbl.trie import Trie, commonest_first, unmatched_weight
 
 
 class Igtree(Learner):

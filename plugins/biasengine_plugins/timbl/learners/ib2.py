@@ -8,9 +8,9 @@ import numpy as np
 from biasengine.plugin import Count, Floats, Ints, Learner, Problems, State, Training, Votes, hookimpl
 from biasengine.store import RowStore
 from biasengine_plugins.learners.knn import Knn
-from biasengine_plugins.learners.tribl import knn_only
 from biasengine_plugins.maths.association import counts_as_seen
-from biasengine_plugins.maths.rings import TrainingOrder
+from biasengine_plugins.timbl.learners.tribl import knn_only
+from biasengine_plugins.timbl.rings import TrainingOrder
 from biasengine_plugins.timbl.votes.timbl import Timbl
 
 _KNN = Knn()

@@ -1,0 +1,1 @@
+"""The biases that imitate TiMBL."""

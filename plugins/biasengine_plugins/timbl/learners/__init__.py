@@ -1,0 +1,1 @@
+"""The learners that TiMBL has beside its nearest neighbours."""
