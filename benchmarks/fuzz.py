@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["biasengine", "biasengine_plugins"], en
     from biasengine.plan.compile import compile_plan
     from biasengine.plugin import Expected, Source
     from biasengine.script.syntax import logical_lines, parse_statement
-    from biasengine_plugins.formats import _yaml, _yaml_lines  # noqa: F401 (or they would not be instrumented)
+    from biasengine_plugins.formats import _yaml  # noqa: F401 (or it would not be instrumented)
 
     REGISTRY = Registry.installed()
     BINARY = "xlsx", "ibase"  # timbl_fuzz.py has the second

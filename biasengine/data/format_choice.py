@@ -1,6 +1,6 @@
 """Which format a file is read or written in."""
 
-from biasengine.core.errors import InputError, choices
+from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import Source
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
@@ -37,7 +37,9 @@ def choose_format(
         or [offer for offer in suitable if offer.target.recognises(source)]
         or [offer for offer in suitable if "*" in offer.target.suffixes]
     )
-    claiming = [offer for offer in claiming if not offer.gives_way] or claiming
+    if (own := [offer for offer in claiming if not offer.is_built_in]) and own != claiming:
+        claiming = own
+        notice(f"`{source.suffix}` means the format {own[0].qualified}; name a built-in one with --format")
     if len(claiming) != 1:
         names = [offer.qualified for offer in claiming] or [offer.name for offer in offers]
         hint = f"Name it with --format. {choices(source.suffix[1:], names, 'formats')}"

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from biasengine.core.errors import InputError
-from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.registry import Registry
 
@@ -21,23 +20,6 @@ ROLE_OPTIONS = (
 )
 """These name a column, which is then no feature."""
 
-_RESERVED = frozenset(
-    {"task", "format", "encoding"}
-    | {"class", "names", "id", "ignore", "missing", "positions", "no_header", "decimal", "delimiter", "sheet"}
-    | {"language", "lexicon", "tagger", "words"}
-)
-"""The built-in options that no other package's option replaces. Any later one gives way."""
-
-
-def is_built_in(offer: Offer) -> bool:
-    """Whether a task or a format comes with biasengine."""
-    return offer.plugin.package == "biasengine"
-
-
-def takes_over(offer: Offer, parameter: Parameter) -> bool:
-    """Whether this option of a task or format takes the place of any built-in one of the same name."""
-    return not is_built_in(offer) and parameter.written not in _RESERVED
-
 
 def option_name(written: str) -> str:
     """The name of an option as it is recorded: `no_header` for `no-header`, and `class` for `class_`."""
@@ -50,12 +32,12 @@ def flag(name: str) -> str:
 
 
 def declared_options(registry: Registry) -> dict[str, Parameter]:
-    """Every option that says how to read files: the engine's own, then those of the tasks and formats."""
-    offered = [(offer, p) for offer in registry.offers("task", "format") for p in offer.parameters]
+    """Every option that says how to read files. Of two with one name, the built-in declaration stands."""
+    offers = sorted(registry.offers("task", "format"), key=lambda offer: not offer.is_built_in)
     found: dict[str, Parameter] = {}
-    for parameter in (*OWN_OPTIONS, *ROLE_OPTIONS, *(parameter for _, parameter in offered)):
+    for parameter in (*OWN_OPTIONS, *ROLE_OPTIONS, *(p for offer in offers for p in offer.parameters)):
         found.setdefault(parameter.written, parameter)
-    return found | {p.written: p for offer, p in reversed(offered) if takes_over(offer, p)}
+    return found
 
 
 def option_value(parameter: Parameter, given: object) -> Any:

@@ -16,9 +16,7 @@ from biasengine.core.progress import working
 from biasengine.data import datasets, frames, mismatches
 from biasengine.data.format_choice import choose_format
 from biasengine.data.option_files import DIGESTS, ORIGIN, SUMMARIES, changed_file_error, origin_of, summaries
-from biasengine.data.options import (
-    flag,
-)
+from biasengine.data.options import flag
 from biasengine.data.reading_options import DEFAULT_TASK, FORMATS, NOTES, ReadingOptions
 from biasengine.data.roles import Roles
 from biasengine.plugin.formats import Expected, Format, FrameSource, Rows
@@ -36,13 +34,14 @@ class Reader(ReadingOptions):
     def format_for(self, source: Source, *, writing: bool = False) -> tuple[Offer, Format]:
         """The format of a file, as offered and as built with the options."""
         wanted, columns = "cases" if writing else self.task.reads, self.task.table_columns
+        seen_by_task = self.registry.seen_by([self.task_offer.plugin.package])
         offer = choose_format(
             self.registry,
             source,
             wanted,
             named=self._format_named(source),
             default=self.options.get("format"),
-            of_task=columns.format if columns else None,
+            of_task=columns and columns.format and seen_by_task.find(columns.format, "format").qualified,
         )
         if offer.target.holds not in (wanted, "cases") and not writing:
             tasks = [o.name for o in self.registry.offers("task") if o.target.reads == offer.target.holds]
@@ -108,7 +107,7 @@ class Reader(ReadingOptions):
                 expected, features=None if first else expected.columns.features, class_name=None
             )
         for source, (offer, format_) in zip(sources, formats, strict=True):
-            carry = self._named_columns(offer)
+            carry = self._role_columns(offer)
             keep_features = expected.columns is not None or offer.target.holds != "cases"
             self._roles = Roles(carry, first, expected.solved, keep_features) if carry else None
             with offer.guard():

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from biasengine.core.errors import InputError, choices, notice
+from biasengine.core.errors import InputError, choices
 from biasengine.data import mismatches
 from biasengine.data.option_files import DIGESTS, ORIGIN, SUMMARIES, changed_file
 from biasengine.data.options import (
@@ -13,7 +13,6 @@ from biasengine.data.options import (
     ROLE_OPTIONS,
     declared_options,
     flag,
-    is_built_in,
     option_name,
     option_value,
     plain,
@@ -81,6 +80,8 @@ class ReadingOptions:
         for parameter in offer.parameters:
             name = parameter.written
             self._used.add(name)
+            if name in self._given and any(name == role.name for role in ROLE_OPTIONS):
+                raise offer.fault(f"has the option {flag(name)}, which is taken", hint="Rename the option.")
             if name in self.options:
                 keywords[parameter.name] = value = option_value(parameter, self.options[name])
                 if isinstance(value, Path):  # so that a model finds the file from any folder
@@ -107,17 +108,12 @@ class ReadingOptions:
         with self.task_offer.guard():
             return changed_file(self._files, self.task, self.options)
 
-    def _named_columns(self, format_offer: Offer) -> dict[str, str]:
+    def _role_columns(self, format_offer: Offer) -> dict[str, str]:
         """The column that each of `--group`, `--weight` and `--order` names, by flag."""
-        named = {p.name: p for p in ROLE_OPTIONS if self.options.get(p.name) is not None}
-        for offer in (self.task_offer, format_offer):
-            for parameter in offer.parameters:
-                if named.pop(parameter.written, None) and not is_built_in(offer):
-                    notice(
-                        f"{flag(parameter.written)} is taken as the option of the {offer.kind} "
-                        f"`{offer.name}`, not as the built-in one"
-                    )
-        return {flag(name): option_value(parameter, self.options[name]) for name, parameter in named.items()}
+        # A stored model may hold a value of one of these names that is its task's or its format's own.
+        theirs = {p.written for offer in (self.task_offer, format_offer) for p in offer.parameters}
+        given = [p for p in ROLE_OPTIONS if self.options.get(p.name) is not None and p.name not in theirs]
+        return {flag(p.name): option_value(p, self.options[p.name]) for p in given}
 
     def _refuse_unused(self, formats: Sequence[Offer]) -> None:
         for name in self._given.keys() - self._used:

@@ -35,11 +35,11 @@ class Settings:
 
 
 def objection_to_plan_name(name: str, registry: Registry) -> str | None:
-    """Why a plan cannot have this name, if it cannot. Hiding a newer built-in is allowed, with a notice."""
+    """Why a plan cannot have this name, if it cannot. Hiding a built-in is allowed, with a notice."""
     if not is_bare_name(name) or "." in name:
         return f"`{name}` is not a plain name"
     for offer in registry.lookup(name, *STAGE_KINDS, *LEARNER_KINDS):
-        if not offer.gives_way:
+        if not offer.is_built_in:
             return f"`{name}` is the name of a {offer.title}"
         notice(f"`{name}` now means your plan; write `{offer.qualified}` for the built-in {offer.title}")
     return None
@@ -86,47 +86,41 @@ def _set_default(settings: Settings, name: str, value: str, registry: Registry) 
 
 
 def _entries() -> Iterator[tuple[str, str, str, int]]:
-    """Section, name, value and line. Reading events, not objects, keeps text as text and aliases out."""
+    """The section, name, value and line of each setting. Every value stays text."""
     import yaml
 
-    path: list[str] = []
-    seen: set[tuple[str, ...]] = set()
-    items: list[str] | None = None
-    depth = 0
     try:
-        for event in yaml.parse("".join(Source(FILE).lines()), yaml.BaseLoader):
-            line = event.start_mark.line + 1 if event.start_mark else 1
-            if isinstance(event, yaml.MappingStartEvent) and depth == len(path) < 2:
-                depth += 1
-            elif isinstance(event, yaml.MappingEndEvent):
-                depth -= 1
-                del path[max(0, depth - 1) :]
-            elif isinstance(event, yaml.SequenceStartEvent) and len(path) == 2 and items is None:
-                items = []
-            elif isinstance(event, yaml.SequenceEndEvent):
-                yield path[0], path.pop(), ",".join(items or ()), line
-                items = None
-            elif isinstance(event, yaml.ScalarEvent) and items is not None:
-                items.append(event.value)
-            elif isinstance(event, yaml.ScalarEvent) and len(path) < depth:
-                path.append(event.value)
-                if path[0] not in ("plans", "defaults"):
-                    hint = "A settings file never names code. " * path[0].startswith("plugin") + _SHAPE
-                    raise InputError(f"there is no section `{path[0]}`", hint, file=FILE, line=line)
-                if tuple(path) in seen:
-                    raise InputError(f"`{path[-1]}` is given twice", "Keep one.", file=FILE, line=line)
-                seen.add(tuple(path))
-            elif isinstance(event, yaml.ScalarEvent) and len(path) == 2:
-                yield path[0], path.pop(), event.value, line
-            elif isinstance(event, yaml.ScalarEvent) and not event.value:
-                path.clear()  # an empty section
-            elif isinstance(event, yaml.NodeEvent):
-                hint = "Put an expression that starts with `{` in quotation marks." if path[1:] else _SHAPE
-                raise InputError("this does not belong in a settings file", hint, file=FILE, line=line)
-    except yaml.YAMLError as error:
-        mark, problem = (
-            getattr(error, "problem_mark", None),
-            getattr(error, "problem", None) or "it has a control character",
-        )
+        root = yaml.compose("".join(Source(FILE).lines()), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or "it has a control character, or is nested too deeply"
         hint = "Put an expression in quotation marks if it starts with a sign or holds `: `."
         raise InputError(f"is not YAML: {problem}", hint, file=FILE, line=mark and mark.line + 1) from None
+    for section, (line, settings) in _mapping(root).items():
+        if section not in ("plans", "defaults"):
+            hint = "A settings file never names code. " * section.startswith("plugin") + _SHAPE
+            raise InputError(f"there is no section `{section}`", hint, file=FILE, line=line)
+        for name, (line, value) in _mapping(settings).items():
+            items = value.value if value.id == "sequence" else [value]
+            if any(item.id != "scalar" for item in items):
+                raise _misplaced(line, "Put an expression that starts with `{` in quotation marks.")
+            yield section, name, ",".join(item.value for item in items), value.start_mark.line + 1
+
+
+def _mapping(node: Any) -> dict[str, tuple[int, Any]]:
+    """The line and the value of each key of a YAML node. An empty section has none."""
+    found: dict[str, tuple[int, Any]] = {}
+    if node is None or not node.value:
+        return found
+    if node.id != "mapping" or any(key.id != "scalar" for key, _ in node.value):
+        raise _misplaced(node.start_mark.line + 1, _SHAPE)
+    for key, value in node.value:
+        line = key.start_mark.line + 1
+        if key.value in found:
+            raise InputError(f"`{key.value}` is given twice", "Keep one.", file=FILE, line=line)
+        found[key.value] = line, value
+    return found
+
+
+def _misplaced(line: int, hint: str) -> InputError:
+    return InputError("this does not belong in a settings file", hint, file=FILE, line=line)

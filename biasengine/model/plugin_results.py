@@ -16,7 +16,6 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import hash_texts
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import ModelError, without_notices
-from biasengine.data.options import is_built_in
 from biasengine.model.fitted import Fitted
 from biasengine.plan.plan import Stage
 from biasengine.plan.training import TrainingSet
@@ -75,7 +74,7 @@ def refuse_changed_plugins(
 
 def _packages(stages: Iterable[Stage], *more: Offer) -> list[str]:
     offers = [*more, *(part.offer for stage in stages for part in (stage, *stage.inner))]
-    return sorted({offer.plugin.package for offer in offers if not is_built_in(offer)})
+    return sorted({offer.plugin.package for offer in offers if not offer.is_built_in})
 
 
 def _tried(trial: Callable[[Fitted], Floats], fitted: Fitted) -> Floats | None:

@@ -10,7 +10,8 @@ from biasengine.language import nodes
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show, show_value
-from biasengine.plan.plan import DEFAULT_LEARNER, Stage
+from biasengine.plan.plan import DEFAULT_LEARNER, RECOMMENDED, Stage
+from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED, Parameter
@@ -25,6 +26,31 @@ def bind_call(call: nodes.Call, registry: Registry, *kinds: str) -> Stage:
     if offer.kind == "vote" and "learner" in kinds:
         return _as_learner(call, offer, registry)
     return bind(call, offer, registry)
+
+
+def resolved(tree: Node, registry: Registry, *, qualified: bool = False) -> Node:
+    """A plan's `tree` with names that mean to everyone what they mean in `registry`.
+
+    They are as short as the present plugins allow; or, if `qualified`, safe from any that come later.
+    """
+
+    def resolve(node: Node, kinds: tuple[str, ...] = STAGE_KINDS) -> Node:
+        if isinstance(node, nodes.Arrow):
+            learners = (resolve(part, LEARNER_KINDS) for part in node.parts[1:])
+            return replace(node, parts=(resolve(node.parts[0]), *learners))
+        if not isinstance(node, nodes.Call) or node.name == RECOMMENDED:
+            return node.map(resolve)
+        stage = bind_call(node, registry, *kinds)
+        return replace(parse(stage.key if qualified else stage.text), span=node.span)
+
+    return resolve(tree)
+
+
+def written_by(packages: Sequence[str], expression: str, registry: Registry) -> str:
+    """An `expression` that some `packages` wrote, so that its names mean their own offers first."""
+    if len(registry.plugins) == 1:
+        return expression
+    return show(resolved(parse(expression), registry.seen_by(packages), qualified=True))
 
 
 def _as_learner(call: nodes.Call, rule: Offer, registry: Registry) -> Stage:

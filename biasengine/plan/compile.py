@@ -11,7 +11,7 @@ from biasengine.language import nodes, spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
-from biasengine.plan.binding import bind_call
+from biasengine.plan.binding import bind_call, resolved, written_by
 from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, RECOMMENDED, Plan, Stage, Term
 from biasengine.plugin.hooks import BIAS_KINDS, LEARNER_KINDS, PHASES, STAGE_KINDS
 from biasengine.plugin.registry import Registry
@@ -86,9 +86,12 @@ def compile_plan(
         registry,
         tuple(term.stage for term in on_cases),
         tuple(compiler.open_choices),
-        tree if compiler.open_choices else None,
     )
-    if not quiet and not plan.tree and _out_of_order(terms):
+    if plan.open_choices:
+        return replace(
+            plan, tree=resolved(tree, registry, qualified=True), text=show(resolved(tree, registry))
+        )
+    if not quiet and _out_of_order(terms):
         notice(f"the phases always run as relabel, weight, discard, so this plan is: {plan}")
     return plan
 
@@ -142,8 +145,11 @@ class _Compiler:
         if (brings := getattr(stage.offer.target, "biasengine_brings", None)) is None:
             return []
         with stage.offer.guard(stage.span):
-            terms = self.terms(parse(brings(*stage.arguments, **stage.keywords)))
+            terms = self.terms(self._own(brings(*stage.arguments, **stage.keywords), stage))
             return [replace(term.stage, implied=True) for term in terms]
+
+    def _own(self, expression: str, author: Stage) -> Node:
+        return parse(written_by([author.offer.plugin.package], expression, self.registry))
 
     def _named(self, stage: Stage, operator: str) -> Iterator[Term]:
         """The stages of a plan that a plugin has named."""
@@ -154,7 +160,7 @@ class _Compiler:
         if not isinstance(text, str) or stage in self._within:
             raise stage.offer.fault("gave no expression, or one that names this plan itself", stage.span)
         self._within.append(stage)
-        yield from self.terms(parse(text), operator)
+        yield from self.terms(self._own(text, stage), operator)
         self._within.pop()
 
     def _scaled(self, product: nodes.Product) -> Iterator[Term]:

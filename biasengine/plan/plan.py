@@ -100,13 +100,15 @@ class Plan(Displayed):
     """The named plans in it that are chosen from the training cases, such as `auto`. The phases above lack
     their stages until `TrainingSet.settled` has made the choice."""
     tree: Node | None = field(default=None, repr=False)
-    """The expression, while there are open choices."""
+    """The expression with qualified names, while there are open choices."""
+    text: str = field(default="", repr=False)
+    """The same as users would write it."""
     on_recommended: str | None = field(default=None, repr=False)
     """The expression, if it names `recommended`, which may stand for another plan on other cases."""
 
     def __str__(self) -> str:
         if self.tree:
-            return show(self.tree)
+            return self.text
         weights = " + ".join(term.show() for term in self.weight)
         phases = [*(stage.text for stage in self.relabel), weights, *(stage.text for stage in self._last)]
         learner = "" if self.learner.key == DEFAULT_LEARNER else f" -> {self.learner.text}"

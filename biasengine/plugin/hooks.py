@@ -125,5 +125,9 @@ STAGE_KINDS = (*BIAS_KINDS, "plan")
 """What may stand before `->`."""
 LEARNER_KINDS = ("learner", "vote")
 """What may stand after it."""
-OPTIONAL_METHODS = {"relabel": ("apply_stored", "contributions"), "weight": ("apply_left_out",)}
-"""What the class of a bias may have besides `fit` and `apply`. For the other kinds, a base class says it."""
+OPTIONAL_METHODS = {
+    "relabel": ("apply_stored", "contributions"),
+    "weight": ("apply_left_out",),
+    "metric": ("search",),
+}
+"""The methods that an offer's class may have besides `fit`, `apply` and those of its base class."""

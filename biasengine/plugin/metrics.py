@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.biases import Contributions, State
-
-if TYPE_CHECKING:
-    from biasengine.retrieval import Found
-    from biasengine.store import Query, RowStore
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +40,10 @@ class Metric:
     is much the faster. One that measures its features together defines `points`.
     Nil is the empty text. The constructor's parameters are the metric's keyword
     arguments in an expression.
+
+    A distance that is no sum over features, such as `dot`, needs a search of its own. Such a metric has a
+    method `search(state, store, query)`, which gets what `fit` gave, a `biasengine.store.RowStore` and a
+    `Query`, and gives the query's neighbours in the store as `biasengine.retrieval.Found`.
     """
 
     uses_case_weights: bool = False
@@ -55,7 +55,7 @@ class Metric:
 
     def defines(self, method: str) -> bool:
         """Whether this metric has its own version of the optional `method` of this name."""
-        return getattr(type(self), method) is not getattr(Metric, method)
+        return getattr(type(self), method, None) is not getattr(Metric, method, None)
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         """Learn from the stored `rows` and their `classes`, and give the state that was learned.
@@ -100,13 +100,6 @@ class Metric:
         not seen it.
         """
         return None
-
-    def search(self, state: State, store: "RowStore", query: "Query") -> "Found":
-        """The neighbours of `query` in `store`, for a distance that is no sum over features, such as `dot`.
-
-        `state` is what `fit` gave.
-        """
-        return store.search(query)
 
     def contenders(self, state: State, rows: Batch) -> Bools | None:
         """Which candidate `rows` may win, by `state`. The others get no votes, and so need no search."""

@@ -103,10 +103,9 @@ class Offer:
         }
 
     @property
-    def gives_way(self) -> bool:
-        """Whether this is a built-in with a name that users may have taken before it came."""
-        first_names = getattr(self.plugin.module, "biasengine_first_names", None)
-        return first_names is not None and self.name not in first_names.get(self.kind, "").split()
+    def is_built_in(self) -> bool:
+        """Whether it comes with biasengine."""
+        return self.plugin.package == "biasengine"
 
     @property
     def _declared_needs(self) -> tuple[str, ...]:

@@ -1,11 +1,12 @@
 """Finding plugins, and looking up what they offer."""
 
+import copy
 import functools
 import importlib.metadata
 import itertools
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -46,6 +47,7 @@ class Registry:
         self._offers: dict[str, list[Offer]] = {}
         self.plugins: list[Plugin] = []
         self.failures: dict[str, str] = {}
+        self._authors: Sequence[str] = ()
         points = importlib.metadata.entry_points(group="biasengine")
         # By package, since two packages may give their entry points one name.
         found = {(point.dist.name, point.value): point for point in points if point.dist}
@@ -182,13 +184,23 @@ class Registry:
     def lookup(self, name: str, *kinds: str) -> list[Offer]:
         """The offers of some `kinds` that `name` or `package.name` could mean.
 
-        A built-in that came after the first release gives way to another plugin's offer of its name.
+        Another plugin's offer wins over a built-in, except that the names of commands are taken.
         """
         found = self._called(name, *kinds)
-        return [offer for offer in found if not offer.gives_way] or found
+        return [offer for offer in found if offer.is_built_in == (offer.kind == "command")] or found
+
+    def seen_by(self, packages: Sequence[str]) -> "Registry":
+        """This registry for text that some `packages` wrote, in which `find` takes their own offers first."""
+        view = copy.copy(self)
+        view._authors = packages
+        return view
 
     def find(self, name: str, *kinds: str, span: Span | None = None) -> Offer:
         """The one offer of some `kinds` that `name` means. An error underlines `span`."""
+        called = self._called(name, *kinds)
+        for package in self._authors:
+            if own := [offer for offer in called if offer.plugin.is_called(package)]:
+                return own[0]
         found = self.lookup(name, *kinds)
         what = "bias" if kinds[0] in BIAS_KINDS else TITLES.get(kinds[0], kinds[0])
         plural = "biases" if what == "bias" else f"{what}s"
@@ -202,8 +214,8 @@ class Registry:
             hint = choices(name.rpartition(".")[2], (offer.name for offer in self.offers(*kinds)), plural)
             failed = f"\nThese plugins failed to load: {', '.join(self.failures)}." if self.failures else ""
             raise ExpressionError(f"there is no {what} called `{name}`", hint + failed, span=span)
-        for hidden in self._called(name, *kinds):
-            if hidden is not found[0]:
+        for hidden in called:
+            if hidden is not found[0] and hidden.is_built_in:
                 notice(
                     f"`{name}` means the {found[0].title} of {found[0].plugin.package};"
                     f" write `{hidden.qualified}` for the built-in {hidden.title}"

@@ -16,17 +16,13 @@ from biasengine.script.catalogue import STATEMENTS
 _TAKEN = ("np", "hookimpl", "list", "object", "float", "int", "str", "len")
 
 
-def _is_taken(bias: str, registry: Registry) -> bool:
-    return any(not offer.gives_way for offer in registry.lookup(bias, *BIAS_KINDS))
-
-
 def write_package(name: str, phase: str, folder: Path, registry: Registry) -> list[Path]:
     """Write a package whose one bias is called `name`, and give its files."""
     bias = name.replace("-", "_")
     if not re.fullmatch(r"[a-z]([a-z0-9_]*[a-z0-9])?", bias) or keyword.iskeyword(bias):
         hint = "Use lower-case letters, digits and underscores, as for a Python function: nearest_noun."
         raise InputError(f"`{name}` cannot name a bias and its package", hint)
-    if bias in (*_TAKEN, *STATEMENTS, "biasengine", "plugins") or _is_taken(bias, registry):
+    if bias in (*_TAKEN, *STATEMENTS, "biasengine", "plugins") or registry.lookup(bias, *BIAS_KINDS):
         raise InputError(f"the name `{bias}` is taken", "Choose another.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError("exists already", "Choose another name, or move it away.", file=str(folder))

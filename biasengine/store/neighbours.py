@@ -90,8 +90,9 @@ class NeighbourSearch:
     def find(self, query: Query) -> Found:
         """What `query` finds. A vote rule that searches again calls this, and a subclass may narrow it."""
         for choice, own in zip(self.settings.metrics, self.store.metrics, strict=True):
-            if choice.metric.defines("search") and own["columns"]:
-                return choice.metric.search(own["state"], self.store, query)
+            if own["columns"] and (search := getattr(choice.metric, "search", None)):
+                found: Found = search(own["state"], self.store, query)
+                return found
         return self.store.search(query)
 
     def nearest(self, count: int) -> Neighbours:

@@ -12,20 +12,6 @@ from pathlib import Path
 
 from biasengine.plugin import hookimpl
 
-biasengine_first_names = {
-    "relabel": "agreement ambiguity candidates centering cross guess lexical_preference minimal_attachment"
-    " parallelism r2l rates right_association",
-    "weight": "base chi_square decay first_mention focus gain_ratio info_gain recency shared_variance"
-    " subject uniform",
-    "discard": "drop keep memory top tree",
-    "metric": "jeffrey learned levenshtein mvdm numeric overlap",
-    "learner": "dtree forest igtree knn logistic",
-    "task": "pos ppattach pronoun relpron semclass table",
-    "format": "arff c45 columns conllu csv jsonl text tsv xlsx yaml",
-    "command": "attachment timbl",
-}
-"""The names of the first release. A user may have taken any other before we did, and then keeps it."""
-
 _FOLDER_OF_HOOK = {
     "biasengine_relabel_biases": "biases",
     "biasengine_weight_biases": "biases",

@@ -14,6 +14,7 @@ from biasengine.model.plugin_results import plugin_results, refuse_changed_plugi
 from biasengine.model.storage import container
 from biasengine.model.storage.migrations import migrate
 from biasengine.model.storage.state import Packer, Unpacker
+from biasengine.plan.binding import written_by
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller
@@ -136,10 +137,16 @@ def _check_usable(header: dict[str, Any], registry: Registry, name: str) -> None
 
 
 def _contents(model: dict[str, Any], registry: Registry, jobs: int) -> Contents:
+    # A stored name that is not qualified means what it did: the offer of a plugin that the model uses, or
+    # else a built-in. Plugins that only name plans are not recorded, so any of them may be meant.
+    used = {needed["package"] for needed in model["plugins"]}
+    used |= {offer.plugin.package for offer in registry.offers("plan")}
+    authors = sorted(used, key=lambda package: (package == "biasengine", package))
     plan = written = compile_plan(str(model["expression"]), registry, quiet=True)
     if model["written"] != model["expression"]:
-        written = compile_plan(str(model["written"]), registry, quiet=True)
-    written = replace(written, on_recommended=model.get("on_recommended"))
+        written = compile_plan(written_by(authors, model["written"], registry), registry, quiet=True)
+    if on_recommended := model.get("on_recommended"):
+        written = replace(written, on_recommended=written_by(authors, on_recommended, registry))
     task, seed = Reader(registry, {}, model["provenance"].options).task, int(model["seed"])
     fitted = _fitted(model["fitted"], plan, task, seed, jobs) if model["fitted"] else None
     return Contents(written, seed, model["provenance"], fitted, int(model["last_number"]))

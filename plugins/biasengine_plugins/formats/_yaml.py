@@ -1,7 +1,7 @@
 """Case files through libyaml's events: scalars stay text, no tag is obeyed, and cases come one by one."""
 
-import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import yaml
@@ -16,7 +16,7 @@ from yaml.events import (
     StreamEndEvent,
 )
 
-from biasengine.plugin import InputError, choices
+from biasengine.plugin import InputError, Source, choices
 from biasengine_plugins.formats._entries import Entry
 
 VERSION = "1"
@@ -25,20 +25,30 @@ ALIASED_VALUES = 1_000_000
 
 _SHAPE = "A case file has `format: 1`, and then a list under `cases:`."
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq"))}
-_Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_CASE_IN_BRACES = re.compile(r"( {0,2}- \{)(.*\}) *\n")
+_LONGEST_KEY = 1024
+_LAYOUT: dict[str, Any] = {
+    "default_flow_style": None,
+    "allow_unicode": True,
+    "sort_keys": False,
+    "width": 1 << 30,
+}
 
 
 class _Stream:
-    """Lines, as the file that libyaml wants."""
+    """A source's lines, as the file that libyaml wants."""
 
-    def __init__(self, lines: Iterator[str]) -> None:
-        self.lines, self.number = lines, 0
+    def __init__(self, source: Source) -> None:
+        self.source, self.lines, self.number = source, source.lines(), 0
 
     def read(self, size: int) -> str:
         # One line at a time, so that a character that YAML forbids is found on the line just handed out.
         self.number += 1
-        return next(self.lines, "")
+        line = next(self.lines, "")
+        if self.source.is_open_pipe and (case := _CASE_IN_BRACES.fullmatch(line)):
+            # libyaml waits for the next line to tell whether this is a key, unless it is too long for one.
+            return f"{case[1]}{' ' * _LONGEST_KEY}{case[2]}    \n"
+        return line
 
 
 def _error(event: Any, message: str, hint: str) -> InputError:
@@ -47,7 +57,7 @@ def _error(event: Any, message: str, hint: str) -> InputError:
 
 class _Reader:
     def __init__(self, stream: _Stream) -> None:
-        self.next = _Loader(stream).get_event
+        self.next: Callable[[], Any] = yaml.CBaseLoader(stream).get_event
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = self.aliased = 0
 
@@ -160,9 +170,9 @@ class _Reader:
         return value
 
 
-def load(lines: Iterator[str]) -> Iterator[tuple[int, object]]:
+def load(source: Source) -> Iterator[tuple[int, object]]:
     """Each entry under `cases`, with its line."""
-    stream = _Stream(lines)
+    stream = _Stream(source)
     try:
         yield from _Reader(stream).entries()
     except yaml.MarkedYAMLError as error:
@@ -183,10 +193,6 @@ def load(lines: Iterator[str]) -> Iterator[tuple[int, object]]:
 
 def dump(entries: Iterable[Entry], first: bool) -> str:
     """Entries as items under `cases`, one line to a key."""
-    text = io.StringIO()
     listed = list(entries)
-    if listed:
-        yaml.dump(
-            listed, text, _Dumper, default_flow_style=None, allow_unicode=True, sort_keys=False, width=1 << 30
-        )
-    return (f"format: {VERSION}\ncases:{'' if listed else ' []'}\n" if first else "") + text.getvalue()
+    text = yaml.dump(listed, None, yaml.CSafeDumper, **_LAYOUT) if listed else ""
+    return (f"format: {VERSION}\ncases:{'' if listed else ' []'}\n" if first else "") + text

@@ -22,10 +22,10 @@ class CaseFile(Format):
     writes_weights = True
 
     def read(self, source: Source, expected: Expected) -> Iterator[Rows]:
-        from biasengine_plugins.formats import _yaml, _yaml_lines
+        from biasengine_plugins.formats import _yaml
 
         with located(source):
-            entries = _yaml_lines.load(source.lines(), _yaml.load)
+            entries = _yaml.load(source)
             would_wait = functools.partial(source.would_wait, until=_NEXT_CASE)
             yield from parts_of(entries, source, expected, _yaml.dump, would_wait)
 

@@ -139,9 +139,8 @@ class Trained:
         """The model, its cases, and each of its labels' place in `classes`."""
         stored = replace(self.stored, strengths=None) if self.options.igtree else self.stored
         cases = stored.cases(self.reader.codes.vocabulary)
-        model = Model(
-            self.expression, seed=self.options.seed, jobs=self.options.jobs, registry=self._registry
-        )
+        built_in = self._registry.seen_by(["biasengine"])
+        model = Model(self.expression, seed=self.options.seed, jobs=self.options.jobs, registry=built_in)
         if self._bootstrap > len(cases):
             notice(f"`-b` is more than the {len(cases):,} cases, so all are kept")
         with without_notices():  # they would be about an expression that the user did not write

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from biasengine import Registry
+from biasengine import Model, Registry
 from biasengine.plugin.hooks import HOOK_OF, Hooks
 
 pytestmark = pytest.mark.usefixtures("examples")
@@ -285,14 +285,14 @@ def test_two_files_cannot_have_one_name(cli, tmp_path):
     assert "Rename one" in cli("plugins", "--plugin", "a/m.py", "--plugin", "b/m.py", code=2).err
 
 
-def test_a_strangers_name_wins_over_a_newer_built_in(cli, examples):
+def test_a_strangers_name_wins_over_a_built_in(cli, examples):
     (examples / "p.py").write_text(plugin("def frequency(cases):\n    return Proposal(7)", offer="frequency"))
     done = cli("apply", "plurals.csv", "-e", "frequency | biasengine.frequency(0)", "--plugin", "p.py")
     assert " 7," in done.out
     assert "write `biasengine.frequency` for the built-in" in done.err
 
 
-def test_a_strangers_learner_and_command_win_over_newer_built_ins(cli, examples):
+def test_a_strangers_learner_and_command_win_over_built_ins(cli, examples):
     learner, command = STRANGERS["learners"][0], STRANGERS["commands"][0].replace("count", "remove")
     (examples / "p.py").write_text(plugin(learner.replace("Mine", "Gcm"), "learners", "Gcm"))
     (examples / "c.py").write_text(plugin(command, "commands", "Mine"))
@@ -303,11 +303,39 @@ def test_a_strangers_learner_and_command_win_over_newer_built_ins(cli, examples)
     assert " plugins" in cli("remove", "--plugin", "c.py").out
 
 
-def test_a_named_plan_wins_over_a_newer_built_in(cli, examples):
+def test_a_named_plan_wins_over_a_built_in(cli, examples):
     (examples / "biasengine.yaml").write_text("plans:\n  capacity: r2l | memory(3)\n")
     done = cli("plan", "capacity")
     assert "r2l | memory(3)" in done.out
     assert "now means your plan" in done.err
+
+
+SHADOWS = (
+    plugin(
+        "def recency(cases):\n    return Proposal(7)\ndef base(cases):\n    return Proposal(5)",
+        offer="recency, base",
+    )
+    + "def doubled():\n    return 'recency*2'\n@hookimpl\ndef biasengine_plans():\n    return [doubled]\n"
+)
+
+
+def test_a_packages_plan_means_its_own_offers_first(cli, examples):
+    (examples / "p.py").write_text(SHADOWS)
+    (examples / "q.py").write_text(plugin("def recency(cases):\n    return Proposal(1)", offer="recency"))
+    both = "--plugin", "p.py", "--plugin", "q.py"
+    assert "Choose one" in cli("plan", "recency", *both, code=2).err
+    assert "p.recency*2" in cli("plan", "doubled", *both).out
+
+
+def test_a_stored_model_means_what_it_meant_whatever_is_loaded_later(cli, examples):
+    (examples / "p.py").write_text(SHADOWS)
+    for expression in ("base", "base | auto"):
+        cli("fit", "plurals.csv", "-e", expression, "-o", "m.model")
+        before, after = (
+            Model.load("m.model", registry=Registry(files), refit=True) for files in ([], ["p.py"])
+        )
+        assert "biasengine.base" in after.expression
+        assert after.expression.replace("biasengine.", "") == before.expression
 
 
 def test_a_misspelt_optional_method_gets_a_notice(cli, examples):

@@ -86,7 +86,6 @@ def test_statement_words_are_reserved_only_first_on_a_line(run):
     ("script", "said"),
     [
         ("let load = r2l", "`load` is a statement"),
-        ("let recency = r2l", "name of a weight bias"),
         ("near = r2l", "let near = "),
         ('lod "who.yaml"', "Did you mean `load`?"),
         ("r2l", "no cases are loaded"),

@@ -1,8 +1,6 @@
 """Case files, in YAML and as JSON Lines."""
 
-import io
 import json
-import random
 from collections import Counter
 from importlib import resources
 from pathlib import Path
@@ -10,8 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from biasengine.plugin import Case, Expected, InputError
-from biasengine_plugins.formats import _yaml, _yaml_lines
+from biasengine.plugin import Case, Expected
 from biasengine_plugins.formats.casefile import CaseFile
 from biasengine_plugins.formats.jsonl import JsonLines
 from reading import parts, read, refusal, rows, written
@@ -243,39 +240,3 @@ def test_constituents_that_look_sorted_get_a_notice(names, doubted, caplog):
     text = yaml.safe_dump({"cases": [{"constituents": dict.fromkeys(names.split(), "x"), "class": "none"}]})
     assert list(read(CaseFile(), text)[0].constituents) == names.split()
     assert ("look sorted" in caplog.text) == doubted
-
-
-SIMPLE = """# nouns
-format: 1
-cases:
-- id: a b, c
-  features: {w: x, 'n o': "it's"}
-  class: [p, q r]
-- {features: {w: y}, class: z}
-- features:
-    w: x
-    deep:
-      v: 'a''b'
-  context: {a: b, c: d}
-"""
-EDITS = [*" \n\t-:,#'\"\\[]{}?&*!|>1é\u0085", "", ": ", "- ", "\n  ", "\nformat: 1\n", "w: x"]
-
-
-def loaded(load, text):
-    try:
-        return list(load(iter(io.StringIO(text))))
-    except InputError as error:
-        return error.message, error.line
-
-
-def test_the_shortcut_for_simple_lines_reads_what_libyaml_reads():
-    assert loaded(lambda lines: _yaml_lines.load(lines, None), SIMPLE) == loaded(_yaml.load, SIMPLE)
-    chance = random.Random(0)
-    for _ in range(1500):
-        text = SIMPLE
-        for _ in range(chance.randint(1, 2)):
-            at = chance.randrange(len(text) + 1)
-            text = text[:at] + chance.choice(EDITS) + text[at + chance.randint(0, 3) :]
-        assert loaded(lambda lines: _yaml_lines.load(lines, _yaml.load), text) == loaded(_yaml.load, text), (
-            text
-        )

@@ -1,11 +1,13 @@
 """The columns that --group, --weight and --order name, and those that a task declares."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from biasengine import InputError, Registry, read_cases
+from biasengine import InputError, PluginError, Registry, read_cases
+from biasengine.cases.casebase import Provenance
 from biasengine.plugin import TableColumns, Task, hookimpl
 
 TABLE = "word,tag,Speaker,freq\ncan,AUX,ann,3\npot,NOUN,NA,0.5\nmay,AUX,bo,0\n"
@@ -133,10 +135,16 @@ def pairs():
     return {"registry": registry, "task": "pairs"}
 
 
-def test_another_packages_option_of_the_same_name_wins(save, pairs, caplog):
-    cases = read_cases(save("t.csv", "lemma,form\ngo,went\n"), weight=True, **pairs)
-    assert cases.classes.weights is None
-    assert "--weight is taken as the option of the task `pairs`" in caplog.text
+def test_the_engines_options_are_taken(save, pairs):
+    with pytest.raises(PluginError, match="`pairs` of stranger has the option --weight, which is taken"):
+        read_cases(save("t.csv", "lemma,form\ngo,went\n"), weight=True, **pairs)
+
+
+def test_a_stored_option_of_a_taken_name_stays_the_tasks_own(save, pairs):
+    file = save("t.csv", "lemma,form,True\ngo,went,3\n")
+    stored = Provenance({"task": "stranger.pairs", "weight": True})
+    training = replace(read_cases(file, **pairs), provenance=stored)
+    assert read_cases(file, like=training, registry=pairs["registry"]).classes.weights is None
 
 
 def test_a_task_gets_its_columns_and_the_others_are_carried(save, pairs):
