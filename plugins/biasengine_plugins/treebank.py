@@ -160,6 +160,11 @@ class Sentence:
     own_cells: Sequence[Sequence[str]] = ()
     """Under CoNLL-U Plus, the cells of each line that is no comment, as they were read."""
 
+    @property
+    def has_tree(self) -> bool:
+        """Whether HEAD is filled in."""
+        return any(word.head >= 0 for word in self.words)
+
     def text(self, start: int = 1, end: int | None = None) -> str:
         """The words with the ids `start` to `end`, both included, as running text."""
         words = self.words[max(start, 1) - 1 : end]
@@ -201,6 +206,11 @@ class Treebank:
     """Where a document was cut: its last sentences in the part before."""
     tagged: bool = False
     """Whether a tagger has been over it."""
+
+    @property
+    def words(self) -> list[Word]:
+        """The words of its sentences, in one row."""
+        return [word for sentence in self.sentences for word in sentence.words]
 
     def conllu(self) -> str:
         """The sentences as they were read, with any answers.

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from biasengine_plugins.parser.chunker import Phrase
-from biasengine_plugins.parser.lexicon import HUMAN, Lexicon
+from biasengine_plugins.parser.language import Language
+from biasengine_plugins.parser.lexicon import HUMAN
 from biasengine_plugins.parser.state import Parse, coarse
-from biasengine_plugins.treebank import Sentence, Word
+from biasengine_plugins.treebank import Word
 
 _REMEMBERED = 150
 """How many mentions are remembered, and from how many sentences."""
@@ -49,17 +50,13 @@ class Mention:
 class Discourse:
     """Reads a document sentence by sentence. `parse` is the sentence at hand."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon, self.language = lexicon, lexicon.language
+    def __init__(self, language: Language) -> None:
+        self.language = language
         self.mentions: deque[Mention] = deque(maxlen=_REMEMBERED)
         self.count = 0
 
-    def read(self, sentence: Sentence) -> Iterator[Word]:
-        """Each word, at a time when just the mentions before it are remembered."""
-        return self.follow(Parse(sentence, self.lexicon))
-
-    def follow(self, parse: Parse, unless: Container[Word] = ()) -> Iterator[Word]:
-        """Do as `read` does for a parsed sentence, but remember no phrase that a word in `unless` heads."""
+    def read(self, parse: Parse, unless: Container[Word] = ()) -> Iterator[Word]:
+        """Each word, when just the mentions before it are remembered. No word in `unless` heads one."""
         self.count += 1
         self.parse = parse
         while self.mentions and self.count - self.mentions[0].sentence > _REMEMBERED:

@@ -1,14 +1,17 @@
 """The features of a wh-word's case: the phrases before it, and the clause that it opens."""
 
+from collections.abc import Mapping
+
 from biasengine_plugins.parser.chunker import Phrase
 from biasengine_plugins.parser.lexicon import HUMAN
-from biasengine_plugins.parser.state import Parse, coarse, name
+from biasengine_plugins.parser.state import Parse, coarse
 from biasengine_plugins.treebank import Word
 
 _PHRASES, _PHRASES_AHEAD = 24, 8
 _NOUN_PHRASES_AT_LEAST = 5
 _LONGEST_QUANTIFIER, _LONGEST_NAME = 5, 3
 _IN_A_QUANTIFIER = ("ADV", "DET", "ADJ", "NUM")
+_ANIMACY = {HUMAN: HUMAN, "person": HUMAN, "group": "group", "organization": "group"}
 _NOISE = ("ending", "path", "gap", "verb", "verbs", "clause")
 """The attributes that only do harm, with so few cases."""
 
@@ -28,19 +31,12 @@ def context(parse: Parse, focus: Word) -> dict[str, str]:
     return {"prev1": prev1, "last-type": last.type, "last-class": parse.describe(last)["value"]}
 
 
-def constituents(parse: Parse, focus: Word) -> dict[str, dict[str, str]]:
-    """The phrases before a wh-word, in long form, under the paper's names."""
-    found = candidates(parse, focus)
-    names = name([(parse, phrase) for phrase, _ in found])
-    return dict(zip(names, (long for _, long in found), strict=True))
-
-
 def candidates(parse: Parse, focus: Word) -> list[tuple[Phrase, dict[str, str]]]:
     """The phrases that a wh-word may stand for, left to right, each with its long form.
 
     That carries what ranking uses of the focus, so that a case has just the paper's features.
     """
-    own, opening = _own_phrase(parse, focus), opening_of(parse, focus)
+    own, opening = _own_phrase(parse, focus), _opening_of(parse, focus)
     earlier = parse.before(opening, _PHRASES)
     # In "the man who left and who…", the antecedent lies before the first relative clause.
     twin = next((phrase for phrase in reversed(earlier) if phrase.relative), None)
@@ -83,7 +79,7 @@ def _own_phrase(parse: Parse, focus: Word) -> Phrase | None:
     return next((phrase for phrase in parse.after(focus, 1) if phrase.start <= focus.id), None)
 
 
-def opening_of(parse: Parse, focus: Word) -> Word:
+def _opening_of(parse: Parse, focus: Word) -> Word:
     """The first word of the wh-phrase, such as "in which" or "almost half of whom"."""
     if (own := _own_phrase(parse, focus)) is None:
         return focus
@@ -165,3 +161,58 @@ def _head(parse: Parse, phrase: Phrase) -> Word:
     first += next((place for place, title in enumerate(titles) if not title), head.id - first)
     too_long = head.id - first >= _LONGEST_NAME or parse.token(first - 1) == "ADJ"
     return head if too_long else parse.words[first - 1]
+
+
+def elaborate(
+    parse: Parse, focus: Word, found: list[tuple[Phrase, dict[str, str]]], classes: Mapping[Word, str]
+) -> dict[str, str]:
+    """Add the pipeline's attributes to the candidates that were `found`, and return its features.
+
+    What the candidates say of the focus moves from them to those features.
+    """
+    shared = {key: value for _, long in found[:1] for key, value in long.items() if key.startswith("focus-")}
+    features = shared | _more_about_clause(parse, focus, classes)
+    features["near-upos"] = found[-1][0].head.upos if found else ""
+    number, wants = features["focus-number"], features["focus-wants"]
+    fitting = rivals = verbs = 0
+    for phrase, long in reversed(found):
+        for key in shared:
+            del long[key]
+        long["word"] = str(phrase.head.id)
+        long["class"] = classes.get(phrase.head, long["value"])
+        animacy = _ANIMACY.get(long["value"]) or _ANIMACY.get(long["class"], "thing")
+        agrees = phrase.nominal and (not number or long["number"] in ("", number))
+        # The lists and the semantic classes each miss some people, so both count the nearer rivals.
+        is_rival = agrees and suits(long["value"], wants)
+        fits = agrees and (animacy != "thing" if wants == HUMAN else not wants or animacy != HUMAN)
+        long["rivals"] = str(min(rivals, 4)) if is_rival else "unfit"
+        unfit = "unfit" if phrase.nominal else f"{phrase.type}{min(verbs, 2)}"
+        long["fitting"] = str(min(fitting, 3)) if fits else unfit
+        long["animacy"] = animacy if phrase.nominal else phrase.type
+        fitting, rivals, verbs = fitting + fits, rivals + is_rival, verbs + (phrase.type == "v")
+    return features
+
+
+def _more_about_clause(parse: Parse, focus: Word, classes: Mapping[Word, str]) -> dict[str, str]:
+    """Of the clause that the focus opens: what parts it from the last, its number, and its complement."""
+    before = parse.word(_opening_of(parse, focus).id - 1)
+    ahead = parse.after(focus, _PHRASES_AHEAD)
+    verb = next((phrase for phrase in ahead if phrase.finite), None)
+    goal = next((p for p in ahead if verb and p.start > verb.end and p.type != "advp"), None)
+    number = focus.feature("Number") if focus.lower in parse.language.wh_words else ""
+    if verb and parse.ahead(focus.id, 3).lstrip("R,").startswith("V"):
+        number = number or _shown_number(parse, parse.words[verb.start - 1])
+    return {
+        "focus-tag": focus.upos,
+        "focus-wants": parse.language.wants.get(focus.lower, ""),
+        "focus-break": "start" if not before else before.upos if before.upos in ("PUNCT", "CCONJ") else "no",
+        "focus-number": number,
+        "focus-goal": parse.lemma(goal.head.id) if goal else "",
+        "focus-goal-class": classes.get(goal.head, goal.type) if goal else "",
+    }
+
+
+def _shown_number(parse: Parse, verb: Word) -> str:
+    """A verb's number, unless the tagger had to guess it, as it must for most English past tenses."""
+    shown = verb.feature("Tense") == "Pres" or parse.lemma(verb.id) in parse.language.copulas
+    return verb.feature("Number") if shown else ""

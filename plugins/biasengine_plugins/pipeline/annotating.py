@@ -1,16 +1,18 @@
 """The pipeline's decisions, as annotated sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from biasengine.plugin import AnnotatedSentence, AnnotatedWord, Link, Target
+from biasengine_plugins.parser.linking import LinkingTask
 from biasengine_plugins.parser.offsets import Excerpt, WrittenSentence
-from biasengine_plugins.pipeline.passage import Site
-from biasengine_plugins.pipeline.steps import LINKERS, SEMCLASS, Decisions
+from biasengine_plugins.parser.steps import Decisions, Site
 from biasengine_plugins.treebank import Sentence, Word
 
 
-def annotated(sentence: Sentence, decisions: Decisions) -> AnnotatedSentence:
-    """A tagged sentence with the decisions about its words."""
+def annotated(
+    sentence: Sentence, classes: Mapping[Word, str], links: Mapping[LinkingTask, Decisions]
+) -> AnnotatedSentence:
+    """A tagged sentence with its words' semantic `classes`, and the `links` that each task gave them."""
     written = sentence.excerpt if isinstance(sentence, WrittenSentence) else None
     excerpt = written or _spelt_out(sentence.words)
     words = [
@@ -19,11 +21,12 @@ def annotated(sentence: Sentence, decisions: Decisions) -> AnnotatedSentence:
             excerpt.text[start - excerpt.start : end - excerpt.start],
             start,
             end,
-            _labels(word, decisions),
+            {"lemma": word.lemma, "upos": word.upos}
+            | ({"semclass": classes[word]} if word in classes else {}),
             [
-                Link(linker.name, _target(decision.site), decision.share, linker.corefers)
-                for linker in LINKERS
-                if (decision := decisions.get(linker.name, {}).get(word))
+                Link(task.name, _target(decision.site), decision.share, task.corefers)
+                for task, decisions in links.items()
+                if (decision := decisions.get(word))
             ],
         )
         for word, (start, end) in zip(sentence.words, excerpt.spans, strict=True)
@@ -39,13 +42,6 @@ def _spelt_out(words: Sequence[Word]) -> Excerpt:
         spans.append((start, start + len(word.form)))
         start += len(word.form) + word.space_after
     return Excerpt("".join(word.form + " " * word.space_after for word in words)[: spans[-1][1]], 0, spans)
-
-
-def _labels(word: Word, decisions: Decisions) -> dict[str, str]:
-    labels = {"lemma": word.lemma, "upos": word.upos}
-    if decision := decisions.get(SEMCLASS, {}).get(word):
-        labels[SEMCLASS] = decision.prediction
-    return labels
 
 
 def _target(site: Site | None) -> Target | None:

@@ -1,38 +1,40 @@
 """The task `pipeline`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
-from biasengine.plugin import AnnotatedSentence, CaseBase, InputError, Predictor, Task
-from biasengine_plugins.parser.task import LanguageOption, LexiconOption
+from biasengine.plugin import AnnotatedSentence, CaseBase, InputError, Predictor, notice, working
+from biasengine_plugins.parser.linking import LinkingTask
+from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepTask
+from biasengine_plugins.parser.task import LanguageOption, LexiconOption, TreebankTask
 from biasengine_plugins.pipeline.annotating import annotated
-from biasengine_plugins.pipeline.passage import Passage
-from biasengine_plugins.pipeline.steps import LINKERS, POS, SEMCLASS, USES, Decisions, decide
-from biasengine_plugins.tagging.tagger import word_cases
+from biasengine_plugins.pipeline.uses import Uses
+from biasengine_plugins.text.tasks.pos import Pos
+from biasengine_plugins.text.tasks.ppattach import Ppattach
+from biasengine_plugins.text.tasks.pronoun import Pronoun
+from biasengine_plugins.text.tasks.relpron import Relpron
 from biasengine_plugins.text.tasks.semclass import Semclass
 from biasengine_plugins.treebank import Treebank
 
 if TYPE_CHECKING:
     from biasengine import Model
 
-_MISC_KEYS = {SEMCLASS: "SemClass", **{linker.name: linker.key for linker in LINKERS}}
+_LINKING = (Relpron, Pronoun, Ppattach)
 
 
-class Pipeline(Task):
+class Pipeline(TreebankTask):
     """Tags words, and answers `semclass`, `relpron`, `pronoun` and `ppattach` from those tags.
 
     One model holds the tagger and every other step that the treebanks can teach.
     """
 
-    name, reads = "pipeline", "sentences"
-    steps = (POS, SEMCLASS, USES.name, *(linker.name for linker in LINKERS))
+    name = "pipeline"
+    steps = tuple(task.name for task in (Pos, Semclass, Uses, *_LINKING))
 
     def __init__(self, language: LanguageOption = "en", lexicon: LexiconOption = None) -> None:
-        self._options: dict[str, Any] = {"language": language, "lexicon": lexicon}
-        self._semclass = Semclass(**self._options)
-
-    def summary_of(self, option: str) -> str | None:
-        return self._semclass.summary_of(option)
+        super().__init__(language, lexicon)
+        linking = (task(language, variant="pipeline") for task in _LINKING)
+        self.tasks: list[StepTask] = [Pos(language), Semclass(language, lexicon), Uses(language), *linking]
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         """Refuse, since each step has cases of another kind."""
@@ -42,54 +44,54 @@ class Pipeline(Task):
             " For anything else, name one of the other tasks.",
         )
 
-    def fit_steps(self, parts: Sequence[Treebank], new_model: Callable[..., "Model"]) -> dict[str, "Model"]:
-        from biasengine_plugins.pipeline.fitting import Fitter
+    def fit_steps(self, parts: Sequence[Treebank], new_model: NewModel) -> dict[str, "Model"]:
+        """Each step learns from the held-out answers of the tagger and of `semclass`."""
+        if not any(part.words for part in parts):
+            raise InputError("there are no sentences to learn from", "Give a treebank.", file=parts[0].file)
+        passages, models = [Passage(part, self.lexicon) for part in parts], {}
+        for task in self.tasks:
+            with working(f"Fitting {task.name}"):
+                model = task.fit_in_pipeline(passages, new_model)
+            if model is not None and len(model):
+                models[task.name] = model
+                notice(f"fitted {task.name}")
+            elif task.needs:
+                notice(f"left out {task.name}: the treebanks have no case of it; it needs {task.needs}")
+        return models
 
-        like = new_model()
-        return Fitter(self._options, like.seed, like.jobs, like.registry).fit(parts)
+    def _decide(self, passage: Passage, model: Predictor, votes: bool) -> dict[StepTask, Decisions]:
+        """The decisions of each step that `model` has, each made on those of the earlier ones."""
+        steps = model.steps
+        return {
+            task: task.decide(passage, steps[task.name], votes) for task in self.tasks if task.name in steps
+        }
 
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
-        _, decisions = self._decide(part, model, votes=proba)
-        for step, key in _MISC_KEYS.items():
-            for word, decision in decisions.get(step, {}).items():
-                word.write_misc(key, decision.prediction)
-                if proba:
-                    word.write_misc(f"{key}Share", f"{decision.share:.3f}")
-        for word, decision in decisions.get(POS, {}).items() if proba else ():
-            word.write_misc("UposShare", f"{decision.share:.3f}")
+        tagger, *others = self._decide(Passage(part, self.lexicon), model, proba).items()
+        for task, decisions in (*others, tagger):
+            task.write_decisions(part, decisions, proba)
         return part.conllu()
 
     def step_records(self, part: Treebank, model: Predictor) -> list[dict[str, Any]]:
-        _, decisions = self._decide(part, model, votes=True)
+        decided = self._decide(Passage(part, self.lexicon), model, votes=True)
         return [
-            {"id": f"{sentence.id}:{word.id}", "task": step, "prediction": one.prediction, "votes": one.votes}
-            for sentence in part.sentences
-            for word in sentence.words
-            for step, by_word in decisions.items()
-            if (one := by_word.get(word))
+            {"id": f"{one.id}:{word.id}", "task": task.name, "prediction": it.prediction, "votes": it.votes}
+            for one in part.sentences
+            for word in one.words
+            for task, decisions in decided.items()
+            if (it := decisions.get(word))
         ]
 
     def step_cases(self, part: Treebank, model: Predictor) -> Iterator[tuple[str, CaseBase]]:
-        passage, _ = self._decide(part, model, votes=False)
-        models = _models(model)
-        answered = set(part.sentences)
-        for asker in (*LINKERS, USES):
-            if asker.name in models:
-                questions = asker.questions(passage, solved=False)
-                cases = CaseBase.of(one.with_words() for one in questions if one.sentence in answered)
-                yield asker.name, cases
-        if SEMCLASS in models:
-            yield SEMCLASS, self._semclass.extract(part, solved=False)
-        yield POS, word_cases(part, solved=False)
+        """The most particular steps come first: a word's link, before its class and its tag."""
+        passage = Passage(part, self.lexicon)
+        tasks = list(self._decide(passage, model, votes=False))
+        linking = [task for task in tasks if isinstance(task, LinkingTask)]
+        for task in (*linking, *(task for task in reversed(tasks) if task not in linking)):
+            yield task.name, task.cases_to_explain(passage, model.steps[task.name])
 
     def annotate(self, part: Treebank, model: Predictor) -> list[AnnotatedSentence]:
-        _, decisions = self._decide(part, model, votes=False)
-        return [annotated(sentence, decisions) for sentence in part.sentences if sentence.words]
-
-    def _decide(self, part: Treebank, model: Predictor, *, votes: bool) -> tuple[Passage, Decisions]:
-        passage = Passage.of(part, self._semclass.lexicon)
-        return passage, decide(passage, _models(model), self._semclass, votes=votes)
-
-
-def _models(model: Predictor) -> Mapping[str, "Model"]:
-    return cast(Mapping[str, "Model"], model.steps)
+        passage = Passage(part, self.lexicon)
+        decided = self._decide(passage, model, votes=False)
+        links = {task: found for task, found in decided.items() if isinstance(task, LinkingTask)}
+        return [annotated(sentence, passage.classes, links) for sentence in part.sentences if sentence.words]

@@ -1,50 +1,71 @@
 """The pipeline's step `use`: whether an "it" is empty, and whether a "that" is a relative pronoun."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
+from biasengine.plugin import Predictor
 from biasengine_plugins.parser.gold import Tree
+from biasengine_plugins.parser.linking import AskingTask, Question
 from biasengine_plugins.parser.state import Parse
-from biasengine_plugins.pipeline.passage import Asker, Passage, Question, ask, has_tree, pairs
+from biasengine_plugins.parser.steps import EMPTY, RELATIVE, Decision, Decisions, NewModel, Passage
 from biasengine_plugins.treebank import Word
 
-EMPTY, REFERRING, RELATIVE, OTHER = "empty", "referring", "relative", "other"
+if TYPE_CHECKING:
+    from biasengine import Model
+
+REFERRING, OTHER = "referring", "other"
 _PHRASES_AHEAD = 5
 _WORDS_AHEAD = 8
+_LEAST_SHARE_OF_EMPTY = 0.6
+"""It is worse to deny a pronoun its antecedent than to give an empty one a false one."""
+_PLAN = """guess(features=[focus], passes=8, keep=[focus, tag, verb, complement, then], pairs=[
+    "focus & tag role prev1 prev2 next1 next2 prev-tag next-tag verb complement then opener ahead",
+    "focus & behind last-lemma last-kind", "focus & then opener & verb complement complement-type",
+    "focus & role & verb ahead next1 opener", "focus & verb & complement complement-type",
+    "focus & tag & prev-tag next-tag ahead last-kind", "focus & prev-tag & next-tag ahead"])
+    | uniform + 8*focus(guess, focus) + 2*focus(guess-lead) -> knn(k=25, vote=exponential, decay=0.5)"""
 
 
-class Uses(Asker):
+class Uses(AskingTask):
     """Classes "it" as `empty` or `referring`, and "that" as `relative` or `other`."""
 
     name = "use"
-    plan = (
-        "guess(features=[focus], passes=8, keep=[focus, tag, verb, complement, then], pairs="
-        + pairs(
-            "focus & tag role prev1 prev2 next1 next2 prev-tag next-tag verb complement then opener ahead",
-            "focus & behind last-lemma last-kind",
-            "focus & then opener & verb complement complement-type",
-            "focus & role & verb ahead next1 opener",
-            "focus & verb & complement complement-type",
-            "focus & tag & prev-tag next-tag ahead last-kind",
-            "focus & prev-tag & next-tag ahead",
-        )
-        + ") | uniform + 8*focus(guess, focus) + 2*focus(guess-lead)"
-        " -> knn(k=25, vote=exponential, decay=0.5)"
-    )
 
-    @property
-    def task(self) -> str:
-        return "table"
+    def unfitted(self, new_model: NewModel) -> "Model":
+        return new_model(_PLAN, task="biasengine.table")
 
     def questions(self, passage: Passage, solved: bool) -> Iterator[Question]:
-        language = passage.lexicon.language
-        wanted = language.may_be_empty | language.may_be_relative
-        for sentence in passage.answered if solved else passage.sentences:
+        wanted = self.language.may_be_empty | self.language.may_be_relative
+        for sentence in passage.part.sentences if solved else passage.whole.sentences:
             for word in sentence.words:
-                if word.lower in wanted and (not solved or has_tree(sentence)):
+                if word.lower in wanted and (not solved or sentence.has_tree):
                     parse = passage.parse(sentence)
-                    yield ask(
-                        sentence, word, _features(parse, word), None, _use(parse, word) if solved else None
-                    )
+                    options = [_use(parse, word)] if solved else None
+                    yield Question(sentence, word, _features(parse, word), options)
+
+    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "Model | None":
+        """`relpron` then learns from each "that" which the tree shows to be relative."""
+        for passage in passages:
+            passage.uses = {
+                word: RELATIVE
+                for sentence in passage.part.sentences
+                for word in sentence.words
+                if word.lower in self.language.may_be_relative and Tree(sentence).is_relative(word)
+            }
+        return super().fit_in_pipeline(passages, new_model)
+
+    def decide(self, passage: Passage, model: Predictor, votes: bool) -> Decisions:
+        decisions = super().decide(passage, model, votes)
+        passage.uses = {word: decision.prediction for word, decision in decisions.items()}
+        return decisions
+
+    def interpret(self, passage: Passage, question: Question, answer: Decision) -> Decision:
+        if question.word.lower not in self.language.may_be_empty:
+            return answer
+        if _is_weather(passage.parse(question.sentence), question.word):
+            return Decision(EMPTY, {})
+        is_empty = answer.prediction == EMPTY and answer.share >= _LEAST_SHARE_OF_EMPTY
+        return Decision(EMPTY if is_empty else REFERRING, answer.votes)
 
 
 def _use(parse: Parse, word: Word) -> str:
@@ -53,7 +74,7 @@ def _use(parse: Parse, word: Word) -> str:
     return RELATIVE if Tree(parse.sentence).is_relative(word) else OTHER
 
 
-def is_weather(parse: Parse, word: Word) -> bool:
+def _is_weather(parse: Parse, word: Word) -> bool:
     """Whether a pronoun is the subject of a verb such as "rain", which treebanks have too few of to learn."""
     verbs = [phrase for phrase in parse.after(word, 3) if phrase.type == "v"]
     is_subject = parse.ahead(word.id, 3).lstrip("R").startswith("V")
@@ -71,6 +92,7 @@ def _features(parse: Parse, focus: Word) -> dict[str, str]:
     openers = (w.lower for w in later if w.upos in ("SCONJ", "PART") or w.lower in parse.language.wh_words)
     last = next(iter(parse.before(focus, 1)), None)
     return {
+        "focus": focus.lower,
         "tag": focus.upos,
         "role": (own.role or own.type) if own else "",
         **{f"prev{n}": parse.lemma(focus.id - n) for n in (1, 2)},

@@ -1,12 +1,11 @@
 """What the tagging tasks do alike, apart from their features."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from biasengine.plugin import Answers, CaseBase, Classes, Floats, InputError, Symbols
-from biasengine_plugins.treebank import Treebank, Word
+from biasengine_plugins.treebank import Treebank
 
 _FEWEST_GROUPS = 20
 
@@ -53,9 +52,3 @@ def winning_shares(answers: Answers) -> Floats:
     """Each answer's share of the vote."""
     classes, places = answers.predictions.distinct()
     return np.asarray(answers.shares(classes)[np.arange(len(answers)), places])
-
-
-def write_share(words: Sequence[Word], answers: Answers, key: str) -> None:
-    """Put each answer's share of the vote in the MISC column, under `key`."""
-    for word, share in zip(words, winning_shares(answers), strict=True):
-        word.write_misc(key, f"{share:.3f}")

@@ -48,9 +48,7 @@ def _solved_cases(part: Treebank, window: TreebankWindow) -> tuple[CaseBase, Boo
     return window.cases(features, tags, tags.present), tags.present
 
 
-def fit_tagger(
-    parts: Sequence[Treebank], *, seed: int = 0, jobs: int | None = None, language: str | Path = "en"
-) -> "Model":
+def fit_tagger(parts: Sequence[Treebank], model: "Model") -> "Model":
     """Fit a small tagger to a treebank, and tag that treebank as if it were new text.
 
     Each word gets the tag that a linear model gives it which saw nothing of its document, and the lemma and
@@ -61,24 +59,20 @@ def fit_tagger(
     ----------
     parts
         The annotated sentences.
-    seed, jobs, language
-        As for any model of the task `pos`.
+    model
+        A new model of the task `pos`.
 
     Returns
     -------
     Model
-        A model of the task `pos`, under its recommended plan. Its cases have no ids.
+        That model, fitted. Its cases have no ids.
     """
-    from biasengine import Model
-
     window = TreebankWindow(whole := [sentence for part in parts for sentence in part.sentences])
     cases, tagged = _solved_cases(Treebank(whole, parts[0].file), window)
     documents = Symbols.of([sentence.document for sentence in whole])[window.sentence[tagged]]
-    options = {"task": "biasengine.pos", "language": str(language)}
-    provenance = replace(cases.provenance, options=options, task_state=learn(parts, None))
+    provenance = replace(cases.provenance, options=model.options, task_state=learn(parts, None))
     cases = replace(cases, carried={**cases.carried, "document": documents}, provenance=provenance)
-    model = Model(task=options["task"], seed=seed, jobs=jobs).fit(cases)
-    rows = model.rows
+    rows = model.fit(cases).rows
     tags = rows.column("guess")
     if not tagged.all():
         every = model.predict(_unsolved_cases(window)).predictions

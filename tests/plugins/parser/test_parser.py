@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from biasengine_plugins.parser.language import load_language
 from biasengine_plugins.parser.lexicon import load_lexicon
 from biasengine_plugins.parser.state import Parse, name
+from biasengine_plugins.parser.steps import Passage
 from biasengine_plugins.text.tasks.ppattach import Ppattach
 from biasengine_plugins.text.tasks.pronoun import Pronoun
 from biasengine_plugins.text.tasks.relpron import Relpron
@@ -70,8 +73,9 @@ def test_any_tags_and_any_tree_give_cases_whose_answers_precede_the_focus(words,
         for n, (form, tag, feats, head, rel, misc) in enumerate(words, 1)
     )
     for task in (Relpron, Ppattach, Pronoun):
-        for solved in (True, False):
-            for focus in task(language).foci(parts(text)[0], solved):
+        for solved, variant in itertools.product((True, False), ("paper", "pipeline")):
+            built = task(language, variant=variant)
+            for focus in built.questions(Passage(parts(text)[0], built.lexicon), solved):
                 heads = [int(long["word"]) for long in focus.case().constituents.values()]
                 assert heads == sorted(set(heads))
                 assert all(head < focus.word.id for head in heads)

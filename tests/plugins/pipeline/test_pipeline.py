@@ -200,13 +200,15 @@ def test_the_first_run_downloads_and_fits_and_later_ones_do_neither(cli, cache, 
 
 def test_workers_parse_and_answer(cli, file, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    from biasengine_plugins.pipeline import task
+    from biasengine_plugins.pipeline.task import Pipeline
 
     alone = [
         cli(*command).out for command in (("annotate", STORY, "--model", file), ("predict", file, STORY))
     ]
-    threads, decide = set(), task.decide
-    monkeypatch.setattr(task, "decide", lambda *a, **k: threads.add(threading.get_ident()) or decide(*a, **k))
+    threads, decide = set(), Pipeline._decide
+    monkeypatch.setattr(
+        Pipeline, "_decide", lambda *a, **k: threads.add(threading.get_ident()) or decide(*a, **k)
+    )
     options = {"processes": False, "n_workers": 1, "dashboard_address": None}
     with distributed.LocalCluster(host="127.0.0.1", protocol="tcp", **options) as cluster:
         flag = "--cluster", cluster.scheduler_address

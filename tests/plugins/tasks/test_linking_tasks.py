@@ -1,10 +1,12 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from biasengine import InputError, Model
+from biasengine import InputError, Model, fit_pipeline, read_cases
+from biasengine_plugins.parser.steps import Passage
 from biasengine_plugins.text.formats import conllu
 from biasengine_plugins.text.tasks.ppattach import Ppattach
 from biasengine_plugins.text.tasks.pronoun import Pronoun
@@ -91,11 +93,13 @@ def test_a_preposition_is_attached_to_a_verb_or_a_noun():
 
 
 def test_a_pronoun_refers_to_any_earlier_mention_in_its_document():
-    she, her = Pronoun().foci(treebank(*STORY), True)
+    she, her = Pronoun().questions(Passage(treebank(*STORY), Pronoun().lexicon), True)
     assert [she.reference(option) for option in she.options] == ["s1:1"]
     assert [her.reference(option) for option in her.options] == ["1", "s1:1"]
     (apart,) = parts(sentence(STORY[0]) + "# newdoc\n" + sentence(STORY[2]))
-    assert [focus.word.form for focus in Pronoun().foci(apart, True)] == ["her"]
+    assert [focus.word.form for focus in Pronoun().questions(Passage(apart, Pronoun().lexicon), True)] == [
+        "her"
+    ]
 
 
 def test_a_document_that_is_cut_gives_the_same_cases(monkeypatch):
@@ -161,3 +165,15 @@ def test_spanish_beats_the_default_rule(cli, shared):
     file = shared / "corpora/es-pud/es_pud-ud-test.conllu"
     found = json.loads(cli("eval", file, "--task", "relpron", "--language", "es", "--folds", 3, "--json").out)
     assert found["results"][0]["accuracy"] > found["baselines"]["default"] + 0.04
+
+
+@pytest.mark.parametrize("task", ["relpron", "pronoun", "ppattach"])
+def test_a_step_of_the_pipeline_is_the_task_in_another_variant(task):
+    examples = Path(__file__).parents[3] / "examples"
+    files = examples / "sentences.conllu", examples / "stories.conllu"
+    step = fit_pipeline(*files, jobs=1).steps[task]
+    cases = read_cases(files[task == "pronoun"], task=task, variant="pipeline")
+    alone = Model.from_bytes(Model(jobs=1).fit(cases).to_bytes())
+    assert step.options["variant"] == alone.options["variant"] == "pipeline"
+    assert step.expression == alone.expression != Model(task=task).expression
+    assert {name for name in cases.batch.names if name.startswith("focus")} <= set(step.cases.batch.names)

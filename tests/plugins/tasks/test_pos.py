@@ -189,7 +189,7 @@ def test_fitting_for_other_tasks_tags_each_document_without_it(tmp_path, monkeyp
     for number, sentence in enumerate(part.sentences):
         sentence.document = str(number // 4)
         sentence.words[1].form = chr(0x4E00 + number // 4)
-    before, model = part.conllu(), tagging.fit_tagger([part], jobs=1)
+    before, model = part.conllu(), tagging.fit_tagger([part], Model(task="pos", jobs=1))
 
     def right(place):
         return np.mean([one.words[place].upos == one.words[place].column("upos") for one in part.sentences])

@@ -1,30 +1,36 @@
 """Part-of-speech tagging."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from biasengine.plugin import Answers, Batch, CaseBase, Classes, Predictor, State, Symbols, hookimpl
-from biasengine_plugins.parser.task import LanguageOption, TreebankTask
+from biasengine_plugins.parser.gold import PREPOSITIONS
+from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepTask, decisions_of
+from biasengine_plugins.parser.task import LanguageOption
 from biasengine_plugins.tagging import morphology
-from biasengine_plugins.tagging.common import in_groups, usual_classes, write_share
+from biasengine_plugins.tagging.common import in_groups, usual_classes
 from biasengine_plugins.tagging.history import CLAUSE
-from biasengine_plugins.tagging.tagger import tag, word_cases
+from biasengine_plugins.tagging.tagger import fit_tagger, tag, word_cases
 from biasengine_plugins.treebank import Treebank
 
-_PAIRS = (
-    *("prev1&word", "word&next1", "prev1-tag&word", "word&next1-usual", "word&next1-usual&next2-usual"),
-    *("prev1-tag&prev2-tag", "prev1-tag&next1-usual", "next1-usual&next2-usual"),
-    *("word-classes&prev1", "word-classes&prev1-tag", "word-classes&next1", "word-classes&next1-classes"),
-    *("word-classes&shape", "word-classes&suffix2", "form-classes&capitals"),
-    *("shape&capitals&prev1-tag", "prev1-shape&shape&next1-shape"),
-    *("shape&suffix2", "shape&suffix3", "prev1-tag&suffix2", "next1-usual&suffix2", "word&v"),
-    *("word-classes&prev1-tag&next1-usual", "word-classes&prev1-tag&prev2-tag", "word&prev1-tag&next1-usual"),
-    *("word-classes&next1-usual&next2-usual", "word-classes&v-tag&last-type"),
-    "form-usual&next1-shape&next1-usual",
-)
+if TYPE_CHECKING:
+    from biasengine import Model
+
+_PLAN = """ambiguity(word, [prev1, next1, next2]) | ambiguity(form) | guess(pairs=[
+    "prev1 prev1-tag & word", "word & next1 next1-usual v", "word word-classes & next1-usual & next2-usual",
+    "prev1-tag & prev2-tag next1-usual suffix2", "next1-usual & next2-usual suffix2",
+    "word-classes & prev1 prev1-tag next1 next1-classes shape suffix2", "form-classes & capitals",
+    "shape & capitals & prev1-tag", "prev1-shape & shape & next1-shape", "shape & suffix2 suffix3",
+    "word word-classes & prev1-tag & next1-usual", "word-classes & prev1-tag & prev2-tag",
+    "word-classes & v-tag & last-type", "form-usual & next1-shape & next1-usual"],
+    passes=5, averaged=3, least=0.05, keep=[word-classes])
+    | uniform + 8*focus(guess) -> knn(k=40, vote=exponential, decay=0.5)"""
+_LEAST_SHARE_OF_ADP = 0.02
+"""A word may be a preposition if that tag has this share of the tagger's vote."""
 
 
-class Pos(TreebankTask):
+class Pos(StepTask):
     """Give each word its part of speech (UPOS), from the words alone and the tagger's earlier decisions.
 
     A case is a window of five words, the focus word's morphology, and the clause so far (Cardie 1996).
@@ -38,11 +44,7 @@ class Pos(TreebankTask):
 
     @property
     def recommended(self) -> str:
-        return (
-            "ambiguity(word, [prev1, next1, next2]) | ambiguity(form)"
-            f" | guess(pairs={json.dumps(_PAIRS)}, passes=5, averaged=3, least=0.05, keep=[word-classes])"
-            " | uniform + 8*focus(guess) -> knn(k=40, vote=exponential, decay=0.5)"
-        )
+        return " ".join(_PLAN.split())
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         return word_cases(part, solved)
@@ -59,11 +61,27 @@ class Pos(TreebankTask):
     def learn(self, parts: Iterable[Treebank], state: State) -> State:
         return morphology.learn(parts, state)
 
-    def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
-        answers = tag(part, model, write=True)
-        if answers and proba:
-            write_share([word for one in part.sentences for word in one.words], answers, "UposShare")
-        return part.conllu()
+    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "Model":
+        """`ppattach` then learns from every annotated preposition, also where the tagger misses it."""
+        for passage in passages:
+            passage.prepositions = {word for word in passage.part.words if word.rel in PREPOSITIONS}
+        model = new_model(task="biasengine.pos", options={"language": str(self._language)})
+        return fit_tagger([passage.part for passage in passages], model)
+
+    def decide(self, passage: Passage, model: Predictor, votes: bool) -> Decisions:
+        """The tags go into the words and their lines, so there are decisions only for their `votes`."""
+        if (answers := tag(passage.whole, model, write=True)) is None:
+            return {}
+        likely = answers.shares(["ADP"])[:, 0] >= _LEAST_SHARE_OF_ADP
+        passage.prepositions = set(itertools.compress(passage.whole.words, likely))
+        return decisions_of(passage.whole.words, answers, votes) if votes else {}
+
+    def prepare(self, part: Treebank) -> None:
+        """The tagger needs no tags."""
+
+    def write_decisions(self, part: Treebank, decisions: Decisions, proba: bool) -> None:
+        for word, decision in decisions.items():
+            word.write_misc("UposShare", f"{decision.share:.3f}")
 
 
 @hookimpl

@@ -4,51 +4,74 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from biasengine.plugin import NONE, Batch, InputError, Symbols, hookimpl
+from biasengine.plugin import NONE, Batch, CaseBase, InputError, Predictor, Symbols, hookimpl
+from biasengine_plugins.parser import salience
 from biasengine_plugins.parser.discourse import Discourse
 from biasengine_plugins.parser.gold import Chains
-from biasengine_plugins.parser.linking import Focus, LinkingTask, ranked
-from biasengine_plugins.parser.state import name
+from biasengine_plugins.parser.linking import SHORTLIST_VOTE, LinkingTask, Question
+from biasengine_plugins.parser.steps import EMPTY, Decision, Decisions, Passage, Site
 from biasengine_plugins.treebank import Sentence, Treebank, Word
+
+_PAPER = """candidates(none=false) | agreement | centering | right_association
+    | cross(focus-role, [local, marks]) | cross(focus-kind, [value, ending, lemma])
+    | cross(fit, [subjects, back, role]) | cross(focus-clause, local) | cross(focus-place, commas)
+    | cross(focus-owns, value)
+    | uniform -> knn(k=100, metric=learned(penalty=10, odds=8), vote=exponential, decay=0.1)"""
+_PIPELINE = f"""candidates(none=false) | agreement | centering | right_association
+    | biasengine.shortlist(pairs=["focus-role & local marks",
+    "focus-kind & value ending lemma form salience pronouns", "focus-kind & class & number",
+    "fit & subjects back role", "focus-clause & local", "focus-place & commas", "focus-owns & value",
+    "focus-spoken & back"], penalty=10, keep=[focus, focus-role, lemma, role, fit, local, rivals])
+    | {SHORTLIST_VOTE}"""
 
 
 class Pronoun(LinkingTask):
     """Links each pronoun to an earlier mention of what it stands for."""
 
-    name = "pronoun"
-    key = "Antecedent"
+    name, key, corefers = "pronoun", "Antecedent", True
+    needs = "`Entity=` in MISC, and trees"
+    plans = (_PAPER, _PIPELINE)
 
-    @property
-    def recommended(self) -> str:
-        return ranked(
-            "candidates(none=false) | agreement | centering | right_association"
-            " | cross(focus-role, [local, marks]) | cross(focus-kind, [value, ending, lemma])"
-            " | cross(fit, [subjects, back, role]) | cross(focus-clause, local) | cross(focus-place, commas)"
-            " | cross(focus-owns, value)",
-            learned="penalty=10, odds=8",
-            decay=0.1,
-        )
-
-    def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:
+    def questions(self, passage: Passage, solved: bool) -> Iterator[Question]:
         wanted = self.words or self.language.pronouns
-        if solved and part.sentences:
-            self._require_entities(part)
-        discourse, chains = Discourse(self.lexicon), Chains()
-        for number, sentence in enumerate([*part.before, *part.sentences], -len(part.before)):
+        discourse, chains = Discourse(self.language), Chains()
+        for number, sentence in enumerate(passage.whole.sentences, -len(passage.part.before)):
             if sentence.starts_document:
-                discourse, chains = Discourse(self.lexicon), Chains()
+                discourse, chains = Discourse(self.language), Chains()
             if solved:
-                chains.read(sentence, part.file)
-            for word in discourse.read(sentence):
-                if number < 0 or word.lower not in wanted:
+                chains.read(sentence, passage.part.file)
+            empty = [word for word in sentence.words if passage.uses.get(word) == EMPTY]
+            for word in discourse.read(passage.parse(sentence), unless=empty):
+                if number < 0 or word.lower not in wanted or word in empty:
                     continue
-                earlier = chains.earlier(sentence, word) if solved else set()
+                earlier = chains.earlier(sentence, word) if solved else None
                 if earlier or not solved:
-                    yield _focus(discourse, word, earlier if solved else None)
+                    yield self._question(passage, discourse, word, earlier)
+
+    def _question(
+        self, passage: Passage, discourse: Discourse, focus: Word, earlier: set[tuple[Sentence, int]] | None
+    ) -> Question:
+        pronoun = discourse.mention(focus)
+        features, found = discourse.about(pronoun), discourse.candidates(pronoun)
+        if self.variant == "pipeline":
+            features |= salience.elaborate(discourse, pronoun, found, passage.classes)
+        sites = [Site(one.parse, one.phrase, long, pronoun.sentence - one.sentence) for one, long in found]
+        right = None if earlier is None else [(s.parse.sentence, s.phrase.head.id) in earlier for s in sites]
+        return self.ask(pronoun.parse.sentence, focus, features, sites, right)
+
+    def decide(self, passage: Passage, model: Predictor, votes: bool) -> Decisions:
+        """A pronoun that an earlier step found to be empty has no antecedent."""
+        empty = {word: Decision(NONE, {}) for word, use in passage.uses.items() if use == EMPTY}
+        return super().decide(passage, model, votes) | empty
+
+    def extract(self, part: Treebank, solved: bool) -> CaseBase:
+        self.prepare(part)
+        if solved:
+            self._require_entities(part)
+        return super().extract(part, solved)
 
     def _require_entities(self, part: Treebank) -> None:
-        wanted = self.words or self.language.pronouns
-        words = [word for sentence in part.sentences for word in sentence.words]
+        wanted, words = self.words or self.language.pronouns, part.words
         if any(word.lower in wanted for word in words) and not any(word.misc("Entity") for word in words):
             raise InputError(
                 "no word has `Entity=` in MISC, and the task `pronoun` learns from those brackets",
@@ -64,19 +87,6 @@ class Pronoun(LinkingTask):
             return Symbols.of([NONE] * len(cases))
         best = (cases.order + (cases.attribute("rivals") == "0") * len(cases.names)).argmax(axis=1)
         return Symbols.of(found or NONE for found in cases.origin[np.arange(len(cases)), best])
-
-
-def _focus(discourse: Discourse, word: Word, earlier: set[tuple[Sentence, int]] | None) -> Focus:
-    parse, pronoun = discourse.parse, discourse.mention(word)
-    chosen = discourse.candidates(pronoun)
-    named = dict(zip(name([(mention.parse, mention.phrase) for mention, _ in chosen]), chosen, strict=True))
-    options = None
-    if earlier is not None:
-        options = [
-            n for n, (m, _) in reversed(named.items()) if (m.parse.sentence, m.phrase.head.id) in earlier
-        ]
-    constituents = {label: long for label, (_, long) in named.items()}
-    return Focus(parse.sentence, word, constituents, {"focus": word.lower}, discourse.about(pronoun), options)
 
 
 @hookimpl

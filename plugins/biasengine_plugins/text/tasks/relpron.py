@@ -4,47 +4,56 @@ from collections.abc import Iterator, Mapping
 
 from biasengine.plugin import NONE, Batch, Case, CaseBase, InputError, Symbols, hookimpl
 from biasengine_plugins.parser import relative
-from biasengine_plugins.parser.gold import RELATIVE_CLAUSE_LABELS, Tree
-from biasengine_plugins.parser.linking import Focus, LinkingTask, ranked
+from biasengine_plugins.parser.gold import RELATIVE_CLAUSE_LABELS
+from biasengine_plugins.parser.linking import SHORTLIST_VOTE, LinkingTask, Question
 from biasengine_plugins.parser.state import Parse
-from biasengine_plugins.treebank import Treebank
+from biasengine_plugins.parser.steps import RELATIVE, Passage, Site
+from biasengine_plugins.treebank import Word
 
 _NOT_PRONOUNS = ("SCONJ", "CCONJ", "ADP")
+_PAPER = """candidates | minimal_attachment | right_association | centering
+    | cross(category, [focus, tag, "focus-*"]) | cross(focus-left, [upos, marks])
+    | cross([det, lemma], right) | cross(marks, focus-wants) | cross(lemma, focus-prep)
+    | uniform -> knn(k=100, metric=learned(penalty=1), vote=exponential, decay=0.5)"""
+_PIPELINE = f"""candidates | minimal_attachment | right_association | centering | biasengine.shortlist(pairs=[
+    "category & focus focus-tag focus-left focus-after focus-end focus-form focus-wants focus-asked",
+    "category & focus-number focus-role focus-verb focus-sense focus-subject focus-predicate",
+    "category & focus-complement focus-prep focus-goal near-upos", "focus-left & upos marks",
+    "det lemma & right", "focus-wants & marks animacy class", "focus-break & fitting marks",
+    "lemma & focus-prep", "class & focus-goal-class"],
+    penalty=1, keep=[focus, focus-left, lemma, animacy, type, prep, position]) | {SHORTLIST_VOTE}"""
 
 
 class Relpron(LinkingTask):
     """Finds the antecedent of each wh-word, or `none`, among the unattached phrases before it."""
 
-    name = "relpron"
-    key = "Antecedent"
+    name, key, corefers = "relpron", "Antecedent", True
+    needs = f"relative clauses labelled {RELATIVE_CLAUSE_LABELS}"
+    plans = (_PAPER, _PIPELINE)
 
-    @property
-    def recommended(self) -> str:
-        return ranked(
-            "candidates | minimal_attachment | right_association | centering"
-            ' | cross(category, [focus, tag, "focus-*"]) | cross(focus-left, [upos, marks])'
-            " | cross([det, lemma], right) | cross(marks, focus-wants) | cross(lemma, focus-prep)",
-            learned="penalty=1",
-            decay=0.5,
-        )
-
-    def foci(self, part: Treebank, solved: bool) -> Iterator[Focus]:
+    def questions(self, passage: Passage, solved: bool) -> Iterator[Question]:
         wanted = self.words or self.language.wh_words
-        for sentence in part.sentences:
-            found = [word for word in sentence.words if word.lower in wanted]
-            if not found:
-                continue
-            if solved:
-                self.require_tree(part, sentence)
-            parse, tree = Parse(sentence, self.lexicon), Tree(sentence)
-            for word in found:
-                conjuncts = tree.antecedents(word) if solved else []
-                if conjuncts is not None:
-                    constituents = relative.constituents(parse, word)
-                    options = _options(constituents, conjuncts) if solved else None
-                    features = {"focus": word.lower, "tag": word.upos}
-                    context = relative.context(parse, word)
-                    yield Focus(sentence, word, constituents, context, features, options)
+        for sentence in passage.part.sentences:
+            found = [w for w in sentence.words if w.lower in wanted or passage.uses.get(w) == RELATIVE]
+            if not solved:
+                yield from (self._question(passage, passage.parse(sentence), word, None) for word in found)
+            elif found and (tree := self.tree(passage, sentence)):
+                for word in found:
+                    if (conjuncts := tree.antecedents(word)) is not None:
+                        yield self._question(passage, passage.parse(sentence), word, conjuncts)
+
+    def _question(
+        self, passage: Passage, parse: Parse, focus: Word, conjuncts: list[set[int]] | None
+    ) -> Question:
+        found, features, context = relative.candidates(parse, focus), {"focus": focus.lower}, None
+        if self.variant == "pipeline":
+            features |= relative.elaborate(parse, focus, found, passage.classes)
+            conjuncts = conjuncts and [set().union(*conjuncts)]  # an answer is one phrase here
+        else:
+            features["tag"], context = focus.upos, relative.context(parse, focus)
+        sites = self.named([Site(parse, phrase, long) for phrase, long in found])
+        options = None if conjuncts is None else _options(sites, conjuncts)
+        return Question(parse.sentence, focus, features, options, sites, context)
 
     def check(self, training: CaseBase) -> None:
         """With other labels for relative clauses, every class would be `none` and every score 100%."""
@@ -75,13 +84,13 @@ class Relpron(LinkingTask):
         return next((n for n in phrases if relative.suits(str(long[n]["value"]), wants)), phrases[0])
 
 
-def _options(constituents: dict[str, dict[str, str]], conjuncts: list[set[int]]) -> list[str]:
+def _options(sites: dict[str, Site], conjuncts: list[set[int]]) -> list[str]:
     """All conjuncts together, and then each phrase that is right alone, the nearest first."""
     if not conjuncts:
         return [NONE]
-    found = [[n for n, c in constituents.items() if int(c["word"]) in words] for words in conjuncts]
+    found = [[n for n, site in sites.items() if int(site.long["word"]) in words] for words in conjuncts]
     together = [names[0] for names in found if names]
-    alone = [n for n in reversed(constituents) if any(n in names for names in found)]
+    alone = [n for n in reversed(sites) if any(n in names for names in found)]
     return ["+".join(together), *alone] if len(together) > 1 else alone
 
 

@@ -1,34 +1,39 @@
 """Semantic-class tagging."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from biasengine.plugin import Bools, CaseBase, Classes, Ints, Predictor, State, Symbols, hookimpl
 from biasengine_plugins.parser.gold import mentions
-from biasengine_plugins.parser.task import TreebankTask
-from biasengine_plugins.tagging.common import in_groups, require_classes, usual_classes, write_share
+from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepTask, decisions_of
+from biasengine_plugins.tagging.common import in_groups, require_classes, usual_classes
 from biasengine_plugins.tagging.history import CLAUSE
 from biasengine_plugins.tagging.window import TreebankWindow, spelling
 from biasengine_plugins.text.tasks import _wordnet
 from biasengine_plugins.treebank import Sentence, Treebank, Word
+
+if TYPE_CHECKING:
+    from biasengine import Model
 
 _NOUNS = ("NOUN", "PROPN")
 _VERBS = ("VERB", "AUX")
 _VERB_REACH = 4
 
 
-class Semclass(TreebankTask):
+class Semclass(StepTask):
     """Give the head of each phrase its semantic class, as `SemClass=` in the MISC column.
 
     It learns general classes from the types in `Entity=`, for the noun that heads each mention, or specific
     ones from `Supersense=`, for verbs too. A case is that of `pos`, with the tags, lemmas and FEATS known.
     """
 
-    name = "semclass"
+    name, key = "semclass", "SemClass"
+    needs = "`Entity=` or `Supersense=` in MISC"
 
     @property
     def recommended(self) -> str:
@@ -60,14 +65,6 @@ class Semclass(TreebankTask):
             cases, classes=Classes(np.where(answered, cases.classes.codes, len(labels)), (*labels, ()))
         )
 
-    def words(self, part: Treebank, solved: bool) -> list[Word]:
-        """The words whose cases `extract` gives, in the same order."""
-        self.prepare(part)
-        words = [word for sentence in part.sentences for word in sentence.words]
-        return list(
-            itertools.compress(words, _kinds(part).present if solved else _to_answer(words, self.state))
-        )
-
     def stored_classes(self, cases: CaseBase) -> Classes:
         return in_groups(cases)
 
@@ -76,22 +73,34 @@ class Semclass(TreebankTask):
 
     def learn(self, parts: Iterable[Treebank], state: State) -> State:
         """Whether verbs have classes too."""
-        sentences = (sentence for part in parts if not _general(part) for sentence in part.sentences)
-        words = (word for sentence in sentences for word in sentence.words if word.misc("Supersense"))
+        words = (w for part in parts if not _general(part) for w in part.words if w.misc("Supersense"))
         tags = {word.column("upos") for word in words}
         return {"verbs": not tags.isdisjoint(_VERBS) or bool(state and state["verbs"])}
 
-    def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
-        self.prepare(part)
-        window = TreebankWindow(part.sentences)
+    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "Model | None":
+        """All nouns get their classes: held-out guesses, for those that it learns from."""
+        taught = _annotated(passages, "Entity") or _annotated(passages, "Supersense")
+        cases = CaseBase.concatenate([self.extract(part, solved=True) for part in taught])
+        if not len(cases):
+            return None
+        model = new_model(task="biasengine.semclass")
+        provenance = replace(cases.provenance, options=model.options, task_state=self.learn(taught, None))
+        guesses = model.fit(replace(cases, provenance=provenance)).rows.column("guess")
+        words = (w for part in taught for w in itertools.compress(part.words, _kinds(part).present))
+        held_out = dict(zip(words, guesses, strict=True))
+        for passage in passages:
+            self.decide(passage, model, votes=False)
+            passage.classes |= {word: held_out[word] for word in passage.classes.keys() & held_out.keys()}
+        return model
+
+    def decide(self, passage: Passage, model: Predictor, votes: bool) -> Decisions:
+        window = TreebankWindow(passage.whole.sentences)
         wanted = _to_answer(window.words, model.task_state)
-        if words := list(itertools.compress(window.words, wanted)):
-            answers = model.predict(window.cases(self._features(window), None, wanted))
-            for word, kind in zip(words, answers.predictions, strict=True):
-                word.write_misc("SemClass", kind)
-            if proba:
-                write_share(words, answers, "SemClassShare")
-        return part.conllu()
+        if not (words := list(itertools.compress(window.words, wanted))):
+            return {}
+        answers = model.predict(window.cases(self._features(window), None, wanted))
+        passage.classes = dict(zip(words, answers.predictions, strict=True))
+        return decisions_of(words, answers, votes)
 
     def _features(self, window: TreebankWindow) -> dict[str, Symbols]:
         words = window.words
@@ -138,6 +147,17 @@ class Semclass(TreebankTask):
         }
 
 
+def _annotated(passages: Sequence[Passage], key: str) -> list[Treebank]:
+    """For each passage that has any, the documents in which some word has `key` in its MISC column."""
+    parts = []
+    for passage in passages:
+        grouped = itertools.groupby(passage.part.sentences, lambda sentence: sentence.document)
+        documents = (Treebank(list(sentences)) for _, sentences in grouped)
+        taught = [one for one in documents if any(word.misc(key) for word in one.words)]
+        parts.append(Treebank([sentence for one in taught for sentence in one.sentences], passage.part.file))
+    return [part for part in parts if part.sentences]
+
+
 def _to_answer(words: list[Word], state: State) -> Bools:
     tags = _NOUNS + _VERBS if state and state["verbs"] else _NOUNS
     return np.array([word.upos in tags for word in words], bool)
@@ -145,7 +165,7 @@ def _to_answer(words: list[Word], state: State) -> Bools:
 
 def _general(part: Treebank) -> bool:
     """Whether it has entity types, which then are the classes even if it has supersenses too."""
-    return any(word.misc("Entity") for sentence in part.sentences for word in sentence.words)
+    return any(word.misc("Entity") for word in part.words)
 
 
 def _kinds(part: Treebank) -> Symbols:
