@@ -28,7 +28,7 @@ check: .venv/dev
 # Writes the generated pages again, and builds the site into site/.
 docs: .venv/dev
 	$(BIN)/biasengine plugins --markdown > docs/biases.md
-	$(BIN)/python tools/api_reference.py > docs/api-reference.md
+	$(BIN)/python tools/api_reference.py
 	$(BIN)/mkdocs build --strict --quiet
 
 .venv/core: pyproject.toml

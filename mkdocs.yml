@@ -29,6 +29,7 @@ nav:
       - plugins.md
       - api.md
       - api-reference.md
+      - plugin-reference.md
       - architecture.md
   - Results: [results.md, speed.md]
   - Glossary: glossary.md

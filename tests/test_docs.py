@@ -84,8 +84,9 @@ def test_the_reference_is_what_the_registry_says(cli):
     )
 
 
-def test_the_api_reference_is_what_the_docstrings_say():
-    assert (ROOT / "docs" / "api-reference.md").read_text("utf-8") == api_reference.page(), "run `make docs`"
+def test_the_references_are_what_the_docstrings_say():
+    for file, text in api_reference.pages().items():
+        assert file.read_text("utf-8") == text, "run `make docs`"
 
 
 def modules_with_examples():
@@ -113,7 +114,7 @@ def test_the_site_builds_and_its_search_knows_every_page(tmp_path):
 
 
 def test_the_manual_is_short():
-    written = [page for page in PAGES if page.name not in ("biases.md", "api-reference.md")]
+    written = [page for page in PAGES if page.name != "biases.md" and "-reference" not in page.name]
     assert sum(len(page.read_text("utf-8").split()) for page in written) < 25_000
 
 

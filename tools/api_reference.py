@@ -1,33 +1,72 @@
-"""Prints docs/api-reference.md, from the docstrings of the public names. `make docs` runs it."""
+"""Writes docs/api-reference.md and docs/plugin-reference.md from the docstrings. `make docs` runs it."""
 
+import functools
 import importlib
+import re
 from pathlib import Path
 
 import griffe
 
 ROOT = Path(__file__).parent.parent
-MODULES = (
+FOR_USERS = (
     "biasengine",
-    "biasengine.plugin",
-    "biasengine.retrieval",
     "biasengine.server",
-    "biasengine.store",
+    "biasengine_plugins.timbl",
+)
+FOR_PLUGINS = (
+    "biasengine.plugin",
     "biasengine.testing",
     "biasengine_plugins.parser.task",
-    "biasengine_plugins.timbl",
     "biasengine_plugins.treebank",
+    "biasengine.store",
+    "biasengine.retrieval",
 )
 ESTIMATORS = ("BiasClassifier", "BiasRegressor")
 """Public too, though `__all__` leaves them out so that `import *` needs no scikit-learn."""
+BASES = ("BiasEngineError", "InputError", "ModelError", "PluginError", "Source", "Task")
+"""Public classes that others inherit from."""
 
-HEAD = """# API reference
+SECTIONS = {
+    "Hooks and biases": "plugin.hooks plugin.biases plugin.stored",
+    "Cases as arrays": "cases.",
+    "Metrics": "plugin.metrics",
+    "Vote rules": "plugin.votes",
+    "Learners": "plugin.learners",
+    "Tasks": "plugin.tasks plugin.pipelines",
+    "Formats": "plugin.formats",
+    "Scores": "plugin.scores",
+    "Errors, notices and files": "",
+}
+"""The parts of `biasengine.plugin`. A name goes in the first that has the start of its module."""
 
-Every public name, from its docstring. `make docs` writes this page; [Python](api.md) is the introduction.
-"""
+ENGINE_MEMBERS = """
+    Answer.of Answers.averaged Batch.with_tags_among Vocabulary.of_numbers Vocabulary.holds_only_numbers
+    Vocabulary.translate Vocabulary.hashes Vocabulary.numbers RowStore.main RowStore.segment
+    RowStore.preferred RowStore.measuring
+    Registry.short_name Registry.lookup Registry.find Registry.offers Metric.defines Index.suits
+    Evaluation.ladder Evaluation.yardsticks Result.again SearchResult.ladder SearchResult.experiment
+    SearchResult.partition SearchResult.verdicts
+""".split()  # noqa: SIM905
+"""Members that only the engine uses. They are in neither page, and may change."""
+PLUGIN_MEMBERS = """
+    Model.consult Model.rows Model.registry Model.task_state Answers.concatenate Answers.gather Answers.take
+    Answers.class_type CaseBase.batch CaseBase.carried
+    CaseBase.carry CaseBase.class_name CaseBase.provenance CaseBase.unsolved Case.is_word Case.refers
+""".split()  # noqa: SIM905
+"""Members of the users' classes that only a plugin needs. They are in the plugins' page alone."""
+
+USERS_HEAD = """# API reference
+
+What a program uses, from the docstrings. `make docs` writes this page. [Python](api.md) is the introduction,
+and plugin authors have [a reference of their own](plugin-reference.md)."""
+PLUGINS_HEAD = """# Plugin reference
+
+What a plugin uses beside [the API](api-reference.md), from the docstrings. `make docs` writes this page, and
+[Plugins](plugins.md) is the introduction. A bias needs only the first two sections."""
 
 
-def signature(name, function):
-    """The call as one would write it, with types and defaults."""
+def signature(name, function, typed):
+    """The call as one would write it, with its defaults, and if `typed` with the parameters' types."""
     written, starred = [], False
     for parameter in function.parameters:
         if parameter.name in ("self", "cls") or parameter.name.startswith("_"):
@@ -36,69 +75,121 @@ def signature(name, function):
         if parameter.kind.value == "keyword-only" and not starred:
             written.append("*")
         starred = starred or stars == "*" or parameter.kind.value == "keyword-only"
-        kind = f": {parameter.annotation}" if parameter.annotation else ""
-        default = f" = {parameter.default}" if parameter.default is not None and not stars else ""
+        kind = f": {parameter.annotation}" if parameter.annotation and typed else ""
+        equals = " = " if kind else "="
+        default = f"{equals}{parameter.default}" if parameter.default is not None and not stars else ""
         written.append(f"{stars}{parameter.name}{kind}{default}")
     result = f" -> {function.returns}" if function.returns and function.name != "__init__" else ""
     return f"{name}({', '.join(written)}){result}"
 
 
-def declaration(name, thing):
+def declaration(name, thing, typed):
     if thing.is_function:
-        return signature(name, thing)
+        return signature(name, thing, typed)
     if thing.is_class:
-        constructor = thing.all_members.get("__init__")
-        return signature(name, constructor) if constructor else name
+        constructor = (thing.all_members if name in ESTIMATORS else thing.members).get("__init__")
+        return signature(name, constructor, typed) if constructor else name
     return f"{name}: {thing.annotation}" if thing.annotation else name
 
 
 def paragraphs(thing):
-    """A docstring as Markdown. One in NumPy's layout has its sections set apart."""
-    for section in thing.docstring.parse("numpy", warnings=False) if thing.docstring else ():
-        if section.kind.value == "text":
-            yield section.value
-        elif section.kind.value == "examples":
-            yield from (f"```pycon\n{text}\n```" if ">>>" in text else text for _, text in section.value)
-        elif section.kind.value == "admonition":
-            yield section.value.contents
+    """A docstring as Markdown. In NumPy's sections, a name's text follows a colon or lies below it."""
+    text, *sections = re.split(r"\n+(\w+)\n-{3,}\n", thing.docstring.value if thing.docstring else "")
+    yield text
+    for title, body in zip(sections[::2], sections[1::2], strict=True):
+        if title == "Examples":
+            yield f"```pycon\n{body}\n```"
+        elif title in ("Parameters", "Attributes"):
+            entries = (re.split(r" : |\n", entry + "\n", maxsplit=1) for entry in re.split(r"\n(?=\S)", body))
+            yield "\n".join(f"- `{names}`: {' '.join(about.split())}" for names, about in entries)
         else:
-            yield f"{section.kind.value.capitalize()}:"
-            names_of = {}
-            for entry in section.value:
-                name = getattr(entry, "name", "") or entry.annotation
-                names_of.setdefault(" ".join(entry.description.split()), []).append(f"`{name}`")
-            yield "\n".join(f"- {', '.join(names)}: {text}" for text, names in names_of.items())
+            yield f"{title}: " + " ".join(re.sub(r"\A(\S+)\n    ", r"`\1`. ", body).split())
 
 
-def entry(name, thing):
+def indented(text):
+    return "\n".join(line and f"    {line}" for line in text.split("\n")).lstrip()
+
+
+def member_list(name, thing, wanted, typed):
+    """A list of the `wanted` members of a class that have a docstring. Inherited ones are listed once."""
+    members = (thing.all_members if name == ESTIMATORS[0] else thing.members) if thing.is_class else {}
+    return "\n".join(
+        f"- `{declaration(own_name, member, typed)}`: " + indented("\n\n".join(paragraphs(member)))
+        for own_name, member in members.items()
+        if own_name[0] != "_" and member.docstring and wanted(f"{name}.{own_name}")
+    )
+
+
+def entry(name, thing, hidden, typed):
     yield f"### `{name}`"
-    yield f"`{declaration(name, thing)}`"
-    yield from paragraphs(thing)
-    for own_name, member in thing.all_members.items() if thing.is_class else ():
-        if not own_name.startswith("_") and member.docstring:
-            yield f"**`{declaration(f'{name}.{own_name}', member)}`**"
-            yield from paragraphs(member)
+    if not typed and "dataclass" in thing.labels and name != "Case":  # users are given these, and make none
+        fields = (own for own, member in thing.all_members.items() if not member.docstring and own[0] != "_")
+        plain = ", ".join(f"`{own}`" for own in fields if f"{name}.{own}" not in hidden)
+        yield from paragraphs(thing)
+        yield f"It has {plain}." if plain and "Attributes\n" not in thing.docstring.value else ""
+    else:
+        yield f"`{declaration(name, thing, typed)}`" * (declaration(name, thing, typed) != name)
+        yield from paragraphs(thing)
+    bases = [str(base) for base in thing.bases if str(base) in BASES] if thing.is_class else []
+    yield from (f"It is a kind of `{base}`." for base in bases)
+    yield member_list(name, thing, lambda member: member not in hidden, typed)
 
 
-def page():
+@functools.cache
+def modules():
     loader = griffe.GriffeLoader(search_paths=[ROOT, ROOT / "plugins"], allow_inspection=False)
     for package in ("biasengine", "biasengine_plugins"):
         loader.load(package)
-    parts, home_of = [HEAD.strip()], {}
-    for path in MODULES:
-        module = loader.modules_collection[path]
-        parts += [f"## `{path}`", module.docstring.value]
-        public = importlib.import_module(path).__all__
-        for name in sorted([*public, *ESTIMATORS * (path == "biasengine")], key=str.lower):
-            # By its import, since a submodule may have the same name.
-            thing = loader.modules_collection[module.imports.get(name, f"{path}.{name}")]
-            thing = thing.final_target if thing.is_alias else thing
-            if home_of.setdefault(thing.path, path) == path:
-                parts += entry(name, thing)
-            else:
-                parts += [f"### `{name}`", f"The same as `{home_of[thing.path]}.{name}`."]
-    return "\n\n".join(parts) + "\n"
+    return loader.modules_collection
+
+
+def public(path):
+    """The public names of a module, each with what it stands for."""
+    names = [*importlib.import_module(path).__all__, *ESTIMATORS * (path == "biasengine")]
+    for name in sorted(names, key=str.lower):
+        # By its import, since a submodule may have the same name.
+        thing = modules()[modules()[path].imports.get(name, f"{path}.{name}")]
+        yield name, thing.final_target if thing.is_alias else thing
+
+
+def section_of(thing):
+    module = thing.path.removeprefix("biasengine.")
+    return next(title for title, starts in SECTIONS.items() if module.startswith(tuple(starts.split(" "))))
+
+
+def users_page():
+    yield USERS_HEAD
+    for path in FOR_USERS:
+        yield from (f"## `{path}`", modules()[path].docstring.value)
+        for name, thing in public(path):
+            yield from entry(name, thing, ENGINE_MEMBERS + PLUGIN_MEMBERS, typed=False)
+
+
+def plugins_page():
+    yield PLUGINS_HEAD
+    of_users = dict(public("biasengine"))
+    own = [(name, thing) for name, thing in public(FOR_PLUGINS[0]) if name not in of_users]
+    for title in SECTIONS:
+        if within := [(name, thing) for name, thing in own if section_of(thing) == title]:
+            yield from (f"## {title}", f"These are in `{FOR_PLUGINS[0]}`.")
+        for name, thing in within:
+            yield from entry(name, thing, ENGINE_MEMBERS, typed=True)
+    yield "## More members of the API's classes"
+    for name, thing in of_users.items():
+        if members := member_list(name, thing, PLUGIN_MEMBERS.__contains__, typed=True):
+            yield from (f"### `{name}`", members)
+    for path in FOR_PLUGINS[1:]:
+        yield from (f"## `{path}`", modules()[path].docstring.value)
+        for name, thing in public(path):
+            yield from entry(name, thing, ENGINE_MEMBERS, typed=True)
+
+
+def pages():
+    """The text of each page, by its file."""
+    made = {"api-reference.md": users_page(), "plugin-reference.md": plugins_page()}
+    return {ROOT / "docs" / name: "\n\n".join(filter(None, parts)) + "\n" for name, parts in made.items()}
 
 
 if __name__ == "__main__":
-    print(page(), end="")
+    for file, text in pages().items():
+        file.write_text(text, "utf-8")

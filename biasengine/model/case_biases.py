@@ -16,7 +16,7 @@ from biasengine.plan.weigh import Weigher
 from biasengine.plugin.learners import Problems
 from biasengine.plugin.stored import StoredCases
 from biasengine.plugin.tasks import Task
-from biasengine.retrieval import TIE
+from biasengine.retrieval.search import TIE
 
 
 def case_weights(plan: Plan, stored: Stored, given: Floats, task: Task, jobs: int) -> list[Floats]:

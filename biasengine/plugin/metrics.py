@@ -24,7 +24,7 @@ class Coordinates:
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Rows as vectors, a dimension to a feature. `biasengine.retrieval.Vectors` defines the norms."""
+    """Rows as vectors, a dimension to a feature. The norm is Σ w |Δ| / span, √Σ (w Δ)², or 1 - the cosine."""
 
     numbers: Floats
     """Rows × features, within ±1e100. Only `manhattan` takes NaN, for nil, and infinity, for a word."""

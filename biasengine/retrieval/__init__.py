@@ -3,32 +3,13 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from biasengine.retrieval.build import Spread, build
-from biasengine.retrieval.dense import DenseIndex
+from biasengine.retrieval.build import build
 from biasengine.retrieval.index import Index
 from biasengine.retrieval.reference import kth_distance, scan
-from biasengine.retrieval.search import TIE, Found, Line, Search, Table
-from biasengine.retrieval.start_up import compiling_pays, gaps, worth_indexing
-from biasengine.retrieval.vectors import Vectors
+from biasengine.retrieval.search import Found, Search
+from biasengine.retrieval.start_up import compiling_pays
 
-__all__ = [
-    "TIE",
-    "DenseIndex",
-    "Found",
-    "Index",
-    "Line",
-    "Search",
-    "Spread",
-    "Table",
-    "Vectors",
-    "build",
-    "compiled",
-    "compiling_pays",
-    "gaps",
-    "kth_distance",
-    "scan",
-    "worth_indexing",
-]
+__all__ = ["Found", "Index", "Search", "build", "compiled", "compiling_pays", "kth_distance", "scan"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -1,11 +1,12 @@
-"""The compiled loops that build an index, and those that fill its tables of costs."""
+"""The compiled loops that build an index, fill its tables of costs, and give equal numbers equal codes."""
 
 import numpy as np
 
-from biasengine.retrieval.compiler import compiled
+from biasengine.retrieval.compiler import compiled, inner
 from biasengine.retrieval.layout import BUCKETS, LANES, Array
 
 SAMPLE = 32
+PILES = 256
 _LEAF = 24
 
 
@@ -159,18 +160,51 @@ def find_floors(halves: Array, held: Array, held_start: Array, groups: int, floo
             above[value] = min(above[value], floor[value])
 
 
+@inner
+def _hash(bits: int) -> int:
+    return ((bits ^ bits >> 32) * 0x2545F4914F6CDD1D >> 24) & 0xFFFFFFFFFF
+
+
 @compiled
-def add_gaps(problem: Array, by_axis: Array, total: Array) -> None:
-    """Add Σ |a - b| to `total`. It takes four axes at a time, so that each sum is fetched less often."""
-    for row in range(len(problem)):
-        sums = total[row]
-        for axis in range(0, len(by_axis), 4):
-            p, q, r, s = (
-                problem[row, axis],
-                problem[row, axis + 1],
-                problem[row, axis + 2],
-                problem[row, axis + 3],
-            )
-            a, b, c, d = by_axis[axis], by_axis[axis + 1], by_axis[axis + 2], by_axis[axis + 3]
-            for at in range(len(sums)):
-                sums[at] = sums[at] + abs(p - a[at]) + abs(q - b[at]) + abs(r - c[at]) + abs(s - d[at])
+def number_in_turn(bits: Array, ends: Array, table: Array, first: Array, found: Array, codes: Array) -> int:
+    """Write a code from 1 up for each of `bits`, and the bits of each code into `found`. Gives the next code.
+
+    One hash table for them all would not fit in the processor's cache, so they are dealt into piles by their
+    hash, and each pile is searched for repeats by itself. The rest is scratch: `ends` has `PILES` + 1 zeros,
+    `table` a power of two that is more than `bits`, and `first` as many places as `bits`.
+    """
+    for value in bits:
+        ends[_hash(value) % PILES + 1] += 1
+    for pile in range(PILES):
+        ends[pile + 1] += ends[pile]
+    for value in bits:
+        pile = _hash(value) % PILES
+        found[ends[pile]] = value
+        ends[pile] += 1
+    start = 0
+    for pile in range(PILES):
+        size = 1
+        while size < min(4 * (ends[pile] - start), len(table)):
+            size *= 2
+        for at in range(size):
+            table[at] = -1
+        for place in range(start, ends[pile]):
+            at = _hash(found[place]) >> 8 & (size - 1)
+            while table[at] >= 0 and found[table[at]] != found[place]:
+                at = (at + 1) & (size - 1)
+            if table[at] < 0:
+                table[at] = place
+            first[place] = table[at]
+        start, ends[pile] = ends[pile], start
+    # Dealing them again finds each number's place. A first one's code is noted there, as a negative number.
+    count = 1
+    for cell in range(len(bits)):
+        pile = _hash(bits[cell]) % PILES
+        place = ends[pile]
+        ends[pile] += 1
+        if first[place] == place:
+            first[place], found[count], codes[cell] = -count, bits[cell], count
+            count += 1
+        else:
+            codes[cell] = -first[first[place]]
+    return count

@@ -44,7 +44,7 @@ def distinct_numbers(numbers: Floats) -> tuple[Floats, Ints]:
     if not compiling_pays(50 * len(numbers)):
         different, places = np.unique(numbers, return_inverse=True)
         return np.concatenate([[np.nan], different]), places.astype(np.int32) + 1
-    from biasengine.retrieval.numerals import PILES, number_in_turn
+    from biasengine.retrieval.arrange import PILES, number_in_turn
 
     found, codes = np.empty(len(numbers) + 1), np.empty(len(numbers), np.int32)
     scratch = (
@@ -75,7 +75,7 @@ def gaps(problem: Floats, stored: Floats) -> Floats:
     """
     total, by_axis = np.zeros((len(problem), len(stored))), np.array(stored.T, np.float64, order="C")
     if compiling_pays(total.size * len(by_axis)):
-        from biasengine.retrieval.arrange import add_gaps
+        from biasengine.retrieval.manhattan import add_gaps
 
         more = -len(by_axis) % 4
         points = np.ascontiguousarray(np.pad(problem, ((0, 0), (0, more))), np.float64)

@@ -10,7 +10,7 @@ from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import PluginError
 from biasengine.plugin.biases import State
 from biasengine.plugin.metrics import Metric, Points
-from biasengine.retrieval import Vectors
+from biasengine.retrieval.vectors import Vectors
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,8 @@ from biasengine.cases.vocabulary import Vocabulary
 from biasengine.core.errors import PluginError
 from biasengine.plugin.biases import State
 from biasengine.plugin.metrics import Coordinates, Metric
-from biasengine.retrieval import Line, Spread, Table
+from biasengine.retrieval.build import Spread
+from biasengine.retrieval.search import Line, Table
 from biasengine.store import points as geometry
 
 _VALUES_AT_ONCE = 4096

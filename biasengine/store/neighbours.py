@@ -8,7 +8,7 @@ from biasengine.cases.arrays import Bools, Floats, unbroadcast
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.learners import Neighbours, Problems
 from biasengine.plugin.votes import Neighbourhood, SearchSettings
-from biasengine.retrieval import TIE, Found, Search
+from biasengine.retrieval.search import TIE, Found, Search
 from biasengine.store.rows import RowStore
 from biasengine.store.segment import Query
 

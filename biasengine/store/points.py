@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats
-from biasengine.retrieval import gaps as dense_gaps
+from biasengine.retrieval.start_up import gaps as dense_gaps
 
 Points: TypeAlias = Any
 """Values × dimensions: an array, or a `scipy.sparse.csr_array`."""
@@ -89,12 +89,12 @@ def gaps(problem: Points, stored: Points) -> Floats:
     """Problem points × stored points: Σ |a - b|. Sparse points give what dense ones do, to the last bit."""
     if not is_sparse(stored):
         return dense_gaps(problem, stored)
-    from biasengine.store.sparse_gaps import add_gaps
+    from biasengine.retrieval.manhattan import add_sparse_gaps
 
     total, by_axis = np.zeros((problem.shape[0], stored.shape[0])), stored.tocsc()
     starts, axes, axis_starts, holders = (
         np.asarray(part, np.int64)
         for part in (problem.indptr, problem.indices, by_axis.indptr, by_axis.indices)
     )
-    add_gaps(starts, axes, axis_starts, holders, problem.data, by_axis.data, total)
+    add_sparse_gaps(starts, axes, axis_starts, holders, problem.data, by_axis.data, total)
     return total

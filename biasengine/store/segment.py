@@ -10,18 +10,11 @@ import numpy as np
 from biasengine.cases.arrays import Bools, Floats, Ints, unbroadcast
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
-from biasengine.retrieval import (
-    DenseIndex,
-    Found,
-    Index,
-    Line,
-    Search,
-    Spread,
-    Table,
-    build,
-    scan,
-    worth_indexing,
-)
+from biasengine.retrieval import Index, scan
+from biasengine.retrieval.build import Spread, build
+from biasengine.retrieval.dense import DenseIndex
+from biasengine.retrieval.search import Found, Line, Search, Table
+from biasengine.retrieval.start_up import worth_indexing
 from biasengine.store.measures import FeatureMetric, MeasuredFeature, group_values
 
 _EVIDENCE = 30

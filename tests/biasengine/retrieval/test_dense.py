@@ -5,8 +5,11 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import biasengine.retrieval.manhattan  # noqa: F401 (once Numba is loaded, compiled code is used)
-from biasengine.retrieval import TIE, DenseIndex, Search, Vectors, dense, scan
+from biasengine.retrieval import dense, scan
+from biasengine.retrieval.dense import DenseIndex
+from biasengine.retrieval.search import TIE, Search
 from biasengine.retrieval.start_up import distinct_numbers
+from biasengine.retrieval.vectors import Vectors
 
 NORMS = "manhattan", "euclidean", "cosine"
 

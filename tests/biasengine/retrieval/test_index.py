@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 from biasengine import ModelError
-from biasengine.retrieval import TIE, Found, Index, Line, Search, Spread, Table, build, gaps, scan, tables
+from biasengine.retrieval import Index, scan, tables
+from biasengine.retrieval.build import Spread, build
+from biasengine.retrieval.search import TIE, Found, Line, Search, Table
+from biasengine.retrieval.start_up import gaps
 
 
 def entries(found):
