@@ -17,15 +17,12 @@ from biasengine.plugin import (
     Weight,
     hookimpl,
 )
-from biasengine_plugins.maths.folds import FOLDS, folds
-from biasengine_plugins.maths.linear import check_room, summed, visits
-from biasengine_plugins.maths.terms import numbered, places_of, scores_of, term_name, terms_of
+from biasengine_plugins.linear.model import Examples, Trainer, pieces
+from biasengine_plugins.linear.terms import UNIT, contributions_of, scores_of, terms_of
+from biasengine_plugins.maths.folds import folds
 
-_UNIT = 1024
-"""Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
 _LEADS = (0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6)
 _MOST_COEFFICIENTS = 50_000_000
-_CELLS_AT_ONCE = 1 << 17
 
 
 class Guess:
@@ -57,57 +54,31 @@ class Guess:
         keep: tuple[Feature, ...] = ("*",),
     ) -> None:
         self.features, self.pairs, self.least, self.keep = features, pairs, least, keep
-        self.passes, self.averaged, self.dropout, self.margin = passes, averaged, dropout, margin
+        self.trainer = Trainer(passes, averaged, dropout, margin, rate=0.2, inertia=1.0)
 
     def fit(self, cases: Batch, classes: Classes) -> State:
-        from biasengine_plugins.maths import softmax
-
         terms = terms_of(cases, self.features, self.pairs)
-        keys, values = numbered(terms, cases, classes.weights)
-        check_room("guess", len(keys), "values", len(classes.labels), _MOST_COEFFICIENTS)
-        fold, labels = folds(cases, groups=classes.groups), classes.codes.astype(np.int32)
-        shape = len(keys), len(classes.labels)
-        total, stored = (
-            np.zeros(shape, np.int32),
-            np.zeros((len(cases), 3), np.int32),
-        )
-        for number in range(FOLDS):
-            order = np.lexsort((labels, cases.tiebreak([f"order{number}"])[:, 0].view(np.int64)))
-            taught = (fold != number) & classes.answerable
-            fitted = softmax.descend(
-                values,
-                labels,
-                *visits(order[taught[order]], classes.weights),
-                shape,
-                passes=self.passes,
-                averaged=self.averaged,
-                dropout=float(self.dropout),
-                margin=float(self.margin),
-            )
-            coefficients = np.clip(np.rint(fitted * _UNIT), -(2**15), 2**15 - 1).astype(np.int16)
-            held_out = np.flatnonzero(fold == number)
-            for rows in (held_out[piece] for piece in _pieces(len(held_out), shape[1])):
-                stored[rows] = _ranked(summed(coefficients, values[rows], np.int32(0)))
-            total += coefficients
-        mean = np.rint(total / FOLDS).astype(np.int16)
-        matters = (abs(total).max(axis=1) >= self.least * _UNIT * FOLDS) | (keys == 0)
-        keys, mean = keys[matters], mean[matters]
+        examples = Examples(terms, cases, classes, ranks=False)
+        examples.check_room("guess", len(examples.keys), "values", _MOST_COEFFICIENTS)
+
+        def order(fold: int) -> Ints:
+            return np.lexsort((classes.codes, cases.tiebreak([f"order{fold}"])[:, 0].view(np.int64)))
+
+        mean, stored = self.trainer.out_of_fold(examples, folds(cases, groups=classes.groups), order, _ranked)
+        matters = (abs(mean).max(axis=1) >= self.least * UNIT) | (examples.keys == 0)
+        keys, mean = examples.keys[matters], np.rint(mean[matters]).clip(-(2**15), 2**15 - 1).astype(np.int16)
         return {"terms": terms, "keys": keys, "coefficients": mean, "names": classes.names, "stored": stored}
 
     def apply(self, state: State, cases: Batch) -> Batch:
-        pieces = _pieces(len(cases), len(state["names"]))
-        ranked = [_ranked(scores_of(state, cases.take(piece))) for piece in pieces]
-        return self._described(state, cases, np.concatenate(ranked))
+        scores = (scores_of(state, cases.take(piece)) for piece in pieces(len(cases), len(state["names"])))
+        return self._described(state, cases, np.concatenate([*map(_ranked, scores)]))
 
     def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Batch:
         return self._described(state, cases, state["stored"])
 
     def contributions(self, state: State, cases: Batch) -> list[Contributions]:
         """For each case and class, what each feature and each pair adds to the log-odds."""
-        terms = list(map(term_name, state["terms"]))
-        tables = ((state["coefficients"][places].T / _UNIT).tolist() for places in places_of(state, cases))
-        by_class = (zip(state["names"], table, strict=True) for table in tables)
-        return [{name: dict(zip(terms, row, strict=True)) for name, row in rows} for rows in by_class]
+        return contributions_of(state, cases, state["names"])
 
     def _described(self, state: State, cases: Batch, ranked: Ints) -> Batch:
         names, (best, rival, lead) = Symbols.of(state["names"]), ranked.T
@@ -116,19 +87,13 @@ class Guess:
         return cases.with_columns(list(kept)).with_features(added)
 
 
-def _pieces(cases: int, classes: int) -> list[slice]:
-    """Stretches of the cases whose scores fit the processor's cache. There is at least one."""
-    step = max(1, _CELLS_AT_ONCE // classes)
-    return [slice(start, start + step) for start in range(0, max(cases, 1), step)]
-
-
 def _ranked(scores: Ints) -> Ints:
     """For each row of `scores`: its likeliest class, the second, and the place of its lead among `_LEADS`."""
     rows, best = np.arange(len(scores)), scores.argmax(axis=1)
     most, scores[rows, best] = scores[rows, best], -(2**30)
     rival = scores.argmax(axis=1)
-    lead = np.searchsorted(_LEADS, (most - scores[rows, rival]) / _UNIT, side="right") - 1
-    return np.stack([best, rival, lead], axis=1)
+    lead = np.searchsorted(_LEADS, (most - scores[rows, rival]) / UNIT, side="right") - 1
+    return np.stack([best, rival, lead], axis=1).astype(np.int32)
 
 
 @hookimpl

@@ -18,12 +18,10 @@ from biasengine.plugin import (
     hookimpl,
     needs,
 )
-from biasengine_plugins.maths.folds import FOLDS, case_hashes, case_starts, folds
-from biasengine_plugins.maths.linear import summed, visits
-from biasengine_plugins.maths.terms import numbered, places_of, term_name, terms_of
+from biasengine_plugins.linear.model import Examples, Trainer
+from biasengine_plugins.linear.terms import UNIT, contributions_of, places_of, summed, terms_of
+from biasengine_plugins.maths.folds import case_hashes, case_starts, folds
 
-_UNIT = 1024
-"""Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
 _STEPS = 8
 """`lead` is rounded to eighths."""
 _LONGEST_LEAD = 6
@@ -52,51 +50,40 @@ class Shortlist:
         keep: tuple[Feature, ...] = ("*",),
     ) -> None:
         self.features, self.pairs, self.keep = features, pairs, keep
-        self.penalty, self.margin = penalty, margin
+        self.trainer, self.margin = Trainer(penalty=penalty), margin
 
     def fit(self, cases: Batch, classes: Classes) -> State:
-        from biasengine_plugins.maths import softmax
+        terms = [term for term in terms_of(cases, self.features, self.pairs) if _varies(term, cases)] or [[]]
+        examples = Examples(terms, cases, classes, ranks=True)
 
-        starts = case_starts(cases)
-        terms = [term for term in terms_of(cases, self.features, self.pairs) if _varies(term, cases)]
-        keys, places = numbered(terms or [[]], cases, classes.weights)
-        right = np.array([label == ("yes",) for label in classes.labels])[classes.codes]
-        fold, teaches = folds(cases, groups=classes.groups), np.logical_or.reduceat(right, starts[:-1])
-        total, stored = np.zeros((len(keys), 1), np.int32), np.zeros(len(cases), np.int32)
-        weights = None if classes.weights is None else classes.weights[starts[:-1]]
-        for number in range(FOLDS):
-            # In the order of their content, class included, so that the order of the rows changes nothing.
-            content = cases.tiebreak([f"order{number}"])[:, 0] >> right.astype(np.uint64)
-            order = np.argsort(case_hashes(cases, content), kind="stable")
-            taught, strengths = visits(order[(teaches & (fold[starts[:-1]] != number))[order]], weights)
-            fitted = softmax.fit(places, starts, right[:, None], taught, len(keys), self.penalty, strengths)
-            coefficients = np.rint(fitted * _UNIT).astype(np.int32)
-            stored[fold == number] = _sums(coefficients, places[fold == number])
-            total += coefficients
-        mean = np.rint(total / FOLDS).astype(np.int32)
-        return {"terms": terms or [[]], "keys": keys, "coefficients": mean, "stored": stored}
+        def order(fold: int) -> Ints:
+            # By their content, class included, so that the order of the rows changes nothing.
+            content = cases.tiebreak([f"order{fold}"])[:, 0] >> (examples.targets >= 0).astype(np.uint64)
+            return case_hashes(cases, content).argsort(kind="stable")
+
+        mean, stored = self.trainer.out_of_fold(examples, folds(cases, groups=classes.groups), order)
+        coefficients = np.rint(mean).astype(np.int32)
+        return {"terms": terms, "keys": examples.keys, "coefficients": coefficients, "stored": stored[:, 0]}
 
     def apply(self, state: State, cases: Batch) -> Relabelled:
-        return self._best(cases, _sums(state["coefficients"], places_of(state, cases)))
+        return self._best(cases, _sums(state, cases))
 
     def apply_stored(self, state: State, cases: Batch, classes: Classes) -> Relabelled:
         return self._best(cases, state["stored"])
 
     def contributions(self, state: State, cases: Batch) -> list[Contributions]:
         """For each candidate that is kept, what each feature and each pair adds to its sum."""
-        places, names = places_of(state, cases), [term_name(term) for term in state["terms"]]
-        kept, _ = self._kept(cases, _sums(state["coefficients"], places))
-        table: Floats = state["coefficients"][places[kept], 0] / _UNIT
-        return [{"yes": dict(zip(names, row, strict=True))} for row in table.tolist()]
+        kept, _ = self._kept(cases, _sums(state, cases))
+        return contributions_of(state, cases.take(kept), ["yes"])
 
     def _kept(self, cases: Batch, sums: Ints) -> tuple[Ints, Floats]:
         """The rows that are kept, and each one's lead."""
         starts = case_starts(cases)
         first, sizes = starts[:-1], np.diff(starts)
         case = np.arange(len(first)).repeat(sizes)
-        ranked = sums[np.lexsort((-sums, case))] / _UNIT
+        ranked = sums[np.lexsort((-sums, case))] / UNIT
         best, second = ranked[first], np.where(sizes > 1, ranked[first + (sizes > 1)], -np.inf)
-        own = sums / _UNIT
+        own = sums / UNIT
         kept = np.flatnonzero(own >= np.minimum(best - self.margin, second)[case])
         return kept, (own - np.where(own == best[case], second[case], best[case]))[kept]
 
@@ -114,8 +101,8 @@ def _varies(term: list[str], cases: Batch) -> bool:
     return any((np.diff(cases.column(name).codes) != 0)[within[1:]].any() for name in term)
 
 
-def _sums(coefficients: Ints, places: Ints) -> Ints:
-    return np.asarray(summed(coefficients, places, np.int32(0))[:, 0])
+def _sums(state: State, cases: Batch) -> Ints:
+    return np.asarray(summed(state["coefficients"], places_of(state, cases), np.int32(0))[:, 0])
 
 
 @hookimpl

@@ -20,7 +20,7 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.learners._indicators import examples, inputs_of
-from biasengine_plugins.maths.linear import summed
+from biasengine_plugins.linear.terms import summed
 
 _STEPS = 1000
 

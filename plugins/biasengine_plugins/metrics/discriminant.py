@@ -8,7 +8,7 @@ import numpy as np
 
 from biasengine import ExpressionError
 from biasengine.plugin import Batch, Between, Classes, Floats, Metric, State, Weight, hookimpl
-from biasengine_plugins.maths import ridge
+from biasengine_plugins.linear import ridge
 
 
 @dataclass(frozen=True)

@@ -12,19 +12,26 @@ from biasengine.plugin import (
     Contributions,
     Coordinates,
     Floats,
-    Ints,
     Metric,
     State,
     Symbols,
     Weight,
     hookimpl,
 )
+from biasengine_plugins.linear.model import Examples, Trainer
+from biasengine_plugins.linear.terms import (
+    UNIT,
+    coefficients_of,
+    contributions_of,
+    places_of,
+    summed,
+    value_keys,
+)
 from biasengine_plugins.maths.folds import FOLDS, case_hashes, case_starts, folds
-from biasengine_plugins.maths.linear import check_room, summed, visits
 
 _MOST_COEFFICIENTS = 30_000_000
 _GRAIN = 2.0**-16
-"""Results are rounded to this, so that sums are exact and the last bits of exp() decide nothing."""
+"""Log-odds are rounded to this, so that sums are exact and the last bits of exp() decide nothing."""
 
 
 @dataclass(frozen=True)
@@ -49,55 +56,33 @@ class Learned(Metric):
     uses_case_weights = True
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
-        from biasengine_plugins.maths import softmax
-
-        names, ranks = sorted(features), rows.answers is not None
-        values, known, size = np.empty((len(rows), len(names)), np.int32), {}, 0
-        for column, name in enumerate(names):
-            texts, places = rows.column(name).distinct()
-            values[:, column], known[name] = places + size, (size, Symbols.of(texts))
-            size += len(texts)
-        outcomes = [("yes",)] if ranks else classes.labels
-        check_room("learned", max(size, len(rows)), "values or rows", len(outcomes), _MOST_COEFFICIENTS)
-        right = np.array([[label == one for one in outcomes] for label in classes.labels])[classes.codes]
-
-        rows = rows if ranks else rows.replace(source=None)
-        starts = case_starts(rows)
+        terms, ranks = [[name] for name in sorted(features)], rows.answers is not None
+        rows, trainer = rows if ranks else rows.replace(source=None), Trainer(penalty=self.penalty)
+        examples = Examples(terms, rows, classes, ranks=ranks)
+        examples.check_room(
+            "learned", max(len(examples.keys), len(rows)), "values or rows", _MOST_COEFFICIENTS
+        )
         # In the order of their content, class included, so that the order of the rows changes nothing.
         content = rows.tiebreak(["order"])[:, 0] * (Symbols.of(classes.names).hashes()[classes.codes] | 1)
         cases = np.argsort(case_hashes(rows, content), kind="stable")
         if classes.groups is None:
-            fold = (cases.argsort() % FOLDS).repeat(np.diff(starts))
+            fold = (cases.argsort() % FOLDS).repeat(np.diff(examples.starts))
         else:
             fold = folds(rows, content, groups=classes.groups)
-        weights = None if classes.weights is None else classes.weights[starts[:-1]]
-        cases = cases[np.logical_or.reduceat(right.any(axis=1), starts[:-1])[cases]]
-
-        def coefficients(chosen: Ints) -> Floats:
-            order, strengths = visits(chosen, weights)
-            return _rounded(softmax.fit(values, starts, right, order, size, self.penalty, strengths))
-
-        scores = np.zeros(right.shape)
-        for out in range(FOLDS if self.odds else 0):
-            others = coefficients(cases[fold[starts[cases]] != out])
-            scores[fold == out] = summed(others, values[fold == out], 0.0)
-        outputs = ["yes"] if ranks else classes.names
-        stored = self._log_odds(rows, scores)
-        return {"known": known, "table": coefficients(cases), "stored": stored, "outputs": outputs}
+        state: State = {"terms": terms, "keys": examples.keys, "outputs": examples.outputs}
+        if self.odds:
+            state["stored"] = self._log_odds(
+                rows, trainer.out_of_fold(examples, fold, lambda _: cases)[1] / UNIT
+            )
+        return state | {"coefficients": trainer.fit(examples, cases)}
 
     def contributions(self, state: State, rows: Batch) -> list[Contributions] | None:
         # A model of the first release did not record the names of its classes.
         outputs = state.get("outputs", None if rows.answers is None else ["yes"])
-        if outputs is None:
-            return None
-        parts = {name: _coefficients(state, name, rows.column(name)).tolist() for name in state["known"]}
-        return [
-            {one: {name: part[row][i] for name, part in parts.items()} for i, one in enumerate(outputs)}
-            for row in range(len(rows))
-        ]
+        return None if outputs is None else contributions_of(_keyed(state), rows, outputs)
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
-        points = _coefficients(state, feature, Symbols.of(values))
+        points = coefficients_of(_keyed(state), feature, Symbols.of(values))
         return Coordinates(np.diff(points) if points.shape[1] == 2 else points, self.floor)
 
     def row_coordinates(self, state: State, rows: Batch, stored: bool) -> Floats | None:
@@ -119,28 +104,21 @@ class Learned(Metric):
         with np.errstate(divide="ignore"):
             odds = np.log(mass) - np.log(np.maximum(rest, 0))
         odds = odds[:, 1:] if odds.shape[1] == 2 else odds
-        return self.odds * _rounded(odds.clip(-self.clip, self.clip))
-
-
-def _rounded(numbers: Floats) -> Floats:
-    return np.asarray(np.rint(numbers / _GRAIN) * _GRAIN)
+        return np.asarray(self.odds * (np.rint(odds.clip(-self.clip, self.clip) / _GRAIN) * _GRAIN))
 
 
 def _scores(state: State, rows: Batch) -> Floats:
-    start = np.zeros((len(rows), state["table"].shape[1]))
-    return sum((_coefficients(state, name, rows.column(name)) for name in state["known"]), start)
+    return np.asarray(summed(_keyed(state)["coefficients"], places_of(state, rows), 0.0) / UNIT)
 
 
-def _coefficients(state: State, feature: str, values: Symbols) -> Floats:
-    """Values × outputs; zero for a value or a feature that was not fitted."""
-    table = state["table"]
-    if feature not in state["known"]:
-        return np.zeros((len(values), table.shape[1]))
-    first, known = state["known"][feature]
-    place = np.full(len(known.vocabulary) + 1, -1)
-    place[known.codes] = first + np.arange(len(known))
-    places = place[values.codes_in(known.vocabulary)]
-    return np.where(places[:, None] >= 0, table[places], 0.0)
+def _keyed(state: State) -> State:
+    """`state`, migrated in place if it is of format 1 or 2, which listed each feature's values as text."""
+    if "keys" not in state:
+        known, table = state["known"], state["table"] * UNIT
+        keys = np.concatenate([np.zeros(1, np.uint64), *(value_keys(name, known[name][1]) for name in known)])
+        table = np.vstack([np.zeros(table.shape[1]), table])[keys.argsort()]
+        state.update(terms=[[name] for name in known], coefficients=table, keys=np.sort(keys))
+    return state
 
 
 @hookimpl

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from biasengine.plugin import Floats, Ints
-from biasengine_plugins.maths import ridge
+from biasengine_plugins.linear import ridge
 from biasengine_plugins.plans._sample import Sample
 from biasengine_plugins.plans._terms import Term
 

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biasengine.plugin import Floats, Ints, Symbols
-from biasengine_plugins.maths import numbers, ridge
+from biasengine_plugins.linear import ridge
+from biasengine_plugins.maths import numbers
 from biasengine_plugins.maths.folds import FOLDS
 from biasengine_plugins.plans._sample import Sample
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from biasengine.plugin import Floats, Ints
-from biasengine_plugins.maths import ridge
+from biasengine_plugins.linear import ridge
 from biasengine_plugins.maths.calibration import MOST_CLASSES, calibrate
 from biasengine_plugins.plans._attention import FAR
 from biasengine_plugins.plans._sample import Sample

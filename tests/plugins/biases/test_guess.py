@@ -7,7 +7,7 @@ from biasengine import InputError
 from biasengine.plugin import Batch, Classes, Symbols
 from biasengine_plugins.biases import guess
 from biasengine_plugins.biases.guess import Guess
-from biasengine_plugins.maths import terms
+from biasengine_plugins.linear import terms
 
 NEW = ("guess", "guess-rival", "guess-lead")
 

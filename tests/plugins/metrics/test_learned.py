@@ -6,7 +6,8 @@ import pytest
 from scipy.optimize import minimize
 
 from biasengine import Case, CaseBase, Model
-from biasengine_plugins.maths import softmax
+from biasengine.plugin import Batch, Classes, Symbols
+from biasengine_plugins.linear.model import Examples, Trainer
 from biasengine_plugins.metrics.learned import Learned
 
 RANK = "candidates(none=false) | uniform -> knn(k=15, metric=learned, vote=exponential, decay=0.5)"
@@ -90,8 +91,11 @@ def test_the_coefficients_come_near_the_optimum_of_the_penalised_loss():
         mass = np.exp(weights[values].sum(axis=1).reshape(-1, 4))
         return -np.log(mass[right] / mass.sum(axis=1)).sum() + weights @ weights / 2
 
-    found = softmax.fit(values, np.arange(0, 1201, 4), right.reshape(-1, 1), np.arange(300), 15, 1.0)
-    assert loss(found[:, 0]) < 1.03 * minimize(loss, np.zeros(15)).fun < 0.9 * loss(np.zeros(15))
+    rows = Batch.from_columns(dict(zip("abc", values.T, strict=True))).replace(source=np.arange(1200) // 4)
+    classes = Classes.plain(Symbols.of(np.where(right.ravel(), "yes", "no").tolist()))
+    examples, found = Examples(["a", "b", "c"], rows, classes, ranks=True), np.zeros(15)
+    found[values] = Trainer(penalty=1).fit(examples, np.arange(300))[examples.places, 0] / 1024
+    assert loss(found) < 1.03 * minimize(loss, np.zeros(15)).fun < 0.9 * loss(np.zeros(15))
 
 
 def test_a_weight_of_n_gives_the_coefficients_of_n_copies():
@@ -99,7 +103,7 @@ def test_a_weight_of_n_gives_the_coefficients_of_n_copies():
     classes, copies = cases.classes.tidied(), np.arange(40).repeat(weights)
     weighted = Learned().fit(cases.batch, replace(classes, weights=weights.astype(float)), ["word", "n0"])
     copied = Learned().fit(cases.batch.take(copies), classes.take(copies), ["word", "n0"])
-    assert np.array_equal(weighted["table"], copied["table"])
+    assert np.array_equal(weighted["coefficients"], copied["coefficients"])
 
 
 def test_stored_log_odds_come_from_other_groups():

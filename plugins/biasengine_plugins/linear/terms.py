@@ -7,14 +7,17 @@ term goes by a 64-bit hash, its key. Row 0 stands for every value that has no co
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from biasengine.plugin import Batch, Floats, Hashes, Ints, State, Symbols
+from biasengine.plugin import Batch, Contributions, Floats, Hashes, Ints, State, Symbols
 from biasengine.retrieval import compiling_pays
-from biasengine_plugins.conjunctions import name_of, written
-from biasengine_plugins.maths.linear import summed
+from biasengine_plugins.conjunctions import written
 
+UNIT = 1024
+"""Coefficients are kept as whole multiples of 1/1024, so that their sum does not depend on its order."""
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _COMPARISONS_FOR_A_VALUE = 30
 """NumPy takes about as long to look up a value and add its row as to compare so many values."""
@@ -26,9 +29,37 @@ def terms_of(cases: Batch, features: Sequence[str], pairs: Sequence[str]) -> lis
     return [[], *sorted(single), *sorted(map(list, written(cases, pairs)))]
 
 
-def term_name(term: Sequence[str]) -> str:
-    """What explanations call a term."""
-    return name_of(term) or "(intercept)"
+def summed(table: NDArray[Any], places: Ints, start: Any, strengths: Floats | None = None) -> NDArray[Any]:
+    """Add up each case's coefficients, from its first feature to its last.
+
+    Parameters
+    ----------
+    table
+        The coefficients, values × outputs.
+    places
+        Cases × features: the row of `table` for each value.
+    start
+        The intercept, one number or one for each output. Its type is that of the result.
+    strengths
+        Cases × features: a factor for each value, by default 1.
+
+    Returns
+    -------
+    array
+        The scores, cases × outputs.
+    """
+    scores = np.full((len(places), table.shape[1]), start)
+    for feature, column in enumerate(places.T):
+        scores += table.take(column, axis=0) if strengths is None else table[column] * strengths[:, [feature]]
+    return scores
+
+
+def contributions_of(state: State, cases: Batch, outputs: Sequence[str]) -> list[Contributions]:
+    """For each case and each of the `outputs`, what each term adds to its score."""
+    names = ["&".join(term) or "(intercept)" for term in state["terms"]]
+    tables = ((state["coefficients"][places].T / UNIT).tolist() for places in places_of(state, cases))
+    by_output = (zip(outputs, table, strict=True) for table in tables)
+    return [{output: dict(zip(names, row, strict=True)) for output, row in rows} for rows in by_output]
 
 
 def places_of(state: State, cases: Batch) -> Ints:
@@ -36,12 +67,22 @@ def places_of(state: State, cases: Batch) -> Ints:
     return _directory(state).find(np.stack(list(_keys(state["terms"], cases)))).T
 
 
+def value_keys(feature: str, values: Symbols) -> Hashes:
+    """The keys of some `values` of a term that is one `feature`."""
+    return _name_hashes(((feature,),)) * _ODD + values.hashes()
+
+
+def coefficients_of(state: State, feature: str, values: Symbols) -> Floats:
+    """Values × outputs: the coefficients of some `values` of one `feature`."""
+    return np.asarray(state["coefficients"][_directory(state).find(value_keys(feature, values))] / UNIT)
+
+
 def scores_of(state: State, cases: Batch) -> Ints:
     """Cases × classes: the sums of the whole numbers in `state["coefficients"]`, by `places_of`."""
     terms, coefficients = state["terms"], state["coefficients"]
     if not compiling_pays(len(cases) * len(terms) * _COMPARISONS_FOR_A_VALUE):
         return summed(coefficients, places_of(state, cases), np.int32(0))
-    from biasengine_plugins.maths.term_loop import add_scores
+    from biasengine_plugins.linear.term_loop import add_scores
 
     frozen, directory = tuple(map(tuple, terms)), _directory(state)
     names, members = _columns(frozen, cases.names)
