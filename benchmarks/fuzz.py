@@ -56,9 +56,9 @@ ODD_TOKENS = [b"-1", b"0", b"1e400", b"NaN", b"99999999999", b"null", b"[]", b"{
 def expression(data):
     tree = parse(data.decode("utf-8", "replace"))
     if spaces.first_choice(tree):
-        if spaces.count(tree) > 50:
+        if (grid := spaces.Grid(tree)).size > 50:
             return
-        tree = spaces.expand(tree)[-1]
+        tree = grid.tree(grid.size - 1)
     plan = compile_plan(tree, REGISTRY)
     try:
         again = compile_plan(str(plan), REGISTRY)

@@ -6,7 +6,6 @@ import importlib
 import logging
 import re
 import threading
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from types import ModuleType
@@ -32,12 +31,6 @@ def visible_lines(text: str) -> str:
     return re.sub(r"[^\t\n]+", lambda found: visible(found[0]), text.replace("\r\n", "\n"))
 
 
-def _width(text: str) -> int:
-    marks = ("Mn", "Me", "Cf")
-    spacing = (c for c in text if unicodedata.category(c) not in marks)
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
-
-
 @dataclass(frozen=True)
 class Span:
     """A stretch of an expression or a script. `line` numbers the first line of `text` in `file`."""
@@ -53,6 +46,8 @@ class Span:
 
     def underlined(self) -> str:
         """The line that holds the span, and carets beneath it."""
+        from rich.cells import cell_len
+
         before = self.text[: self.start].rpartition("\n")[2]
         rest = self.text[self.start :].partition("\n")[0].rstrip("\r")
         if len(before) > _CARET_MARGIN:
@@ -62,7 +57,7 @@ class Span:
         before, marked, rest = (
             visible(part.replace("\t", "    ")) for part in (before, rest[: self.end - self.start], rest)
         )
-        return f"  {before}{rest}\n  {' ' * _width(before)}{'^' * max(1, _width(marked))}"
+        return f"  {before}{rest}\n  {' ' * cell_len(before)}{'^' * max(1, cell_len(marked))}"
 
 
 class BiasEngineError(Exception):

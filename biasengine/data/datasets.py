@@ -29,19 +29,20 @@ def _listed(file: str) -> list[list[str]]:
 
 @dataclass(frozen=True)
 class Dataset:
-    """A data set at one commit. `parts` gives each part's file name and SHA-256."""
+    """A data set at one commit. `parts` gives each part's SHA-256; its name fills the braces in `file`."""
 
     name: str
     title: str
     licence: str
     address: str
-    parts: dict[str, tuple[str, str]]
+    file: str
+    parts: dict[str, str]
     index: str | None = None
     """Where upstream has a file for each document: the file in this package that lists them."""
 
     def path(self, part: str) -> Path:
         """Where a part is kept once it has been downloaded."""
-        return folder() / self.name / self.parts[part][0]
+        return folder() / self.name / self.file.format(part)
 
     def documents(self, part: str) -> dict[str, str]:
         """The SHA-256 of each upstream file that is joined to make a part; empty if it comes as one."""
@@ -57,19 +58,11 @@ DATASETS = {
             "English Web Treebank (Silveira et al. 2014)",
             "CC BY-SA 4.0",
             f"{_UPSTREAM}/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb",
+            "en_ewt-ud-{}.conllu",
             {
-                "train": (
-                    "en_ewt-ud-train.conllu",
-                    "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b",
-                ),
-                "dev": (
-                    "en_ewt-ud-dev.conllu",
-                    "531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6",
-                ),
-                "test": (
-                    "en_ewt-ud-test.conllu",
-                    "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd",
-                ),
+                "train": "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b",
+                "dev": "531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6",
+                "test": "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd",
             },
         ),
         Dataset(
@@ -77,15 +70,10 @@ DATASETS = {
             "Georgetown University Multilayer corpus (Zeldes 2017)",
             "CC BY 4.0 for the annotations; the texts have licences of their own, some non-commercial",
             f"{_GITHUB}/amir-zeldes/gum/72ce5ac14978a324c2fd18d49484e65292cbe316/dep",
+            "gum-{}.conllu",
             {
-                "train": (
-                    "gum-train.conllu",
-                    "ed0a0b32d4a6f7e6154a321d19bc9b7325124a0434cad2fd8143018059d6321c",
-                ),
-                "dev": (
-                    "gum-dev.conllu",
-                    "fbcfa8ba773769275d8a5a48d939fe938249d61e73f7718599eaeda765d20fc9",
-                ),
+                "train": "ed0a0b32d4a6f7e6154a321d19bc9b7325124a0434cad2fd8143018059d6321c",
+                "dev": "fbcfa8ba773769275d8a5a48d939fe938249d61e73f7718599eaeda765d20fc9",
             },
             index="gum.txt",
         ),
@@ -94,11 +82,9 @@ DATASETS = {
             "Spanish Parallel Universal Dependencies treebank",
             "CC BY-SA 3.0",
             f"{_UPSTREAM}/UD_Spanish-PUD/818a82b8628c9cbec78750c7e83ccba34b9ce22b",
+            "es_pud-ud-{}.conllu",
             {
-                "test": (
-                    "es_pud-ud-test.conllu",
-                    "48a7b5c7f409100b24eba90c7397e01f6fecaaf3207315a9a1bda029f77e98d3",
-                )
+                "test": "48a7b5c7f409100b24eba90c7397e01f6fecaaf3207315a9a1bda029f77e98d3",
             },
         ),
         Dataset(
@@ -106,7 +92,8 @@ DATASETS = {
             "Inflection in ten languages, CoNLL-SIGMORPHON 2017 (Cotterell et al. 2017)",
             "no stated licence (mostly from Wiktionary)",
             f"{_GITHUB}/sigmorphon/conll2017/519bb1677a7c747b3863d37069ffd395062288d8/all/task1",
-            {file: (file, digest) for file, digest in _listed("inflection.txt")},
+            "{}",
+            dict(_listed("inflection.txt")),
         ),
     )
 }
@@ -148,7 +135,7 @@ def describe(name: str) -> str:
 def digest(name: str) -> str:
     """The SHA-256 of a part such as `ewt:train`, which is known without downloading it."""
     dataset, (part,) = _find(name)
-    return dataset.parts[part][1]
+    return dataset.parts[part]
 
 
 def fetch(name: str, mirror: str | None = None) -> list[str]:
@@ -161,7 +148,7 @@ def fetch(name: str, mirror: str | None = None) -> list[str]:
         raise InputError(f"`{base}` is no web address", "Give one that starts with https:// or http://.")
     pooch.get_logger().setLevel("WARNING")
     for part in parts:
-        path, expected = dataset.path(part), dataset.parts[part][1]
+        path, expected = dataset.path(part), dataset.parts[part]
         if not (documents := dataset.documents(part)):
             _download(base, path, expected)
         elif not path.is_file() or pooch.file_hash(path) != expected:

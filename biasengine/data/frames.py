@@ -62,8 +62,8 @@ def column_name(label: object, known: Collection[str] = ()) -> str:
     return str(label)
 
 
-def _series_of(frame: Any, known: Collection[str] = ()) -> dict[str, Any]:
-    """The columns by name, as narwhals holds them."""
+def columns_of(frame: Any, known: Collection[str] = ()) -> dict[str, Any]:
+    """Each column's values, by its name as text. A column of floats is an array, and any other a list."""
     import narwhals
 
     try:
@@ -74,17 +74,12 @@ def _series_of(frame: Any, known: Collection[str] = ()) -> dict[str, Any]:
         pass
     else:
         if len(series) == len(table.columns):
-            return series
+            return {name: _values(column) for name, column in series.items()}
     raise InputError("two columns have the same name", "Rename one of them.", file=NAME)
 
 
 def _values(column: Any) -> Any:
     return widened(column.to_numpy()) if column.dtype.is_float() else column.to_list()
-
-
-def columns_of(frame: DataFrame) -> dict[str, Any]:
-    """Each column's values, by its name as text. A column of floats is an array, and any other a list."""
-    return {name: _values(column) for name, column in _series_of(frame).items()}
 
 
 def _words(values: Any, vocabulary: Vocabulary) -> Symbols:
@@ -99,7 +94,7 @@ def _words(values: Any, vocabulary: Vocabulary) -> Symbols:
 def frame_source(frame: DataFrame, known: Collection[str] = ()) -> FrameSource:
     """The frame as an input. A level of its index is a column too, if its name is `known`."""
     index = getattr(frame, "index", None)
-    columns = {name: _values(column) for name, column in _series_of(frame, known).items()}
+    columns = columns_of(frame, known)
     for name in getattr(index, "names", ()):
         if index is not None and name in known and name not in columns:
             columns = {name: index.get_level_values(name).tolist(), **columns}

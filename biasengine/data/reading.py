@@ -34,14 +34,15 @@ class Reader(ReadingOptions):
     def format_for(self, source: Source, *, writing: bool = False) -> tuple[Offer, Format]:
         """The format of a file, as offered and as built with the options."""
         wanted, columns = "cases" if writing else self.task.reads, self.task.table_columns
-        seen_by_task = self.registry.seen_by([self.task_offer.plugin.package])
+        own_first = self.registry.seen_by([self.task_offer.plugin.package])
+        of_task = own_first.find(columns.format, "format").qualified if columns and columns.format else None
         offer = choose_format(
             self.registry,
             source,
             wanted,
             named=self._format_named(source),
             default=self.options.get("format"),
-            of_task=columns and columns.format and seen_by_task.find(columns.format, "format").qualified,
+            of_task=of_task,
         )
         if offer.target.holds not in (wanted, "cases") and not writing:
             tasks = [o.name for o in self.registry.offers("task") if o.target.reads == offer.target.holds]

@@ -175,18 +175,6 @@ def refuse_outsize(space: Node, plans: int, hint: str = "") -> None:
         )
 
 
-def count(space: Node) -> int:
-    """In how many ways the choices of `space` can be settled."""
-    return Grid(space).size
-
-
-def expand(space: Node) -> list[Node]:
-    """Each way to settle every choice."""
-    grid = Grid(space)
-    refuse_outsize(space, grid.size)
-    return [grid.tree(point) for point in range(grid.size)]
-
-
 def assemble(node: Node, parts: tuple[Node | None, ...]) -> Node | None:
     """`node` with settled parts, None for those left out; or None if nothing of it is left."""
     if isinstance(node, nodes.Arrow):

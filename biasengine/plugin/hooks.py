@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import pluggy
 
@@ -24,7 +24,7 @@ def name_of(target: Any) -> str:
     return str(target.__name__)
 
 
-class Hooks:
+class Hooks(Protocol):
     """A bias is a function `(cases, **parameters)`, or a class whose constructor takes the parameters,
     with `fit(cases, classes) -> State` and `apply(state, cases)`. If `fit` reads `classes.weights`, the
     class says `uses_case_weights = True`; otherwise a case of weight n reaches it as n copies.
@@ -38,7 +38,6 @@ class Hooks:
         for the cases that it was fitted on, to take statistics out of fold. Its
         `contributions(state, cases)` gives `explain` the `Contributions` of a linear model, one for each row.
         """
-        return []
 
     @_hookspec
     def biasengine_weight_biases(self) -> Sequence[object]:
@@ -47,7 +46,6 @@ class Hooks:
         One that learns may have `apply_left_out(cases, classes)`, which proposes for each training case the
         weights that all the others give. Leave-one-out then needs one fit, not one for each case.
         """
-        return []
 
     @_hookspec
     def biasengine_discard_biases(self) -> Sequence[object]:
@@ -55,7 +53,6 @@ class Hooks:
 
         If the `fit` of one that learns has a parameter `weights`, it gets the training cases' weights so far.
         """
-        return []
 
     @_hookspec
     def biasengine_case_biases(self) -> Sequence[object]:
@@ -64,7 +61,6 @@ class Hooks:
         They return each case's new weight, or True for the cases to keep. They run again whenever cases
         have been added or removed, and so learn nothing.
         """
-        return []
 
     @_hookspec
     def biasengine_plans(self) -> Sequence[object]:
@@ -73,37 +69,30 @@ class Hooks:
         One whose first parameter is `cases` gets the training cases of each fit and each fold, as a
         `CaseBase`, and so can choose the plan from them without seeing a test case.
         """
-        return []
 
     @_hookspec
     def biasengine_metrics(self) -> Sequence[object]:
         """Subclasses of `Metric`."""
-        return []
 
     @_hookspec
     def biasengine_vote_rules(self) -> Sequence[object]:
         """Subclasses of `VoteRule`."""
-        return []
 
     @_hookspec
     def biasengine_learners(self) -> Sequence[object]:
         """Subclasses of `Learner`."""
-        return []
 
     @_hookspec
     def biasengine_tasks(self) -> Sequence[object]:
         """Subclasses of `Task`."""
-        return []
 
     @_hookspec
     def biasengine_formats(self) -> Sequence[object]:
         """Subclasses of `Format`."""
-        return []
 
     @_hookspec
     def biasengine_commands(self) -> Sequence[object]:
         """Click commands."""
-        return []
 
 
 HOOK_OF = {

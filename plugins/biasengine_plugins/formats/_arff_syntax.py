@@ -27,8 +27,8 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\
 _Parsed = TypeVar("_Parsed")
 
 
-def parse_line(line: str, parse: Callable[[list[str]], _Parsed]) -> _Parsed:
-    """What `parse` makes of the tokens of `line`, each as it was typed."""
+def parse_line(line: str, parse: Callable[[list[str]], _Parsed], number: int | None = None) -> _Parsed:
+    """What `parse` makes of the tokens of `line`, each as it was typed. Errors give its `number`."""
     try:
         if line.isascii() and not _NOT_PLAIN.search(line):
             return parse(line.replace(",", " ").replace("{", " { ").replace("}", " } ").split())
@@ -37,6 +37,7 @@ def parse_line(line: str, parse: Callable[[list[str]], _Parsed]) -> _Parsed:
         try:
             return parse(_without_commas(_tokens(_LENIENT, line)))
         except InputError:
+            as_weka_reads_it.line = number
             raise as_weka_reads_it from None
 
 

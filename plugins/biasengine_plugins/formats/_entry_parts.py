@@ -25,7 +25,7 @@ from biasengine.plugin import (
 )
 from biasengine_plugins.formats._entries import CARRIED, Entry, case_of, constituents_of, entries_in, word_of
 from biasengine_plugins.formats.sheets.layout import tidy
-from biasengine_plugins.formats.sheets.sheet import Ids, refuse_empty
+from biasengine_plugins.formats.sheets.sheet import Ids, located, refuse_empty
 
 ShowEntries: TypeAlias = Callable[[Iterable[Entry], bool], str]
 """Entries as text, given whether they open the output."""
@@ -69,15 +69,12 @@ def _blocks(
     lines: list[int] = []
     block: list[Any] = []
     for count, (line, entry) in enumerate(entries, 1):
-        try:
+        with located(None, line):
             if isinstance(entry, dict):
                 names.update(constituents_of(entry) if "constituents" in entry else ())
                 for key in ("context", "features"):
                     names.update(entry[key] if isinstance(entry.get(key), dict) else ())
             check_size(count if expected.solved else 1, len(names))
-        except InputError as error:
-            error.line = line
-            raise
         lines.append(line)
         block.append(entry)
         if len(block) == _CASES_IN_A_PART or len(block) * len(names) > _CELLS_IN_A_PART or would_wait():
@@ -91,7 +88,7 @@ def _checked_cases(block: list[Any], lines: list[int], refers: bool | None, expe
     """Any entries as cases. `refers` is that of the file's earlier cases."""
     cases: list[Case] = []
     for line, entry in zip(lines, block, strict=True):
-        try:
+        with located(None, line):
             cases.append(case := case_of(entry))
             word_of(entry, "group")
             if case.refers != (refers := case.refers if refers is None else refers):
@@ -101,9 +98,6 @@ def _checked_cases(block: list[Any], lines: list[int], refers: bool | None, expe
                 )
             if expected.solved and case.options is None:
                 raise InputError("this case has no class", "Give it a `class`, or delete it.")
-        except InputError as error:
-            error.line = line
-            raise
     return CaseBase.of(cases)
 
 

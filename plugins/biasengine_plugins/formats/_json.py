@@ -12,7 +12,7 @@ from biasengine_plugins.formats._entries import Entry
 from biasengine_plugins.formats.sheets.layout import tidy
 
 _SHAPE = 'Write one object to a line, as in {"word": "can", "class": "AUX"}, or one array of such objects.'
-_SPACE = re.compile(r"\s*")
+_VISIBLE = re.compile(r"\S")
 
 
 class Found(NamedTuple):
@@ -32,7 +32,7 @@ def read_objects(source: Source) -> tuple[Iterator[Found], bool]:
             break
     start, pieces = "".join(head).strip(), itertools.chain(head, pieces)
     if start.startswith("[") or start == "{":
-        return _Document(pieces).objects(), False
+        return _in_document("".join(pieces)), False
     return _by_line(pieces), True
 
 
@@ -65,10 +65,12 @@ def _object_at(text: str, start: int, line: int) -> tuple[Entry, int]:
     """The object that starts at `text[start]`, which is on this `line`, and where it ends."""
     try:
         entry, end = _DECODER.raw_decode(text, start)
+        if end - start > LINE_LENGTH:
+            raise _too_long(line)
         if text.find("\\u", start, end) >= 0:
             json.dumps(entry, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        if len(text) - start > LINE_LENGTH and (error.pos - start > LINE_LENGTH or "Unterm" in error.msg):
+        if len(text) - start > LINE_LENGTH and "Unterminated" in error.msg:
             raise _too_long(line) from error
         line += text.count("\n", start, error.pos)
         raise InputError(f"is not valid JSON: {error.msg.removesuffix(' at')}", _SHAPE, line=line) from error
@@ -101,59 +103,24 @@ def _by_line(lines: Iterator[str]) -> Iterator[Found]:
             yield Found(number, entry, line + "\n")
 
 
-class _Document:
-    """Objects that may span lines or share one. Only as much text is held as the longest object needs."""
-
-    def __init__(self, pieces: Iterator[str]) -> None:
-        self.pieces, self.text, self.place, self.line = pieces, "", 0, 1
-
-    def objects(self) -> Iterator[Found]:
-        """JATOS joins the results of an experiment as one array after another."""
-        yield from self.sequence()
-        while self.next_character() == "[":
-            yield from self.sequence()
-        if self.next_character():
-            raise InputError("is not valid JSON: more follows the array", _SHAPE, line=self.line)
-
-    def sequence(self) -> Iterator[Found]:
-        in_array = self.take("[")
-        opening, is_open = "[" * in_array, in_array and not self.take("]")
-        while is_open if in_array else self.next_character():
-            self.next_character()
-            line, start = self.line, self.place
-            entry, end = _object_at(self.text, start, line)
-            text = opening + self.text[start:end]
-            self.advance(end)
-            if in_array:
-                is_open = self.take(",")
-                if not (is_open or self.take("]")):
-                    raise InputError("is not valid JSON: `,` or `]` must come here", _SHAPE, line=self.line)
-                opening, text = " ", text + ("," if is_open else "]")
-            yield Found(line, entry, text + "\n")
-
-    def take(self, mark: str) -> bool:
-        """Move past `mark`, if it comes next."""
-        if found := self.next_character() == mark:
-            self.place += 1
-        return found
-
-    def next_character(self) -> str:
-        """Move past any white space, and give the character after it; at the end, the empty text."""
-        while True:
-            self.advance(space.end() if (space := _SPACE.match(self.text, self.place)) else self.place)
-            if len(self.text) - self.place > LINE_LENGTH or not self.read_more():
-                return self.text[self.place : self.place + 1]
-
-    def advance(self, place: int) -> None:
-        self.line += self.text.count("\n", self.place, place)
-        self.place = place
-
-    def read_more(self) -> bool:
-        more, size = [], 0
-        for piece in self.pieces:
-            more.append(piece)
-            if (size := size + len(piece)) > LINE_LENGTH:
-                break
-        if more:
-            self.text, self.place = self.text[self.place :] + "".join(more), 0
-        return bool(more)
+def _in_document(text: str) -> Iterator[Found]:
+    """Objects that may span lines or share one. JATOS joins its results as one array after another."""
+    place, line, in_arrays = 0, 1, False
+    opening = ""  # what is written before the next object; empty outside an array
+    while token := _VISIBLE.search(text, place):
+        line += text.count("\n", place, start := token.start())
+        if (opening, token[0]) in (("", "["), ("[", "]")):
+            place, opening, in_arrays = start + 1, "" if opening else "[", True
+            continue
+        if in_arrays and not opening:
+            raise InputError("is not valid JSON: more follows the array", _SHAPE, line=line)
+        entry, end = _object_at(text, start, line)
+        following = _VISIBLE.search(text, end) if opening else None
+        mark, place = (following[0], following.end()) if following else ("", end)
+        first, line = line, line + text.count("\n", start, place)
+        if opening and mark not in (",", "]"):
+            raise InputError("is not valid JSON: `,` or `]` must come here", _SHAPE, line=line)
+        yield Found(first, entry, f"{opening}{text[start:end]}{mark}\n")
+        opening = " " if mark == "," else ""
+    if opening:
+        raise InputError("is not valid JSON: the array is never closed", _SHAPE, line=line)

@@ -41,7 +41,7 @@ class _Stream:
     def __init__(self, source: Source) -> None:
         self.source, self.lines, self.number = source, source.lines(), 0
 
-    def read(self, size: int) -> str:
+    def read(self, size: int = -1) -> str:
         # One line at a time, so that a character that YAML forbids is found on the line just handed out.
         self.number += 1
         line = next(self.lines, "")

@@ -5,9 +5,9 @@ The library liac-arff is not used: it turns `1.10` into 1.1, and reads neither t
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, InputError, Source, check_size, hookimpl, notice
 from biasengine_plugins.formats._arff_syntax import QUOTING, parse_line, token_of, value_of
@@ -22,7 +22,6 @@ _COLUMNS = re.compile("(?:[0-9]{1,9}(?: |$))*+")
 _NUMERIC = ("numeric", "real", "integer", "date")
 _LONGEST_NOMINAL = 500_000
 """Weka's classifiers want nominal attributes, but their one line must stay within the limit on length."""
-_Parsed = TypeVar("_Parsed")
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Arff(TableFormat):
             if keyword == "@data" and attributes:
                 return [_Data(list(attributes.values())).sheet(number, lines)]
             if keyword != "@relation":
-                attribute = _at_line(number, line, _attribute)
+                attribute = parse_line(line, _attribute, number)
                 if attributes.setdefault(attribute.name, attribute) is not attribute:
                     message = f"the attribute `{attribute.name}` is given twice"
                     raise InputError(message, "Rename one.", line=number)
@@ -71,14 +70,6 @@ class Arff(TableFormat):
         weights = ("" if w == 1 else weight_text(w) for w in cases.classes.weights_or_ones().tolist())
         for rows in flat.blocks(token_of):
             file.write("".join(_line(",".join(row), next(weights)) for row in rows).encode())
-
-
-def _at_line(number: int, line: str, parse: Callable[[list[str]], _Parsed]) -> _Parsed:
-    try:
-        return parse_line(line, parse)
-    except InputError as error:
-        error.line = number
-        raise
 
 
 def _attribute(tokens: list[str]) -> _Attribute:
@@ -129,14 +120,14 @@ class _Data:
 
     def dense_records(self, lines: Iterator[tuple[int, str]]) -> Iterator[Record]:
         for number, line in lines:
-            cells, weight = _at_line(number, line, self.row)
+            cells, weight = parse_line(line, self.row, number)
             if isinstance(cells, dict):
                 cells = list(map(cells.get, range(self.width), self.omitted))
             yield number, [*cells, weight]
 
     def sparse_records(self, lines: Iterator[tuple[int, str]]) -> Iterator[SparseRecord]:
         for number, line in lines:
-            cells, weight = _at_line(number, line, self.row)
+            cells, weight = parse_line(line, self.row, number)
             given = cells if isinstance(cells, dict) else dict(enumerate(cells))
             yield number, given | {self.width: weight, self.width + 1: line}
 

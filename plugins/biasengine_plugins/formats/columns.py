@@ -47,7 +47,7 @@ class Columns(TableFormat):
         _refuse_commas(head, expected)
         if expected.notes.get(AS_TYPED):
             return headless(_records(lines), _show, self, expected, _spell)
-        sheets = headless(_quoted_records(lines, head), _show, self, expected, _quote)
+        sheets = headless(_records(lines, _usual_width(head)), _show, self, expected, _quote)
         return [replace(sheet, value=unquoted) for sheet in sheets]
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
@@ -61,23 +61,21 @@ class Columns(TableFormat):
             file.write("".join(" ".join(_quote(cell) or nil for cell in row) + "\n" for row in rows).encode())
 
 
-def _records(lines: Iterable[str]) -> Iterator[Record]:
-    # `str.split` is the quickest, but would cut at a no-break space too.
-    cut = ((n, line.split() if line.isascii() else _VALUE.findall(line)) for n, line in enumerate(lines, 1))
-    return (record for record in cut if record[1])
-
-
-def _quoted_records(lines: Iterable[str], head: list[str]) -> Iterator[Record]:
-    """Quotes make one value of several words, unless only the bare words fill the table's columns."""
-    cuts = [(line.count('"') < 2, len(_QUOTED_OR_VALUE.findall(line))) for line in head if line.strip()]
-    widths = collections.Counter([size for sure, size in cuts if sure] or [size for _, size in cuts])
-    width = max(widths, key=lambda size: (widths[size], size), default=0)
+def _records(lines: Iterable[str], width: int | None = None) -> Iterator[Record]:
+    """Given the table's `width`, quotes make one value of several words, unless the bare words fill it."""
     for number, line in enumerate(lines, 1):
+        # `str.split` is the quickest, but would cut at a no-break space too.
         cells = line.split() if line.isascii() else _VALUE.findall(line)
-        if '"' in line and len(cells) != width:
+        if '"' in line and width not in (None, len(cells)):
             cells = _QUOTED_OR_VALUE.findall(line)
         if cells:
             yield number, cells
+
+
+def _usual_width(head: list[str]) -> int:
+    cuts = [(line.count('"') < 2, len(_QUOTED_OR_VALUE.findall(line))) for line in head if line.strip()]
+    widths = collections.Counter([size for sure, size in cuts if sure] or [size for _, size in cuts])
+    return max(widths, key=lambda size: (widths[size], size), default=0)
 
 
 def _delimiter_of_r_table(head: list[str], expected: Expected) -> str | None:

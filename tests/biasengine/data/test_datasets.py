@@ -60,8 +60,10 @@ def upstream(tmp_path, monkeypatch, serve):
     parts = {}
     for part in ("train", "test"):
         (tmp_path / f"{part}.conllu").write_text(part)
-        parts[part] = (f"{part}.conllu", hashlib.sha256(part.encode()).hexdigest())
-    small = dataclasses.replace(datasets.DATASETS["ewt"], address=serve(tmp_path), parts=parts)
+        parts[part] = hashlib.sha256(part.encode()).hexdigest()
+    small = dataclasses.replace(
+        datasets.DATASETS["ewt"], address=serve(tmp_path), file="{}.conllu", parts=parts
+    )
     monkeypatch.setitem(datasets.DATASETS, "ewt", small)
     return tmp_path
 
@@ -136,7 +138,7 @@ def test_gum_is_joined_from_its_documents(shared, serve, tmp_path, cache):
     for part, content in whole.items():
         documents = re.split(rb"(?m)^(?=# newdoc id = )", content)[1:]
         assert [hashlib.sha256(text).hexdigest() for text in documents] == [*gum.documents(part).values()]
-        assert hashlib.sha256(content).hexdigest() == gum.parts[part][1]
+        assert hashlib.sha256(content).hexdigest() == gum.parts[part]
     files = [tmp_path / name for name in gum.documents("dev")]
     for file, text in zip(files[:-1], documents, strict=False):
         file.write_bytes(text)

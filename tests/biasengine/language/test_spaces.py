@@ -5,13 +5,18 @@ import pytest
 from biasengine import ExpressionError
 from biasengine.language.parse import parse
 from biasengine.language.print import show
-from biasengine.language.spaces import Grid, count, expand, settle_intervals
+from biasengine.language.spaces import Grid, refuse_outsize, settle_intervals
 from biasengine.plan.compile import compile_plan
 
 PAPER = (
     "{recency, r2l, subject*{2,5,7,10}?, uniform | memory({5..9}),"
     " r2l | recency | subject*{2,5,7,10}? | memory({5..9})?}"
 )
+
+
+def expand(space):
+    grid = Grid(space)
+    return map(grid.tree, range(grid.size))
 
 
 def written(space):
@@ -31,7 +36,7 @@ def written(space):
 )
 def test_a_space_stands_for_its_plans_in_written_order(space, plans):
     assert written(space) == plans
-    assert count(parse(space)) == len(plans)
+    assert Grid(parse(space)).size == len(plans)
 
 
 def test_the_papers_grid_has_42_different_plans():
@@ -40,10 +45,10 @@ def test_the_papers_grid_has_42_different_plans():
 
 def test_a_vast_space_is_counted_but_not_listed():
     space = parse(" + ".join(["subject*{1..1000}"] * 8))
-    assert count(space) == 1000**8
+    assert Grid(space).size == 1000**8
     assert show(Grid(space).tree(1000**8 - 1)) == " + ".join(["subject*1000"] * 8)
     with pytest.raises(ExpressionError, match="more plans than the limit"):
-        expand(space)
+        refuse_outsize(space, Grid(space).size)
 
 
 def test_a_line_changes_one_choice():

@@ -176,9 +176,11 @@ def test_links_and_chains_cross_the_cuts_between_parts(model, monkeypatch):
 
 def test_the_first_run_downloads_and_fits_and_later_ones_do_neither(cli, cache, monkeypatch):
     for name, path in zip(("ewt", "gum"), TREEBANKS, strict=True):
-        parts = {"train": (path.name, hashlib.sha256(path.read_bytes()).hexdigest())}
+        parts = {"train": hashlib.sha256(path.read_bytes()).hexdigest()}
         monkeypatch.setitem(
-            datasets.DATASETS, name, dataclasses.replace(datasets.DATASETS[name], parts=parts, index=None)
+            datasets.DATASETS,
+            name,
+            dataclasses.replace(datasets.DATASETS[name], file=path.name, parts=parts, index=None),
         )
     refused = cli("annotate", STORY, code=2).err
     assert refused.index("non-commercial") < refused.index("no web address") < refused.index("--train")

@@ -60,13 +60,13 @@ class Sheet:
 
 
 @contextlib.contextmanager
-def located(source: Source, line: int | None = None) -> Iterator[None]:
+def located(source: Source | None, line: int | None = None) -> Iterator[None]:
     """Give the errors raised within a file and a line, where they lack one."""
     try:
         yield
     except InputError as error:
         if error.file is None:
-            error.file, error.line = source.name, error.line or line
+            error.file, error.line = source.name if source else None, error.line or line
         raise
 
 

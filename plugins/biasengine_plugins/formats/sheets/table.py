@@ -65,12 +65,9 @@ def headless(
 ) -> list[Sheet]:
     """The sheet of a table without a header; none, if it has no rows."""
     for line, cells in records:
-        try:
+        with located(None, line):
             check_size(1, len(cells) - 1)
             header = invent_header(len(cells), options, expected)
-        except InputError as error:
-            error.line = line
-            raise
         return [Sheet(header, line, itertools.chain([(line, cells)], records), show, False, spell)]
     return []
 
