@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from biasengine.plugin import CaseBase, Expected, InputError, Source, check_size, hookimpl, notice
+from biasengine.plugin import CaseBase, Expected, InputError, Source, check_size, hookimpl, notice, show_value
 from biasengine_plugins.formats._arff_syntax import QUOTING, parse_line, token_of, value_of
-from biasengine_plugins.formats.sheets.flatten import Flat, weight_text
+from biasengine_plugins.formats.sheets.flatten import Flat
 from biasengine_plugins.formats.sheets.layout import tidy
 from biasengine_plugins.formats.sheets.sheet import Record, Sheet, SparseRecord, weight_of
 from biasengine_plugins.formats.sheets.table import TableFormat, ragged
@@ -67,7 +67,7 @@ class Arff(TableFormat):
             values = ",".join(token_of(text) for text in column.distinct()[0] if text)
             types.append(f"{{{values}}}" if 0 < len(values) < _LONGEST_NOMINAL else "string")
         file.write(_header(flat.columns, types).encode())
-        weights = ("" if w == 1 else weight_text(w) for w in cases.classes.weights_or_ones().tolist())
+        weights = ("" if w == 1 else show_value(w) for w in cases.classes.weights_or_ones().tolist())
         for rows in flat.blocks(token_of):
             file.write("".join(_line(",".join(row), next(weights)) for row in rows).encode())
 

@@ -5,16 +5,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from biasengine.plugin import CaseBase, Symbols, notice
+from biasengine.plugin import CaseBase, Symbols, notice, show_value
 from biasengine_plugins.formats.sheets.sheet import fresh
 
 _ROWS_AT_ONCE = 4096
 _ROLES = ("group", "order")
-
-
-def weight_text(weight: float) -> str:
-    """A case weight as the shortest text that reads back as the same number."""
-    return repr(weight).removesuffix(".0")
 
 
 class Flat:
@@ -71,7 +66,7 @@ class Flat:
         flags += [f"--ignore {','.join(others.values())}"] if others else []
         roles = {key: cases.carried[key] for key in _ROLES if key in cases.carried}
         if weight_column and cases.classes.weights is not None:
-            roles["weight"] = Symbols.of(map(weight_text, cases.classes.weights.tolist()))
+            roles["weight"] = Symbols.of(map(show_value, cases.classes.weights.tolist()))
         for key, column in roles.items():
             flags.append(f"--{key} {add(str(cases.provenance.options.get(key, key)), column)}")
         return flags
