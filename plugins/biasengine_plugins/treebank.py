@@ -138,6 +138,17 @@ class PlusColumns:
         return f"# global.columns = {' '.join([*self.names, *map(str.upper, self.added)])}"
 
 
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A stretch of a text: one sentence as it was written, with the white space before it."""
+
+    text: str
+    start: int
+    """The number of characters before it."""
+    spans: Sequence[tuple[int, int]]
+    """Where each word starts and ends, counted from the start of the whole text."""
+
+
 @dataclass(slots=True, eq=False)
 class Sentence:
     """`words[i]` has the id `i + 1`. Ranges such as `3-4` and empty nodes such as `5.1` are no words."""
@@ -159,6 +170,8 @@ class Sentence:
     """The file's columns, if it is CoNLL-U Plus. Lines here have the ten standard columns all the same."""
     own_cells: Sequence[Sequence[str]] = ()
     """Under CoNLL-U Plus, the cells of each line that is no comment, as they were read."""
+    excerpt: Excerpt | None = None
+    """Where it stands in the text, if it was read from plain text."""
 
     @property
     def has_tree(self) -> bool:

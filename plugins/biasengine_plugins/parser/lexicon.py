@@ -2,27 +2,23 @@
 
 import csv
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from biasengine.plugin import InputError, Source
 from biasengine_plugins.parser.language import Language
+from biasengine_plugins.parser.wordnet import WordNet, read_wordnet
 from biasengine_plugins.treebank import Word, lowered
 
 HUMAN = "human"
-
-# WordNet's lexicographer files 3 to 43, in its own numbering (see its lexnames(5WN) page).
-_NOUN_FILES = """tops act animal artifact attribute body cognition communication event feeling food group
-    location motive object person phenomenon plant possession process quantity relation shape state
-    substance time"""
-_VERB_FILES = """body change cognition communication competition consumption contact creation emotion
-    motion perception possession social stative weather"""
-SUPERSENSES = dict(enumerate([*_NOUN_FILES.split(), *_VERB_FILES.split()], 3))
 _SHORTEST_STEM = 3
 
 
 class Lexicon:
     """Classes by lemma, in lower case. `nouns` and `verbs` are what `--lexicon` gave."""
+
+    wordnet: WordNet | None = None
+    """Its nouns in full, if it is WordNet."""
 
     def __init__(self, language: Language, nouns: Mapping[str, str], verbs: Mapping[str, str]) -> None:
         self.language, self.nouns, self.verbs = language, nouns, verbs
@@ -70,7 +66,10 @@ def load_lexicon(path: Path | None, language: Language) -> Lexicon:
             "Name WordNet's dict folder, or a table of words and classes.",
             file=str(path),
         )
-    return Lexicon(language, _read_wordnet(path, "noun"), _read_wordnet(path, "verb"))
+    nouns = read_wordnet(path, "noun")
+    lexicon = Lexicon(language, nouns.supersenses, read_wordnet(path, "verb").supersenses)
+    lexicon.wordnet = nouns
+    return lexicon
 
 
 def _read_table(path: Path) -> dict[str, str]:
@@ -100,22 +99,3 @@ def _read_table(path: Path) -> dict[str, str]:
                 line=number,
             )
     return table
-
-
-def wordnet_entries(path: Path) -> Iterator[str]:
-    return (line for line in Source(str(path)).lines() if not line.startswith(" "))  # less the licence
-
-
-@functools.lru_cache(maxsize=4)
-def _read_wordnet(folder: Path, part: str) -> dict[str, str]:
-    """Each lemma's supersense: the lexicographer file of its first, commonest, sense."""
-    try:
-        sense = {line[:8]: SUPERSENSES[int(line[9:11])] for line in wordnet_entries(folder / f"data.{part}")}
-        rows = (line.split() for line in wordnet_entries(folder / f"index.{part}"))
-        return {row[0].replace("_", " "): sense[row[-int(row[2])]] for row in rows}
-    except (KeyError, IndexError, ValueError) as error:
-        raise InputError(
-            f"`index.{part}` and `data.{part}` are not in WordNet's format, or do not belong together",
-            "Name the dict folder of WordNet 3.",
-            file=str(folder),
-        ) from error

@@ -4,7 +4,7 @@ import abc
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, islice
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from biasengine.plugin import (
     NONE,
@@ -25,14 +25,12 @@ from biasengine_plugins.parser.steps import (
     NewModel,
     Passage,
     Site,
+    StepModel,
     StepTask,
     decisions_of,
 )
 from biasengine_plugins.parser.task import LanguageOption, LexiconOption, TaggerOption
 from biasengine_plugins.treebank import Sentence, Treebank, Word, lowered
-
-if TYPE_CHECKING:
-    from biasengine import Model
 
 WordsOption = Annotated[
     str | None, "The words to resolve, with commas between. Default: the language's list."
@@ -92,7 +90,7 @@ class AskingTask(StepTask):
         """The decision that the model's `answer` to a question leads to."""
 
     @abc.abstractmethod
-    def unfitted(self, new_model: NewModel) -> "Model":
+    def unfitted(self, new_model: NewModel) -> StepModel:
         """The model that `fit_in_pipeline` fits."""
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
@@ -104,7 +102,7 @@ class AskingTask(StepTask):
         sentences = Symbols.of(texts[question.sentence] for question in questions)
         return replace(cases, carried={**cases.carried, "sentence": sentences})
 
-    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "Model | None":
+    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "StepModel | None":
         questions = (question for passage in passages for question in self.questions(passage, solved=True))
         cases = CaseBase.concatenate([cases for _, cases in _in_batches(questions)])
         if all(label in ((), (NONE,)) for label in cases.classes.tidied().labels):
@@ -156,9 +154,9 @@ class LinkingTask(AskingTask):
 
     @property
     def recommended(self) -> str:
-        return " ".join(self.plans[self.variant == "pipeline"].split())
+        return self.plans[self.variant == "pipeline"]
 
-    def unfitted(self, new_model: NewModel) -> "Model":
+    def unfitted(self, new_model: NewModel) -> StepModel:
         return new_model(task=f"biasengine.{self.name}", options={"variant": self.variant})
 
     def named(self, sites: Sequence[Site]) -> dict[str, Site]:

@@ -3,29 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from biasengine_plugins.treebank import Sentence
+from biasengine_plugins.treebank import Excerpt
 
 _BETWEEN_WORDS = re.compile(r"[\s\u200b\ufeff]*")
-
-
-@dataclass(frozen=True, slots=True)
-class Excerpt:
-    """A stretch of a text: one sentence as it was written, with the white space before it."""
-
-    text: str
-    start: int
-    """The number of characters before it."""
-    spans: Sequence[tuple[int, int]]
-    """Where each word starts and ends, counted from the start of the whole text."""
-
-
-@dataclass(slots=True, eq=False)
-class WrittenSentence(Sentence):
-    """A sentence that was read from plain text."""
-
-    excerpt: Excerpt | None = None
 
 
 class Locator:

@@ -3,7 +3,7 @@
 import abc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from biasengine.plugin import Answers, CaseBase, Predictor
 from biasengine_plugins.parser.chunker import Phrase
@@ -15,7 +15,9 @@ from biasengine_plugins.treebank import Sentence, Treebank, Word
 if TYPE_CHECKING:
     from biasengine import Model
 
-NewModel = Callable[..., "Model"]
+StepModel: TypeAlias = "Model"
+"""Steps name `Model` so, since importing it would slow down the commands that only list tasks."""
+NewModel = Callable[..., StepModel]
 """`Model`, with the seed, the jobs and the plugins already given."""
 EMPTY, RELATIVE = "empty", "relative"
 """The uses of a word that later steps ask about."""
@@ -93,7 +95,7 @@ class StepTask(TreebankTask):
     """The annotation that it learns from, for the notice that the pipeline has to leave it out."""
 
     @abc.abstractmethod
-    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "Model | None":
+    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "StepModel | None":
         """Its model, if the `passages` can teach it. It leaves in them what later steps learn from."""
 
     @abc.abstractmethod

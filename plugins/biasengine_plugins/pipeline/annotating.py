@@ -4,16 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from biasengine.plugin import AnnotatedSentence, AnnotatedWord, Link, Target
 from biasengine_plugins.parser.linking import LinkingTask
-from biasengine_plugins.parser.offsets import Excerpt, WrittenSentence
 from biasengine_plugins.parser.steps import Decisions, Site
-from biasengine_plugins.treebank import Sentence, Word
+from biasengine_plugins.treebank import Excerpt, Sentence, Word
 
 
 def annotated(
     sentence: Sentence, classes: Mapping[Word, str], links: Mapping[LinkingTask, Decisions]
 ) -> AnnotatedSentence:
     """A tagged sentence with its words' semantic `classes`, and the `links` that each task gave them."""
-    written = sentence.excerpt if isinstance(sentence, WrittenSentence) else None
+    written = sentence.excerpt
     excerpt = written or _spelt_out(sentence.words)
     words = [
         AnnotatedWord(

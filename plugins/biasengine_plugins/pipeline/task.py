@@ -1,11 +1,11 @@
 """The task `pipeline`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from biasengine.plugin import AnnotatedSentence, CaseBase, InputError, Predictor, notice, working
 from biasengine_plugins.parser.linking import LinkingTask
-from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepTask
+from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepModel, StepTask
 from biasengine_plugins.parser.task import LanguageOption, LexiconOption, TreebankTask
 from biasengine_plugins.pipeline.annotating import annotated
 from biasengine_plugins.pipeline.uses import Uses
@@ -15,9 +15,6 @@ from biasengine_plugins.text.tasks.pronoun import Pronoun
 from biasengine_plugins.text.tasks.relpron import Relpron
 from biasengine_plugins.text.tasks.semclass import Semclass
 from biasengine_plugins.treebank import Treebank
-
-if TYPE_CHECKING:
-    from biasengine import Model
 
 _LINKING = (Relpron, Pronoun, Ppattach)
 
@@ -44,7 +41,7 @@ class Pipeline(TreebankTask):
             " For anything else, name one of the other tasks.",
         )
 
-    def fit_steps(self, parts: Sequence[Treebank], new_model: NewModel) -> dict[str, "Model"]:
+    def fit_steps(self, parts: Sequence[Treebank], new_model: NewModel) -> dict[str, StepModel]:
         """Each step learns from the held-out answers of the tagger and of `semclass`."""
         if not any(part.words for part in parts):
             raise InputError("there are no sentences to learn from", "Give a treebank.", file=parts[0].file)

@@ -1,17 +1,13 @@
 """The pipeline's step `use`: whether an "it" is empty, and whether a "that" is a relative pronoun."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from biasengine.plugin import Predictor
 from biasengine_plugins.parser.gold import Tree
 from biasengine_plugins.parser.linking import AskingTask, Question
 from biasengine_plugins.parser.state import Parse
-from biasengine_plugins.parser.steps import EMPTY, RELATIVE, Decision, Decisions, NewModel, Passage
+from biasengine_plugins.parser.steps import EMPTY, RELATIVE, Decision, Decisions, NewModel, Passage, StepModel
 from biasengine_plugins.treebank import Word
-
-if TYPE_CHECKING:
-    from biasengine import Model
 
 REFERRING, OTHER = "referring", "other"
 _PHRASES_AHEAD = 5
@@ -31,7 +27,7 @@ class Uses(AskingTask):
 
     name = "use"
 
-    def unfitted(self, new_model: NewModel) -> "Model":
+    def unfitted(self, new_model: NewModel) -> StepModel:
         return new_model(_PLAN, task="biasengine.table")
 
     def questions(self, passage: Passage, solved: bool) -> Iterator[Question]:
@@ -43,7 +39,7 @@ class Uses(AskingTask):
                     options = [_use(parse, word)] if solved else None
                     yield Question(sentence, word, _features(parse, word), options)
 
-    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "Model | None":
+    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "StepModel | None":
         """`relpron` then learns from each "that" which the tree shows to be relative."""
         for passage in passages:
             passage.uses = {

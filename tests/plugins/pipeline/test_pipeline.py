@@ -13,7 +13,7 @@ import pytest
 
 from biasengine import InputError, Model, annotate, fit_pipeline
 from biasengine.data import datasets
-from biasengine_plugins.text.formats import text as text_format
+from biasengine_plugins.text.formats import conllu
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 TREEBANKS = EXAMPLES / "sentences.conllu", EXAMPLES / "stories.conllu"
@@ -170,7 +170,7 @@ def test_text_stays_text(cli, file):
 def test_links_and_chains_cross_the_cuts_between_parts(model, monkeypatch):
     text = STORY.read_text() * 2
     whole = annotate(text, model=model).to_json()
-    monkeypatch.setattr(text_format, "WORDS_IN_A_DOCUMENT", 8)
+    monkeypatch.setattr(conllu, "WORDS_IN_A_DOCUMENT", 8)
     assert annotate(text, model=model).to_json() == whole
 
 

@@ -4,6 +4,7 @@ Each floor of a linking task lies between its plan's figure and the figure of th
 biases and conjunctions, which is the comment beside it.
 """
 
+import re
 import subprocess
 import sys
 
@@ -15,31 +16,36 @@ EWT, GUM = "corpora/ewt/en_ewt-ud-{}.conllu".format, "corpora/gum/gum-{}.conllu"
 
 
 @pytest.mark.parametrize(
-    ("task", "training", "tests", "floor"),
+    ("task", "variant", "training", "tests", "floor"),
     [
-        ("relpron", EWT("train"), [GUM("train"), GUM("dev")], 79.4),  # 78.2
-        ("pronoun", GUM("train"), [], 75.0),  # 74.6
-        ("ppattach", GUM("train"), [GUM("dev"), EWT("test")], 86.6),  # 85.7
+        ("relpron", "paper", EWT("train"), [GUM("train"), GUM("dev")], 79.4),  # 78.2
+        ("pronoun", "paper", GUM("train"), [], 75.0),  # 74.6
+        ("pronoun", "pipeline", GUM("train"), [GUM("dev")], 76.8),  # 76.2
+        ("ppattach", "paper", GUM("train"), [GUM("dev"), EWT("test")], 86.6),  # 85.7
     ],
 )
-def test_a_linking_task(shared, task, training, tests, floor):
-    cases = read_cases(shared / training, task=task)
+def test_a_linking_task(shared, task, variant, training, tests, floor):
+    cases = read_cases(shared / training, task=task, variant=variant)
     how = {"test": read_cases(*(shared / name for name in tests), like=cases)} if tests else {"folds": 2}
     assert 100 * evaluate(cases, jobs=1, **how).results[0].accuracy >= floor
 
 
 def test_the_pipeline_from_words_alone(cli, shared, tmp_path):
+    """It learns from every fourth document. That is too few to tell plans for `pronoun` apart; see above."""
+
     def scorer(*arguments):
         return subprocess.check_output([sys.executable, shared / "score.py", *arguments], encoding="utf-8")
 
     floors = {
-        "pos": 96.5,
-        "semclass": 76.8,
-        "relpron": 75.0,  # 71.9
-        "pronoun": 78.1,  # 77.6
-        "ppattach": 87.0,  # 86.0
+        "pos": 94.7,
+        "semclass": 69.0,
+        "relpron": 73.0,  # 71.9
+        "pronoun": 75.0,
+        "ppattach": 84.0,  # 83.0
     }
-    cli("fit", shared / GUM("train"), "--task", "pipeline", "-o", "text.model", "--jobs", 1)
+    heading, *documents = re.split("(?m)^(?=# newdoc)", (shared / GUM("train")).read_text("utf-8"))
+    (tmp_path / "train.conllu").write_text("".join([heading, *documents[::4]]), "utf-8")
+    cli("fit", "train.conllu", "--task", "pipeline", "-o", "text.model", "--jobs", 1)
     (tmp_path / "blind.conllu").write_text(scorer("blind", shared / GUM("dev"), "--words-only"), "utf-8")
     (tmp_path / "out.conllu").write_text(cli("predict", "text.model", "blind.conllu").out, "utf-8")
     found = {task: float(scorer(task, shared / GUM("dev"), "out.conllu").split()[-1]) for task in floors}

@@ -6,7 +6,7 @@ was read, and gives no line numbers.
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from biasengine.plugin import Expected, Format, InputError, Source, hookimpl, notice
 from biasengine_plugins.treebank import COLUMNS, DECLARATION, PlusColumns, Sentence, Treebank, Word, blinded
@@ -32,20 +32,24 @@ class Conllu(Format):
     holds = "sentences"
 
     def read(self, source: Source, expected: Expected) -> Iterator[Treebank]:
-        part, size = Treebank([], source.name), 0
-        is_yielded = False
-        for sentence in _Reader(source).sentences():
-            if is_yielded or size >= (WORDS_IN_A_PART if sentence.starts_document else WORDS_IN_A_DOCUMENT):
-                if not is_yielded:
-                    yield part
-                before = [] if sentence.starts_document else [*part.before, *part.sentences]
-                part, size = Treebank([], source.name, before[-SENTENCES_CARRIED_OVER:]), 0
+        return in_parts(_Reader(source).sentences(), source.name)
+
+
+def in_parts(sentences: Iterable[Sentence | None], file: str) -> Iterator[Treebank]:
+    """The `sentences` of a file, some at a time. None, where an open pipe pauses, ends a part."""
+    part, size = Treebank([], file), 0
+    for sentence in sentences:
+        between_documents = sentence and sentence.starts_document
+        if size and (not sentence or size >= (WORDS_IN_A_PART if between_documents else WORDS_IN_A_DOCUMENT)):
+            yield part
+            part, size = Treebank([], file, [*part.before, *part.sentences][-SENTENCES_CARRIED_OVER:]), 0
+        if sentence:
+            if between_documents and not size:
+                part.before = []
             part.sentences.append(sentence)
             size += len(sentence.words) or 1
-            if is_yielded := source.would_wait(until=_END_OF_SENTENCE):
-                yield part
-        if not is_yielded:
-            yield part
+    if size or not part.before:
+        yield part
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -75,7 +79,8 @@ class _Reader:
     def fail(self, line: int, message: str, hint: str) -> InputError:
         return InputError(message, hint, file=self.source.name, line=line)
 
-    def sentences(self) -> Iterator[Sentence]:
+    def sentences(self) -> Iterator[Sentence | None]:
+        """Each sentence; and None where the next has yet to arrive on an open pipe."""
         words: list[Word] = []
         others: dict[int, list[str]] = {}
         first = 0
@@ -91,6 +96,8 @@ class _Reader:
                     if words:
                         yield self.sentence(words, others, first)
                         words, others, first = [], {}, 0
+                        if self.source.would_wait(until=_END_OF_SENTENCE):
+                            yield None
                     continue
                 if line.lstrip().startswith("#") or not (cells := self.cells(line, number, len(words))):
                     if not words and (declared := DECLARATION.fullmatch(line)):

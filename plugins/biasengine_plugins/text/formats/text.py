@@ -8,14 +8,10 @@ from pathlib import Path
 
 from biasengine.plugin import Expected, Format, InputError, Source, hookimpl
 from biasengine_plugins.parser.language import load_language
-from biasengine_plugins.parser.offsets import Locator, WrittenSentence
+from biasengine_plugins.parser.offsets import Locator
 from biasengine_plugins.parser.task import LanguageOption
 from biasengine_plugins.parser.tokenizer import split_sentences, split_words
-from biasengine_plugins.text.formats.conllu import (
-    SENTENCES_CARRIED_OVER,
-    WORDS_IN_A_DOCUMENT,
-    WORDS_IN_A_SENTENCE,
-)
+from biasengine_plugins.text.formats.conllu import WORDS_IN_A_SENTENCE, in_parts
 from biasengine_plugins.treebank import Sentence, Treebank, Word
 
 _CHARACTERS_AT_ONCE = 20_000
@@ -44,17 +40,7 @@ class Text(Format):
                 "Give a treebank (--format conllu, if this is one). For answers, use `biasengine predict`.",
                 file=source.name,
             )
-        part, size = Treebank([], source.name), 0
-        for sentence in _Reader(source, str(self.language)).sentences():
-            if size and (sentence is None or size >= WORDS_IN_A_DOCUMENT):
-                yield part
-                before = [*part.before, *part.sentences][-SENTENCES_CARRIED_OVER:]
-                part, size = Treebank([], source.name, before), 0
-            if sentence:
-                part.sentences.append(sentence)
-                size += len(sentence.words)
-        if size or not part.before:
-            yield part
+        yield from in_parts(_Reader(source, str(self.language)).sentences(), source.name)
 
 
 class _Reader:
@@ -105,7 +91,7 @@ class _Reader:
             self.count += 1
             is_first = self.count == 1
             comments = ["# newdoc"] * is_first + [f"# sent_id = {self.count}", f"# text = {text.strip()}"]
-            yield WrittenSentence(
+            yield Sentence(
                 words,
                 id=str(self.count),
                 document=f"{self.source.name}:1",

@@ -2,20 +2,16 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from biasengine.plugin import Answers, Batch, CaseBase, Classes, Predictor, State, Symbols, hookimpl
 from biasengine_plugins.parser.gold import PREPOSITIONS
-from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepTask, decisions_of
+from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepModel, StepTask, decisions_of
 from biasengine_plugins.parser.task import LanguageOption
 from biasengine_plugins.tagging import morphology
 from biasengine_plugins.tagging.common import in_groups, usual_classes
 from biasengine_plugins.tagging.history import CLAUSE
 from biasengine_plugins.tagging.tagger import fit_tagger, tag, word_cases
 from biasengine_plugins.treebank import Treebank
-
-if TYPE_CHECKING:
-    from biasengine import Model
 
 _PLAN = """ambiguity(word, [prev1, next1, next2]) | ambiguity(form) | guess(pairs=[
     "prev1 prev1-tag & word", "word & next1 next1-usual v", "word word-classes & next1-usual & next2-usual",
@@ -37,14 +33,10 @@ class Pos(StepTask):
     A word that had no tag also gets a lemma and FEATS, learned from the same treebank.
     """
 
-    name = "pos"
+    name, recommended = "pos", _PLAN
 
     def __init__(self, language: LanguageOption = "en") -> None:
         super().__init__(language)
-
-    @property
-    def recommended(self) -> str:
-        return " ".join(_PLAN.split())
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         return word_cases(part, solved)
@@ -61,7 +53,7 @@ class Pos(StepTask):
     def learn(self, parts: Iterable[Treebank], state: State) -> State:
         return morphology.learn(parts, state)
 
-    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "Model":
+    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> StepModel:
         """`ppattach` then learns from every annotated preposition, also where the tagger misses it."""
         for passage in passages:
             passage.prepositions = {word for word in passage.part.words if word.rel in PREPOSITIONS}

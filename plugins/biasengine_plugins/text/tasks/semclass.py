@@ -3,22 +3,17 @@
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from biasengine.plugin import Bools, CaseBase, Classes, Ints, Predictor, State, Symbols, hookimpl
+from biasengine_plugins.parser import wordnet
 from biasengine_plugins.parser.gold import mentions
-from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepTask, decisions_of
+from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepModel, StepTask, decisions_of
 from biasengine_plugins.tagging.common import in_groups, require_classes, usual_classes
 from biasengine_plugins.tagging.history import CLAUSE
 from biasengine_plugins.tagging.window import TreebankWindow, spelling
-from biasengine_plugins.text.tasks import _wordnet
 from biasengine_plugins.treebank import Sentence, Treebank, Word
-
-if TYPE_CHECKING:
-    from biasengine import Model
 
 _NOUNS = ("NOUN", "PROPN")
 _VERBS = ("VERB", "AUX")
@@ -34,16 +29,11 @@ class Semclass(StepTask):
 
     name, key = "semclass", "SemClass"
     needs = "`Entity=` or `Supersense=` in MISC"
-
-    @property
-    def recommended(self) -> str:
-        return (
-            "ambiguity(lemma, [phrase-first, phrase-last, left-noun, right-noun])"
-            ' | guess(pairs=["lemma&tag", "lemma-classes&tag", "phrase-last-usual&tag", "phrase-before&tag",'
-            ' "phrase-size&tag", "phrase-determiner&tag&feats", "left-noun-usual&phrase-before",'
-            ' "right-noun-usual&phrase-after"], passes=5, averaged=3, least=0.05, keep=[lemma, category])'
-            " | uniform + 2*focus(guess) -> knn(k=50, vote=exponential)"
-        )
+    recommended = """ambiguity(lemma, [phrase-first, phrase-last, left-noun, right-noun]) | guess(pairs=[
+        "lemma lemma-classes phrase-last-usual phrase-before phrase-size & tag",
+        "phrase-determiner & tag & feats", "left-noun-usual & phrase-before",
+        "right-noun-usual & phrase-after"], passes=5, averaged=3, least=0.05, keep=[lemma, category])
+        | uniform + 2*focus(guess) -> knn(k=50, vote=exponential)"""
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         self.prepare(part)
@@ -77,7 +67,7 @@ class Semclass(StepTask):
         tags = {word.column("upos") for word in words}
         return {"verbs": not tags.isdisjoint(_VERBS) or bool(state and state["verbs"])}
 
-    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "Model | None":
+    def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "StepModel | None":
         """All nouns get their classes: held-out guesses, for those that it learns from."""
         taught = _annotated(passages, "Entity") or _annotated(passages, "Supersense")
         cases = CaseBase.concatenate([self.extract(part, solved=True) for part in taught])
@@ -120,10 +110,6 @@ class Semclass(StepTask):
             **self._senses(window, tags, lemmas),
         }
 
-    @property
-    def _wordnet(self) -> Path | None:
-        return Path(self._lexicon) if self._lexicon and Path(self._lexicon).is_dir() else None
-
     def _senses(self, window: TreebankWindow, tags: Symbols, lemmas: Symbols) -> dict[str, Symbols]:
         """What the lexicon says of the focus and of the nouns near it."""
         if self._lexicon is None:
@@ -131,13 +117,11 @@ class Semclass(StepTask):
         is_noun = tags.isin(_NOUNS)
         senses = Symbols.of(map(self.lexicon.sense, window.words)).where(is_noun | tags.isin(_VERBS))
         found = {"sense": senses}
-        if self._wordnet:
+        if nouns := self.lexicon.wordnet:
             asked, places = lemmas.where(is_noun).join(tags, "\t").distinct()
-            nouns = _wordnet.nouns(self._wordnet)
             table = [nouns.describe(text.partition("\t")[0], text.endswith("PROPN")) for text in asked]
             found = {
-                name: Symbols.of([row[i] for row in table])[places]
-                for i, name in enumerate(_wordnet.FEATURES)
+                name: Symbols.of([row[i] for row in table])[places] for i, name in enumerate(wordnet.FEATURES)
             }
             found["sense"] = Symbols.of(np.where(is_noun, found["sense"], senses))
         near = _landmarks(window, tags)

@@ -1,6 +1,5 @@
 """Tagging with any labels."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Annotated
@@ -32,15 +31,14 @@ _SENTENCES_IN_A_PASSAGE = 10
 _PATTERN_LENGTH = 8
 _INSIDE = "I-"
 """How the label `I` is stored where it marks spans, to tell it from a tag that happens to be called `I`."""
-_PAIRS = (
-    *("prev1&word", "word&next1", "prev1-tag&word", "prev1-tag&prev2-tag", "prev1-tag&next1-usual"),
-    *("word-classes&prev1-tag", "word-classes&shape", "form-classes&capitals", "shape&capitals&prev1-tag"),
-    *("prev1-shape&shape&next1-shape", "prev1-tag&shape&next1-shape&next2-shape"),
-    *("prev1-tag&word&next1-shape", "prev1-tag&prev1&shape", "prev2&prev1&shape", "shape&next1&next2"),
-    *("shape&next1&next2-shape", "prev1&shape", "shape&next1"),
-    *("name-size&prev1-tag", "name-last-classes&prev1-tag"),
-    *("enclosed&prev1-tag", "enclosed&prev1-tag&word", "enclosed&prev1&shape", "enclosed&word&next1-shape"),
-)
+_PLAN = """ambiguity(word, [prev1, next1, next2, name-last]) | ambiguity(form) | ambiguity(name)
+    | guess(pairs=["prev1 & word shape", "word shape & next1", "prev1-tag & word prev2-tag next1-usual",
+    "word-classes & prev1-tag shape", "form-classes & capitals", "shape & capitals & prev1-tag",
+    "prev1-shape & shape & next1-shape", "prev1-tag & shape & next1-shape & next2-shape",
+    "prev1-tag enclosed & word & next1-shape", "prev1-tag prev2 enclosed & prev1 & shape",
+    "shape & next1 & next2 next2-shape", "name-size name-last-classes enclosed & prev1-tag",
+    "enclosed & prev1-tag & word"], passes=6, averaged=4, dropout=0.3, least=0.05,
+    keep=[word-classes, prev1-tag]) | uniform + 8*focus(guess) -> knn(k=15, vote=exponential, decay=0.5)"""
 
 
 class Sequence(Task):
@@ -52,6 +50,7 @@ class Sequence(Task):
 
     name = "sequence"
     reads = "tokens"
+    recommended = _PLAN
 
     def __init__(
         self,
@@ -68,15 +67,6 @@ class Sequence(Task):
         first[np.cumsum([0, *part.lengths[:-1]])] = True
         scheme = spans.scheme_of(Symbols.of(part.labels), first)
         return {"scheme": scheme} if scheme else {}
-
-    @property
-    def recommended(self) -> str:
-        return (
-            "ambiguity(word, [prev1, next1, next2, name-last]) | ambiguity(form) | ambiguity(name)"
-            f" | guess(pairs={json.dumps(_PAIRS)}, passes=6, averaged=4, dropout=0.3, least=0.05,"
-            " keep=[word-classes, prev1-tag])"
-            " | uniform + 8*focus(guess) -> knn(k=15, vote=exponential, decay=0.5)"
-        )
 
     def extract(self, part: Tokens, solved: bool) -> CaseBase:
         window = Window(part.columns[0], part.lengths)
