@@ -40,7 +40,8 @@ SECTIONS = {
 """The parts of `biasengine.plugin`. A name goes in the first that has the start of its module."""
 
 ENGINE_MEMBERS = """
-    Answer.of Answers.averaged Batch.with_tags_among Vocabulary.of_numbers Vocabulary.holds_only_numbers
+    Answer.of CaseBase.trimmed
+    Answers.averaged Batch.with_tags_among Vocabulary.of_numbers Vocabulary.holds_only_numbers
     Vocabulary.translate Vocabulary.hashes Vocabulary.numbers RowStore.main RowStore.segment
     RowStore.preferred RowStore.measuring
     Registry.short_name Registry.lookup Registry.find Registry.offers Metric.defines Index.suits

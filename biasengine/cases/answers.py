@@ -62,13 +62,11 @@ class Answers:
     def shares(self, classes: Sequence[str]) -> Floats:
         """Cases × `classes`: each one's share of the vote. The default rule's answer has all of it."""
         wanted = Symbols.of(classes)
-        column = np.full(len(wanted.vocabulary) + 1, len(classes))  # the last column takes all others
-        column[wanted.codes] = np.arange(len(classes))
-        table = np.zeros((len(self), len(classes) + 1))
+        table = np.zeros((len(self), len(classes) + 1))  # the last column takes all others
         cases = np.repeat(np.arange(len(self)), np.diff(self.starts))
-        np.add.at(table, (cases, column[self.voted.codes_in(wanted.vocabulary)]), self.amounts)
+        np.add.at(table, (cases, self.voted.places_in(wanted)), self.amounts)
         silent = np.flatnonzero(table.sum(axis=1) == 0)
-        table[silent, column[self.predictions[silent].codes_in(wanted.vocabulary)]] = 1
+        table[silent, self.predictions[silent].places_in(wanted)] = 1
         shares: Floats = table[:, :-1] / table.sum(axis=1, keepdims=True)
         return shares
 

@@ -322,11 +322,9 @@ class Batch:
         target = cells[0], np.array([columns[text] for text in texts], np.intp)[places]
         codes, distance, slots = np.zeros((3, len(self), len(columns)), np.int32)
         distance -= 1
-        codes[target], distance[target], slots[target] = (
-            self.codes[cells],
-            self.distance[cells],
-            self.slots[cells],
-        )
+        codes[target] = self.codes[cells]
+        distance[target] = self.distance[cells]
+        slots[target] = self.slots[cells]
         if np.count_nonzero(codes) < len(places):
             crowded = np.bincount(target[0] * len(columns) + target[1]).argmax() % len(columns)
             raise _collision(list(columns)[crowded])

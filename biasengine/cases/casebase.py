@@ -116,3 +116,9 @@ class CaseBase:
     def unsolved(self) -> "CaseBase":
         """The same cases without their classes."""
         return replace(self, classes=Classes(np.full(len(self), -1, np.int32), ()))
+
+    def trimmed(self) -> "CaseBase":
+        """The same solved cases, with no trace of others that they once shared their arrays with."""
+        carried = {key: Symbols.of(column.tolist()) for key, column in self.carried.items()}
+        batch, classes = encoding.trimmed(self.batch), self.classes.tidied()
+        return replace(self, batch=batch, classes=classes, carried=carried)

@@ -129,7 +129,10 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
     for batch in batches:
         codes[start : start + len(batch)] = batch.values.codes_in(first.vocabulary, add=True)
         start += len(batch)
-    slots, constituents = _join_constituents(batches, first.vocabulary)
+    if not (first.refers or first.of_words) or all(b.constituents is first.constituents for b in batches):
+        slots, constituents = _stack([batch.slots for batch in batches]), first.constituents
+    else:
+        slots, constituents = _join_constituents(batches, first.vocabulary)
     answers = [batch.answers for batch in batches if batch.answers is not None]
     return first.replace(
         names=names,
@@ -142,6 +145,15 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
         trained=None,
         tags=tuple(sorted({tag for b in batches for tag in b.tags or ()})) if first.of_words else None,
     )
+
+
+def trimmed(batch: Batch) -> Batch:
+    """The same rows, holding only the texts and the constituents that they use."""
+    vocabulary = Vocabulary(normalise=batch.vocabulary.normalise)
+    codes, slots, table = batch.values.codes_in(vocabulary, add=True), batch.slots, batch.constituents
+    if len(table.order) > 1:
+        slots, table = _join_constituents([batch], vocabulary)
+    return batch.replace(codes=codes, vocabulary=vocabulary, slots=slots, constituents=table)
 
 
 def _stack(arrays: list[Ints]) -> Ints:
@@ -159,9 +171,7 @@ def _join_sources(sources: list[Ints]) -> Ints | None:
 
 
 def _join_constituents(batches: Sequence[Batch], vocabulary: Vocabulary) -> tuple[Ints, Constituents]:
-    first = batches[0]
-    if not (first.refers or first.of_words) or all(b.constituents is first.constituents for b in batches):
-        return _stack([batch.slots for batch in batches]), first.constituents
+    """The slots and the table of just the constituents that `batches` use, in the codes of `vocabulary`."""
     nil: Ints = np.zeros(1, np.int32)
     slots, orders, origins, start = [], [nil - 1], [nil], 0
     attributes = {key: [nil] for batch in batches for key in batch.constituents.attributes}

@@ -111,6 +111,12 @@ class Symbols:
         """The codes that `vocabulary` has for these values; -1 for those that it lacks, unless `add`."""
         return vocabulary.translate(self.vocabulary, self.codes, add=add)
 
+    def places_in(self, known: "Symbols") -> Ints:
+        """Each value's place among some different `known` ones; -1 if it is not among them."""
+        places = np.full(len(known.vocabulary) + 1, -1)
+        places[known.codes] = np.arange(len(known))
+        return places[self.codes_in(known.vocabulary)]
+
     def distinct(self) -> tuple[list[str], Ints]:
         """The texts that occur, nil too, in sorted order; and each value's place among them."""
         found, places = distinct(self.codes, len(self.vocabulary))

@@ -53,7 +53,6 @@ class Vocabulary:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.texts = state["texts"]
         self.normalise: bool = state["normalise"]
-        self._table: _Codes | None = None
         self._hashes: Hashes | None = None
         self._numbers: Floats = np.empty(0)
         """The number of each code so far: NaN if it is none, and infinite if its text has not been read."""
@@ -107,11 +106,9 @@ class Vocabulary:
             found = numbers[codes]
         return found
 
-    @property
+    @functools.cached_property
     def _codes(self) -> _Codes:
-        if self._table is None:
-            self._table = _Codes(self.texts, self.normalise)
-        return self._table
+        return _Codes(self.texts, self.normalise)
 
     @functools.cached_property
     def _translations(self) -> "weakref.WeakKeyDictionary[Vocabulary, tuple[int, Ints]]":

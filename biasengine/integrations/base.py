@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Sequence
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -118,11 +119,8 @@ class BiasEstimator(BaseEstimator):  # type: ignore[misc]
             check_consistent_length(values.codes, groups)
             carried["group"] = arrays.symbols_of(groups.ravel())
         classes = replace(classes, weights=_weights(sample_weight, len(classes)))
-        seed = (
-            self.seed
-            if isinstance(self.seed, numbers.Integral)
-            else check_random_state(self.seed).randint(2**31)
-        )
+        given = isinstance(self.seed, numbers.Integral)
+        seed = self.seed if given else check_random_state(self.seed).randint(2**31)
         jobs = self.n_jobs or 1
         model = Model(
             self.expression,
@@ -164,23 +162,10 @@ def _with_known_names(frame: Any) -> Any:
     validate_data(trial, frame, skip_check_array=True)
     if hasattr(trial, "feature_names_in_") or not all(isinstance(name, str) for name in labels):
         return frame
-    return _FrameOutline(frame.shape, labels)
-
-
-class _FrameOutline:
-    """What scikit-learn's check of columns needs of a frame, by the data frame interchange protocol."""
-
-    def __init__(self, shape: tuple[int, int], names: list[str]) -> None:
-        self.shape, self._names = shape, names
-
-    def __len__(self) -> int:
-        return int(self.shape[0])
-
-    def __dataframe__(self) -> "_FrameOutline":
-        return self
-
-    def column_names(self) -> list[str]:
-        return self._names
+    outline: Any = SimpleNamespace(
+        shape=frame.shape, column_names=lambda: labels, __dataframe__=lambda: outline
+    )
+    return outline
 
 
 def _weights(sample_weight: Any, count: int) -> Floats | None:

@@ -15,7 +15,6 @@ from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case, composed
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.symbols import Symbols
-from biasengine.cases.trimming import trimmed
 from biasengine.core.display import Displayed
 from biasengine.core.errors import InputError, ModelError
 from biasengine.core.progress import working
@@ -320,7 +319,7 @@ class Model(Displayed):
         with self._lock:
             (cases, numbers), last = self._stored(), self._last_number
             if last > len(cases) > 0 or "id" in cases.carried:  # some may have been removed
-                cases = trimmed(cases)
+                cases = cases.trimmed()
             if more is not None:
                 more = self._admitted(more)
                 if more.provenance.task_state is not None:
@@ -358,10 +357,8 @@ class Model(Displayed):
         """
         index, cases = index_of(cases), self._problems(cases)
         with self._lock:
-            fitted, class_type = (
-                self._fitted,
-                self._provenance.options.get("notes", {}).get(CLASS_TYPE, "str"),
-            )
+            fitted = self._fitted
+            class_type = self._provenance.options.get("notes", {}).get(CLASS_TYPE, "str")
             answers = fitted.predict(cases, votes=votes) if fitted else self._by_default(cases.batch)
         return replace(answers, index=index, class_type=class_type)
 
@@ -412,10 +409,8 @@ class Model(Displayed):
         problems = self._like_stored(cases)
         with self._lock:
             if self._fitted:
-                stored, known = (
-                    self._fitted.store.find(0)[0].cases.batch,
-                    self._fitted.relabeller.attributes[0],
-                )
+                stored = self._fitted.store.find(0)[0].cases.batch
+                known = self._fitted.relabeller.attributes[0]
                 problems = matching.with_last_feature(problems, known)
                 matching.doubt_features(problems.batch, stored, known, self._provenance)
             return replace(problems, batch=self._respelt(problems.batch))

@@ -63,21 +63,17 @@ def build(
     start = unused_lanes(len(rows))
     pages = len(start) // LANES - 1
     bucket_start = np.concatenate([[0], np.minimum(sizes, BUCKETS).cumsum()])
-    cells, holds = (
-        np.zeros((blocks, len(ranks), LANES), np.uint8),
-        np.zeros((bucket_start[-1], pages), np.uint64),
-    )
+    cells = np.zeros((blocks, len(ranks), LANES), np.uint8)
+    holds = np.zeros((bucket_start[-1], pages), np.uint64)
     arrange.reorder(ranks, order, np.empty(len(order), np.uint32))
     arrange.fill(ranks, bucket_start, groups, cells, holds, np.zeros((BUCKETS, 8), np.uint64))
 
     kind, place = np.full(len(ranks), OVERLAP, np.int32), np.zeros(len(ranks), np.int32)
     lines, tables = ([c for c in sorted(spreads) if spreads[c].line == line] for line in (True, False))
-    kind[lines], place[lines], kind[tables], place[tables] = (
-        LINE,
-        range(len(lines)),
-        TABLE,
-        range(len(tables)),
-    )
+    kind[lines] = LINE
+    place[lines] = range(len(lines))
+    kind[tables] = TABLE
+    place[tables] = range(len(tables))
     padded = np.minimum(np.arange(blocks * LANES), len(order) - 1).reshape(blocks, LANES)
     value_start = np.concatenate([[0], sizes.cumsum()])
     numbers, frames = np.zeros(value_start[-1] if lines else 0), np.empty((len(lines), 3))
@@ -147,10 +143,8 @@ def _axes(sizes: Ints, weights: Floats, spreads: Mapping[int, Spread]) -> tuple[
             places.append(axis.astype(np.float32))
             start += len(axis)
     axes.sort(key=lambda axis: -axis[-1])
-    where, gains = (
-        np.array([axis[:2] for axis in axes], np.uint32),
-        np.array([axis[2:] for axis in axes]),
-    )
+    where = np.array([axis[:2] for axis in axes], np.uint32)
+    gains = np.array([axis[2:] for axis in axes])
     return where, gains, np.concatenate(places)
 
 

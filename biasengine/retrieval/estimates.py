@@ -99,11 +99,9 @@ class ProductEstimator:
     uses_blas = True
 
     def __init__(self, vectors: Vectors) -> None:
-        stored, self._weights, self._cosine = (
-            vectors.stored,
-            vectors.weights[0].copy(),
-            vectors.norm == "cosine",
-        )
+        stored = vectors.stored
+        self._weights = vectors.weights[0].copy()
+        self._cosine = vectors.norm == "cosine"
         self._heaviest = self._weights.max()
         self._factors = self._weights / (self._heaviest or 1.0)
         self._extent, self._centre = 1.0, np.zeros(stored.shape[1])

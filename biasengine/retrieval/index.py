@@ -111,10 +111,8 @@ class Index:
         """
         if len(search) < _ROWS_TO_SORT:
             return np.arange(len(search))
-        codes, weighed = (
-            search.codes.astype(np.int32, copy=False).view(np.uint32),
-            unbroadcast(search.weights) > 0,
-        )
+        codes = search.codes.astype(np.int32, copy=False).view(np.uint32)
+        weighed = unbroadcast(search.weights) > 0
         codes = codes if weighed.all() else codes * weighed
         factors = mix(np.arange(1, codes.shape[1] + 1, dtype=np.uint64)).astype(np.uint32)
         keys: Array = (np.einsum("rc,c->r", codes, factors) >> 12).astype(np.uint64)

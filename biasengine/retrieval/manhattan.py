@@ -32,12 +32,10 @@ def add_gaps(problem: Array, by_axis: Array, total: Array) -> None:
     for row in range(len(problem)):
         sums = total[row]
         for axis in range(0, len(by_axis), 4):
-            p, q, r, s = (
-                problem[row, axis],
-                problem[row, axis + 1],
-                problem[row, axis + 2],
-                problem[row, axis + 3],
-            )
+            p = problem[row, axis]
+            q = problem[row, axis + 1]
+            r = problem[row, axis + 2]
+            s = problem[row, axis + 3]
             a, b, c, d = by_axis[axis], by_axis[axis + 1], by_axis[axis + 2], by_axis[axis + 3]
             for at in range(len(sums)):
                 sums[at] = sums[at] + abs(p - a[at]) + abs(q - b[at]) + abs(r - c[at]) + abs(s - d[at])

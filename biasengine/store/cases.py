@@ -36,6 +36,10 @@ class Part:
     def case_of_row(self) -> Ints:
         return np.arange(len(self.rows)) if self.rows.source is None else self.rows.source
 
+    def case_at(self, row: int) -> int:
+        """The place of the case that one row came from."""
+        return row if self.rows.source is None else int(self.rows.source[row])
+
     def take(self, kept: Bools) -> "Part":
         """The part with just the cases that are `kept`."""
         rows, of_rows = take_cases(self.rows, kept)
@@ -141,17 +145,12 @@ class CaseStore:
         parts = self._parts
         first_case, first_row, part = parts[bisect.bisect_right(parts, row, key=lambda entry: entry[1]) - 1]
         within = row - first_row
-        return (
-            part,
-            within,
-            first_case + (within if part.rows.source is None else int(part.rows.source[within])),
-        )
+        return part, within, first_case + part.case_at(within)
 
     def case_of(self, row: int) -> Case:
         """The case that a row came from, with its id."""
         part, within, _ = self.find(row)
-        place = within if part.rows.source is None else int(part.rows.source[within])
-        case = part.cases[place]
+        case = part.cases[place := part.case_at(within)]
         return case if case.id else replace(case, id=str(part.numbers[place]))
 
     def whole(self) -> Part:

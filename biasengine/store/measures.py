@@ -182,11 +182,8 @@ class MeasuredFeature:
                 [self._points[numbers[is_stored]], *(v for v in values if v is not None)]
             )
             points = points[np.argsort(~is_stored, kind="stable").argsort()]
-            own = (
-                fitted.metric.between(*map(geometry.without_nan, (points, self._points)))
-                if self._own_gaps
-                else None
-            )
+            placed = map(geometry.without_nan, (points, self._points))
+            own = fitted.metric.between(*placed) if self._own_gaps else None
             costs = geometry.gaps(points, self._points) if own is None else fitted.checked(own, shape)
             if set(spans) != {1.0}:
                 costs /= np.array(spans)[:, None]

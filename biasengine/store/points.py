@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats
+from biasengine.plugin.biases import State
+from biasengine.plugin.metrics import Metric
 from biasengine.retrieval.start_up import gaps as dense_gaps
 
 Points: TypeAlias = Any
@@ -98,3 +100,32 @@ def gaps(problem: Points, stored: Points) -> Floats:
     )
     add_sparse_gaps(starts, axes, axis_starts, holders, problem.data, by_axis.data, total)
     return total
+
+
+def pair_costs(
+    metric: Metric, state: State, feature: str, problem: Sequence[str], stored: Sequence[str]
+) -> Floats:
+    """The costs of pairs of values under a fitted metric, whether it defines `costs` or `coordinates`.
+
+    Parameters
+    ----------
+    metric, state : the metric, and what its `fit` gave.
+    feature : the name of the feature.
+    problem, stored : values of that feature.
+
+    Returns
+    -------
+    A table of `problem` values × `stored` values. Equal values cost 0.
+    """
+    ours, theirs = (metric.coordinates(state, feature, values) for values in (problem, stored))
+    if not problem or not stored:
+        return np.zeros((len(problem), len(stored)))
+    if ours is None or theirs is None:
+        costs = np.array(metric.costs(state, feature, problem, stored), np.float64)
+    else:
+        a, b = as_points(ours.points), as_points(theirs.points)
+        own = metric.between(without_nan(a), without_nan(b))
+        costs = (gaps(a, b) if own is None else own) / ours.span + ours.offset
+        costs[nowhere(a)] = costs[:, nowhere(b)] = 1
+    costs[np.array(problem, object)[:, None] == np.array(stored, object)] = 0
+    return costs

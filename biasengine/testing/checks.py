@@ -11,35 +11,31 @@ from typing import Any
 from biasengine.cases.case import NONE, Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import BiasEngineError, PluginError
+from biasengine.data.reading import Reader
+from biasengine.model.case_biases import case_weights
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan
+from biasengine.plan.training import TrainingSet
 from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, hookimpl, name_of
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
-from biasengine.testing import case_checks
-from biasengine.testing.case_checks import DETERMINISTIC, ORDERLESS
-from biasengine.testing.samples import (
-    sample_call,
-    sample_clause,
-    sample_row,
-    sample_word,
-    unsolved,
-    with_numbers,
-)
+from biasengine.testing.samples import sample_call, sample_clause, sample_row, sample_word, with_numbers
 from biasengine.testing.trial import Trial, snapshot
 
 RUNS = "returns what its phase expects"
+DETERMINISTIC = "is deterministic"
 UNTOUCHED = "leaves its input alone"
 BLIND = "sees no problem case's class"
 FINITE = "gives finite weights from 0 up"
 LOWERS = "only lowers weights"
 INDEPENDENT = "treats a case alike in any batch and order"
 STORABLE = "learns only what a model can store"
-
+ORDERLESS = "reads the order of storing only if it says so"
 SPELT = "names its optional methods rightly"
 
+_RUNS_DIFFERED = "Two runs on the same cases differed. For chance, use `cases.tiebreak()`."
 _ROUNDS = 3
 _TRAINING_CASES = 60
 _ATTRIBUTES = ("lemma", "prep", "word", "upos", "number", "role")
@@ -105,10 +101,8 @@ def check_bias(
         raise unmet[0]
     if offer.kind == "case":
         return [RUNS, DETERMINISTIC, UNTOUCHED, FINITE, ORDERLESS]
-    own_rules = {"weight": [FINITE], "discard": [LOWERS], "relabel": []}[offer.kind] + [
-        STORABLE
-    ] * offer.learns
-    return [RUNS, DETERMINISTIC, UNTOUCHED, BLIND, INDEPENDENT, *own_rules]
+    own_rules = {"weight": [FINITE], "discard": [LOWERS], "relabel": []}[offer.kind]
+    return [RUNS, DETERMINISTIC, UNTOUCHED, BLIND, INDEPENDENT, *own_rules, *[STORABLE] * offer.learns]
 
 
 def _offered(
@@ -131,11 +125,8 @@ def _phase_by_signature(bias: Any) -> str:
         return "case"
     if "weights" in signature.parameters:
         return "discard"
-    return (
-        "relabel"
-        if any(name in str(signature.return_annotation) for name in ("Relabelled", "Batch"))
-        else "weight"
-    )
+    result = str(signature.return_annotation)
+    return "relabel" if "Relabelled" in result or "Batch" in result else "weight"
 
 
 def _samples(offer: Offer, rng: random.Random) -> list[list[Case]]:
@@ -165,9 +156,10 @@ def _check(offer: Offer, plan: Plan, cases: Sequence[Case], rng: random.Random) 
     training = cases[: max(1, len(cases) * 3 // 4)]
     try:
         if offer.kind == "case":
-            breach = case_checks.first_breach(plan, cases, rng)
+            breach = _first_breach_on_stored(plan, cases, rng)
         else:
-            breach = _first_breach(plan, training, unsolved(cases[len(training) :] or cases), rng)
+            problems = [replace(case, class_=None) for case in cases[len(training) :] or cases]
+            breach = _first_breach(plan, training, problems, rng)
     except PluginError as error:
         rule = next((rule for symptom, rule in _RULE_BY_SYMPTOM.items() if symptom in error.message), RUNS)
         raise BiasCheckError(offer.name, rule, f"{error.message[0].upper()}{error.message[1:]}.") from error
@@ -187,12 +179,10 @@ def _first_breach(
         return UNTOUCHED, "The batch was different after the bias had run. Work on a copy."
     again = Trial(plan, training, seed)
     if effects != trial.effects(trial.batch(problems)) or effects != again.effects(again.batch(problems)):
-        return DETERMINISTIC, "Two runs on the same cases differed. For chance, use `cases.tiebreak()`."
+        return DETERMINISTIC, _RUNS_DIFFERED
     if _gives_class_away(plan, training, rng):
-        return (
-            BLIND,
-            "With classes assigned at random, its output for a training case told that case's class.",
-        )
+        evidence = "With classes assigned at random, its output for a training case told that case's class."
+        return BLIND, evidence
     for case, effect in zip(problems, effects, strict=True):
         if trial.effects(trial.batch([case])) != [effect]:
             return INDEPENDENT, f"This case came out differently alone than among others: {case}"
@@ -208,6 +198,30 @@ def _first_breach(
         return STORABLE, f"Its state holds {error}."
     if effects != again.effects(again.batch(problems)):
         return STORABLE, "It behaved differently once its state had been stored and read back."
+    return None
+
+
+def _final_weights(plan: Plan, cases: Sequence[Case], seed: int) -> list[tuple[str, float]]:
+    """Each case's content with its final weight, sorted, since equal cases may stand in for each other."""
+    training = TrainingSet(CaseBase.of(cases), seed)
+    given, task = training.stored_classes.weights_or_ones(), Reader(plan.registry, {}).task
+    weights = case_weights(plan, training.stored(plan), given, task, 1)[-1].round(9)
+    return sorted(zip(map(repr, (case for case in cases if case.weight)), weights.tolist(), strict=True))
+
+
+def _first_breach_on_stored(plan: Plan, cases: Sequence[Case], rng: random.Random) -> tuple[str, str] | None:
+    """The first rule that the plan's one bias on stored cases breaks, and the evidence."""
+    if all(case.weight == 1 for case in cases):
+        cases = [replace(case, weight=rng.choice((1, 1, 1, 0.5, 2, 40))) for case in cases]
+    cases = list({repr(replace(case, weight=1, id="", text="")): case for case in cases}.values())
+    seed = rng.randrange(1000)
+    outcome = _final_weights(plan, cases, seed)
+    if outcome != _final_weights(plan, cases, seed):
+        return DETERMINISTIC, _RUNS_DIFFERED
+    shuffled = rng.sample(cases, len(cases))
+    if not plan.case_biases[0].offer.reads_order and outcome != _final_weights(plan, shuffled, seed):
+        hint = 'Break ties with `cases.tiebreak()`, or declare @needs("order").'
+        return ORDERLESS, f"The result changed with the order of the cases. {hint}"
     return None
 
 

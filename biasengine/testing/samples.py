@@ -75,10 +75,6 @@ def sample_word(rng: random.Random) -> Case:
     )
 
 
-def unsolved(cases: Sequence[Case]) -> list[Case]:
-    return [replace(case, class_=None) for case in cases]
-
-
 def sample_call(offer: Offer, rng: random.Random, features: Sequence[str] = tuple(COLUMNS)[:3]) -> str:
     """A call of `offer`, with a value for each parameter that has no default."""
     arguments: list[str] = []

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from biasengine.cases.arrays import read_only
 from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
@@ -44,10 +45,7 @@ class Trial:
 
     def effects(self, cases: Batch) -> list[Effect]:
         rows = self.relabeller.apply(cases)
-        return self.describe(rows, len(cases))
-
-    def describe(self, rows: Batch, count: int) -> list[Effect]:
-        effects: list[Effect] = [[] for _ in range(count)]
+        effects: list[Effect] = [[] for _ in range(len(cases))]
         weights = np.round(self.weigher(rows), 9).tolist()
         attributes = {f".{name}": rows.attribute(name).tolist() for name in rows.attribute_names}
         for row, values in enumerate(rows.values.tolist()):
@@ -67,9 +65,7 @@ class Trial:
         """Put the learned states through what a model file does to them."""
         packer = Packer()
         packed = packer.pack([self.relabeller.states, self.weigher.states, self.weigher.discard_states])
-        arrays: list[Any] = [array.copy() for array in packer.arrays]
-        for array in arrays:
-            array.setflags(write=False)
+        arrays = [read_only(array.copy()) for array in packer.arrays]
         relabel, weight, discard = Unpacker(packer.objects, arrays).unpack(packed)
         self.relabeller = Relabeller(self.plan.relabel, relabel, self.relabeller.attributes)
         self.weigher = Weigher(self.plan, weight, discard)

@@ -1,6 +1,6 @@
 """What an explanation holds."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any
 
 from biasengine.cases.case import Case
@@ -97,37 +97,18 @@ class Explanation(Displayed):
 
     def to_json(self) -> dict[str, Any]:
         """The explanation as `explain --json` writes it."""
-
-        def neighbour(found: Neighbour) -> dict[str, Any]:
-            details = {key: value for key, value in vars(found).items() if key != "case"}
-            return {**_identity(found.case), **details}
-
-        rows = [
-            {
-                "candidate": row.candidate,
-                "features": [asdict(feature) for feature in row.features],
-                "neighbours": [neighbour(found) for found in row.neighbours],
-                "neighbour_count": row.neighbour_count,
-                "contributions": row.contributions,
-            }
-            for row in self.rows
-        ]
-        verdict = {"prediction": self.prediction, "votes": self.votes, "by_default": self.by_default}
-        contest = {
-            "rival": self.rival,
-            "rival_neighbour": self.rival_neighbour and neighbour(self.rival_neighbour),
-            "reasons": [asdict(reason) for reason in self.reasons],
-        }
-        return {
-            **_identity(self.case),
-            "expression": self.expression,
-            **verdict,
-            "rows": rows,
-            "details": self.details,
-            **contest,
-            **({"task": self.step} if self.step else {}),
-        }
+        record: dict[str, Any] = _as_json(self)
+        return record | {"task": step} if (step := record.pop("step")) else record
 
 
-def _identity(case: Case) -> dict[str, Any]:
-    return {"id": case.id, "text": case.text, "class": None if case.options is None else list(case.options)}
+def _as_json(value: Any) -> Any:
+    """A record as a dictionary of its fields. Its case shows only as an id, a text and a class."""
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    if not is_dataclass(value):
+        return value
+    fields = {name: _as_json(part) for name, part in vars(value).items() if name != "case"}
+    if not (case := getattr(value, "case", None)):
+        return fields
+    options = None if case.options is None else list(case.options)
+    return {"id": case.id, "text": case.text, "class": options} | fields

@@ -35,9 +35,7 @@ class Rates:
     def apply(self, state: State, cases: Batch) -> Batch:
         added = {}
         for name, (known, *summary) in state["tables"].items():
-            place = np.full(len(known.vocabulary) + 1, len(known))
-            place[known.codes] = np.arange(len(known))
-            value = place[cases.column(name).codes_in(known.vocabulary)]
+            value = cases.column(name).places_in(known)
             added[f"{name}-rate"] = _values(state, *(np.append(part, 0)[value] for part in summary))
         return cases.with_features(added)
 

@@ -1,6 +1,7 @@
 """Skousen's Analogical Modeling."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ class _AnalogicalSet(NamedTuple):
     outcomes: Symbols
 
 
+@dataclass
 class Analogical(Learner):
     """Let every homogeneous group of similar cases vote (Skousen 1989, Analogical Modeling of Language).
 
@@ -48,17 +50,12 @@ class Analogical(Learner):
     `exclude_given`, stored cases that match on all the features are left out.
     """
 
-    uses_case_weights = True
+    linear: bool = False
+    exclude_nulls: bool = True
+    exclude_given: bool = False
+    adapt: bool = True
 
-    def __init__(
-        self,
-        linear: bool = False,
-        exclude_nulls: bool = True,
-        exclude_given: bool = False,
-        adapt: bool = True,
-    ) -> None:
-        self.linear, self.exclude_nulls, self.exclude_given = linear, exclude_nulls, exclude_given
-        self.adapt = adapt
+    uses_case_weights = True
 
     def fit(self, training: Training) -> State:
         return {

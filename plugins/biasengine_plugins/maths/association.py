@@ -130,10 +130,8 @@ class Counts:
         fewer_values, fewer_labels = np.maximum(value - 1, 1), np.maximum(label - 1, 1)
         shares = share.sum() - share + row / fewer_values + column / fewer_labels
         shares += (cell - 1) ** 2 / (fewer_values * fewer_labels)
-        values, labels = (
-            np.count_nonzero(self.by_value) - (value == 1),
-            np.count_nonzero(self.by_label) - (label == 1),
-        )
+        values = np.count_nonzero(self.by_value) - (value == 1)
+        labels = np.count_nonzero(self.by_label) - (label == 1)
         freedom = np.minimum(values, labels) - 1
         variance = np.where((shares > 1 + 1e-13) & (freedom > 0), shares - 1, 0)
         return variance * rest if statistic == "chi_square" else variance / np.maximum(freedom, 1)

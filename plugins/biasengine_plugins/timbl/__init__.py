@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 __all__ = ["ClassifyException", "LoadException", "TimblClassifier"]
 biasengine_area = "TiMBL"
 
+EPSILON = 2.0**-52
+"""What TiMBL takes for no difference, and adds so as not to divide by 0."""
+
 if TYPE_CHECKING:
     from biasengine_plugins.timbl._classifier import ClassifyException, LoadException, TimblClassifier
 

@@ -147,10 +147,8 @@ class TimblClassifier:
 
     def load(self) -> None:
         """Open PREFIX.ibase. `classify` and `test` do so by themselves if nothing was trained."""
-        options, weights = (
-            replace(self._options, base_from=f"{self.fileprefix}.ibase"),
-            f"{self.fileprefix}.wgt",
-        )
+        options = replace(self._options, base_from=f"{self.fileprefix}.ibase")
+        weights = f"{self.fileprefix}.wgt"
         if not Path(options.base_from).is_file():
             raise LoadException(f"there is no instance base {options.base_from}", "Call `train`, and `save`.")
         if options.igtree and not options.weights_from and Path(weights).exists():

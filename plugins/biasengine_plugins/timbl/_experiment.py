@@ -7,14 +7,16 @@ import numpy as np
 
 from biasengine import InputError, Registry
 from biasengine.plugin import Bools, Ints, Source, Votes, write_whole
+from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl._conversion import instances_of
 from biasengine_plugins.timbl._instances import Instances
 from biasengine_plugins.timbl._options import CROSS_VALIDATE, Options, percentage_file
-from biasengine_plugins.timbl._output import EPSILON, Writer
-from biasengine_plugins.timbl._reader import Reader, lines_of
+from biasengine_plugins.timbl._output import Writer
+from biasengine_plugins.timbl._reader import Reader
 from biasengine_plugins.timbl._stored_tree import StoredTree
 from biasengine_plugins.timbl._trained import Material, Trained
 from biasengine_plugins.timbl.bases.reader import read_base
+from biasengine_plugins.timbl.spelling import lines_of
 
 _VOTES_AT_ONCE = 1 << 22
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from biasengine.plugin import InputError, Symbols, notice, show_value
+from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl._instances import EXEMPLAR, feature_names
 from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._weights import BIASES, NUMERIC
@@ -43,7 +44,7 @@ def fitting_letters(options: Options, letters: Sequence[str], values: Symbols) -
     """The same, but a feature that cannot be numeric takes the global metric."""
     fitting = list(letters)
     for column, letter in enumerate(letters):
-        if letter not in NUMERIC or (width := np.ptp(values[:, column].numbers())) >= 2.0**-52:
+        if letter not in NUMERIC or (width := np.ptp(values[:, column].numbers())) >= EPSILON:
             continue
         if letter not in ("C", "D"):
             fitting[column] = "O" if options.metric in (*NUMERIC, "I") else options.metric
@@ -125,10 +126,8 @@ def learner(
 def _knn(
     options: Options, letters: Sequence[str], order: str | None, ignore: str | None, exemplars: bool
 ) -> str:
-    each, decay = (
-        _VOTES.get(options.vote),
-        {"decay": _unless(options.decay, 1), "power": _unless(options.power, 1)},
-    )
+    each = _VOTES.get(options.vote)
+    decay = {"decay": _unless(options.decay, 1), "power": _unless(options.power, 1)}
     voting = {"vote": each, **decay, "ties": "timbl", "bins": _bins(options, letters)}
     if order or options.random_ties:
         rule = each and _call(each, **decay)

@@ -5,7 +5,7 @@ A flag is known here by its name without the sign: `k`, `Beam`. As in TiMBL, `+k
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from biasengine import InputError
@@ -42,6 +42,8 @@ _COUNTS = {  # each with its field and its least value; those without a field ch
 }
 _SIGNED = {"x": "exact", "%": "percentage", "H": "hashed", "D": "distributions"}
 _SWITCHES = {"Diversify": "diversify", "json": "json", "V": "version", "version": "version", "h": "help"}
+_SPECIAL = ("a", "F", "format", "m", "w", "d", "G", "v", "s", "occurrences", "Treeorder", "sloppy", "silly")
+_KNOWN = {*_TEXTS, *_COUNTS, *_SIGNED, *_SWITCHES, *_SPECIAL}
 _OPTIONAL_VALUE = ("G", "s", "sloppy", "silly")
 _FIRST_COUNTS = (*_TEXTS, "a", "w")
 """Of these, if given twice, TiMBL takes the first value; of the others, the last."""
@@ -121,20 +123,11 @@ def _set(options: Options, flag: str, value: str) -> None:
     elif name in _SWITCHES:
         setattr(options, _SWITCHES[name], True)
     else:
-        _SETTERS[name](options, flag, value)
-
-
-def _set_algorithm(options: Options, flag: str, value: str) -> None:
-    names = {**_by_number_or_name(ALGORITHMS), "IB": "IB1", "IG": "IGTree"}
-    options.algorithm = names[_one_of(flag, value, names)]
+        _set_special(options, flag, value)
 
 
 def _by_number_or_name(names: Sequence[str]) -> dict[str, str]:
     return {**{str(number): name for number, name in enumerate(names)}, **{name: name for name in names}}
-
-
-def _set_format(options: Options, flag: str, value: str) -> None:
-    options.format = _one_of(flag, "C4.5" if value.upper() == "C45" else value, FORMATS)
 
 
 def _set_metrics(options: Options, flag: str, value: str) -> None:
@@ -151,62 +144,50 @@ def _set_metrics(options: Options, flag: str, value: str) -> None:
             options.metrics += ((letters, low, high),)
 
 
-def _set_weights(options: Options, flag: str, value: str) -> None:
-    names = _by_number_or_name(WEIGHTINGS)
-    file, _, kind = value.rpartition(":")
-    if not re.fullmatch(r"[0-9]|nw|gr|ig|x2|sv|sd", kind, re.IGNORECASE):
-        file, kind = value, "gr"
-    options.weights_from, options.weighting = file, names[_one_of(flag, kind, names)]
-
-
-def _set_vote(options: Options, flag: str, value: str) -> None:
-    exponential = value[:2].upper() == "ED"
-    options.vote = "ED" if exponential else _one_of(flag, value, ("Z", "ID", "IL", "ED:A[:B]"))
-    options.decay = options.power = 1.0
-    if exponential and value[2:]:
-        decay, colon, power = value[2:].removeprefix(":").partition(":")
-        options.decay, options.power = _number(flag, decay), _number(flag, power) if colon else 1.0
-
-
-def _set_normalisation(options: Options, flag: str, value: str) -> None:
-    kind, colon, addend = (value or "0").partition(":")
-    options.normalisation = _NORMALISATIONS[_one_of(flag, kind, _NORMALISATIONS)]
-    options.addend = _number(flag, addend) if colon else 1.0
-
-
-def _set_levels(options: Options, flag: str, value: str) -> None:
-    levels = {_one_of(flag, level, LEVELS) for level in value.strip("+").split("+")}
-    options.levels = options.levels | levels if flag[0] == "+" else options.levels - levels
-
-
-def _set_exemplars(options: Options, flag: str, value: str) -> None:
-    kind = value and _one_of(flag, value, "01")
-    options.numbered = ("train",) if kind == "1" else ("train", "test")
-    options.number_is = "" if kind == "0" else "exemplar"
-
-
-def _set_occurrences(options: Options, flag: str, value: str) -> None:
-    which = _one_of(flag, value, ("train", "test", "both"))
-    options.numbered, options.number_is = ("train", "test") if which == "both" else (which,), "occurrences"
-
-
-def _set_tree_order(options: Options, flag: str, value: str) -> None:
-    options.tree_order = _one_of(flag, value, TREE_ORDERS)
-
-
-def _set_truth(options: Options, flag: str, value: str) -> None:
-    truth = _TRUTHS[_one_of(flag, value or "true", _TRUTHS)]
-    if flag == "--sloppy":  # --silly only slows TiMBL's search down
-        options.sloppy = truth
-
-
-_SETTERS: dict[str, Callable[[Options, str, str], None]] = {
-    **{"a": _set_algorithm, "F": _set_format, "format": _set_format, "m": _set_metrics, "w": _set_weights},
-    **{"d": _set_vote, "G": _set_normalisation, "v": _set_levels, "s": _set_exemplars},
-    **{"occurrences": _set_occurrences, "Treeorder": _set_tree_order},
-    **{"sloppy": _set_truth, "silly": _set_truth},
-}
-_KNOWN = {*_TEXTS, *_COUNTS, *_SIGNED, *_SWITCHES, *_SETTERS}
+def _set_special(options: Options, flag: str, value: str) -> None:
+    """Set one of the flags whose values have a form of their own."""
+    match flag.lstrip("+-"):
+        case "a":
+            names = {**_by_number_or_name(ALGORITHMS), "IB": "IB1", "IG": "IGTree"}
+            options.algorithm = names[_one_of(flag, value, names)]
+        case "F" | "format":
+            options.format = _one_of(flag, "C4.5" if value.upper() == "C45" else value, FORMATS)
+        case "m":
+            _set_metrics(options, flag, value)
+        case "w":
+            names = _by_number_or_name(WEIGHTINGS)
+            file, _, kind = value.rpartition(":")
+            if not re.fullmatch(r"[0-9]|nw|gr|ig|x2|sv|sd", kind, re.IGNORECASE):
+                file, kind = value, "gr"
+            options.weights_from, options.weighting = file, names[_one_of(flag, kind, names)]
+        case "d":
+            exponential = value[:2].upper() == "ED"
+            options.vote = "ED" if exponential else _one_of(flag, value, ("Z", "ID", "IL", "ED:A[:B]"))
+            options.decay = options.power = 1.0
+            if exponential and value[2:]:
+                decay, colon, power = value[2:].removeprefix(":").partition(":")
+                options.decay, options.power = _number(flag, decay), _number(flag, power) if colon else 1.0
+        case "G":
+            kind, colon, addend = (value or "0").partition(":")
+            options.normalisation = _NORMALISATIONS[_one_of(flag, kind, _NORMALISATIONS)]
+            options.addend = _number(flag, addend) if colon else 1.0
+        case "v":
+            levels = {_one_of(flag, level, LEVELS) for level in value.strip("+").split("+")}
+            options.levels = options.levels | levels if flag[0] == "+" else options.levels - levels
+        case "s":
+            kind = value and _one_of(flag, value, "01")
+            options.numbered = ("train",) if kind == "1" else ("train", "test")
+            options.number_is = "" if kind == "0" else "exemplar"
+        case "occurrences":
+            which = _one_of(flag, value, ("train", "test", "both"))
+            options.numbered = ("train", "test") if which == "both" else (which,)
+            options.number_is = "occurrences"
+        case "Treeorder":
+            options.tree_order = _one_of(flag, value, TREE_ORDERS)
+        case "sloppy" | "silly":
+            truth = _TRUTHS[_one_of(flag, value or "true", _TRUTHS)]
+            if flag == "--sloppy":  # --silly only slows TiMBL's search down
+                options.sloppy = truth
 
 
 def check(options: Options) -> None:

@@ -29,6 +29,12 @@ class Codes(dict[bytes, int]):
     def encode(self, values: Sequence[bytes]) -> Ints:
         return np.fromiter(map(self.__getitem__, values), np.int32, len(values))
 
+    def places(self, codes: Ints, first: int = 0) -> Ints:
+        """Each code's place among `codes`, counted from `first`; one less if it is not there."""
+        places = np.full(len(self), first - 1, np.int32)
+        places[codes] = np.arange(first, first + len(codes))
+        return places
+
 
 def feature_names(count: int) -> list[str]:
     """The features' names in an expression."""

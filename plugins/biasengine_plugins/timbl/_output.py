@@ -8,11 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from biasengine.plugin import Ints, Neighbours, Votes
+from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl._instances import Instances
 from biasengine_plugins.timbl._stored_tree import StoredTree
 from biasengine_plugins.timbl._trained import Trained
 
-EPSILON = 2.0**-52
 _CELLS_AT_ONCE = 1 << 15
 
 
@@ -37,6 +37,7 @@ class Writer:
         self._spelt = self._spell(trained.classes)
         self._levels = self._options.levels | ({"db"} if "k" in self._options.levels else set())
         self._confidence = b" [%g]"
+        self._class_places = self._reader.codes.places(trained.classes)
 
     def _spell(self, codes: Ints) -> list[bytes]:
         if self._reader.format_name == "Sparse":
@@ -63,10 +64,8 @@ class Writer:
             echoes = [
                 echo(list(map(value, case))) for case in np.column_stack([some.codes, some.labels]).tolist()
             ]
-            parts, edges = (
-                [echoes, [self._names[label] for label in winners]],
-                np.arange(len(some) + 1) + start,
-            )
+            parts = [echoes, [self._names[label] for label in winners]]
+            edges = np.arange(len(some) + 1) + start
             if self.needs_votes:
                 shown = [self.normalised(own) for own in votes_by_row(votes, edges)]
             if "cf" in levels:
@@ -117,9 +116,7 @@ class Writer:
 
     @functools.cached_property
     def _value_numbers(self) -> Ints:
-        numbers = np.zeros(len(self._reader.codes), np.int32)
-        numbers[self.trained.values] = np.arange(1, len(self.trained.values) + 1)
-        return numbers
+        return self._reader.codes.places(self.trained.values, first=1)
 
     def _depths(self, codes: Ints) -> list[bytes]:
         """For +v md: how many features matched, and whether that was a leaf or another node."""
@@ -167,12 +164,6 @@ class Writer:
             counts = alike.setdefault(key, (codes, {}))[1]
             counts[label] = counts.get(label, 0) + count
         return list(alike.values())
-
-    @functools.cached_property
-    def _class_places(self) -> Ints:
-        places = np.zeros(len(self._reader.codes), np.int32)
-        places[self.trained.classes] = np.arange(len(self._names))
-        return places
 
     def _features(self, codes: list[int], case: list[int], echo: bytes) -> bytes:
         shortcut = self._options.exact or self._options.algorithm == "TRIBL2"

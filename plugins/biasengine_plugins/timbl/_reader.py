@@ -1,45 +1,21 @@
 """Data files, read by TiMBL's rules: a value is its bytes, and a line that does not fit is skipped."""
 
-import codecs
 import itertools
 import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from biasengine.plugin import LINE_LENGTH, Floats, InputError, Ints, Source, check_size, notice
+from biasengine.plugin import Floats, InputError, Ints, check_size, notice
 from biasengine_plugins.timbl import _formats, spelling
 from biasengine_plugins.timbl._instances import Codes, Instances
 from biasengine_plugins.timbl._options import Options
 
-_BYTES_AT_ONCE = 1 << 16
 _CELLS_AT_ONCE = 1 << 14
 _MOST_NOTICES = 5
 _GREATEST_NUMBER = 1e15
 _WEIGHT = re.compile(rb"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _COUNT = re.compile(rb"[-+]?[0-9]+(?:\.[0-9]*)?")
-
-
-def lines_of(name: str, encoding: str = "") -> Iterator[bytes]:
-    """A file's lines with their ends: as they are, or with `encoding` turned into UTF-8."""
-    if encoding:
-        yield from (line.encode() for line in Source(name, encoding).lines())
-        return
-    count, rest = 0, b""
-    with Source(name).binary() as file:
-        while block := file.read(_BYTES_AT_ONCE):
-            if b"\0" in block:
-                hint = "Save it as UTF-8, or name its encoding: --encoding utf-16"
-                raise InputError("holds a NUL character, which no text does", hint, file=name)
-            text = (rest + block).removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
-            *lines, rest = text.splitlines(keepends=True) or [b""]
-            if len((lines or [rest])[0].rstrip(b"\r\n")) > LINE_LENGTH:  # no other spans two blocks
-                message = f"this line is longer than the limit of {LINE_LENGTH:,} characters"
-                hint = "Check that the file is text, with one case to a line."
-                raise InputError(message, hint, file=name, line=count + 1)
-            count += len(lines)
-            yield from lines
-    yield rest
 
 
 class Reader:
@@ -63,7 +39,7 @@ class Reader:
         return self.codes.encode(list(map(spelling.unescaped, spelt)) if self._escapes else spelt)
 
     def _lines(self, name: str) -> Iterator[tuple[int, bytes]]:
-        lines: Iterator[tuple[int, bytes]] = enumerate(lines_of(name, self._options.encoding), 1)
+        lines: Iterator[tuple[int, bytes]] = enumerate(spelling.lines_of(name, self._options.encoding), 1)
         if self.format_name == "ARFF":
             lines = itertools.dropwhile(lambda line: not line[1].strip().lower().startswith(b"@data"), lines)
             lines = (

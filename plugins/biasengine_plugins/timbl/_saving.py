@@ -100,10 +100,8 @@ def _probabilities(trained: Trained) -> Iterator[bytes]:
         codes = cases.codes[:, column]
         table = Counts.of(first_seen(codes)[codes], first_seen(cases.labels)[cases.labels], cases.counts)
         for place, value in enumerate(spell(_values(trained, column))):
-            shares, cells = (
-                np.zeros(len(trained.classes)),
-                slice(*table.value.searchsorted([place, place + 1])),
-            )
+            shares = np.zeros(len(trained.classes))
+            cells = slice(*table.value.searchsorted([place, place + 1]))
             if letter in TABULATED:
                 shares[table.label[cells]] = table.count[cells] / max(1, table.count[cells].sum())
             yield value + b"".join(b"\t%.3f" % share for share in shares.tolist()) + b"\n"

@@ -29,8 +29,7 @@ class StoredTree:
             self.weights = [1.0] * base.features
         learner = _expression.learner(options, self.letters, base.order, exemplars=False, bootstrap=0)
         self.expression = f"{_expression.written_out(self.weights)} -> {learner}"
-        self._numbers = np.zeros(len(reader.codes) + 1, np.int32)
-        self._numbers[self.values] = np.arange(1, len(self.values) + 1)
+        self._numbers = np.append(reader.codes.places(self.values, first=1), 0)  # the last is for new values
 
     def under(self, options: Options) -> "StoredTree":
         """The same tree, to be tested under other options."""

@@ -8,7 +8,7 @@ import numpy as np
 from biasengine import Model, Registry
 from biasengine.plugin import CaseBase, Ints, Symbols, Votes, notice, without_notices
 from biasengine_plugins.maths.association import first_seen
-from biasengine_plugins.timbl import _expression, _weights
+from biasengine_plugins.timbl import EPSILON, _expression, _weights
 from biasengine_plugins.timbl._conversion import trie_of
 from biasengine_plugins.timbl._instances import Instances, in_first_seen_order
 from biasengine_plugins.timbl._options import Options
@@ -16,7 +16,6 @@ from biasengine_plugins.timbl._reader import Reader
 from biasengine_plugins.timbl.bases.base import InstanceBase
 from biasengine_plugins.timbl.trie import commonest_first
 
-_EPSILON = 2.0**-52
 _MOST_WRITTEN_OUT = 2000
 """The weights of more features would be too long for an expression."""
 _TREE_ORDERS = {"nw": "DO", "gr": "GRO", "ig": "IGO", "x2": "X2O", "sv": "SVO", "sd": "SDO"}
@@ -51,11 +50,8 @@ class Trained:
         if 0 < options.limit < len(self.order):
             kept = set(self.order[: options.limit])
             self._learn([letter if c in kept else "I" for c, letter in enumerate(self.letters)])
-        stored = (
-            material.stored
-            if self.options.number_is == "exemplar"
-            else replace(material.stored, strengths=None)
-        )
+        exemplars = options.number_is == "exemplar"
+        stored = material.stored if exemplars else replace(material.stored, strengths=None)
         self.stored = stored.with_first_strengths(self.order).occurring()
         """The cases, as the model numbers them."""
 
@@ -102,7 +98,7 @@ class Trained:
         self._least = min(weights[column] for column in self.order)
         if options.diversify:
             pairs = zip(letters, weights, strict=True)
-            weights = [0.0 if letter == "I" else w - self._least + _EPSILON for letter, w in pairs]
+            weights = [0.0 if letter == "I" else w - self._least + EPSILON for letter, w in pairs]
         self.weights = weights
 
     @functools.cached_property
@@ -152,11 +148,8 @@ class Trained:
     def votes(self, cases: Instances | None, neighbours: bool, all_votes: bool) -> Votes:
         """The votes for `cases`; or without them, for each stored case by all the others."""
         model, training, places = self._fitted
-        problems = (
-            None
-            if cases is None
-            else Instances(cases.codes, cases.labels).cases(self.reader.codes.vocabulary)
-        )
+        vocabulary = self.reader.codes.vocabulary
+        problems = None if cases is None else Instances(cases.codes, cases.labels).cases(vocabulary)
         votes = model.consult(problems, neighbours=neighbours, votes=all_votes)
         assert votes.winner is not None
         winner = votes.winner.copy()
@@ -181,8 +174,7 @@ class Trained:
             assert found is not None
             cases = cases.take(np.unique(found.stored))
             counted = Instances.concatenate([counted, cases.take(slice(self._bootstrap, None))])
-        number = np.zeros(len(self.reader.codes), np.int32)
-        number[self.values] = np.arange(1, len(self.values) + 1)
+        number = self.reader.codes.places(self.values, first=1)
         seen = first_seen(counted.labels)
         trie, strengths = trie_of(
             replace(cases, codes=number[cases.codes], labels=seen[cases.labels]),

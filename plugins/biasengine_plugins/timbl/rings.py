@@ -9,8 +9,7 @@ from biasengine.plugin import Floats, Ints
 from biasengine.retrieval import Found
 from biasengine.store import NeighbourSearch, Query, RowStore
 from biasengine_plugins.maths.association import first_seen
-
-EPSILON = 2.0**-52
+from biasengine_plugins.timbl import EPSILON
 
 
 @dataclass(eq=False)

@@ -34,10 +34,7 @@ class LexicalPreference:
 
     def apply(self, state: State, cases: Batch) -> Batch:
         sites = Sites(cases)
-        known = state["pairs"]
-        place = np.full(len(known.vocabulary) + 1, len(known))
-        place[known.codes] = np.arange(len(known))
-        pair = place[_pairs(sites).codes_in(known.vocabulary)]
+        pair = _pairs(sites).places_in(state["pairs"])
         right, tried = (np.append(state[counts], 0)[pair] for counts in ("right", "tried"))
         return _describe(sites, log_odds(right, tried, _overall(state), _STRENGTH))
 

@@ -3,8 +3,7 @@
 import numpy as np
 
 from biasengine.plugin import Batch, Feature, Floats, hookimpl, unbroadcast
-
-_EPSILON = 2.0**-52
+from biasengine_plugins.timbl import EPSILON
 
 
 def diversify(cases: Batch, weights: Floats, ignore: tuple[Feature, ...] = ()) -> Floats:
@@ -16,7 +15,7 @@ def diversify(cases: Batch, weights: Floats, ignore: tuple[Feature, ...] = ()) -
     if cases.trained is not None:  # a feature that only another problem case has is not this one's lightest
         own, counted = weights, counted & cases.applies
     least = own.min(axis=1, keepdims=True, where=counted, initial=np.inf)
-    return np.broadcast_to(np.where(counted, np.minimum(own, own - least + _EPSILON), 0), cases.shape)
+    return np.broadcast_to(np.where(counted, np.minimum(own, own - least + EPSILON), 0), cases.shape)
 
 
 @hookimpl

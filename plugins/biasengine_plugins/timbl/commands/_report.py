@@ -69,8 +69,7 @@ def _matrices(trained: Trained) -> Iterator[str]:
 def of_test(trained: Trained | StoredTree, outcome: Outcome) -> Iterator[str]:
     """The scores."""
     levels, cases, names = trained.options.levels, outcome.cases, _shown(trained, trained.classes)
-    number = np.full(len(trained.reader.codes), len(names))
-    number[trained.classes] = np.arange(len(names))
+    number = trained.reader.codes.places(trained.classes) % (len(names) + 1)  # an unseen class comes last
     gold, answers = number[cases.labels], number[outcome.answers]
     yield f"Writing output in:          {visible(outcome.output)}"
     yield ""

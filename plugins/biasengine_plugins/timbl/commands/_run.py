@@ -12,11 +12,11 @@ from biasengine import InputError, Registry
 from biasengine.plugin import notice, refuse_overwrite
 from biasengine_plugins.timbl import _experiment, _flags
 from biasengine_plugins.timbl._options import CROSS_VALIDATE, Options, percentage_file
-from biasengine_plugins.timbl._reader import lines_of
 from biasengine_plugins.timbl._saving import save, saved_files
 from biasengine_plugins.timbl._stored_tree import StoredTree
 from biasengine_plugins.timbl._trained import Trained
 from biasengine_plugins.timbl.commands import _report
+from biasengine_plugins.timbl.spelling import lines_of
 
 
 def run(options: Options, registry: Registry) -> None:

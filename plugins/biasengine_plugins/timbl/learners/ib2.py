@@ -32,12 +32,10 @@ class Ib2(Learner):
         learner: Learner = _KNN,
         reweigh: Literal["gain_ratio", "info_gain", "chi_square", "shared_variance"] | None = None,
     ) -> None:
-        self.bootstrap, self.knn, self.adapt, self.statistic = (
-            bootstrap,
-            knn_only(learner),
-            learner.adapt,
-            reweigh,
-        )
+        self.bootstrap = bootstrap
+        self.knn = knn_only(learner)
+        self.adapt = learner.adapt
+        self.statistic = reweigh
 
     def fit(self, training: Training) -> State:
         every = np.arange(len(training.rows))
@@ -45,10 +43,8 @@ class Ib2(Learner):
         added = self._mistakes(store, training)
         kept, counted = np.append(every[: self.bootstrap], added), training
         if isinstance(self.knn.rule, Timbl):
-            rows, classes = (
-                training.rows.take(np.append(every, added)),
-                training.classes.take(np.append(every, added)),
-            )
+            rows = training.rows.take(np.append(every, added))
+            classes = training.classes.take(np.append(every, added))
             counted = replace(training, rows=rows, classes=classes, shared=lambda key, compute: compute())
             order, store = store.order, self._store(counted, kept)
             store.order = order

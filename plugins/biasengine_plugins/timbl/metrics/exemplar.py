@@ -10,9 +10,8 @@ from biasengine.plugin import Batch, Bools, Classes, Floats, State, Symbols, hoo
 from biasengine.retrieval import Found, Search
 from biasengine.store import Query, RowStore
 from biasengine_plugins.metrics.overlap import Overlap
+from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl.further import first_k, kth_distances, search_further
-
-_EPSILON = 2.0**-52
 
 
 class Exemplar(Overlap):
@@ -48,7 +47,7 @@ def strengths(store: RowStore) -> Floats | None:
         for column, fitted in store.measuring.by_column.items():
             if isinstance(fitted.metric, Exemplar):
                 numbers = Symbols(store.whole("codes")[:, column], store.vocabulary).numbers()
-                store.derived["strengths"] = np.where(numbers > 0, numbers, 1) + _EPSILON
+                store.derived["strengths"] = np.where(numbers > 0, numbers, 1) + EPSILON
     found: Floats | None = store.derived["strengths"]
     return found
 

@@ -16,14 +16,13 @@ from biasengine.plugin import (
     InputError,
     Metric,
     MetricChoice,
-    Source,
     State,
     Symbols,
     Vocabulary,
     hookimpl,
 )
 from biasengine.store import pair_costs
-from biasengine_plugins.timbl.spelling import unescaped
+from biasengine_plugins.timbl.spelling import lines_of, unescaped
 
 _PAIR = re.compile(rb"\[(\S+),\s+(\S+)\]\s+((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)")
 
@@ -91,9 +90,7 @@ def frequencies(column: Symbols, classes: Classes) -> tuple[list[str], Floats]:
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """The lines of one of TiMBL's files that are not blank, as bytes without outer spaces."""
-    for number, text in enumerate(Source(str(path), "latin-1").lines(), 1):
-        if line := text.encode("latin-1").removeprefix(b"\xef\xbb\xbf").strip():
-            yield number, line
+    return ((number, line) for number, line in enumerate(map(bytes.strip, lines_of(str(path))), 1) if line)
 
 
 def value_of(spelt: bytes) -> str:

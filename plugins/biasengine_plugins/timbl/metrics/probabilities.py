@@ -53,10 +53,8 @@ class Probabilities(Metric):
         return state
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
-        known: Symbols = state[feature]["values"]
-        places = np.full(len(known.vocabulary) + 1, -1)
-        places[known.codes] = np.arange(len(known))
-        return Coordinates(state[feature]["points"][places[Symbols.of(values).codes_in(known.vocabulary)]])
+        places = Symbols.of(values).places_in(state[feature]["values"])
+        return Coordinates(state[feature]["points"][places])
 
     def between(self, problem: Floats, stored: Floats) -> Floats | None:
         return None if self.compare == "mvdm" else _DIVERGENCES[self.compare]().between(problem, stored)

@@ -9,11 +9,11 @@ from biasengine.plugin import Floats, Ints, State, Symbols, hookimpl, unbroadcas
 from biasengine.retrieval import Found, kth_distance
 from biasengine.store import Query, RowStore
 from biasengine_plugins.metrics.overlap import Overlap
+from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl.further import as_asked, first_k
 from biasengine_plugins.timbl.metrics.exemplar import strengths
 
 _PAIRS_AT_ONCE = 1 << 17
-_EPSILON = 2.0**-52
 _GREATEST_PRODUCT = 2**31 - 1
 
 
@@ -58,7 +58,7 @@ class TimblCosine(Dot):
     def distances(self, problem: Floats, stored: Floats, weights: Floats) -> Floats:
         ours = problem[:, :, None]
         lengths = np.sqrt(_weighted_sum(ours, ours, weights) * _weighted_sum(stored, stored, weights))
-        return 1 - _weighted_sum(ours, stored, weights) / (lengths + _EPSILON)
+        return 1 - _weighted_sum(ours, stored, weights) / (lengths + EPSILON)
 
 
 def _numbers(values: Symbols) -> Floats:

@@ -30,8 +30,9 @@ from biasengine.plugin import (
 from biasengine.retrieval import Found, Search
 from biasengine.store import NeighbourSearch, Query
 from biasengine_plugins.maths.association import first_seen, named_columns, tree_order
+from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl.metrics.exemplar import strengths
-from biasengine_plugins.timbl.rings import EPSILON, Rings, TrainingOrder
+from biasengine_plugins.timbl.rings import Rings, TrainingOrder
 from biasengine_plugins.votes.falling import Exponential
 from biasengine_plugins.votes.majority import Majority
 
@@ -119,10 +120,9 @@ class _Election:
         """The votes for the problem rows of `query`."""
         result = self._rounds(query)
         counted, neighbours = result.amount > 0, self._search.neighbourhood(result.found)
-        firsts, distance = np.flatnonzero(result.found.firsts()), np.full(len(query.search), np.inf)
-        distance[neighbours.row[firsts]] = neighbours.distance[firsts]
         winner = np.where(result.tied, -1, result.winner) if self._rule.random else result.winner
         totals = result.row[counted], result.label[counted], result.amount[counted]
+        distance = neighbours.least_distances[: len(query.search)]
         return Votes(*totals, winner, distance, neighbours.listed(result.votes))
 
     def _rounds(self, query: Query) -> _Result:
