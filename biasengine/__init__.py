@@ -29,9 +29,9 @@ if TYPE_CHECKING:
     from biasengine.model.explaining.explanation import Neighbour as Neighbour
     from biasengine.model.model import Model as Model
     from biasengine.model.pipelines import fit_pipeline as fit_pipeline
+    from biasengine.operations.annotating import Annotation as Annotation
+    from biasengine.operations.annotating import annotate as annotate
     from biasengine.plugin.registry import Registry as Registry
-    from biasengine.report.annotation import Annotation as Annotation
-    from biasengine.report.annotation import annotate as annotate
     from biasengine.searching.findings import SearchResult as SearchResult
     from biasengine.searching.rating_search import RatingSearch as RatingSearch
     from biasengine.searching.rating_search import search_ratings as search_ratings

@@ -6,21 +6,17 @@ from biasengine.data import datasets
 
 _PARTS_SHOWN = 4
 
-mirror_option = click.option(
-    "--mirror",
-    metavar="URL",
-    help="A web folder that serves the same files, in place of upstream. Default: $BIASENGINE_MIRROR.",
-)
-
 
 @click.group("data")
-def command() -> None:
+def data() -> None:
     """Download public data sets, which then go by names such as ewt:train."""
 
 
-@command.command("get")
+@data.command("get")
 @click.argument("names", nargs=-1, required=True)
-@mirror_option
+@click.option(
+    "--mirror", metavar="URL", help="A web folder that serves the same files. Default: $BIASENGINE_MIRROR."
+)
 def get(names: tuple[str, ...], mirror: str | None) -> None:
     """Download ewt, gum, es-pud, inflection or a part such as ewt:test, and print the paths."""
     for name in names:
@@ -31,7 +27,7 @@ def get(names: tuple[str, ...], mirror: str | None) -> None:
         click.echo(f"{datasets.describe(name)}. Use it as {known_as}.", err=True)
 
 
-@command.command("list")
+@data.command("list")
 def list_() -> None:
     """List the data sets, and the parts that have been downloaded."""
     for dataset in datasets.DATASETS.values():

@@ -13,12 +13,11 @@ from biasengine.cli import options
 from biasengine.core.errors import InputError, without_notices
 from biasengine.core.files import Source
 from biasengine.data.reading import Reader
-from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.results import Evaluation
 from biasengine.model.explaining.explain import Explanation
 from biasengine.model.model import Model
-from biasengine.model.session import Session
-from biasengine.plan.compile import compile_plan
+from biasengine.operations.api import evaluate
+from biasengine.operations.session import Session
 from biasengine.plugin.formats import Rows
 from biasengine.report.blocks import Block, Heading
 from biasengine.report.explanation import explanation_view
@@ -58,7 +57,7 @@ _WIDTH = 100
 @click.argument("topic", type=click.Choice(list(_FILES)), default="inflect")
 @click.option("--cases", "only_cases", is_flag=True, help="Just write the demo's cases, to experiment on.")
 @click.option("--examples", is_flag=True, help="Just write the manual's example files, into ./examples.")
-def command(session: Session, topic: str, only_cases: bool, examples: bool) -> None:
+def demo(session: Session, topic: str, only_cases: bool, examples: bool) -> None:
     """Show what the biases of Cardie (1996) gain on English past tenses, and explain two decisions.
 
     `demo relpron` runs the paper's whole ladder on sentences with "who".
@@ -93,9 +92,8 @@ def _read(session: Session, topic: str) -> CaseBase:
         return reader.read([Source(_FILES[topic], text=_text_of(topic))])
 
 
-def _evaluate(session: Session, cases: CaseBase, ladder: tuple[str, ...]) -> tuple[Experiment, Evaluation]:
-    experiment = Experiment(cases, session.task_of(cases), seed=session.seed, jobs=session.jobs)
-    return experiment, experiment.run([(text, compile_plan(text, session.registry)) for text in ladder])
+def _evaluate(session: Session, cases: CaseBase, ladder: tuple[str, ...]) -> Evaluation:
+    return evaluate(cases, *ladder, seed=session.seed, jobs=session.jobs, registry=session.registry)
 
 
 def _narrow_view(explanation: Explanation) -> Iterator[Block]:
@@ -107,7 +105,7 @@ def _show_verbs(session: Session) -> None:
         return Model(expression, seed=session.seed, jobs=session.jobs, registry=session.registry).fit(cases)
 
     verbs = _read(session, "inflect")
-    evaluation = _evaluate(session, verbs, _VERB_LADDER)[1]
+    evaluation = _evaluate(session, verbs, _VERB_LADDER)
     row = Rows(CaseBase.of([Case(features={"lemma": _MADE_UP_VERB})]))
     made_up = session.task_of(verbs).extract(row, False)
     verb = fitted(_VERB_LADDER[-1], verbs).explain(made_up, neighbours=_NEIGHBOURS)
@@ -129,10 +127,12 @@ def _show_verbs(session: Session) -> None:
 
 
 def _show_clauses(session: Session) -> None:
-    experiment, evaluation = _evaluate(session, _read(session, "relpron"), _CLAUSE_LADDER)
+    evaluation = _evaluate(session, _read(session, "relpron"), _CLAUSE_LADDER)
     # A case that needs more than the nearest phrase shows the most, if there is one.
-    telling = evaluation.results[-1].right & ~evaluation.results[1].right & ~evaluation.yardsticks["default"]
-    explanation = experiment.explain(evaluation.results[-1].plan, int(np.argmax(telling)), _NEIGHBOURS)
+    telling = evaluation.results[-1].right & ~evaluation.results[1].right & ~evaluation.rules["default"].right
+    explanation = evaluation.experiment.explain(
+        evaluation.results[-1].plan, int(np.argmax(telling)), _NEIGHBOURS
+    )
     if session.as_json:
         show_json({**evaluation.to_json(), "note": _CLAUSE_NOTE, "explanation": explanation.to_json()})
         return

@@ -12,42 +12,45 @@ from typing import cast
 import click
 
 from biasengine.core import messages, progress
-from biasengine.core.errors import BiasEngineError, choices, notice
+from biasengine.core.errors import BiasEngineError, choices
 from biasengine.plugin.registry import Registry
 
-# The summaries stand here so that `--help` need not import the commands.
+# Each command's module and summary, which stand here so that `--help` need not import the modules.
 COMMANDS = {
-    "demo": "Show the ladder of biases on English verbs, and explained decisions.",
-    "plan": "Show an expression's plan, phase by phase.",
-    "apply": "Show each case as a plan leaves it.",
-    "eval": "Score expressions by cross-validation or on a test file.",
-    "search": "Choose the biases, with an honest estimate of the result.",
-    "fit": "Store a model.",
-    "add": "Add cases to a model, and fit it again.",
-    "remove": "Remove cases from a model by id, and fit it again.",
-    "refit": "Fit a model again, after a plugin, lexicon or tagger has changed.",
-    "predict": "Answer new input with a model.",
-    "annotate": "Tag plain text, and link its pronouns and prepositions.",
-    "rate": "Score given forms or classes, and correlate them with ratings.",
-    "explain": "Show why a case gets its answer.",
-    "serve": "Answer over HTTP with a model.",
-    "cases": "Extract cases, or convert them to another format.",
-    "repl": "Try plans at a prompt.",
-    "run": "Run a script of the prompt's statements.",
-    "plugins": "List the plugins; write a new one; check one.",
-    "data": "Download public treebanks.",
+    "demo": ("cli.demo", "Show the ladder of biases on English verbs, and explained decisions."),
+    "plan": ("operations.inspecting", "Show an expression's plan, phase by phase."),
+    "apply": ("operations.inspecting", "Show each case as a plan leaves it."),
+    "eval": ("operations.scoring", "Score expressions by cross-validation or on a test file."),
+    "errors": ("operations.inspecting", "List the cases that a plan gets wrong."),
+    "diff": ("operations.inspecting", "List the cases that a change of plan fixed and broke."),
+    "search": ("operations.scoring", "Choose the biases, with an honest estimate of the result."),
+    "fit": ("operations.models", "Store a model."),
+    "add": ("operations.models", "Add cases to a model, and fit it again."),
+    "remove": ("operations.models", "Remove cases from a model by id, and fit it again."),
+    "refit": ("operations.models", "Fit a model again, after a plugin, lexicon or tagger has changed."),
+    "predict": ("operations.models", "Answer new input with a model."),
+    "annotate": ("operations.annotating", "Tag plain text, and link its pronouns and prepositions."),
+    "rate": ("operations.scoring", "Score given forms or classes, and correlate them with ratings."),
+    "explain": ("operations.inspecting", "Show why a case gets its answer."),
+    "serve": ("cli.serve", "Answer over HTTP with a model."),
+    "cases": ("operations.models", "Extract cases, or convert them to another format."),
+    "repl": ("cli.scripts", "Try plans at a prompt."),
+    "run": ("cli.scripts", "Run a script of the prompt's statements."),
+    "plugins": ("cli.plugins", "List the plugins; write a new one; check one."),
+    "data": ("cli.data", "Download public treebanks."),
 }
-_LATER_COMMANDS = ("annotate", "rate", "refit", "remove", "serve")
 _VALUED_FLAGS = ("--seed", "--jobs", "--format", "--encoding")
 BAD_INPUT = 2
 
 
-def _is_own(name: str, registry: Registry) -> bool:
-    """Whether `name` means the engine's command. A plugin keeps a name that it had before the engine."""
-    if name in _LATER_COMMANDS and (offered := registry.lookup(name, "command")):
-        notice(f"`{name}` means the command of {offered[0].plugin.package}, which hides the built-in one")
-        return False
-    return name in COMMANDS
+def _own_command(name: str) -> click.Command:
+    """A built-in command: one of this package, or that of an operation."""
+    module = importlib.import_module(f"biasengine.{COMMANDS[name][0]}")
+    if module.__package__ == __package__:
+        return cast(click.Command, getattr(module, name))
+    from biasengine.cli.options import command_of
+
+    return command_of(name)
 
 
 def _refuse_second_values(command: click.Command, arguments: list[str], parent: click.Context) -> None:
@@ -84,14 +87,12 @@ class _Commands(click.Group):
         return [*COMMANDS, *(o.name for o in ctx.obj.offers("command") if o.name not in COMMANDS)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if _is_own(cmd_name, ctx.obj):
-            command = importlib.import_module(f"biasengine.cli.{cmd_name}").command
-        elif ctx.obj.lookup(cmd_name, "command"):
-            command = ctx.obj.find(cmd_name, "command").target
-        else:
+        if cmd_name in COMMANDS:
+            return _own_command(cmd_name)
+        if not ctx.obj.lookup(cmd_name, "command"):
             hint = choices(cmd_name, self.list_commands(ctx), "commands")
             raise BiasEngineError(f"there is no command `{cmd_name}`", hint)
-        return cast(click.Command, command)
+        return cast(click.Command, ctx.obj.find(cmd_name, "command").target)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -100,13 +101,14 @@ class _Commands(click.Group):
             raise
         except Exception as error:
             name = ctx.invoked_subcommand
-            offers = ctx.obj.lookup(name, "command") if name and not _is_own(name, ctx.obj) else []
+            offers = ctx.obj.lookup(name, "command") if name and name not in COMMANDS else []
             raise offers[0].blame(error) if offers else error  # noqa: B904 (`blame` sets the cause)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         offered = {offer.name: offer.target.get_short_help_str(70) for offer in ctx.obj.offers("command")}
+        own = {name: summary for name, (_, summary) in COMMANDS.items()}
         with formatter.section("Commands"):
-            formatter.write_dl(list({**COMMANDS, **offered, **COMMANDS}.items()))
+            formatter.write_dl(list({**own, **offered, **own}.items()))
 
 
 @click.group(

@@ -6,7 +6,7 @@ import click
 
 from biasengine.cli import options
 from biasengine.core.errors import notice
-from biasengine.model.session import Session
+from biasengine.operations.session import Session
 from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, HOOK_VERSION
 from biasengine.plugin.registry import Registry
 from biasengine.report.offers import offer_view, plugins_json, plugins_view, reference_page
@@ -18,10 +18,8 @@ from biasengine.testing.checks import check_bias
 @click.group("plugins", invoke_without_command=True)
 @click.option("--json", "as_json", is_flag=True, help="Write JSON.")
 @click.option("--markdown", is_flag=True, help="Write the reference page of biases, metrics and learners.")
-@click.option("--seed", hidden=True, expose_value=False)
-@click.option("--jobs", hidden=True, expose_value=False)
 @click.pass_context
-def command(context: click.Context, as_json: bool, markdown: bool) -> None:
+def plugins(context: click.Context, as_json: bool, markdown: bool) -> None:
     """List the plugins, each with its package, its version and what it offers."""
     registry: Registry = context.obj
     if context.invoked_subcommand:
@@ -81,4 +79,4 @@ def check(session: Session, names: tuple[str, ...], data: tuple[str, ...]) -> No
 
 
 for subcommand in (describe, new, check):
-    command.add_command(subcommand)
+    plugins.add_command(subcommand)

@@ -7,7 +7,7 @@ import click
 from biasengine.cli import options
 from biasengine.core.errors import InputError, import_extra, notice
 from biasengine.core.files import Source
-from biasengine.model.session import Session
+from biasengine.operations.session import Session
 from biasengine.report.terminal import show, show_json
 
 _SECONDS_TO_FINISH = 3
@@ -27,7 +27,7 @@ _SECONDS_TO_FINISH = 3
 )
 @click.option("--token-file", metavar="FILE", help="A file with the token that every request must give.")
 @click.option("--writable", is_flag=True, help="Let requests add and remove cases, in MODEL itself.")
-def command(
+def serve(
     session: Session,
     model_file: str,
     port: int,

@@ -46,7 +46,7 @@ class DivisionOptions(FoldOptions):
     """Dividing the cases."""
 
     test: Annotated[
-        Cases | None, Option("Cases to score, in place of cross-validation.", "FILE", written_as=Several)
+        Cases | None, Option("Cases to score, in place of cross-validation.", "DATA", written_as=Several)
     ] = None
     leave_one_out: Annotated[bool, Option("Leave one case out at a time, or one group.", word="loo")] = False
 

@@ -75,7 +75,12 @@ def show_json(value: object) -> None:
     sys.stdout.write(json_text(value) + "\n")
 
 
+def safe_data(text: str) -> str:
+    """A file's text: exactly as it is for a pipe, and with control characters spelt out for a terminal."""
+    return visible_lines(text) if sys.stdout.isatty() else text
+
+
 def show_data(text: str) -> None:
-    """A file's text: exactly as it is into a pipe, and with control characters spelt out on a terminal."""
-    sys.stdout.write(visible_lines(text) if sys.stdout.isatty() else text)
+    """Write a file's text."""
+    sys.stdout.write(safe_data(text))
     sys.stdout.flush()

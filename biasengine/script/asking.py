@@ -12,6 +12,8 @@ from biasengine.core.files import Source
 from biasengine.data.options import option_value
 from biasengine.data.reading import expected_by
 from biasengine.model.model import Model
+from biasengine.operations.declaring import Output
+from biasengine.operations.inspecting import explain
 from biasengine.plugin.biases import Between
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.parameters import Parameter
@@ -19,16 +21,16 @@ from biasengine.plugin.tasks import Task
 from biasengine.report.blocks import Block, Table
 from biasengine.report.explanation import constituents_view, explanation_view
 from biasengine.report.short_explanation import short_view
-from biasengine.script.analysis import FULL
-from biasengine.script.definitions import Output, options_of, register
+from biasengine.script.definitions import options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
 
 _NEIGHBOURS = 5
+_FULL = explain.options["full"]
 _WEIGHT = Parameter("weight", 1.0, [float], bounds=Between(0))
 
 
-@register('ask ["TEXT"] [PLAN] [name=value]…', FULL, reads_files=True)
+@register('ask ["TEXT"] [PLAN] [name=value]…', _FULL, reads_files=True)
 def ask(state: ScriptState, statement: Statement) -> Output:
     """Answer a typed sentence, word or case, and show the neighbours.
 
@@ -37,13 +39,13 @@ def ask(state: ScriptState, statement: Statement) -> Output:
     Or give a case's values, with any constituents from left to right: ask s=human v=exists prev1=comma
     """
     loaded = state.require_loaded()
-    model, task = loaded.model(state.plan(statement)), state.session.task_of(loaded.cases)
+    model, task = loaded.model(state.plan(statement.plans)), state.session.task_of(loaded.cases)
     if statement.words and task.table_columns is None:
         return _answer_sentence(state, statement, model)
     full = False
     if "full" in statement.options and "full" not in loaded.cases.batch.names:
         values = dict(statement.options)
-        full = option_value(FULL, values.pop("full"))
+        full = option_value(_FULL, values.pop("full"))
         statement = replace(statement, options=values)
     if not statement.words and not statement.options:
         hint = 'Write: ask "I saw the boy who won."'
@@ -56,10 +58,10 @@ def ask(state: ScriptState, statement: Statement) -> Output:
 
 
 def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> Output:
-    own, reading = options_of(statement, state)
+    own = options_of(statement, state)
     text, by_tokens = statement.words[0].text, state.session.task_of(model.sample).reads == "tokens"
     format_, text = ("tokens", "\n".join(text.split())) if by_tokens else ("text", text)
-    reader = state.reader_like(model.cases, {**reading, "format": f"biasengine.{format_}"})
+    reader = state.reader_like(model.cases, {**state.reading, "format": f"biasengine.{format_}"})
     if reader.task.reads == "cases":
         raise InputError(
             "the loaded cases do not come from sentences",

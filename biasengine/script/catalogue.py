@@ -1,16 +1,12 @@
-"""All the statements, by their first word. Importing a module of statements registers them."""
+"""All the statements, by their first word. Importing a module of statements or operations declares them."""
 
-from biasengine.script import (  # noqa: F401
-    analysis,
-    annotating,
-    asking,
-    control,
-    data,
-    information,
-    rating,
-    scoring,
-    searching,
-)
-from biasengine.script.definitions import STATEMENTS
+from biasengine.operations import annotating, inspecting, models  # noqa: F401
+from biasengine.operations.declaring import OPERATIONS
+from biasengine.script import asking, control, data, information, scoring  # noqa: F401
+from biasengine.script.definitions import STATEMENTS, register_operation
 
 __all__ = ["STATEMENTS"]
+
+for operation in OPERATIONS.values():
+    if operation.statement:
+        register_operation(operation, operation.statement)

@@ -7,28 +7,27 @@ from biasengine.core.errors import ExpressionError, InputError, notice
 from biasengine.core.files import write_whole
 from biasengine.data.settings import RUN_OPTIONS, objection_to_plan_name
 from biasengine.language import spaces
+from biasengine.operations.declaring import Output
+from biasengine.operations.workspace import WrittenPlan
 from biasengine.plugin.hooks import HOOK_OF
 from biasengine.plugin.offers import Plugin
 from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import Table, counted
-from biasengine.script.definitions import RESERVED, STATEMENTS, Output, options_of, register
+from biasengine.script.definitions import STATEMENTS, options_of, register
 from biasengine.script.state import ScriptState
-from biasengine.script.syntax import Statement, WrittenPlan
+from biasengine.script.syntax import Statement
 
 
 @register("let NAME = PLAN")
 def let(state: ScriptState, statement: Statement) -> None:
     """Name a plan, or a search space. The name then acts as the plan in brackets."""
-    session, name, tree = state.session, statement.words[0], statement.plans[0].tree
-    objection = objection_to_plan_name(name.text, session.registry)
-    if name.text in RESERVED or objection:
-        message = f"`{name.text}` is a statement" if name.text in RESERVED else objection
-        raise ExpressionError(str(message), "Give the plan another name.", span=name.span)
+    session, name, tree = state.session, statement.words[0], statement.plans[0].parsed
+    taken = f"`{name.text}` is a statement" * (name.text in STATEMENTS)
+    if objection := taken or objection_to_plan_name(name.text, session.registry):
+        raise ExpressionError(objection, "Give the plan another name.", span=name.span)
     if not spaces.first_choice(tree):
-        state.compile(tree)
-        state.last = WrittenPlan(name.text, tree)
-    if name.text in STATEMENTS:
-        notice(f"`{name.text}` is also a statement; a line that reads as a plan now means your plan")
+        state.compile(written := WrittenPlan(name.text, tree))
+        state.last = written
     session.named[name.text] = tree
 
 
@@ -47,7 +46,7 @@ def set_(state: ScriptState, statement: Statement) -> Output | None:
         statement = replace(
             statement, options={name.text: value.text}, option_spans={name.text: statement.span}
         )
-    own, reading = options_of(statement, state)
+    own = options_of(statement, state)
     if not statement.options:
         settings = {**session.run, "jobs": session.jobs, **session.defaults, **session.options}
         return Output([Table(("", ""), [(name, str(value)) for name, value in settings.items()])], settings)
@@ -55,8 +54,8 @@ def set_(state: ScriptState, statement: Statement) -> Output | None:
     if "debug" in own:
         messages.current().debug = own.pop("debug")
     session.run |= own
-    session.options |= reading
-    if reading and state.loaded:
+    session.options |= state.reading
+    if state.reading and state.loaded:
         notice("the loaded cases stay as they were read; this holds from the next `load`, `predict` or `ask`")
     if own and state.loaded:
         state.loaded.clear_results()

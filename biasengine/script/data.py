@@ -1,8 +1,6 @@
-"""Statements that load cases or a model, change and store the model, and answer new input with it."""
+"""Statements that load cases or a model, and that change and store the model."""
 
-import glob
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,29 +8,29 @@ from biasengine.core.errors import ExpressionError, InputError, notice
 from biasengine.core.model_files import is_model
 from biasengine.data.reading import expected_by
 from biasengine.data.settings import RUN_OPTIONS
+from biasengine.evaluation.options import DivisionOptions
 from biasengine.language.parse import parse
 from biasengine.model.model import Model
 from biasengine.model.storage.locking import locked, version_of
+from biasengine.operations.declaring import Output, options_in
+from biasengine.operations.loaded import LoadedCases
+from biasengine.operations.models import saved
+from biasengine.operations.workspace import WrittenPlan
 from biasengine.plan.plan import RECOMMENDED
-from biasengine.plugin.biases import Between
 from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import counted
-from biasengine.report.models import report_saved, show_predictions
 from biasengine.script.asking import typed_case
 from biasengine.script.definitions import options_of, register
-from biasengine.script.loaded import LoadedCases
 from biasengine.script.state import ScriptState
-from biasengine.script.syntax import Statement, WrittenPlan, home_expanded
+from biasengine.script.syntax import Statement, matching_files
+
+_DIVISION = {option.name: option for option in options_in(DivisionOptions)}
 
 
 @register(
     'load "FILE"… [option=value]…',
-    Parameter("test", (), [str], many=True, help="Files to score in place of cross-validation."),
-    Parameter("loo", False, [bool], help="Leave one case out at a time, or one group."),
-    Parameter("stratify", False, [bool], help="Give each fold its share of each class."),
-    Parameter("split_repeats", False, [bool], help="Let folds part rows that repeat far beyond chance."),
+    *_DIVISION.values(),
     Parameter("refit", False, [bool], help="Fit a model again, after a plugin or lexicon has changed."),
-    *RUN_OPTIONS.values(),
     reads_files=True,
 )
 def load(state: ScriptState, statement: Statement) -> None:
@@ -40,29 +38,26 @@ def load(state: ScriptState, statement: Statement) -> None:
 
     A name may be a glob. Any option of the commands may follow: load "ewt:train" task=relpron words="who"
     """
-    session, (own, reading) = state.session, options_of(statement, state)
-    paths, tests = (
-        matching_files(word.text for word in statement.words),
-        matching_files(own.get("test", ())),
-    )
+    session, own = state.session, options_of(statement, state)
+    paths, tests = matching_files(word.text for word in statement.words), own.get("test", ())
     model = None
     if any(map(is_model, paths)):
-        if len(paths) > 1 or (reading and not tests):
+        if len(paths) > 1 or (state.reading and not tests):
             hint = 'Load it alone, without options for reading. Then add cases with: add "FILE"'
             raise ExpressionError("a model holds its own cases, as they were read", hint, span=statement.span)
         version = version_of(paths[0])
         model = session.open_model(paths[0], mapped=False, refit=own.get("refit", False))
         cases, reader = model.cases, state.reader_like(model.cases, {})
     else:
-        reader = session.reader(paths, reading)
+        reader = session.reader(paths, state.reading)
         cases = reader.read(paths, learn=True)
-    test = None
+    division = {
+        _DIVISION[name].keyword: own[name] for name in own.keys() & _DIVISION.keys() - RUN_OPTIONS.keys()
+    }
     if tests:
-        test_reader = state.reader_like(cases, reading) if model else state.reader_like(cases, {}, reading)
-        test = test_reader.read(tests, expected_by(cases, solved=True))
-    files = reader.inputs([*paths, *tests])
-    flags = (own.get(name, False) for name in ("loo", "stratify", "split_repeats"))
-    loaded = LoadedCases(session, cases, files, test, *flags)
+        given = {name: value for name, value in state.reading.items() if model or name == "encoding"}
+        division["test"] = state.reader_like(cases, given).read(tests, expected_by(cases, solved=True))
+    loaded = LoadedCases(session, cases, reader.inputs([*paths, *tests]), division)
     if model:
         tree = parse(model.expression)
         loaded.fitted = session.plan(tree), model
@@ -75,17 +70,8 @@ def load(state: ScriptState, statement: Statement) -> None:
         notice('loaded a pipeline, which has no cases of its own; use it as: annotate text="…"')
         return
     size = f"{counted(len(cases), 'case')} of {counted(len(cases.batch.names), 'feature')}"
-    scored = "" if test is None else f", and {len(test):,} to score"
+    scored = f", and {len(loaded.scored):,} to score" if tests else ""
     notice(f"loaded {size}{scored}" + (f", from a model under: {model.expression}" if model else ""))
-
-
-def matching_files(names: Iterable[str]) -> list[str]:
-    """The files that a shell would make of `names`."""
-    return [
-        path
-        for name in map(home_expanded, names)
-        for path in ([name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name])  # noqa: PTH207
-    ]
 
 
 @register('add "FILE"… | name=value…', reads_files=True)
@@ -97,7 +83,8 @@ def add(state: ScriptState, statement: Statement) -> None:
     """
     old = state.require_loaded().cases
     if statement.words:
-        reader = state.reader_like(old, options_of(statement, state)[1])
+        options_of(statement, state)
+        reader = state.reader_like(old)
         paths = matching_files(word.text for word in statement.words)
         new, files = reader.read(paths, expected_by(old, solved=True), learn=True), reader.inputs(paths)
     else:
@@ -129,7 +116,7 @@ def _change_model(
     state: ScriptState, statement: Statement, change: Callable[[Model], Model], files: list[str]
 ) -> Model:
     """Change a copy of the last plan's model, so that a failure loses nothing; then load that copy."""
-    loaded, plan, session = state.require_loaded(), state.plan(statement), state.session
+    loaded, plan, session = state.require_loaded(), state.plan(statement.plans), state.session
     model = change(
         Model.from_bytes(loaded.model(plan).to_bytes(), jobs=session.jobs, registry=session.registry)
     )
@@ -142,14 +129,14 @@ def _change_model(
 
 
 @register('save [PLAN] "MODEL"')
-def save(state: ScriptState, statement: Statement) -> None:
+def save(state: ScriptState, statement: Statement) -> Output:
     """Fit a plan on all the loaded cases, and store the model. It may replace the model that was loaded."""
     path = statement.words[0].path
     file = Path(path).resolve()
     if not is_model(path):
         state.check_outputs([path])
     loaded = state.require_loaded()
-    model = loaded.model(state.plan(statement))
+    model = loaded.model(state.plan(statement.plans))
     if file in state.model_versions and file.exists():
         with locked(path):
             if version_of(path) != state.model_versions[file]:
@@ -161,29 +148,4 @@ def save(state: ScriptState, statement: Statement) -> None:
             state.model_versions[file] = version_of(path)
     else:
         model.save(path)
-    report_saved(model, path, state.session.as_json, statement=statement.word)
-
-
-@register(
-    'predict [PLAN | "MODEL"] "FILE"… [option=value]…',
-    Parameter("proba", False, [bool], help="Give each class's share of the vote too."),
-    Parameter("top", None, [int], bounds=Between(1), help="Give so many of the best answers, in order."),
-    reads_files=True,
-)
-def predict(state: ScriptState, statement: Statement) -> None:
-    """Answer new input, with a stored model or with a plan fitted on the loaded cases."""
-    (own, reading), paths = (
-        options_of(statement, state),
-        matching_files(word.text for word in statement.words),
-    )
-    model = state.model_for(statement, paths)
-    reader, proba = state.reader_like(model.sample, reading), own.get("proba", False)
-    show_predictions(
-        model,
-        reader,
-        paths,
-        proba=proba,
-        top=own.get("top"),
-        as_json=state.session.as_json,
-        statement=statement.word,
-    )
+    return saved(state, model, path)

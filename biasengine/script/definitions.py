@@ -1,25 +1,17 @@
 """How a statement is defined: its usage, its options and the function that runs it."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from biasengine.core.errors import ExpressionError, InputError, choices
 from biasengine.data.options import declared_options, option_name, option_value
-from biasengine.plugin.parameters import Parameter
-from biasengine.report.blocks import Block
+from biasengine.operations.declaring import DeclaredOption, Operation, Output
+from biasengine.operations.workspace import Request
+from biasengine.plugin.parameters import REQUIRED, Parameter
 from biasengine.script.state import ScriptState
-from biasengine.script.syntax import Statement
-
-
-@dataclass(frozen=True)
-class Output:
-    """A statement's result: for people, and for `--json`."""
-
-    blocks: Iterable[Block]
-    record: Mapping[str, Any]
-
+from biasengine.script.syntax import Statement, home_expanded, matching_files
 
 Handler = Callable[[ScriptState, Statement], Output | None]
 
@@ -47,11 +39,6 @@ class Definition:
 
 
 STATEMENTS: dict[str, Definition] = {}
-RESERVED = frozenset(
-    {"load", "let", "compare", "errors", "explain", "diff", "plan", "apply", "search", "predict", "ask"}
-    | {"save", "plugin", "reload", "biases", "set", "show", "include", "history", "help", "quit"}
-)
-"""The statements that no plan may be named after. Any later one gives way, so that old scripts still run."""
 
 
 def register(usage: str, *options: Parameter, reads_files: bool = False) -> Callable[[Handler], Handler]:
@@ -67,14 +54,29 @@ def register(usage: str, *options: Parameter, reads_files: bool = False) -> Call
     return enter
 
 
+def register_operation(operation: Operation, usage: str) -> None:
+    """Register an operation as the statement with this `usage`."""
+
+    def run(state: ScriptState, statement: Statement) -> None:
+        request, words = Request(statement.plans, json_keys={"statement": statement.word}), statement.words
+        if "CASE" in usage:
+            request.cases = [(word.text, "id" if word.quoted else "number") for word in words]
+        else:
+            request.words = matching_files(word.text for word in words)
+        operation.show(state, request, options_of(statement, state))
+
+    run.__doc__ = operation.doc
+    register(usage, *operation.options.values(), reads_files="FILE" in usage or "ITEMS" in usage)(run)
+
+
 def parameters_of(word: str, state: ScriptState) -> dict[str, Parameter]:
     """The options that a statement takes."""
     entry = STATEMENTS[word]
     return {**(declared_options(state.session.registry) if entry.reads_files else {}), **entry.options}
 
 
-def options_of(statement: Statement, state: ScriptState) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The statement's own options as values, and those for reading files as they were written."""
+def options_of(statement: Statement, state: ScriptState) -> dict[str, Any]:
+    """The statement's own options, as values. Those for reading files become the state's `reading`."""
     known, own, reading = parameters_of(statement.word, state), {}, {}
     for written, given in statement.options.items():
         name, span = option_name(written), statement.option_spans[written]
@@ -83,11 +85,24 @@ def options_of(statement: Statement, state: ScriptState) -> tuple[dict[str, Any]
                 f"`{statement.word}` has no option `{name}`", choices(name, known, "options"), span=span
             )
         try:
-            value = option_value(known[name], given)
+            value = _value(known[name], given)
         except InputError as error:
             raise ExpressionError(f"`{written}` cannot have this value", error.hint, span=span) from None
         if name in STATEMENTS[statement.word].options:
             own[name] = value
         else:
             reading[name] = given
-    return own, reading
+    for name, option in STATEMENTS[statement.word].options.items():
+        if option.default is REQUIRED and name not in own:
+            raise ExpressionError(f"`{statement.word}` needs `{name}`", option.help, span=statement.span)
+    state.reading = reading
+    return own
+
+
+def _value(option: Parameter, given: str | list[str]) -> Any:
+    """An option's value, with the names of files as a shell would make them."""
+    if isinstance(option, DeclaredOption) and option.metavar == "DATA":
+        return tuple(matching_files(option_value(option, given)))
+    if isinstance(option, DeclaredOption) and option.names_files:
+        return option_value(option, [*map(home_expanded, [given] if isinstance(given, str) else given)])
+    return option_value(option, given)

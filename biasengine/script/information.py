@@ -3,12 +3,13 @@
 from biasengine.core.errors import ExpressionError, choices
 from biasengine.language import print as printing
 from biasengine.model.default import class_counts
+from biasengine.model.explaining.explain import find_case
+from biasengine.operations.declaring import Output
 from biasengine.plugin.hooks import HOOK_OF, LEARNER_KINDS, STAGE_KINDS
 from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import case_view
 from biasengine.report.offers import offer_json, offer_view, offers_table, parameters_table
-from biasengine.script.analysis import case_number
-from biasengine.script.definitions import STATEMENTS, Output, parameters_of, register
+from biasengine.script.definitions import STATEMENTS, parameters_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
 
@@ -54,7 +55,7 @@ def show(state: ScriptState, statement: Statement) -> Output:
     named, word = state.session.named, statement.words[0] if statement.words else None
     if word and (word.quoted or word.text[0].isdigit()):
         cases = state.require_loaded().scored
-        case = cases[case_number(cases, statement)]
+        case = cases[find_case(cases, word.text, by="id" if word.quoted else "number")]
         return Output(
             case_view(case), {"case": {key.removesuffix("_"): value for key, value in vars(case).items()}}
         )

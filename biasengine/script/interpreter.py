@@ -1,18 +1,15 @@
 """The one interpreter behind the prompt, a file, `-c` and standard input."""
 
-import contextlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from biasengine.core import messages
-from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, Span, choices, notice
+from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, Span, choices
 from biasengine.core.files import STANDARD_STREAM, Source
 from biasengine.language.parse import within
 from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
-from biasengine.report.terminal import show, show_json
 from biasengine.script.catalogue import STATEMENTS
-from biasengine.script.definitions import RESERVED
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, logical_lines, parse_statement
 
@@ -48,31 +45,16 @@ class Interpreter(ScriptState):
         """Run one statement, and give its word."""
         messages.forget_notices()
         self._check_first_word(source)
-        statement, last = self._parse(source), self.last
+        statement, last = parse_statement(source, self.session.named), self.last
         try:
             if output := STATEMENTS[statement.word].run(self, statement):
-                if self.session.as_json:
-                    show_json({"statement": statement.word, **output.record})
-                else:
-                    show(output.blocks)
+                output.show(self.session.as_json, {"statement": statement.word})
         except BaseException as error:
             self.last = last
             if isinstance(error, BiasEngineError):
                 _add_location(error, statement)
             raise
         return statement.word
-
-    def _parse(self, source: Span) -> Statement:
-        """A user's plan or bias wins over a newer statement of its name, if the line reads as a plan."""
-        named, word = self.session.named, found[1] if (found := _FIRST_WORD.match(source.text)) else ""
-        if word in STATEMENTS.keys() - RESERVED and (
-            word in named or self.session.registry.lookup(word, *STAGE_KINDS)
-        ):
-            with contextlib.suppress(ExpressionError):
-                statement = parse_statement(source, named, as_plan=True)
-                notice(f"`{word}` is taken as the plan of that name, not as the statement")
-                return statement
-        return parse_statement(source, named)
 
     def _check_first_word(self, source: Span) -> None:
         registry, found = self.session.registry, _FIRST_WORD.match(source.text)

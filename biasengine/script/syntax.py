@@ -1,5 +1,6 @@
 """From lines to statements."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,6 +19,7 @@ from biasengine.language.parse import (
     unquote,
     within,
 )
+from biasengine.operations.workspace import WrittenPlan
 
 _CONTINUES = ("|", "+", "*", "->", ",")
 
@@ -41,18 +43,13 @@ def home_expanded(name: str) -> str:
     return os.path.expanduser(name)  # noqa: PTH111 (a Path would tidy the name that messages show)
 
 
-@dataclass(frozen=True)
-class WrittenPlan:
-    """An expression, and how the user wrote it, with the label that stood before it."""
-
-    text: str
-    tree: Node
-    label: str | None = None
-
-
-def with_label(expression: str, label: str | None) -> str:
-    """An expression with its label before it, as `eval -e` takes it."""
-    return f'"{label}"={expression}' if label else expression
+def matching_files(names: Iterable[str]) -> list[str]:
+    """The files that a shell would make of `names`."""
+    return [
+        path
+        for name in map(home_expanded, names)
+        for path in ([name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name])  # noqa: PTH207
+    ]
 
 
 @dataclass(frozen=True)
@@ -100,9 +97,9 @@ def logical_lines(lines: Iterable[str], file: str | None) -> Iterator[Span]:
         yield Span(text := "\n".join(held), 0, len(text), file, first)
 
 
-def parse_statement(source: Span, named: Mapping[str, Node], *, as_plan: bool = False) -> Statement:
-    """The statement in `source`, with `named` plans put in. If `as_plan`, the line is a plan alone."""
-    tree, label = parse_tree(source, "script", "lone_plan" if as_plan else "statement"), None
+def parse_statement(source: Span, named: Mapping[str, Node]) -> Statement:
+    """The statement in `source`, with `named` plans put in."""
+    tree, label = parse_tree(source, "script", "statement"), None
     span = within(source, tree.meta.start_pos, tree.meta.end_pos)
     statement = Statement("plan" if tree.data == "show_plan" else str(tree.data), span)
     for child in tree.children:
@@ -115,7 +112,7 @@ def parse_statement(source: Span, named: Mapping[str, Node], *, as_plan: bool = 
                 replace(_word(child.children[0], source), text="".join(map(str, child.children)))
             )
         elif child.data == "label":
-            label = _label(_word(child.children[0], source), statement)
+            label = _label(_word(child.children[0], source))
         elif child.data == "expression":
             written = source.text[child.meta.start_pos : child.meta.end_pos]
             one_line = re.sub(
@@ -137,11 +134,9 @@ def parse_statement(source: Span, named: Mapping[str, Node], *, as_plan: bool = 
     return statement
 
 
-def _label(word: Word, statement: Statement) -> str:
+def _label(word: Word) -> str:
     if not word.text.strip() or '"' in word.text:
         raise ExpressionError("a label cannot be empty, or hold a double quotation mark", span=word.span)
-    if word.text in (plan.label for plan in statement.plans):
-        raise ExpressionError(f"two plans have the label `{word.text}`", "Give each its own.", span=word.span)
     return word.text
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from biasengine import BiasEngineError, Model, Registry
-from biasengine.model.session import Session
+from biasengine.operations.session import Session
 from biasengine.script.interpreter import Interpreter
 
 pytestmark = pytest.mark.usefixtures("examples")

@@ -6,7 +6,7 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
 from biasengine import Registry
-from biasengine.model.session import Session
+from biasengine.operations.session import Session
 from biasengine.script.completion import ScriptCompleter
 from biasengine.script.interpreter import Interpreter
 from biasengine.script.prompt import Highlighter

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from biasengine import ExpressionError, Model, Registry
-from biasengine.model.session import Session
+from biasengine.operations.session import Session
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.interpreter import Interpreter
 
@@ -142,7 +142,7 @@ def test_ask_takes_a_row_of_a_table(run):
 
 def test_reload_takes_up_an_edit_and_keeps_the_data(examples, capsys, monkeypatch):
     from biasengine import PluginError, Registry
-    from biasengine.model.session import Session
+    from biasengine.operations.session import Session
     from biasengine.script.interpreter import Interpreter
 
     monkeypatch.chdir(examples)

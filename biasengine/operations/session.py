@@ -7,8 +7,8 @@ from typing import Any
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import notice
-from biasengine.data.reading import Reader, expected_by
-from biasengine.data.settings import RUN_OPTIONS, load_settings
+from biasengine.data.reading import Reader
+from biasengine.data.settings import RUN_OPTIONS, Settings, load_settings
 from biasengine.language.nodes import Call, Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
@@ -22,8 +22,15 @@ from biasengine.plugin.tasks import Task
 class Session:
     """`options` are those given outright, by name; they override the folder's settings file."""
 
-    def __init__(self, registry: Registry, options: Mapping[str, Any], *, as_json: bool = False) -> None:
-        settings = load_settings(registry)
+    def __init__(
+        self,
+        registry: Registry,
+        options: Mapping[str, Any],
+        *,
+        as_json: bool = False,
+        settings: Settings | None = None,
+    ) -> None:
+        settings = settings or load_settings(registry)
         given = {name: value for name, value in options.items() if value is not None}
         self.registry, self.as_json, self._seed_given = registry, as_json, "seed" in given
         self.named: dict[str, Node] = settings.plans
@@ -41,13 +48,8 @@ class Session:
     def jobs(self) -> int:
         return int(self.run["jobs"] or all_cores())
 
-    @property
-    def folds(self) -> int:
-        return int(self.run["folds"])
-
-    def plan(self, expression: str | Node | None, *, quiet: bool = False) -> Plan:
-        """The plan of an expression; without one, `recommended`."""
-        expression = RECOMMENDED if expression is None else expression
+    def plan(self, expression: str | Node, *, quiet: bool = False) -> Plan:
+        """The plan of an expression, which may use the named plans."""
         tree = parse(expression, self.named) if isinstance(expression, str) else expression
         plan = compile_plan(tree, self.registry, self.named, quiet=quiet)
         if any(node is self._recommended for node, _ in tree.walk()):
@@ -69,29 +71,12 @@ class Session:
             holds = {reader.format_for(source)[0].target.holds for source in reader.sources(paths)}
             if reader.task.reads not in holds:
                 reader = Reader(self.registry, given, {k: v for k, v in defaults.items() if k != "task"})
-        if options is None:
-            self.recommend(reader.task)
         return reader
 
     def recommend(self, task: Task, cases: CaseBase | None = None) -> None:
         """Let `recommended` stand for the task's plan for `cases`, unless the user has taken that name."""
         if self.named.get(RECOMMENDED) is self._recommended:
             self.named[RECOMMENDED] = self._recommended = named_by(task, cases)[RECOMMENDED]
-
-    def reader_like(self, training: CaseBase, options: Mapping[str, Any] | None = None) -> Reader:
-        """A reader for cases that will meet `training`."""
-        encoding = {
-            name: value for name, value in (self.defaults | self.options).items() if name == "encoding"
-        }
-        given = self.options if options is None else options
-        return Reader(
-            self.registry, given, {**encoding, **training.provenance.options}, training.provenance.task_state
-        )
-
-    def read_like(self, training: CaseBase, paths: Sequence[str], *, solved: bool) -> CaseBase:
-        """More cases, read as `training` was. The options that it used are not asked of these files."""
-        own = {name: value for name, value in self.options.items() if name not in training.provenance.options}
-        return self.reader_like(training, own).read(paths, expected_by(training, solved=solved))
 
     def open_model(self, path: str, *, mapped: bool = True, refit: bool = False) -> Model:
         model = Model.load(path, jobs=self.jobs, registry=self.registry, mapped=mapped, refit=refit)

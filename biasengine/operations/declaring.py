@@ -1,0 +1,117 @@
+"""How an operation is declared: a function whose signature gives its options to every face."""
+
+import contextlib
+import inspect
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias, get_args
+
+from biasengine.core.options import Option
+from biasengine.operations.workspace import Request, Workspace
+from biasengine.plugin.parameters import Parameter
+from biasengine.report import terminal
+from biasengine.report.blocks import Block
+
+
+@dataclass(frozen=True)
+class Output:
+    """A result, as a `view` for people and a `record` for JSON. Either may be a function that makes it."""
+
+    view: Iterable[Block] | Callable[[], Iterable[Block]] = ()
+    record: Any = None
+    text: Iterable[str] | None = None
+    """A file's text. It takes standard output, so that any view goes to standard error."""
+
+    def show(self, as_json: bool, keys: Mapping[str, str]) -> None:
+        """Write this result. `keys` are added to its JSON."""
+        if as_json and self.record is not None:
+            record = self.record() if callable(self.record) else self.record
+            terminal.show_json({**keys, **record} if keys else record)
+        else:
+            sys.stdout.writelines(self.text or ())
+            with contextlib.redirect_stdout(sys.stdout if self.text is None else sys.stderr):
+                terminal.show(self.view() if callable(self.view) else self.view)
+        sys.stdout.flush()
+
+
+Outputs: TypeAlias = Generator[Output, None, None]
+"""What an operation gives: each result as soon as it is ready."""
+
+
+@dataclass
+class DeclaredOption(Parameter):
+    """An option under the `name` that commands and statements give it, with its `keyword` in Python."""
+
+    keyword: str = ""
+    metavar: str | None = None
+    heading: str = "Options"
+
+    @property
+    def names_files(self) -> bool:
+        """Whether its values are the names of files."""
+        return self.metavar in ("FILE", "DATA", "ITEMS", "MODEL")
+
+
+def _declared(keyword: str, annotation: Any, default: Any, heading: str = "Options") -> DeclaredOption:
+    mark = next(mark for mark in get_args(annotation) if isinstance(mark, Option))
+    option = DeclaredOption(mark.word or keyword, default, help=mark.help, keyword=keyword, heading=heading)
+    option.metavar = mark.metavar
+    option.absorb(mark.written_as or annotation)
+    return option
+
+
+def options_in(record: type) -> Iterator[DeclaredOption]:
+    """The options of a record such as `EvalOptions`, each under the heading of the class that declares it."""
+    for owner in record.__mro__:
+        for name, annotation in inspect.get_annotations(owner).items():
+            yield _declared(name, annotation, getattr(owner, name), str(owner.__doc__).partition(".")[0])
+
+
+class Operation:
+    """A function `(work, request, options, *, …)`, with its usage as a `command` and as a `statement`.
+
+    Its options are its keyword-only parameters, and the fields of the record `options` if it takes one.
+    """
+
+    def __init__(
+        self, function: Callable[..., Outputs], command: str, statement: str | None, reads_files: bool
+    ) -> None:
+        self.function, self.command, self.statement = function, command, statement
+        self.reads_files, self.doc = reads_files, inspect.cleandoc(function.__doc__ or "")
+        taken = inspect.signature(function).parameters
+        self._record = taken["options"].annotation if "options" in taken else None
+        self._fields = [*options_in(self._record)] if self._record else []
+        own = [_declared(p.name, p.annotation, p.default) for p in taken.values() if p.kind is p.KEYWORD_ONLY]
+        self.options = {option.name: option for option in (*own, *self._fields)}
+
+    def run(self, work: Workspace, request: Request, given: Mapping[str, Any]) -> Outputs:
+        """Do the work, with the options that were `given` by keyword."""
+        if self._record is None:
+            return self.function(work, request, **given)
+        fields, values = {field.keyword for field in self._fields}, work.defaults_for(given) | given
+        record = self._record(**{name: value for name, value in values.items() if name in fields})
+        return self.function(work, request, record, **{n: v for n, v in given.items() if n not in fields})
+
+    def show(self, work: Workspace, request: Request, given: Mapping[str, Any]) -> None:
+        """Do the work, with options by the names that users write, and write each result as it comes."""
+        keywords = {self.options[name].keyword: value for name, value in given.items()}
+        with contextlib.closing(self.run(work, request, keywords)) as outputs:
+            for output in outputs:
+                output.show(work.session.as_json, request.json_keys)
+
+
+OPERATIONS: dict[str, Operation] = {}
+"""The operations of the modules that have been imported, by their commands' names."""
+
+
+def operation(
+    command: str, statement: str | None = None, *, reads_files: bool = True
+) -> Callable[[Callable[..., Outputs]], Operation]:
+    """Declare an operation by its usage as a command, and as a statement. Its docstring is its help."""
+
+    def declare(function: Callable[..., Outputs]) -> Operation:
+        declared = OPERATIONS[command.split()[0]] = Operation(function, command, statement, reads_files)
+        return declared
+
+    return declare

@@ -1,0 +1,152 @@
+"""What an operation is asked to do, and the cases that it works on."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeVar
+
+from biasengine.cases.casebase import CaseBase
+from biasengine.core.errors import InputError
+from biasengine.data.reading import Reader, expected_by
+from biasengine.evaluation.options import DivisionOptions
+from biasengine.evaluation.results import split_label
+from biasengine.language.nodes import Node
+from biasengine.language.parse import parse
+from biasengine.model.model import Model
+from biasengine.operations.loaded import LoadedCases
+from biasengine.operations.session import Session
+from biasengine.plan.compile import for_cases
+from biasengine.plan.plan import RECOMMENDED, Plan
+
+_Division = TypeVar("_Division", bound=DivisionOptions)
+
+
+@dataclass(frozen=True)
+class WrittenPlan:
+    """An expression as the user wrote it, with its tree if it has been parsed, and any label."""
+
+    text: str
+    tree: Node | None = None
+    label: str | None = None
+
+    @classmethod
+    def of(cls, written: str) -> "WrittenPlan":
+        """The plan of a text that may start with a label, as `near=r2l | recency` does."""
+        label, text = split_label(written)
+        return cls(text, None, label)
+
+    @property
+    def parsed(self) -> Node:
+        """Its tree."""
+        return self.tree or parse(self.text)
+
+
+@dataclass
+class Request:
+    """What was written after an operation's name, besides its options."""
+
+    plans: Sequence[WrittenPlan] = ()
+    words: list[str] = field(default_factory=list)
+    """The names of files, or ids."""
+    cases: Sequence[tuple[str, Literal["id", "number"] | None]] = ()
+    """The cases that were named, each with what its name is, if that is known."""
+    json_keys: Mapping[str, str] = field(default_factory=dict)
+    """What each line of JSON starts with."""
+
+
+class Workspace:
+    """A session with its cases. A command names their files as `data`, which are read once they are needed."""
+
+    is_script = False
+    """Whether more operations may follow on the same cases."""
+
+    def __init__(self, session: Session, data: Sequence[str] = ()) -> None:
+        self.session, self.data = session, data
+        self.reading: Mapping[str, Any] = session.options
+        """The options for reading files that came with the request."""
+        self.loaded: LoadedCases | None = None
+        self.last: WrittenPlan | None = None
+        """The plan that a request without one means."""
+        self.result: Any = None
+        """The last evaluation, search or ratings."""
+        self.compared: Sequence[WrittenPlan] = ()
+        """The plans of the last evaluation."""
+        self._compiled: set[Node | str] = set()
+
+    @functools.cached_property
+    def reader(self) -> Reader:
+        """The reader of `data`."""
+        return self.session.reader(self.data)
+
+    def reader_like(self, cases: CaseBase, given: Mapping[str, Any] | None = None) -> Reader:
+        """A reader for files that will meet `cases`, with the options `given`; by default, the request's."""
+        inherited = {**self._inherited_options(), **cases.provenance.options}
+        given = self.reading if given is None else given
+        return Reader(self.session.registry, given, inherited, cases.provenance.task_state)
+
+    def _inherited_options(self) -> dict[str, Any]:
+        """The session's options that hold for such files too."""
+        options = self.session.defaults | self.session.options
+        return {name: value for name, value in options.items() if self.is_script or name == "encoding"}
+
+    def require_loaded(self) -> LoadedCases:
+        """The loaded cases. It is an error if there are none."""
+        if self.loaded is None:
+            if not self.data:
+                raise InputError("no cases are loaded", 'Load some first: load "cases.yaml"')
+            self.loaded = LoadedCases(self.session, self.reader.read(self.data))
+            self.session.recommend(self.reader.task, self.loaded.cases)
+        return self.loaded
+
+    def inputs(self) -> list[str]:
+        """The files that no output may replace."""
+        return self.reader.inputs(self.data) if self.data else []
+
+    def defaults_for(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The values of options that were not `given`: the session's, and how the cases were loaded."""
+        divided = self.loaded.division if self.loaded and "ratings" not in given else {}
+        return {**self.session.run, "jobs": self.session.jobs, **divided}
+
+    def with_test_read(self, options: _Division) -> _Division:
+        """`options`, with the cases of any test files in place of their names."""
+        if not isinstance(options.test, tuple):
+            return options
+        cases = self.require_loaded().cases
+        test = self.reader_like(cases, {}).read(map(str, options.test), expected_by(cases, solved=True))
+        return replace(options, test=test)
+
+    def compile(self, written: WrittenPlan) -> Plan:
+        """The plan of an expression. Any notice about the order of its stages comes the first time only."""
+        if self.data and self.loaded is None:
+            self.session.recommend(self.reader.task)
+        expression = written.tree or written.text
+        plan = self.session.plan(expression, quiet=expression in self._compiled)
+        self._compiled.add(expression)
+        return plan
+
+    def plans(self, written: Sequence[WrittenPlan]) -> list[tuple[str, Plan]]:
+        """Each plan for the loaded cases, with its text and label; without any, the last, or the task's."""
+        if not self.data:
+            self.require_loaded()
+        written, labels = written or [self.last or WrittenPlan(RECOMMENDED)], [w.label for w in written]
+        if twice := [label for label in labels if label and labels.count(label) > 1]:
+            raise InputError(f"two plans have the label `{twice[0]}`", "Give each its own.")
+        compiled = [*map(self.compile, written)]  # a mistake in one should not wait for the reading
+        task = self.session.task_of(cases := self.require_loaded().cases)
+        self.remember(written[-1])
+        return [
+            (f'"{each.label}"={each.text}' if each.label else each.text, for_cases(plan, task, cases))
+            for each, plan in zip(written, compiled, strict=True)
+        ]
+
+    def plan(self, written: Sequence[WrittenPlan]) -> Plan:
+        """The plan of a request that takes one."""
+        return self.plans(written)[0][1]
+
+    def remember(self, written: WrittenPlan) -> None:
+        """Make a plan the last one. What `recommended` stands for changes with the task, so it is not kept."""
+        self.last = None if written.text == RECOMMENDED else replace(written, label=None)
+
+    def model(self, request: Request) -> Model:
+        """The model that a request's first word names, which is taken off its words."""
+        return self.session.open_model(request.words.pop(0))
