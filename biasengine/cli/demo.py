@@ -3,27 +3,28 @@
 import importlib.resources
 import shutil
 from collections.abc import Iterator
+from typing import Annotated
 
-import click
 import numpy as np
 
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
-from biasengine.cli import options
-from biasengine.core.errors import InputError, without_notices
+from biasengine.core.errors import InputError, choices, without_notices
 from biasengine.core.files import Source
+from biasengine.core.options import Option
 from biasengine.data.reading import Reader
 from biasengine.evaluation.results import Evaluation
 from biasengine.model.explaining.explain import Explanation
 from biasengine.model.model import Model
 from biasengine.operations.api import evaluate
+from biasengine.operations.declaring import Output, Outputs, operation
 from biasengine.operations.session import Session
+from biasengine.operations.workspace import Request, Workspace
 from biasengine.plugin.formats import Rows
 from biasengine.report.blocks import Block, Heading
 from biasengine.report.explanation import explanation_view
 from biasengine.report.scores import scores_view
 from biasengine.report.short_explanation import cut_to_width
-from biasengine.report.terminal import show, show_data, show_json
 
 _FILES = {"inflect": "verbs.tsv", "relpron": "demo.yaml"}
 _VERB_LADDER = ("base", "r2l", "r2l | recency", "r2l | recency | memory(5)")
@@ -53,33 +54,36 @@ _NEIGHBOURS = 3
 _WIDTH = 100
 
 
-@options.engine_command("demo", reads_files=False)
-@click.argument("topic", type=click.Choice(list(_FILES)), default="inflect")
-@click.option("--cases", "only_cases", is_flag=True, help="Just write the demo's cases, to experiment on.")
-@click.option("--examples", is_flag=True, help="Just write the manual's example files, into ./examples.")
-def demo(session: Session, topic: str, only_cases: bool, examples: bool) -> None:
+@operation("demo [TOPIC]", reads_files=False)
+def demo(
+    work: Workspace,
+    request: Request,
+    *,
+    cases: Annotated[bool, Option("Just write the demo's cases, to experiment on.")] = False,
+    examples: Annotated[bool, Option("Just write the manual's example files, into ./examples.")] = False,
+) -> Outputs:
     """Show what the biases of Cardie (1996) gain on English past tenses, and explain two decisions.
 
     `demo relpron` runs the paper's whole ladder on sentences with "who".
     """
+    if (topic := next(iter(request.words), "inflect")) not in _FILES:
+        raise InputError(f"there is no demo `{topic}`", choices(topic, _FILES, "demos"))
     if examples:
-        _copy_examples()
-    elif only_cases:
-        show_data(_text_of(topic))
-    elif topic == "relpron":
-        _show_clauses(session)
+        yield _copy_examples()
+    elif cases:
+        yield Output(text=[_text_of(topic)])
     else:
-        _show_verbs(session)
+        yield _clauses(work.session) if topic == "relpron" else _verbs(work.session)
 
 
-def _copy_examples() -> None:
+def _copy_examples() -> Output:
     try:
         folder = str(importlib.resources.files("biasengine.examples"))
         shutil.copytree(folder, "examples", ignore=shutil.ignore_patterns("__*"))
     except OSError as error:
         hint = "Run this in an empty folder that you may write to."
         raise InputError(f"cannot be made: {error.strerror or error}", hint, file="examples") from error
-    show(["The example files are in the folder `examples`."])
+    return Output(["The example files are in the folder `examples`."])
 
 
 def _text_of(topic: str) -> str:
@@ -100,7 +104,7 @@ def _narrow_view(explanation: Explanation) -> Iterator[Block]:
     return (cut_to_width(block, _WIDTH) for block in explanation_view(explanation))
 
 
-def _show_verbs(session: Session) -> None:
+def _verbs(session: Session) -> Output:
     def fitted(expression: str, cases: CaseBase) -> Model:
         return Model(expression, seed=session.seed, jobs=session.jobs, registry=session.registry).fit(cases)
 
@@ -111,34 +115,31 @@ def _show_verbs(session: Session) -> None:
     verb = fitted(_VERB_LADDER[-1], verbs).explain(made_up, neighbours=_NEIGHBOURS)
     clauses = _read(session, "relpron")
     sentence = fitted(_CLAUSE_LADDER[-1], clauses).explain(_PAPERS_SENTENCE, neighbours=_NEIGHBOURS)
-    if session.as_json:
-        explained = {"explanation": verb.to_json(), "sentence": sentence.to_json()}
-        show_json({**evaluation.to_json(), "note": _VERB_NOTE, **explained})
-        return
-    show([Heading("What is the past tense? The biases of Cardie (1996) on English verbs"), _VERB_NOTE, ""])
-    show(scores_view(evaluation))
-    show(
-        ["`r2l` aligns words at their ends, `recency` weighs the last letters most, `memory(5)` keeps five."]
-    )
-    show(["", Heading("A made-up verb"), *_narrow_view(verb)])
-    show(["", Heading('The paper\'s own sentence: which phrase does "who" refer to?')])
-    show(["Its neighbours are model-written and model-labelled.", *_narrow_view(sentence)])
-    show(["", _FOR_REAL_TEXT])
+    view: list[Block] = [
+        *(Heading("What is the past tense? The biases of Cardie (1996) on English verbs"), _VERB_NOTE, ""),
+        *scores_view(evaluation),
+        "`r2l` aligns words at their ends, `recency` weighs the last letters most, `memory(5)` keeps five.",
+        *("", Heading("A made-up verb"), *_narrow_view(verb)),
+        *("", Heading('The paper\'s own sentence: which phrase does "who" refer to?')),
+        *("Its neighbours are model-written and model-labelled.", *_narrow_view(sentence)),
+        *("", _FOR_REAL_TEXT),
+    ]
+    explained = {"explanation": verb.to_json(), "sentence": sentence.to_json()}
+    return Output(view, {**evaluation.to_json(), "note": _VERB_NOTE, **explained})
 
 
-def _show_clauses(session: Session) -> None:
+def _clauses(session: Session) -> Output:
     evaluation = _evaluate(session, _read(session, "relpron"), _CLAUSE_LADDER)
     # A case that needs more than the nearest phrase shows the most, if there is one.
     telling = evaluation.results[-1].right & ~evaluation.results[1].right & ~evaluation.rules["default"].right
     explanation = evaluation.experiment.explain(
         evaluation.results[-1].plan, int(np.argmax(telling)), _NEIGHBOURS
     )
-    if session.as_json:
-        show_json({**evaluation.to_json(), "note": _CLAUSE_NOTE, "explanation": explanation.to_json()})
-        return
     reason = ", chosen because the last plan gets it right and `base` does not" if telling.any() else ""
-    show(
-        [Heading('Which phrase does "who" refer to? The ladder of biases of Cardie (1996)'), _CLAUSE_NOTE, ""]
-    )
-    show([*scores_view(evaluation), "", f"One decision{reason}:", *_narrow_view(explanation)])
-    show(["", _FOR_REAL_TEXT])
+    view: list[Block] = [
+        Heading('Which phrase does "who" refer to? The ladder of biases of Cardie (1996)'),
+        *(_CLAUSE_NOTE, "", *scores_view(evaluation)),
+        *("", f"One decision{reason}:", *_narrow_view(explanation)),
+        *("", _FOR_REAL_TEXT),
+    ]
+    return Output(view, {**evaluation.to_json(), "note": _CLAUSE_NOTE, "explanation": explanation.to_json()})

@@ -44,13 +44,14 @@ BAD_INPUT = 2
 
 
 def _own_command(name: str) -> click.Command:
-    """A built-in command: one of this package, or that of an operation."""
+    """A built-in command: that of an operation, or a group of several."""
     module = importlib.import_module(f"biasengine.{COMMANDS[name][0]}")
-    if module.__package__ == __package__:
-        return cast(click.Command, getattr(module, name))
-    from biasengine.cli.options import command_of
+    if isinstance(declared := getattr(module, name, None), click.Group):
+        return declared
+    from biasengine.cli.options import OperationCommand
+    from biasengine.operations.declaring import OPERATIONS
 
-    return command_of(name)
+    return OperationCommand(OPERATIONS[name])
 
 
 def _refuse_second_values(command: click.Command, arguments: list[str], parent: click.Context) -> None:

@@ -1,9 +1,8 @@
 """Commands made from declarations: an operation's options, and those of the tasks and formats."""
 
-import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -12,13 +11,14 @@ from biasengine.core.files import protecting_inputs
 from biasengine.data.options import OWN_OPTIONS, declared_options, flag, option_value
 from biasengine.data.reading_options import DEFAULT_TASK
 from biasengine.data.settings import RUN_OPTIONS
-from biasengine.operations.declaring import OPERATIONS
+from biasengine.operations.declaring import Operation
 from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
 from biasengine.plugin.parameters import REQUIRED, Parameter
 from biasengine.plugin.registry import Registry
 
-_READING, _EVERYWHERE = "Reading files", "Running"
+_READING, _EVERYWHERE, _LIST = "Reading files", "Running", "A,B,…"
+_SPELLINGS = {"output": ["-o", "--output"], "c": ["-c"]}
 _ABOUT_PARTS = {
     "EXPR": "A plan; by default, the task's own.",
     "SPACE": "The plans to choose from.",
@@ -32,13 +32,13 @@ class _Flag(click.Option):
 
     def __init__(self, parameter: Parameter, heading: str | None, *, both_ways: bool = False) -> None:
         self.parameter, self.heading, name = parameter, heading, parameter.written
-        names, settings = [*["-o"] * (name == "output"), flag(name), f"flag_{name}"], dict[str, Any]()
+        names, settings = [*_SPELLINGS.get(name, [flag(name)]), f"flag_{name}"], dict[str, Any]()
         opposite, about = flag(name[3:] if name.startswith("no_") else f"no_{name}"), parameter.help
         if parameter.types == [bool]:
             names[0] += f"/{opposite}" * (both_ways or parameter.default is True)
             settings = {"is_flag": True, "default": None}
         else:
-            usual = "A,B,…" if parameter.many else "N" if parameter.types == [int] else name.upper()
+            usual = _LIST if parameter.many else "N" if parameter.types == [int] else name.upper()
             listed = "" if parameter.types else "|".join(map(str, parameter.literals))
             metavar = getattr(parameter, "metavar", None) or listed or usual
             settings = {"metavar": metavar, "multiple": parameter.many}
@@ -47,11 +47,10 @@ class _Flag(click.Option):
         required = not both_ways and parameter.default is REQUIRED
         super().__init__(names, help=about, required=required, **settings)
 
-    def written(self, given: Any) -> Any:
-        """What was `given`, with the lists of a repeated flag added up. Files' names may hold commas."""
-        if self.multiple and not getattr(self.parameter, "names_files", False):
-            return ",".join(given)
-        return given
+    def value(self, given: Any) -> Any:
+        """The value of what was `given`. Only a list that the help shows with commas is parted at them."""
+        is_list = self.multiple and self.metavar == _LIST
+        return option_value(self.parameter, ",".join(given) if is_list else given)
 
 
 def _reading_flags(registry: Registry, task: str | None) -> Iterator[_Flag]:
@@ -67,12 +66,36 @@ def _reading_flags(registry: Registry, task: str | None) -> Iterator[_Flag]:
         yield _Flag(parameter, headings.get(name, _READING), both_ways=True)
 
 
-class _Command(click.Command):
-    """A command that also takes the options for reading files, and those that every command takes."""
+def _parameter(part: str) -> click.Parameter:
+    """What a part of an operation's usage stands for, such as `DATA...` or `[-e EXPR]`."""
+    *short, metavar = part.strip("[].").split()
+    several = part.endswith("...")
+    if not short:
+        return click.Argument([metavar], nargs=-1 if several else 1, required=not part.startswith("["))
+    about = _ABOUT_PARTS[metavar] + " It may be repeated." * several
+    return click.Option(
+        [*short, *["--expression"] * (short == ["-e"])], metavar=metavar, multiple=several, help=about
+    )
 
-    reads_files = True
+
+class OperationCommand(click.Command):
+    """The command of an operation: the arguments that its usage names, and a flag for each of its options.
+
+    It also takes the options for reading files, and those that every command takes.
+    """
+
     _task: str | None = None
     _all: tuple[object, list[click.Parameter]] | None = None
+
+    def __init__(self, operation: Operation) -> None:
+        name, *parts = re.findall(r"\[.*?]\S*|\S+", operation.command)
+        flags = (_Flag(option, option.heading) for option in operation.options.values())
+        about_tasks = _ABOUT_TASKS if operation.reads_files else None
+        super().__init__(
+            name, params=[*map(_parameter, parts), *flags], help=operation.doc, epilog=about_tasks
+        )
+        self.operation = operation
+        self.ignore_unknown_options = "EXPRESSION" in parts  # an expression may start with `->`
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         words = [word for argument in args for word in argument.split("=", 1)]
@@ -85,7 +108,7 @@ class _Command(click.Command):
             taken = {name for parameter in own for name in parameter.opts}
             few = (_Flag(parameter, _READING) for parameter in OWN_OPTIONS[1:])
             shared: list[click.Option] = [
-                *(_reading_flags(ctx.obj, self._task) if self.reads_files else few),
+                *(_reading_flags(ctx.obj, self._task) if self.operation.reads_files else few),
                 *(_Flag(RUN_OPTIONS[name], _EVERYWHERE) for name in ("seed", "jobs")),
                 click.Option(["--json", "as_json"], is_flag=True, help="Write JSON."),
                 # `main` has dealt with these two; they stand here for the help.
@@ -105,75 +128,22 @@ class _Command(click.Command):
             with formatter.section(heading):
                 formatter.write_dl(groups[heading])
 
-    def session_and_options(
-        self, given: dict[str, Any], own: Iterable[str]
-    ) -> tuple[Session, dict[str, Any]]:
-        """The session that the flags in `given` describe, and the values of the command's `own` options."""
-        context, shared, values = click.get_current_context(), {}, {}
-        for option in self.get_params(context):
-            if isinstance(option, _Flag) and (value := given.pop(str(option.name))) not in (None, ()):
-                name, value = option.parameter.written, option.written(value)
-                if name in RUN_OPTIONS or name not in own:
-                    shared[name] = option_value(RUN_OPTIONS[name], value) if name in RUN_OPTIONS else value
-                else:
-                    values[name] = option_value(option.parameter, value)
-        return Session(context.obj, shared, as_json=given.pop("as_json")), values
-
-
-def engine_command(name: str, *, reads_files: bool = True) -> Callable[[Callable[..., Any]], click.Command]:
-    """Makes a command of a function that takes a `Session`, and then its own options."""
-
-    def decorate(function: Callable[..., Any]) -> click.Command:
-        @functools.wraps(function)
-        def callback(**given: Any) -> Any:
-            registry = click.get_current_context().obj
-            own = [option.parameter.written for option in command.params if isinstance(option, _Flag)]
-            with protecting_inputs([*registry.files, *registry.failures]):
-                session, values = command.session_and_options(given, own)
-                return function(session, **given, **({"values": values} if values else {}))
-
-        command = click.command(name, cls=_Command, epilog=_ABOUT_TASKS * reads_files)(callback)
-        command.reads_files = reads_files
-        return command
-
-    return decorate
-
-
-def _parameter(part: str) -> click.Parameter:
-    """What a part of an operation's usage stands for, such as `DATA...` or `[-e EXPR]`."""
-    *short, metavar = part.strip("[].").split()
-    several = part.endswith("...")
-    if not short:
-        return click.Argument([metavar], nargs=-1 if several else 1, required=not part.startswith("["))
-    about = _ABOUT_PARTS[metavar] + " It may be repeated." * several
-    return click.Option(
-        [*short, *["--expression"] * (short == ["-e"])], metavar=metavar, multiple=several, help=about
-    )
-
-
-def command_of(name: str) -> click.Command:
-    """The command of an operation, with the arguments that its usage names and a flag for each option."""
-    operation = OPERATIONS[name]
-    parts = re.findall(r"\[.*?]\S*|\S+", operation.command)[1:]
-    parameters = {str(parameter.name): parameter for parameter in map(_parameter, parts)}
-
-    def run(session: Session, values: dict[str, Any] | None = None, **given: Any) -> None:
-        listed = {
-            key: [given[key]] if isinstance(given[key], str) else given[key] or () for key in parameters
-        }
-        work, cases = Workspace(session, listed.pop("data", ())), listed.pop("case", ())
-        plans = [*map(WrittenPlan.of, listed.pop("expression", ()))]
-        words = [word for argument in listed.values() for word in argument]
-        operation.show(work, Request(plans, words, [(case, None) for case in cases]), values or {})
-
-    run.__doc__ = operation.doc
-    command = engine_command(name, reads_files=operation.reads_files)(run)
-    command.params += [*parameters.values(), *(_Flag(o, o.heading) for o in operation.options.values())]
-    command.ignore_unknown_options = "EXPRESSION" in parts  # an expression may start with `->`
-    return command
-
-
-def folds(command: click.Command) -> click.Command:
-    """Give a command the session's `--folds`."""
-    command.params.append(_Flag(RUN_OPTIONS["folds"], "Options"))
-    return command
+    def invoke(self, ctx: click.Context) -> None:
+        shared, own, listed = {}, {}, dict[str, list[str]]()
+        for option in self.get_params(ctx):
+            if (given := ctx.params.get(str(option.name))) in (None, ()) or option.name == "as_json":
+                continue
+            if not isinstance(option, _Flag):
+                listed[str(option.name)] = [given] if isinstance(given, str) else given
+            elif (name := option.parameter.written) in RUN_OPTIONS:
+                shared[name] = option.value(given)
+            elif name in self.operation.options:
+                own[name] = option.value(given)
+            else:  # the reader makes a value of it, by the parameter of the task or format that is used
+                shared[name] = ",".join(given) if option.multiple else given
+        with protecting_inputs([*ctx.obj.files, *ctx.obj.failures]):
+            work = Workspace(Session(ctx.obj, shared, as_json=ctx.params["as_json"]), listed.pop("data", ()))
+            request = Request([*map(WrittenPlan.of, listed.pop("expression", ()))])
+            request.cases = [(case, None) for case in listed.pop("case", ())]
+            request.words = [word for argument in listed.values() for word in argument]
+            self.operation.show(work, request, own)

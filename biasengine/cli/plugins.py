@@ -1,15 +1,19 @@
 """`biasengine plugins`."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated, Literal
 
 import click
 
-from biasengine.cli import options
+from biasengine.cli.options import OperationCommand
 from biasengine.core.errors import notice
-from biasengine.operations.session import Session
+from biasengine.core.options import Option
+from biasengine.operations.declaring import Output, Outputs, operation
+from biasengine.operations.workspace import Request, Workspace
 from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, HOOK_VERSION
 from biasengine.plugin.registry import Registry
-from biasengine.report.offers import offer_view, plugins_json, plugins_view, reference_page
+from biasengine.report.offers import offer_json, offer_view, plugins_json, plugins_view, reference_page
 from biasengine.report.terminal import show, show_data, show_json
 from biasengine.scaffold import write_package
 from biasengine.testing.checks import check_bias
@@ -34,49 +38,49 @@ def plugins(context: click.Context, as_json: bool, markdown: bool) -> None:
         show(plugins_view(registry))
 
 
-@options.engine_command("show", reads_files=False)
-@click.argument("name")
-def describe(session: Session, name: str) -> None:
+@operation("show NAME", reads_files=False)
+def describe(work: Workspace, request: Request) -> Outputs:
     """Describe a bias, named plan, metric, vote rule, learner, task or format."""
-    for offer in session.registry.lookup(name, *HOOK_OF) or [session.registry.find(name, *BIAS_KINDS)]:
-        show(offer_view(offer))
+    registry, (name,) = work.session.registry, request.words
+    for offer in registry.lookup(name, *HOOK_OF) or [registry.find(name, *BIAS_KINDS)]:
+        yield Output(offer_view(offer), offer_json(offer))
 
 
-@options.engine_command("new", reads_files=False)
-@click.argument("name")
-@click.option(
-    "--phase",
-    type=click.Choice(BIAS_KINDS),
-    default="weight",
-    help="The kind of bias; by default, weight. `case` is one on the stored cases.",
-)
-def new(session: Session, name: str, phase: str) -> None:
+@operation("new NAME", reads_files=False)
+def new(
+    work: Workspace,
+    request: Request,
+    *,
+    phase: Annotated[
+        Literal["relabel", "weight", "discard", "case"],
+        Option("The kind of bias. `case` is one on the stored cases."),
+    ] = "weight",
+) -> Outputs:
     """Write a package with a working bias called NAME, its test and a README, into ./NAME."""
-    files = write_package(name, phase, Path(name), session.registry)
-    if session.as_json:
-        show_json({"files": [str(file) for file in files]})
-    else:
-        show(map(str, files))
+    (name,) = request.words
+    files = [*map(str, write_package(name, phase, Path(name), work.session.registry))]
+    yield Output(files, {"files": files})
+    if not work.session.as_json:
         notice(f"install it with: pip install -e ./{name}")
 
 
-@options.engine_command("check")
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
-@click.option("--data", metavar="FILE", multiple=True, help="Try it on these cases, not on generated ones.")
-def check(session: Session, names: tuple[str, ...], data: tuple[str, ...]) -> None:
+@operation("check NAME...")
+def check(
+    work: Workspace,
+    request: Request,
+    *,
+    data: Annotated[Sequence[str], Option("Try it on these cases, not on generated ones.", "FILE")] = (),
+) -> Outputs:
     """Hold a bias, or every bias of a package, to the rules of its phase. NAME may have arguments."""
-    registry, cases = session.registry, session.reader(data).read(data) if data else None
-    for name in names:
+    registry, cases = work.session.registry, work.session.reader(data).read(data) if data else None
+    for name in request.words:
         of_package = [
             offer.qualified for offer in registry.offers(*BIAS_KINDS) if offer.plugin.is_called(name)
         ]
         for bias in [name] if registry.lookup(name, *BIAS_KINDS) or not of_package else of_package:
-            rules = check_bias(bias, cases=cases, registry=registry, seed=session.seed)
-            if session.as_json:
-                show_json({"bias": bias, "passed": rules})
-            else:
-                show([f"{bias} passes: {'; '.join(rules)}"])
+            rules = check_bias(bias, cases=cases, registry=registry, seed=work.session.seed)
+            yield Output([f"{bias} passes: {'; '.join(rules)}"], {"bias": bias, "passed": rules})
 
 
 for subcommand in (describe, new, check):
-    plugins.add_command(subcommand)
+    plugins.add_command(OperationCommand(subcommand))

@@ -1,39 +1,43 @@
 """`biasengine run` and `biasengine repl`."""
 
 import sys
+from collections.abc import Sequence
+from typing import Annotated
 
-import click
-
-from biasengine.cli import options
 from biasengine.core.errors import InputError
 from biasengine.core.files import STANDARD_STREAM
-from biasengine.operations.session import Session
+from biasengine.core.options import Option
+from biasengine.evaluation.options import SessionOptions
+from biasengine.operations.declaring import operation
+from biasengine.operations.workspace import Request, Workspace
 from biasengine.script.interpreter import Interpreter
 
 
-@options.folds
-@options.engine_command("run")
-@click.argument("script", required=False)
-@click.option("-c", "texts", metavar="TEXT", multiple=True, help="Statements to run; may be repeated.")
-def run(session: Session, script: str | None, texts: tuple[str, ...]) -> None:
+@operation("run [SCRIPT]")
+def run(
+    work: Workspace,
+    request: Request,
+    options: SessionOptions,
+    *,
+    texts: Annotated[Sequence[str], Option("Statements to run; may be repeated.", "TEXT", word="c")] = (),
+) -> None:
     """Run the statements of SCRIPT, of standard input (-) or of -c. The first error stops the run."""
-    if (script is None) == (not texts):
+    if bool(request.words) == bool(texts):
         raise InputError(
             "`run` takes one script", "Write: run FILE, run -c TEXT, or run - for standard input."
         )
-    if script is None:
-        Interpreter(session).run_lines("\n".join(texts).split("\n"), "-c")
+    if texts:
+        Interpreter(work.session).run_lines("\n".join(texts).split("\n"), "-c")
     else:
-        Interpreter(session).run_file(script)
+        Interpreter(work.session).run_file(request.words[0])
 
 
-@options.folds
-@options.engine_command("repl")
-def repl(session: Session) -> None:
+@operation("repl")
+def repl(work: Workspace, request: Request, options: SessionOptions) -> None:
     """Try plans at a prompt; type `help` there. Piped input is run as a script."""
     if sys.stdin.isatty():
         from biasengine.script.prompt import run_prompt
 
-        run_prompt(Interpreter(session))
+        run_prompt(Interpreter(work.session))
     else:
-        Interpreter(session).run_file(STANDARD_STREAM)
+        Interpreter(work.session).run_file(STANDARD_STREAM)

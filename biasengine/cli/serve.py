@@ -1,41 +1,33 @@
 """`biasengine serve`."""
 
 import socket
+from collections.abc import Sequence
+from typing import Annotated
 
-import click
-
-from biasengine.cli import options
 from biasengine.core.errors import InputError, import_extra, notice
 from biasengine.core.files import Source
-from biasengine.operations.session import Session
-from biasengine.report.terminal import show, show_json
+from biasengine.core.options import Option
+from biasengine.operations.declaring import Output, Outputs, operation
+from biasengine.operations.workspace import Request, Workspace
+from biasengine.plugin.biases import Between
 
 _SECONDS_TO_FINISH = 3
 """How long a server that is told to stop waits for its clients."""
 
 
-@options.engine_command("serve", reads_files=False)
-@click.argument("model_file", metavar="MODEL")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, help="By default 8000; 0 takes a free one."
-)
-@click.option(
-    "--host", default="127.0.0.1", help="Where to listen. Beyond this machine, it needs --token-file."
-)
-@click.option(
-    "--allow-host", "names", metavar="NAME", multiple=True, help="Answer to this name too, as behind a proxy."
-)
-@click.option("--token-file", metavar="FILE", help="A file with the token that every request must give.")
-@click.option("--writable", is_flag=True, help="Let requests add and remove cases, in MODEL itself.")
+@operation("serve MODEL", reads_files=False)
 def serve(
-    session: Session,
-    model_file: str,
-    port: int,
-    host: str,
-    names: tuple[str, ...],
-    token_file: str | None,
-    writable: bool,
-) -> None:
+    work: Workspace,
+    request: Request,
+    *,
+    port: Annotated[int, Between(0, 65535), Option("The port; 0 takes a free one.")] = 8000,
+    host: Annotated[str, Option("Where to listen. Beyond this machine, it needs a token.")] = "127.0.0.1",
+    allow_host: Annotated[Sequence[str], Option("Answer to this name too, as behind a proxy.", "NAME")] = (),
+    token_file: Annotated[
+        str | None, Option("A file with the token that requests must give.", "FILE")
+    ] = None,
+    writable: Annotated[bool, Option("Let requests add and remove cases, in MODEL itself.")] = False,
+) -> Outputs:
     """Answer over HTTP: POST /predict, POST /explain and GET /health.
 
     With --writable, also POST /cases and DELETE /cases/ID. A change is on disk before it is acknowledged.
@@ -44,19 +36,18 @@ def serve(
     from biasengine.server import create_app
     from biasengine.server.guards import OWN_NAMES, host_in
 
+    session, (model_file,) = work.session, request.words
     token = None if token_file is None else _token_in(token_file)
     if host not in OWN_NAMES and not token:
         hint = "Put a long random word in a file, and name that with --token-file."
         raise InputError(f"on `{host}`, others could reach the model, so it needs a token", hint)
-    hosts = (*OWN_NAMES, *(host_in(name) or name for name in names)) if host in OWN_NAMES else None
+    hosts = (*OWN_NAMES, *(host_in(name) or name for name in allow_host)) if host in OWN_NAMES else None
     app = create_app(
         model_file, writable=writable, token=token, hosts=hosts, jobs=session.jobs, registry=session.registry
     )
     with _listening(host, port) as listener:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        if session.as_json:
-            show_json({"model": model_file, "url": address})
-            show([])  # which flushes
+        yield Output(record={"model": model_file, "url": address})
         notice(f"serving {model_file} at {address}; stop with Ctrl-C")
         config = uvicorn.Config(
             app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=_SECONDS_TO_FINISH

@@ -65,7 +65,7 @@ def annotate_files(
     pipeline, the first run downloads the English treebanks ewt and gum, and fits a model into the cache.
     """
     session, suffix = work.session, Path(output or "").suffix.lower()
-    inputs = [*request.words, *([] if text is None else [Source("the text", text=text)])]
+    inputs: list[str | Source] = [*request.words, *([] if text is None else [Source("the text", text=text)])]
     if not inputs:
         raise InputError("`annotate` needs files or a text", "Name a file, or give the option `text`.")
     if html and session.as_json:

@@ -10,12 +10,14 @@ from biasengine.data.frames import Cases
 from biasengine.data.reading import as_cases
 from biasengine.data.settings import Settings
 from biasengine.evaluation.groups import Groups, with_groups
+from biasengine.evaluation.results import Evaluation
 from biasengine.operations import scoring
 from biasengine.operations.declaring import Operation
 from biasengine.operations.loaded import LoadedCases
 from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
 from biasengine.plugin.registry import Registry
+from biasengine.searching.findings import SearchResult
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -76,7 +78,7 @@ def _run(
 @_with_options_of(scoring.compare)
 def evaluate(
     cases: Cases, *expressions: str, registry: Registry | None = None, groups: Groups = None, **options: Any
-) -> Any:
+) -> Evaluation | Any:
     """Score plans on the same folds, as `biasengine eval` does.
 
     Parameters
@@ -117,7 +119,7 @@ def search(
     registry: Registry | None = None,
     groups: Groups = None,
     **options: Any,
-) -> Any:
+) -> SearchResult | Any:
     """Find the best plan of a space, and estimate what that choice is worth, as `biasengine search` does.
 
     Parameters

@@ -75,7 +75,7 @@ class Operation:
     """
 
     def __init__(
-        self, function: Callable[..., Outputs], command: str, statement: str | None, reads_files: bool
+        self, function: Callable[..., Outputs | None], command: str, statement: str | None, reads_files: bool
     ) -> None:
         self.function, self.command, self.statement = function, command, statement
         self.reads_files, self.doc = reads_files, inspect.cleandoc(function.__doc__ or "")
@@ -87,11 +87,11 @@ class Operation:
 
     def run(self, work: Workspace, request: Request, given: Mapping[str, Any]) -> Outputs:
         """Do the work, with the options that were `given` by keyword."""
-        if self._record is None:
-            return self.function(work, request, **given)
-        fields, values = {field.keyword for field in self._fields}, work.defaults_for(given) | given
-        record = self._record(**{name: value for name, value in values.items() if name in fields})
-        return self.function(work, request, record, **{n: v for n, v in given.items() if n not in fields})
+        fields, values = {field.keyword for field in self._fields}, {**work.defaults_for(given), **given}
+        own = {name: value for name, value in given.items() if name not in fields}
+        if self._record:
+            own["options"] = self._record(**{name: values[name] for name in fields & values.keys()})
+        yield from self.function(work, request, **own) or ()
 
     def show(self, work: Workspace, request: Request, given: Mapping[str, Any]) -> None:
         """Do the work, with options by the names that users write, and write each result as it comes."""
@@ -107,10 +107,10 @@ OPERATIONS: dict[str, Operation] = {}
 
 def operation(
     command: str, statement: str | None = None, *, reads_files: bool = True
-) -> Callable[[Callable[..., Outputs]], Operation]:
+) -> Callable[[Callable[..., Outputs | None]], Operation]:
     """Declare an operation by its usage as a command, and as a statement. Its docstring is its help."""
 
-    def declare(function: Callable[..., Outputs]) -> Operation:
+    def declare(function: Callable[..., Outputs | None]) -> Operation:
         declared = OPERATIONS[command.split()[0]] = Operation(function, command, statement, reads_files)
         return declared
 

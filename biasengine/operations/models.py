@@ -26,24 +26,15 @@ from biasengine.report.terminal import json_text, safe_data
 
 def saved(work: Workspace, model: Model, path: str) -> Output:
     """Say that a model was stored, and what it has learned."""
-    if sizes := {name: len(step) for name, step in model.steps.items()}:
-        expression, count, more, how = (
-            RECOMMENDED,
-            sum(sizes.values()),
-            {"tasks": sizes},
-            f"for: {', '.join(sizes)}",
-        )
-    else:
-        expression, count, more, how = (
-            model.expression,
-            len(model),
-            model.learned,
-            f"under: {model.expression}",
-        )
+    sizes = {name: len(step) for name, step in model.steps.items()}
+    count, expression = (sum(sizes.values()), RECOMMENDED) if sizes else (len(model), model.expression)
     if not work.session.as_json:
+        how = f"for: {', '.join(sizes)}" if sizes else f"under: {expression}"
         notice(f"stored {counted(count, 'case')} in {path}, {how}")
-    view = () if sizes or path == STANDARD_STREAM else learned_view(model.learned)
-    return Output(view, {"model": path, "expression": expression, "cases": count, **more})
+    record = {"model": path, "expression": expression, "cases": count}
+    if sizes:
+        return Output(record={**record, "tasks": sizes})
+    return Output(() if path == STANDARD_STREAM else learned_view(model.learned), {**record, **model.learned})
 
 
 @operation("fit DATA... [-e EXPR]")

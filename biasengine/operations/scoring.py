@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from biasengine.core.errors import InputError, notice
 from biasengine.core.images import image_format
 from biasengine.core.options import Option
+from biasengine.data.reading import Reader
 from biasengine.evaluation import ratings
 from biasengine.evaluation.items import read_items
 from biasengine.evaluation.options import EvalOptions, JudgingOptions, SearchOptions
@@ -57,14 +58,16 @@ def _check_outputs(
     work: Workspace, options: JudgingOptions, reports: Sequence[str], others: Sequence[str | None]
 ) -> None:
     test = getattr(options, "test", None)
-    read = [
-        name
-        for name in (options.ratings, *(test if isinstance(test, tuple) else ()))
-        if isinstance(name, str)
-    ]
-    for name in set(work.data) & set(read) - {options.ratings if isinstance(options.ratings, str) else ""}:
+    read = [*test] if isinstance(test, tuple) else []
+    for name in set(work.data) & set(read):
         notice(f"{name} is both learned from and tested on, so each of its cases finds itself")
-    export.check_outputs(reports, others, [*work.inputs(), *read], ratings=options.ratings is not None)
+    read += [options.ratings] if isinstance(options.ratings, str) else []
+    export.check_outputs(
+        reports,
+        others,
+        [*work.inputs(), *Reader(work.session.registry, {}).inputs(read)],
+        ratings=options.ratings is not None,
+    )
 
 
 @operation("eval DATA... [-e EXPR]...", "compare [LABEL=]PLAN, …")
@@ -102,7 +105,7 @@ def compare(
     def view() -> Iterator[Block]:
         yield from result_view(result)
         for plan in result.results if options.count_features else ():
-            yield from ("", Heading(plan.expression), *histogram_lines(plan.kept, result.folds))
+            yield from ["", Heading(plan.expression), *histogram_lines(plan.kept, result.folds)]
 
     def record() -> Any:
         found = result.to_json()
@@ -135,7 +138,7 @@ def search(
     """
     trees = tuple(written.parsed for written in request.plans)
     Budget.of(options.budget)  # a mistake in it should not wait for the reading
-    _check_outputs(work, options, report, [options.journal and os.fspath(options.journal)])
+    _check_outputs(work, options, report, [os.fspath(options.journal or "")])
     if options.start is not None:
         options = replace(options, start=work.plan([WrittenPlan(str(options.start))]))
     loaded, space = work.require_loaded(), Choice(trees) if len(trees) > 1 else next(iter(trees), None)
@@ -162,13 +165,8 @@ def rate(
     request: Request,
     *,
     by: Annotated[str | None, Option("Also correlate for each value of this column.", "COLUMN")] = None,
-    plot: Annotated[
-        Sequence[str],
-        Option(
-            "Draw ratings against scores (.png, .svg, .pdf), or write a table (.csv, .tsv, .md, .tex).",
-            "FILE",
-        ),
-    ] = (),
+    plot: Annotated[Sequence[str], Option("Draw ratings against scores: .png, .svg, .pdf.", "FILE")] = (),
+    report: Annotated[Sequence[str], Option("Write the correlations: .csv, .tsv, .md, .tex.", "FILE")] = (),
 ) -> Outputs:
     """Write ITEMS back with a column `score`: the share of the votes that each item's form or class gets.
 
@@ -177,14 +175,14 @@ def rate(
     named, model = [*request.words], work.model(request)
     if len(request.words) > 1:
         raise InputError("`rate` takes one file of items", "Rate each in turn.")
-    reader = work.reader_like(model.cases)
-    export.check_outputs(plot, (), [*work.inputs(), *reader.inputs(named)], ratings=True)
+    reader, files = work.reader_like(model.cases), [*plot, *report]
+    export.check_outputs(files, (), [*work.inputs(), *reader.inputs(named)], ratings=True)
     items = read_items(request.words[0], reader, model.cases, by)
-    if plot or by:
+    if files or by:
         items.known_ratings()
     work.result = result = ratings.rate(model, items, by=by)
     yield Output(
         lambda: result_view(result), result.to_json, map(safe_data, map(items.written, [result.scores]))
     )
-    for path in plot:
+    for path in files:
         export.write_report(result, path)

@@ -55,7 +55,7 @@ class Request:
 
 
 class Workspace:
-    """A session with its cases. A command names their files as `data`, which are read once they are needed."""
+    """A session with its cases. A command names their files as `data`, which are read when needed."""
 
     is_script = False
     """Whether more operations may follow on the same cases."""
@@ -144,7 +144,7 @@ class Workspace:
         return self.plans(written)[0][1]
 
     def remember(self, written: WrittenPlan) -> None:
-        """Make a plan the last one. What `recommended` stands for changes with the task, so it is not kept."""
+        """Make a plan the last one; but not `recommended`, whose meaning changes with the task."""
         self.last = None if written.text == RECOMMENDED else replace(written, label=None)
 
     def model(self, request: Request) -> Model:

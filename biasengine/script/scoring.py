@@ -1,10 +1,12 @@
 """Statements that go on from the last scores: a learning curve, and a report."""
 
+from collections.abc import Sequence
+
 from biasengine.core.errors import notice
 from biasengine.evaluation.options import EvalOptions
 from biasengine.evaluation.results import Evaluation
 from biasengine.operations.scoring import compare, evaluated
-from biasengine.operations.workspace import Request
+from biasengine.operations.workspace import Request, WrittenPlan
 from biasengine.report.files import export
 from biasengine.script.definitions import options_of, register
 from biasengine.script.state import ScriptState
@@ -18,7 +20,8 @@ def sizes(state: ScriptState, statement: Statement) -> None:
     Without plans, those of the last comparison are meant. To learn the cases in the order of a column,
     load them with order=COLUMN.
     """
-    plans, last = statement.plans, state.result
+    plans: Sequence[WrittenPlan] = statement.plans
+    last = state.result
     if not plans and isinstance(last, Evaluation) and last.results[-1].plan == state.plan(()):
         plans = state.compared
     wanted = [size for word in statement.words for size in word.text.split(",")]
