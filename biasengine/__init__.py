@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from biasengine.core.errors import PluginError as PluginError
     from biasengine.data.reading import read_cases as read_cases
     from biasengine.evaluation.protocol import evaluate as evaluate
+    from biasengine.evaluation.protocol import evaluate_ratings as evaluate_ratings
     from biasengine.evaluation.ratings import RatingComparison as RatingComparison
     from biasengine.evaluation.ratings import Ratings as Ratings
-    from biasengine.evaluation.ratings import evaluate_ratings as evaluate_ratings
     from biasengine.evaluation.ratings import rate as rate
     from biasengine.evaluation.results import Evaluation as Evaluation
     from biasengine.evaluation.results import Result as Result
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from biasengine.plugin.registry import Registry as Registry
     from biasengine.searching.findings import SearchResult as SearchResult
     from biasengine.searching.rating_search import RatingSearch as RatingSearch
-    from biasengine.searching.rating_search import search_ratings as search_ratings
     from biasengine.searching.search import search as search
+    from biasengine.searching.search import search_ratings as search_ratings
 else:
     __getattr__, __all__ = lazy_exports(__name__)
     # The estimators are public too; they are left out so that `import *` does not need scikit-learn.

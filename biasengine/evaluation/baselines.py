@@ -10,10 +10,16 @@ from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
-from biasengine.evaluation.judging import first_options, judge, without_votes
 from biasengine.model.default import default_answers, mean_answers
 from biasengine.plan.training import TrainingSet
+from biasengine.plugin.scores import first_options, judge
 from biasengine.plugin.tasks import Task
+
+
+def without_votes(predictions: Symbols) -> Answers:
+    """A rule's predictions as answers."""
+    count, no_votes = len(predictions), predictions[:0]
+    return Answers(predictions, np.ones(count, bool), np.zeros(count + 1, np.int64), no_votes, np.zeros(0))
 
 
 def baseline_answers(

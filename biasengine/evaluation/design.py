@@ -1,6 +1,7 @@
 """How an experiment divides its cases: into folds, one at a time, or into a training set and a test set."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ from biasengine.cases.repeats import Repeats
 from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import Partition, groups_of, with_repeats_together
 from biasengine.evaluation.groups import group_name, lies_within
+from biasengine.evaluation.items import Items
+from biasengine.evaluation.options import FoldOptions
 from biasengine.plugin.tasks import Task
 
-FOLDS = 10
 _FEWEST_DOCUMENTS = 6
 """With fewer, no paired test between documents could reach p < 0.05."""
 
@@ -27,18 +29,27 @@ class Division(NamedTuple):
     joins_repeats: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
-    """The keywords of an `Experiment` that decide its training sets."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Design(FoldOptions):
+    """The options that decide an experiment's training sets.
 
-    test: CaseBase | None
-    folds: int
-    leave_one_out: bool
-    stratify: bool
-    split_repeats: bool
-    nested: bool
-    seed: int
-    size: int | None
+    With `ratings`, the `test` cases are those items'. With a `size`, each training set is a sample of so
+    many cases. `nested` makes room for a search's inner folds.
+    """
+
+    test: CaseBase | None = None
+    ratings: Items | None = None
+    leave_one_out: bool = False
+    nested: bool = False
+    size: int | None = None
+
+    @classmethod
+    def of(cls, options: FoldOptions) -> "Design":
+        """The design that the options of an evaluation or a search ask for. Its cases are read already."""
+        given = {key: value for key, value in vars(options).items() if key in cls.__dataclass_fields__}
+        if (items := given.get("ratings")) is not None:  # a file's parts cannot be sent to workers
+            given |= {"test": items.cases, "ratings": replace(items, parts=())}
+        return cls(**given)
 
     def __post_init__(self) -> None:
         if self.test is not None and self.leave_one_out:
@@ -57,9 +68,9 @@ class Design:
         """Divide the test cases if there are any, and else the training `cases`."""
         if self.test is not None:
             partition = Partition(np.zeros(len(self.test), np.int64), 1)
-            method = f"fitted on {len(cases):,} training cases"
-            return Division(partition, groups_of(self.test, _FEWEST_DOCUMENTS)[1], method)
-        unit, groups = groups_of(cases, min(self.folds if self.deals_folds else FOLDS, _FEWEST_DOCUMENTS))
+            groups = self.ratings.groups if self.ratings else groups_of(self.test, _FEWEST_DOCUMENTS)[1]
+            return Division(partition, groups, f"fitted on {len(cases):,} training cases")
+        unit, groups = groups_of(cases, min(self.folds if self.deals_folds else math.inf, _FEWEST_DOCUMENTS))
         name = group_name(cases) if unit == "group" else unit
         if unit == "group" and not groups.any():
             hint = "Name a column with two values or more, or give test cases."

@@ -1,4 +1,4 @@
-"""The fold runner: it fits plans on training folds, and has them answer the cases that were held out."""
+"""Trials: a plan is fitted on some training cases, and answers some cases that were held out."""
 
 import functools
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from biasengine.cases.answers import Answers
-from biasengine.cases.arrays import Ints
+from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.spellings import Spellings
 from biasengine.core.errors import notice
@@ -17,20 +17,24 @@ from biasengine.core.progress import working
 from biasengine.data.reading import Reader
 from biasengine.evaluation import loo
 from biasengine.evaluation.baselines import baseline_answers
-from biasengine.evaluation.design import FOLDS, Design, answers_in_sequence
-from biasengine.evaluation.folds import Parts, Trial, sample
-from biasengine.evaluation.jobs import Answered, Job, by_plan, fold_ranges
-from biasengine.evaluation.judging import Judged
+from biasengine.evaluation.design import Design, answers_in_sequence
+from biasengine.evaluation.folds import Parts, Trial, deal, sample
+from biasengine.evaluation.jobs import Answered, Job, fold_ranges
+from biasengine.evaluation.ladder import Entry
 from biasengine.evaluation.leaks import leaks
-from biasengine.evaluation.results import Evaluation, result_of
-from biasengine.evaluation.scores import AvailableScores, Score, estimates
+from biasengine.evaluation.options import FoldOptions
+from biasengine.evaluation.scores import MOST_LEFT_OUT, AvailableScores, estimate_of, marks_of
+from biasengine.evaluation.statistics import closeness
 from biasengine.model.consult import leaves_out
 from biasengine.model.explaining.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
+from biasengine.model.model import all_cores
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet, answerable
+from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
+from biasengine.plugin.scores import Estimate, Judged, Score
 from biasengine.plugin.tasks import Task
 from biasengine.workers.pool import Workers
 
@@ -44,44 +48,32 @@ class Split(NamedTuple):
 
 
 class Experiment:
-    """Cross-validation of `cases`; or their use on a `test` set; or leave-one-out.
+    """The trials that `options` ask for: folds of `cases`, one case at a time, test cases or rated items.
 
     If it is to `remember`, it keeps its folds and all that is fitted on them, for the next plan.
-    With a `size`, each training set is a sample of so many cases. To `stratify` is to give each fold its
-    share of each class. `nested` makes room for a search's inner folds. Rows that repeat far beyond chance
-    share a fold, unless it is to `split_repeats`.
     """
 
     def __init__(
-        self,
-        cases: CaseBase,
-        task: Task,
-        *,
-        test: CaseBase | None = None,
-        folds: int = FOLDS,
-        leave_one_out: bool = False,
-        seed: int = 0,
-        jobs: int = 1,
-        remember: bool = False,
-        size: int | None = None,
-        stratify: bool = False,
-        split_repeats: bool = False,
-        nested: bool = False,
+        self, cases: CaseBase, task: Task, options: FoldOptions, registry: Registry, *, remember: bool = False
     ) -> None:
-        if test is not None and task.name == "table":
-            test = Spellings(lambda: cases).of_cases(test)
-        self.design = Design(test, folds, leave_one_out, stratify, split_repeats, nested, seed, size)
-        self.training, self.task, self.seed, self.jobs = cases, task, seed, jobs
-        self.cases = cases if test is None else test
+        design = Design.of(options)
+        if design.test is not None and task.name == "table":
+            design = replace(design, test=Spellings(lambda: cases).of_cases(design.test))
+        self.design, self.training, self.task, self.registry = design, cases, task, registry
+        self.seed, self.jobs = design.seed, design.jobs or all_cores()
+        self.cases = cases if design.test is None else design.test
         """The cases that are scored."""
         answerable(self.cases)
-        self.whole = TrainingSet(cases, seed, task)
-        self.partition, self.groups, self.method, self._joins_repeats = self.design.divide(cases, task)
+        self.whole = TrainingSet(cases, self.seed, task)
+        self.partition, self.groups, self.method, self._joins_repeats = design.divide(cases, task)
         self.folds = self.partition.folds
         self.fold_of: Ints = self.partition.part_of % self.folds
-        self.one_at_a_time = leave_one_out and "group" not in cases.carried and not self._joins_repeats
+        self.one_at_a_time = design.leave_one_out and "group" not in cases.carried and not self._joins_repeats
         """Whether a fold is a single case, or a tagger's single sentence."""
-        self._remember = remember and not leave_one_out
+        self.scores = AvailableScores(registry, task, cases, self.cases, rated=design.ratings is not None)
+        self.answered: dict[Plan, Answered] = {}
+        """The answers of the plans that were evaluated last, which need not be run again."""
+        self._remember = remember and not design.leave_one_out
         self._last_variant: Experiment | None = None
         self.forget()
 
@@ -98,16 +90,23 @@ class Experiment:
         for known in self, self._last_variant:
             if known and (known.seed, known.design.size) == (seed, size):
                 return known
-        design = vars(replace(self.design, seed=seed, size=size))
-        self._last_variant = Experiment(self.training, self.task, jobs=self.jobs, **design)
+        design = replace(self.design, seed=seed, size=size)
+        self._last_variant = Experiment(self.training, self.task, design, self.registry)
         return self._last_variant
 
-    def workers(self, plans: Iterable[Plan], registry: Registry, **how: Any) -> "Workers[Experiment]":
-        """Workers that each hold a copy of this experiment, and the plugins of `plans`."""
-        task = Reader(registry, {}, self.training.provenance.options).task_offer
-        needed = {task.plugin, *(stage.offer.plugin for plan in plans for stage in plan.stages())}
+    def workers(
+        self, plans: Iterable[Plan], scores: Iterable[Score] = (), **how: Any
+    ) -> "Workers[Experiment]":
+        """Workers that each hold a copy of this experiment, and the plugins of `plans` and `scores`."""
+        offers = [self.task_offer, *(stage.offer for plan in plans for stage in plan.stages())]
+        needed = {offer.plugin for offer in (*offers, *(score.offer for score in scores))}
         build = functools.partial(_rebuild, self.training, self.design, self._remember)
-        return Workers(self, build, registry, needed, jobs=self.jobs, **how)
+        return Workers(self, build, self.registry, needed, jobs=self.jobs, **how)
+
+    @property
+    def task_offer(self) -> Offer:
+        """Where the task came from."""
+        return Reader(self.registry, {}, self.training.provenance.options).task_offer
 
     def _training_set(self, without: Parts) -> TrainingSet:
         training = self.training
@@ -131,43 +130,57 @@ class Experiment:
         """Fit a plan on a split's training set, and answer its held-out cases."""
         fitted = Fitted.on(split.training, plan, self.task, self.jobs)
         self.cells_fitted += split.training.stored(plan).rows.codes.size
+        if self._distinct_items:
+            return fitted, fitted.predict(self._distinct_items[0]).take(self._distinct_items[1])
         return fitted, fitted.predict(split.problems)
 
     @functools.cached_property
-    def scores(self) -> AvailableScores:
-        """The scores that suit the task and the cases."""
-        return AvailableScores(self.task, self.training, self.cases)
+    def _distinct_items(self) -> tuple[CaseBase, Ints] | None:
+        """In a search by ratings, a lemma's forms need one answer: the problems, and each item's place."""
+        more_counts = self.cases.batch.refers or answers_in_sequence(self.task)
+        if more_counts or not (self.design.ratings and self._remember):
+            return None
+        _, firsts, places = np.unique(self.cases.batch.fingerprint, return_index=True, return_inverse=True)
+        return self.split(0).problems.take(firsts), places
 
-    def run(
-        self,
-        plans: Sequence[tuple[str, Plan]],
-        *,
-        count_features: bool = False,
-        scores: str | Iterable[str] | None = None,
-    ) -> Evaluation:
-        """Score each plan in this process. It comes with its text, which may have a label."""
-        chosen = self.scores.choose(scores)
-        self.diagnose(plans)
-        jobs = self.jobs_for(plans, count_features)
-        with working("Evaluating", len(jobs)) as advance:
-            return self.evaluation(plans, zip(jobs, map(self.answer, jobs), strict=True), chosen, advance)
+    def marks(self, score: Score, judged: Judged) -> Floats:
+        """Cases × the columns from which a score is made."""
+        return self.design.ratings.marks(judged) if self.design.ratings else marks_of(score, judged)
+
+    def closeness(self, answers: Answers) -> Floats | None:
+        """How narrowly each answer won, where that bears on a comparison: for classes, in folds."""
+        return None if self.folds == 1 or self.cases.classes.numeric else closeness(answers)
+
+    def estimate(self, score: Score, marks: Floats) -> Estimate:
+        """The score that these marks of all the scored cases give."""
+        return estimate_of(score, marks, lambda: self._blocks)
+
+    @functools.cached_property
+    def _blocks(self) -> Ints:
+        """The groups; very many are joined by their content, so that the order of rows changes nothing."""
+        few = self.groups.max() < MOST_LEFT_OUT
+        return self.groups if few else deal(self.cases, self.groups, MOST_LEFT_OUT, 0)
+
+    def estimates(self, scores: Iterable[Score], judged: Judged) -> dict[str, Estimate]:
+        """Each score's estimate, by its key."""
+        return {score.key: self.estimate(score, self.marks(score, judged)) for score in scores}
 
     @functools.cached_property
     def _leaks(self) -> list[str]:
         joined = "rows repeat far beyond chance, so equal ones share a fold; --split-repeats parts them"
-        return [joined] * self._joins_repeats + [*leaks(self.training, self.task, self.design, self.fold_of)]
+        found = () if self.design.ratings else leaks(self.training, self.task, self.design, self.fold_of)
+        return [joined] * self._joins_repeats + [*found]
 
-    def diagnose(self, plans: Sequence[tuple[str, Plan]]) -> None:
+    def diagnose(self, plans: Iterable[Plan]) -> None:
         """Tell the user of likely leaks, and of anything doubtful in the plans."""
         with working("Fitting"):
             while self._leaks:
                 notice(self._leaks.pop(0))
-            for _, plan in plans:
+            for plan in plans:
                 diagnose(plan, self.whole)
 
-    def jobs_for(self, named: Sequence[tuple[str, Plan]], count_features: bool) -> list[Job]:
+    def jobs_for(self, plans: Sequence[Plan], count_features: bool) -> list[Job]:
         """The work of scoring some plans, in pieces."""
-        plans = list(dict.fromkeys(plan for _, plan in named))
         job = functools.partial(Job, count_features=count_features, seed=self.seed, size=self.design.size)
         if self.design.test is not None:
             return [job([plan], range(1)) for plan in plans]
@@ -199,42 +212,26 @@ class Experiment:
                     answered.kept.update(dict(zip(rows.names, weighted, strict=True)))
         return found
 
-    def evaluation(
-        self,
-        plans: Sequence[tuple[str, Plan]],
-        done: Iterable[tuple[Job, Sequence[Answered]]],
-        scores: Sequence[Score],
-        advance: Callable[[int], None],
-    ) -> Evaluation:
-        """The jobs' answers, put together and judged. `advance` counts the jobs as they come."""
-        whole = by_plan(done, advance)
-        results = []
-        for text, plan in plans:
-            judged = Judged(self.task, self.cases, Answers.gather(whole[plan].parts))
-            results.append(result_of(text, plan, judged, whole[plan].kept, scores))
-        return Evaluation(
-            self.cases,
-            results,
-            {name: rule.right for name, rule in self.baselines.items()},
-            self.groups,
-            self.method,
-            self.folds,
-            training_size=round(float(self.training_sizes.mean())),
-            fold_of=self.fold_of,
-            scores=scores,
-            _baseline_estimates={
-                name: estimates(scores, rule, is_rule=True) for name, rule in self.baselines.items()
-            },
-        )
-
     @property
     def training_sizes(self) -> Ints:
         """How many cases each fold leaves to learn from."""
         return len(self.training) - np.bincount(self.fold_of) * (self.design.test is None)
 
+    def rules(self, scores: Iterable[Score]) -> dict[str, Entry]:
+        """The default rule, under the name `default`, and the task's others, with their `scores`."""
+        suited = [score for score in self.scores.reported(scores) if not score.uses_probabilities]
+        return {
+            name: Entry(
+                expression="(default rule)" if name == "default" else f"({name})",
+                right=judged.right,
+                estimates=self.estimates(suited, judged),
+                is_plan=False,
+            )
+            for name, judged in self._baselines.items()
+        }
+
     @functools.cached_property
-    def baselines(self) -> dict[str, Judged]:
-        """The answers of the default rule, under the name `default`, and of the task's other rules."""
+    def _baselines(self) -> dict[str, Judged]:
         if self.design.test is not None:
             found = baseline_answers(self.task, self.split(0).training, self.cases, [self.split(0)])
         else:
@@ -267,6 +264,11 @@ class Experiment:
         return np.flatnonzero((self.fold_of != fold) & self.training.classes.answerable) + 1
 
 
+def task_of(cases: CaseBase, registry: Registry) -> Task:
+    """The task that made these cases."""
+    return Reader(registry, {}, cases.provenance.options, cases.provenance.task_state).task
+
+
 def _rebuild(cases: CaseBase, design: Design, remember: bool, registry: Registry, threads: int) -> Experiment:
-    task = Reader(registry, {}, cases.provenance.options).task
-    return Experiment(cases, task, jobs=threads, remember=remember, **vars(design))
+    task = task_of(cases, registry)
+    return Experiment(cases, task, replace(design, jobs=threads), registry, remember=remember)

@@ -11,7 +11,7 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import hash_names, hash_texts, mix
 from biasengine.cases.repeats import Repeats
 from biasengine.core.errors import InputError
-from biasengine.evaluation.judging import first_options
+from biasengine.plugin.scores import first_options
 
 Parts: TypeAlias = tuple[int, ...]
 
@@ -68,7 +68,7 @@ class Partition:
         return np.isin(self.part_of, list(parts))
 
 
-def groups_of(cases: CaseBase, least: int) -> tuple[str, Ints]:
+def groups_of(cases: CaseBase, least: float) -> tuple[str, Ints]:
     """What is kept together, and each case's group, numbered from 0.
 
     That is `group`, if the cases have one; else `document`, if there are at `least` so many; else

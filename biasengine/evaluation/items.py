@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import mix
@@ -19,6 +18,7 @@ from biasengine.data.frames import Cases, frame_source, is_frame
 from biasengine.data.reading import Reader, expected_by
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.registry import Registry
+from biasengine.plugin.scores import Judged
 
 RATING, LEMMA = "rating", "lemma"
 _UNRATED = ("", "na", "n/a", "nan", "null")
@@ -87,26 +87,10 @@ class Items:
         pairs = zip(self.cases.carry("id"), self.cases.classes.codes.tolist(), strict=True)
         return [f"{id_} {names[code]}".strip() for id_, code in pairs]
 
-    def scores(self, answers: Answers) -> Floats:
-        """Each item's share of the votes in `answers`. Where nothing voted, the default rule has them all.
-
-        Under `--regress`, it is the estimated number.
-        """
-        if answers.numeric:
-            return answers.predictions.numbers()
-        classes = self.cases.classes
-        shares = np.zeros(len(self))
-        voter = np.repeat(np.arange(len(self)), np.diff(answers.starts))
-        for option in range(max(map(len, classes.labels), default=0)):
-            wanted = Symbols.of([label[option] if option < len(label) else "" for label in classes.labels])
-            codes = wanted.codes[classes.codes]
-            hits = (answers.voted.codes_in(wanted.vocabulary) == codes[voter]) & (codes[voter] > 0)
-            shares += np.bincount(voter[hits], answers.amounts[hits], len(self))
-            shares += (
-                answers.by_default & (answers.predictions.codes_in(wanted.vocabulary) == codes) & (codes > 0)
-            )
-        totals = np.bincount(voter, answers.amounts, len(self))
-        return shares / np.where(totals > 0, totals, 1)
+    def marks(self, judged: Judged) -> Floats:
+        """Items × their score and their rating. A score is a share of the votes, or an estimated number."""
+        scores = judged.answers.predictions.numbers() if judged.answers.numeric else judged.probability
+        return np.column_stack([scores, np.full(len(self), np.nan) if self.ratings is None else self.ratings])
 
     def written(self, scores: Floats) -> str:
         """The file's text with a column `score`."""

@@ -1,44 +1,42 @@
 """A ladder: rows of plans and baseline rules under one score, each compared with one row."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from biasengine.cases.arrays import Floats, Ints
-from biasengine.core.errors import InputError, choices
+from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.evaluation import statistics
-from biasengine.evaluation.scores import ACCURACY, Score
-from biasengine.evaluation.statistics import Estimate, Interval, Rightness
-
-Significance: TypeAlias = Literal["paired", "chi-square"]
-SIGNIFICANCES: tuple[Significance, ...] = ("paired", "chi-square")
+from biasengine.evaluation.statistics import Interval
+from biasengine.plugin.scores import Estimate, Score
 
 
-def checked_significance(name: Significance) -> Significance:
-    """`name`, if there is such a test."""
-    if name not in SIGNIFICANCES:
-        raise InputError(f"there is no test `{name}`", choices(name, SIGNIFICANCES, "tests"))
-    return name
-
-
-def count_correct(right: Rightness) -> float:
-    """How many cases were right: a whole number, unless it is the mean of repeated runs."""
-    runs = right.size // right.shape[-1]
-    return int(right.sum()) if runs == 1 else int(right.sum()) / runs
-
-
-class Entry(NamedTuple):
-    """A plan or a rule to be given a row: which cases it got right, and its other scores by their keys."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Entry:
+    """A plan or a baseline rule, with all that its rows are made from."""
 
     expression: str
-    right: Rightness
-    estimates: Mapping[str, Estimate]
+    right: Bools = field(default_factory=lambda: np.zeros(0, bool), repr=False)
+    estimates: Mapping[str, Estimate] = field(repr=False)
+    """Each score's estimate, by its key."""
     label: str | None = None
-    is_plan: bool = True
-    close_calls: Floats | float = 0.0
-    """As `statistics.close_calls` gives them, if its votes are known."""
+    is_plan: bool = field(default=True, repr=False)
+    closeness: Floats | None = field(default=None, repr=False)
+    """As `statistics.closeness` gives it, if there were votes."""
+    runs: Sequence[float] = field(default=(), repr=False)
+    """The accuracy of each run, if there were several."""
+
+    @property
+    def accuracy(self) -> float:
+        """The share of the cases that were right, from 0 to 1."""
+        return math.fsum(self.runs) / len(self.runs) if self.runs else float(self.right.mean())
+
+    @property
+    def correct(self) -> float:
+        """How many cases were right: a whole number, unless it is the mean of repeated runs."""
+        return round(self.accuracy * len(self.right), 9) if self.runs else int(self.right.sum())
 
 
 @dataclass(frozen=True)
@@ -61,106 +59,80 @@ class LadderRow:
         """The plan's label, or else its expression."""
         return self.label or self.expression
 
-    @property
-    def accuracy(self) -> float:
-        """`value`, in a ladder of accuracies."""
-        return self.value
-
-    def to_json(self) -> dict[str, Any]:
-        """The row of a ladder of accuracies, as `--json` gives it."""
-        comparison = ("interval", "difference", "difference_interval", "p", "p_uncorrected")
-        figures = {key: getattr(self, key) for key in comparison}
-        return {"expression": self.expression, "correct": self.correct, "accuracy": self.value, **figures}
-
 
 Ladders: TypeAlias = Mapping[Score, Sequence[LadderRow]]
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Makes the rows of one score's ladder, each compared with `first`."""
+    """Compares some `entries` with the `first`. The p-values of those that are plans are `corrected`."""
 
-    score: Score
+    entries: Sequence[Entry]
     first: Entry
     groups: Ints
-    significance: Significance
     folds: int = 1
     """1 for test cases, which are never learned from."""
+    significance: str = "paired"
+    corrected: Callable[[list[float]], list[float]] = statistics.holm
 
-    def rows(
-        self, entries: Sequence[Entry], corrected: Callable[[list[float]], list[float]] = list
-    ) -> list[LadderRow]:
-        """A row for each entry that has the score. The p-values of those that are plans are `corrected`."""
-        rows = [self._row(e) for e in entries if self.score == ACCURACY or self.score.key in e.estimates]
+    def ladder(self, score: Score) -> list[LadderRow]:
+        """A row for each entry that has the score."""
+        rows = [self._row(score, entry) for entry in self.entries if score.key in entry.estimates]
         tested = {place: row.p for place, row in enumerate(rows) if row.is_plan and row.p is not None}
-        for place, p in zip(tested, corrected(list(tested.values())), strict=True):
+        for place, p in zip(tested, self.corrected(list(tested.values())), strict=True):
             rows[place] = replace(rows[place], p=p)
         return rows
 
-    def _dependence(self, entry: Entry, difference: Floats) -> float:
-        close = np.maximum(entry.close_calls, self.first.close_calls)
-        return statistics.fold_dependence(difference, close, self.folds)
+    def _dependence(self, entry: Entry, gains: Floats) -> float:
+        close = np.zeros(len(gains))
+        for closeness in entry.closeness, self.first.closeness:
+            close = close if closeness is None else np.maximum(close, statistics.close_calls(closeness))
+        return statistics.fold_dependence(gains, close, self.folds)
 
-    def _row(self, entry: Entry) -> LadderRow:
-        right, first, groups = entry.right, self.first.right, self.groups
-        named = entry.expression, entry.label, entry.is_plan, count_correct(right)
+    def _row(self, score: Score, entry: Entry) -> LadderRow:
+        own, first, groups = entry.estimates[score.key], self.first.estimates[score.key], self.groups
+        count, runs, gain = len(groups), len(entry.runs) or 1, own.minus(first)
+        correct = round(own.value * count, 9 if entry.runs else None) if score.counts else entry.correct
+        named = entry.expression, entry.label, entry.is_plan
+        row = LadderRow(*named, correct, own.value, statistics.interval(score, own, groups))
+        if entry is self.first or math.isnan(gain.value):
+            return row
         span: Interval | None
-        if self.score == ACCURACY:
-            row = LadderRow(*named, float(right.mean()), statistics.interval(right, groups))
-            if entry is self.first:
-                return row
-            difference = int(right.sum() - first.sum()) / right.size
-            dependence = self._dependence(entry, np.atleast_2d(1.0 * right - first).mean(axis=0))
-            span = statistics.difference_interval(first, right, groups, dependence)
+        if score.counts:
+            gains = np.rint((gain.value + gain.influence * count) * runs)
+            difference, dependence = int(gains.sum()) / (count * runs), self._dependence(entry, gains)
+            span = statistics.difference_interval(gain, groups, dependence)
             if self.significance == "paired":
-                p = statistics.paired_p(first, right, groups, dependence)
+                p = statistics.paired_p(gains, groups, dependence)
             else:
-                p = statistics.chi_square_p(first, right)
+                p = statistics.chi_square_p(first.value, own.value, count)
         else:
-            estimate = entry.estimates[self.score.key]
-            row = LadderRow(*named, estimate.value, self.score.interval(estimate, groups))
-            if entry is self.first:
-                return row
-            gain = estimate.minus(self.first.estimates[self.score.key])
-            span, p = statistics.t_test(gain, groups, self._dependence(entry, gain.influence))
-            difference, span = round(gain.value, 12), self.score.clipped(span)
+            gains = gain.influence if len(gain.importance) else np.ones(count)
+            span, p = statistics.t_test(gain, groups, self._dependence(entry, gains))
+            difference, span = round(gain.value, 12), statistics.clipped(span, score.span)
         return replace(row, difference=difference, difference_interval=span, p=p, p_uncorrected=p)
 
 
-def baseline_entries(
-    right: Mapping[str, Rightness], estimates: Mapping[str, Mapping[str, Estimate]]
-) -> list[Entry]:
-    """The default rule and the task's other rules, each with its name in brackets."""
-    titles = {name: "(default rule)" if name == "default" else f"({name})" for name in right}
-    return [Entry(titles[name], right[name], estimates.get(name, {}), is_plan=False) for name in right]
-
-
 _JSON_KEYS = {
-    "scores": "value",
-    "score_intervals": "interval",
-    "score_differences": "difference",
-    "score_difference_intervals": "difference_interval",
-    "score_p": "p",
-    "score_p_uncorrected": "p_uncorrected",
+    "value": ("accuracy", "scores"),
+    "interval": ("interval", "score_intervals"),
+    "difference": ("difference", "score_differences"),
+    "difference_interval": ("difference_interval", "score_difference_intervals"),
+    "p": ("p", "score_p"),
+    "p_uncorrected": ("p_uncorrected", "score_p_uncorrected"),
 }
-_ACCURACY_KEYS = (
-    "correct",
-    "accuracy",
-    "interval",
-    "difference",
-    "difference_interval",
-    "p",
-    "p_uncorrected",
-)
+"""For each figure of a row: its key for the accuracy, and its key for the scores that were asked for."""
 
 
 def row_json(ladders: Ladders, scores: Sequence[Score], place: int) -> dict[str, Any]:
     """The row at `place` in each ladder, as JSON: the accuracy's keys, then those of `scores`."""
-    row = ladders[scores[0]][place]
+    rows = {score.key: rows[place] for score, rows in ladders.items()}
+    row, accuracy = rows[scores[0].key], rows.get("accuracy")
     found: dict[str, Any] = {"expression": row.expression, **({"label": row.label} if row.label else {})}
-    found |= ladders[ACCURACY][place].to_json() if ACCURACY in ladders else dict.fromkeys(_ACCURACY_KEYS)
-    for key, attribute in _JSON_KEYS.items():
-        found[key] = {score.key: getattr(ladders[score][place], attribute) for score in scores}
+    found["correct"] = accuracy and accuracy.correct
+    found |= {key: accuracy and getattr(accuracy, figure) for figure, (key, _) in _JSON_KEYS.items()}
+    for figure, (_, key) in _JSON_KEYS.items():
+        found[key] = {score.key: getattr(rows[score.key], figure) for score in scores}
     return found
 
 
@@ -169,13 +141,13 @@ def ladder_records(ladders: Ladders, *, only_plans: bool = False) -> list[dict[s
     records: dict[int, dict[str, Any]] = {}
     labelled = any(row.label for rows in ladders.values() for row in rows)
     for score, rows in ladders.items():
-        prefix = "" if score == ACCURACY else f"{score.key}_"
+        prefix = "" if score.key == "accuracy" else f"{score.key}_"
         for place, row in enumerate(rows):
             if only_plans and not row.is_plan:
                 continue
             record = records.setdefault(place, {"expression": row.expression})
             record |= {"label": row.name} if labelled else {}
-            record |= {"correct": row.correct} if score == ACCURACY else {}
+            record |= {f"{prefix}correct": row.correct} if score.counts else {}
             figures = dict(zip(("low", "high"), row.interval or (None, None), strict=True))
             figures["difference"] = row.difference
             figures["difference_low"], figures["difference_high"] = row.difference_interval or (None, None)

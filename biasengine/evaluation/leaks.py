@@ -11,7 +11,7 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
 from biasengine.evaluation.design import Design, repeats_of
 from biasengine.evaluation.groups import from_a_table, group_name, lies_within
-from biasengine.evaluation.judging import first_options
+from biasengine.plugin.scores import first_options
 from biasengine.plugin.tasks import Task
 
 _LIKE_A_GROUP = re.compile(

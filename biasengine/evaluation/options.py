@@ -10,11 +10,14 @@ from typing import Annotated, Literal
 
 from biasengine.core.options import Option
 from biasengine.data.frames import Cases
+from biasengine.evaluation.items import Items
 from biasengine.plan.plan import Plan
 from biasengine.plugin.biases import Between
 
 Several = tuple[str, ...]
-_SCORES = "accuracy, balanced-accuracy, macro-f1, auc, log-loss, brier; for numbers, rmse or r2"
+_SCORES = (
+    "accuracy, balanced-accuracy, macro-f1, auc, log-loss, brier; for numbers, rmse or r2; or a plugin's"
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,7 +63,7 @@ class JudgingOptions(FoldOptions, ClusterOptions):
         Option("The test behind the accuracy's p: paired, by group or document; or the paper's."),
     ] = "paired"
     ratings: Annotated[
-        str | os.PathLike[str] | Cases | None,
+        str | os.PathLike[str] | Items | Cases | None,
         Option(
             "Fit on all cases, and judge by agreement with these items' `rating`.", "ITEMS", written_as=str
         ),

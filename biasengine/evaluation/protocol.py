@@ -1,25 +1,55 @@
 """A whole evaluation: its repeats and its learning curve, on as many cores or machines as it is given."""
 
+import contextlib
 import itertools
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any, TypeVar
 
-from biasengine.core.errors import InputError, notice
+from biasengine.cases.answers import Answers
+from biasengine.cases.casebase import CaseBase
+from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.progress import working
 from biasengine.data.frames import Cases
-from biasengine.data.reading import Reader, as_cases
-from biasengine.evaluation.design import FOLDS
-from biasengine.evaluation.experiment import Experiment
+from biasengine.data.reading import as_cases
+from biasengine.evaluation.experiment import Experiment, task_of
 from biasengine.evaluation.groups import Groups, with_groups
-from biasengine.evaluation.ladder import Significance, checked_significance
-from biasengine.evaluation.results import Evaluation, repeated, split_label
-from biasengine.model.model import all_cores
-from biasengine.plan.compile import compile_plan, named_by
+from biasengine.evaluation.items import ItemsLike, items_of
+from biasengine.evaluation.jobs import Answered, by_plan
+from biasengine.evaluation.options import EvalOptions, JudgingOptions
+from biasengine.evaluation.ratings import RatingComparison, Ratings, noticed
+from biasengine.evaluation.results import Evaluation, Result, repeated, split_label
+from biasengine.plan.compile import compile_plan, for_cases, named_by
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
+from biasengine.plugin.scores import Judged, Score
 
 MOST_RUNS = 1000
+_PLANS_KEPT = 64
+_SIGNIFICANCES = ("paired", "chi-square")
+_NOT_WITH_RATINGS = "test leave_one_out stratify split_repeats significance repeats sizes count_features"
+_NOT_WITH_RATINGS += " strategy start"
+
+_Options = TypeVar("_Options", bound=JudgingOptions)
+
+
+def checked(options: _Options, cases: CaseBase, registry: Registry) -> _Options:
+    """The same options, with any rated items read. It is an error if some do not go together."""
+    if (test := options.significance) not in _SIGNIFICANCES:
+        raise InputError(f"there is no test `{test}`", choices(test, _SIGNIFICANCES, "tests"))
+    if options.ratings is None:
+        if options.by is not None:
+            raise InputError("--by parts the items of --ratings", "Add --ratings ITEMS, or leave out --by.")
+        return options
+    for name in _NOT_WITH_RATINGS.split():
+        if (value := getattr(options, name, None)) and value != getattr(type(options), name):
+            flag = {"leave_one_out": "loo", "count_features": "histogram"}.get(name, name).replace("_", "-")
+            hint = "Leave it out: all the cases are learned from, and plans are judged by the ratings."
+            raise InputError(f"--{flag} does not go with --ratings", hint)
+    items = items_of(options.ratings, cases, registry, options.by)
+    items.known_ratings()
+    return replace(options, ratings=items)
 
 
 def _sizes(given: Iterable[int | str], available: int) -> list[int]:
@@ -48,71 +78,120 @@ def labelled_plans(texts: Iterable[str | Plan], compile_: Callable[[str], Plan])
     return plans
 
 
-def run_protocol(
-    experiment: Experiment,
+def run_evaluation(
+    cases: CaseBase,
     plans: Sequence[tuple[str, Plan]],
+    options: EvalOptions,
     registry: Registry,
-    *,
-    repeats: int = 1,
-    sizes: Iterable[int | str] = (),
-    significance: Significance = "paired",
-    scores: str | Iterable[str] | None = None,
-    count_features: bool = False,
-    cluster: str | None = None,
-) -> Evaluation:
-    """Run an experiment under `repeats` seeds from its own up, with all training cases and at each size."""
-    sizes = [*sizes.split(",")] if isinstance(sizes, str) else list(sizes)
-    checked_significance(significance)
-    if not 1 <= repeats <= MOST_RUNS // (len(sizes) + 1):
+    experiment: Experiment | None = None,
+) -> Evaluation | RatingComparison:
+    """Score plans, each under its text, for each seed and training size that `options` ask for.
+
+    An `experiment` on the same cases and folds may be given, so that what it has worked out is used again.
+    """
+    options = checked(options, cases, registry)
+    if experiment is None or options.ratings is not None:
+        experiment = Experiment(cases, task_of(cases, registry), options, registry)
+    plans = [(text, for_cases(plan, experiment.task, cases)) for text, plan in plans]
+    sizes = [*options.sizes.split(",")] if isinstance(options.sizes, str) else list(options.sizes)
+    if not 1 <= options.repeats <= MOST_RUNS // (len(sizes) + 1):
         hint = f"Repeats times sizes, the full size included, must be from 1 to {MOST_RUNS:,}."
-        raise InputError(f"an evaluation cannot have {repeats * (len(sizes) + 1):,} runs", hint)
+        raise InputError(f"an evaluation cannot have {options.repeats * (len(sizes) + 1):,} runs", hint)
     if experiment.one_at_a_time and sizes:
         raise InputError("--sizes needs folds, groups or a test file", "Leave out --loo.")
-    if "order" in experiment.training.carried and not sizes:
+    if "order" in cases.carried and not sizes:
         notice("--order is for a learning curve; add --sizes, such as --sizes 25,50,100")
-    chosen = experiment.scores.choose(scores, with_error_rates=bool(sizes))
-    wanted, seed = [None, *_sizes(sizes, int(experiment.training_sizes.min()))], experiment.seed
-    experiment.diagnose(plans)
-    runs = list(itertools.product(wanted, range(seed, seed + repeats)))
+    scores = experiment.scores.choose(options.scores, with_error_rates=bool(sizes))
+    seeds = range(experiment.seed, experiment.seed + options.repeats)
+    found: dict[int | None, list[Evaluation]] = {None: []}
+    found |= {size: [] for size in _sizes(sizes, int(experiment.training_sizes.min()))}
+    runs = list(itertools.product(found, seeds))
+    answers = _answers(experiment, list(dict.fromkeys(plan for _, plan in plans)), runs, options)
+    with contextlib.closing(answers):
+        for (size, seed), answered in zip(runs, answers, strict=True):
+            if options.ratings is not None:
+                return _by_ratings(experiment, plans, answered, scores, options.by)
+            run = experiment.variant(seed, size)
+            results = [_result(run, text, plan, answered[plan], scores) for text, plan in plans]
+            rules = run.rules(scores)
+            found[size].append(
+                Evaluation(results, rules, scores, experiment, run.method, options.significance)
+            )
+    method = (
+        experiment.method.removesuffix(f", seed {seeds[0]}") + f", mean of seeds {seeds[0]} to {seeds[-1]}"
+    )
+    curve = {size: repeated(found[size], method) for size in found if size is not None}
+    return replace(repeated(found[None], method), curve=curve)
+
+
+def evaluated(experiment: Experiment, plans: Sequence[tuple[str, Plan]]) -> Evaluation:
+    """One plain run of some plans, on the folds of an experiment that has no ratings."""
+    found = run_evaluation(experiment.training, plans, EvalOptions(), experiment.registry, experiment)
+    assert isinstance(found, Evaluation)
+    return found
+
+
+def _answers(
+    experiment: Experiment,
+    plans: Sequence[Plan],
+    runs: Sequence[tuple[int | None, int]],
+    options: EvalOptions,
+) -> Generator[Mapping[Plan, Answered], None, None]:
+    """Each plan's answers, for each size and seed in turn. Those of a plain run are kept for the next."""
+    kept = experiment.answered if len(runs) == 1 and not options.count_features else {}
+    for plan in [plan for plan in kept if plan not in plans][:-_PLANS_KEPT]:
+        del kept[plan]
+    experiment.diagnose(fresh := [plan for plan in plans if plan not in kept])
     # Every run has the same number of folds, and so the same jobs.
-    jobs = experiment.jobs_for(plans, count_features)
-    all_jobs = [job._replace(seed=run_seed, size=size) for size, run_seed in runs for job in jobs]
-    found: dict[int | None, list[Evaluation]] = {size: [] for size in wanted}
+    jobs = experiment.jobs_for(fresh, options.count_features)
+    all_jobs = [job._replace(seed=seed, size=size) for size, seed in runs for job in jobs]
     with (
-        experiment.workers(dict(plans).values(), registry, most=len(all_jobs), cluster=cluster) as workers,
+        experiment.workers(fresh, most=len(all_jobs), cluster=options.cluster) as workers,
         working("Evaluating", len(all_jobs)) as advance,
     ):
         answers = workers.map(Experiment.answer, all_jobs)
-        for size, run_seed in runs:
-            done = zip(jobs, answers, strict=False)
-            found[size].append(experiment.variant(run_seed, size).evaluation(plans, done, chosen, advance))
-    method = (
-        experiment.method.removesuffix(f", seed {seed}") + f", mean of seeds {seed} to {seed + repeats - 1}"
+        for _ in runs:
+            kept |= by_plan(zip(jobs, answers, strict=False), advance)
+            yield kept
+
+
+def _result(
+    experiment: Experiment, text: str, plan: Plan, answered: Answered, scores: Sequence[Score]
+) -> Result:
+    judged = Judged(experiment.task, experiment.cases, Answers.gather(answered.parts))
+    (label, expression), answers = split_label(text), judged.answers
+    estimates = experiment.estimates(experiment.scores.reported(scores), judged)
+    return Result(
+        expression=expression,
+        label=label,
+        plan=plan,
+        answers=answers,
+        right=judged.right,
+        estimates=estimates,
+        scores={score.key: estimates[score.key].value for score in scores},
+        closeness=experiment.closeness(answers),
+        kept=answered.kept,
     )
-    merged = {size: replace(repeated(found[size], method), significance=significance) for size in wanted}
-    curve = {size: evaluation for size, evaluation in merged.items() if size is not None}
-    return replace(merged[None], curve=curve)
+
+
+def _by_ratings(
+    experiment: Experiment,
+    plans: Sequence[tuple[str, Plan]],
+    answered: Mapping[Plan, Answered],
+    scores: Sequence[Score],
+    by: str | None,
+) -> RatingComparison:
+    results, items, measures = [], experiment.design.ratings, experiment.scores.reported(scores)
+    assert items is not None
+    for text, plan in plans:
+        marks = items.marks(Judged(experiment.task, experiment.cases, Answers.gather(answered[plan].parts)))
+        results.append(noticed(Ratings(split_label(text)[0] or text, items, marks[:, 0], measures, by)))
+    return RatingComparison(results, len(experiment.training), scores[0])
 
 
 def evaluate(
-    cases: Cases,
-    *expressions: str,
-    test: Cases | None = None,
-    folds: int = FOLDS,
-    leave_one_out: bool = False,
-    count_features: bool = False,
-    repeats: int = 1,
-    sizes: Iterable[int | str] = (),
-    significance: Significance = "paired",
-    seed: int = 0,
-    jobs: int | None = None,
-    cluster: str | None = None,
-    registry: Registry | None = None,
-    groups: Groups = None,
-    stratify: bool = False,
-    scores: str | Iterable[str] | None = None,
-    split_repeats: bool = False,
-) -> Evaluation:
+    cases: Cases, *expressions: str, registry: Registry | None = None, groups: Groups = None, **options: Any
+) -> Any:
     """Score plans on the same folds, as `biasengine eval` does.
 
     Parameters
@@ -157,32 +236,36 @@ def evaluate(
     """
     registry = registry or Registry.installed()
     training = as_cases(cases, registry=registry)
-    scored = None if test is None else as_cases(test, like=training, registry=registry)
-    training, scored = with_groups(training, scored, groups)
-    task = Reader(registry, {}, training.provenance.options).task
+    test = (
+        None if options.get("test") is None else as_cases(options["test"], like=training, registry=registry)
+    )
+    training, options["test"] = with_groups(training, test, groups)
+    task = task_of(training, registry)
     plans = labelled_plans(
         expressions or [task.recommended_for(training)],
         lambda text: compile_plan(text, registry, named_by(task, training)),
     )
-    experiment = Experiment(
-        training,
-        task,
-        test=scored,
-        folds=folds,
-        leave_one_out=leave_one_out,
-        stratify=stratify,
-        split_repeats=split_repeats,
-        seed=seed,
-        jobs=jobs or all_cores(),
-    )
-    return run_protocol(
-        experiment,
-        plans,
-        registry,
-        repeats=repeats,
-        sizes=sizes,
-        significance=significance,
-        scores=scores,
-        count_features=count_features,
-        cluster=cluster,
-    )
+    return run_evaluation(training, plans, EvalOptions(**options), registry)
+
+
+def evaluate_ratings(cases: Cases, items: ItemsLike, *expressions: str, **options: Any) -> RatingComparison:
+    """Compare plans by how well their scores agree with people, as `biasengine eval --ratings` does.
+
+    Parameters
+    ----------
+    cases
+        The cases that each plan is fitted on.
+    items
+        As for `rate`. They need a column `rating`.
+    *expressions
+        The plans, with labels if you like; by default, the task's own. Each is tested against the first.
+    **options
+        As for `evaluate`: `by`, `scores`, `seed`, `jobs`, `cluster` and `registry`.
+
+    Returns
+    -------
+    RatingComparison
+        With each plan's `Ratings` in `results`, and its gain over the first in `differences`.
+    """
+    found: RatingComparison = evaluate(cases, *expressions, ratings=items, **options)
+    return found

@@ -1,9 +1,10 @@
 """Scoring given answers, and comparing the scores with people's ratings."""
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,16 +12,21 @@ from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.frames import FrameLibrary, to_frame
 from biasengine.core.display import Displayed
 from biasengine.core.errors import notice
-from biasengine.data.frames import Cases
-from biasengine.data.reading import Reader, as_cases
-from biasengine.evaluation import correlation
-from biasengine.evaluation.correlation import Estimate
+from biasengine.evaluation import statistics
+from biasengine.evaluation.experiment import task_of
 from biasengine.evaluation.items import RATING, Items, ItemsLike, items_of
-from biasengine.evaluation.results import split_label
-from biasengine.evaluation.statistics import holm
+from biasengine.evaluation.ladder import Comparison, Entry
+from biasengine.evaluation.scores import AvailableScores, estimate_of
 from biasengine.model.model import Model
-from biasengine.plan.plan import Plan
-from biasengine.plugin.registry import Registry
+from biasengine.plugin.scores import Estimate, Judged, Score
+
+
+class Figure(NamedTuple):
+    """A score or a difference of two, with its 95% interval and its p; None where the items give none."""
+
+    value: float | None = None
+    interval: tuple[float, float] | None = None
+    p: float | None = None
 
 
 @dataclass(frozen=True)
@@ -30,19 +36,24 @@ class Agreement:
     items: int
     groups: int
     """How many lemmas, or other groups, the intervals rest on."""
-    pearson: Estimate
-    spearman: Estimate
+    figures: Mapping[str, Figure]
+    """Each measure of agreement, by its key."""
+
+    @property
+    def pearson(self) -> Figure:
+        """Pearson's r."""
+        return self.figures["pearson"]
+
+    @property
+    def spearman(self) -> Figure:
+        """Spearman's rank correlation."""
+        return self.figures["spearman"]
 
     def to_json(self) -> dict[str, Any]:
         """The figures under their JSON keys."""
-        return {
-            "pearson": self.pearson.value,
-            "spearman": self.spearman.value,
-            "pearson_interval": self.pearson.interval,
-            "spearman_interval": self.spearman.interval,
-            "rated": self.items,
-            "groups": self.groups,
-        }
+        values = {key: figure.value for key, figure in self.figures.items()}
+        intervals = {f"{key}_interval": figure.interval for key, figure in self.figures.items()}
+        return {**values, **intervals, "rated": self.items, "groups": self.groups}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,6 +68,8 @@ class Ratings(Displayed):
         What was scored.
     scores
         Each item's share of the votes, in the order of the items.
+    measures
+        The scores of agreement, such as Pearson's r.
     by
         The column whose values part the items into subsets, if any.
     """
@@ -64,6 +77,7 @@ class Ratings(Displayed):
     expression: str
     items: Items
     scores: Floats
+    measures: Sequence[Score]
     by: str | None = None
 
     def __repr__(self) -> str:
@@ -81,7 +95,7 @@ class Ratings(Displayed):
 
     @functools.cached_property
     def overall(self) -> Agreement:
-        """Both correlations of all the rated items, each with its `value` and its 95% `interval`."""
+        """The correlations of all the rated items, each with its `value` and its 95% `interval`."""
         return self._agreement(np.arange(len(self.scores)))
 
     @functools.cached_property
@@ -94,17 +108,14 @@ class Ratings(Displayed):
         return dict(zip(values, map(self._agreement, members), strict=False))
 
     def _agreement(self, chosen: Ints) -> Agreement:
-        ratings = self.items.ratings
-        if ratings is None:
-            return Agreement(0, 0, Estimate(None), Estimate(None))
-        chosen = chosen[~np.isnan(ratings[chosen])]
-        sides = self.scores[chosen], ratings[chosen], self.items.groups[chosen]
-        return Agreement(
-            len(chosen),
-            len(np.unique(sides[2])),
-            correlation.correlation(correlation.pearson, *sides),
-            correlation.correlation(correlation.spearman, *sides),
-        )
+        ratings, figures = self.items.ratings, {score.key: Figure() for score in self.measures}
+        if ratings is None or not len(chosen := chosen[~np.isnan(ratings[chosen])]):
+            return Agreement(0, 0, figures)
+        groups = self.items.groups[chosen]
+        for score in self.measures:
+            if not math.isnan((found := _estimate(self, score, ratings, chosen)).value):
+                figures[score.key] = Figure(found.value, statistics.interval(score, found, groups))
+        return Agreement(len(chosen), len(np.unique(groups)), figures)
 
     def to_frame(self, library: FrameLibrary = None) -> Any:
         """Each item's carried columns, class and `score`, in a frame of `pandas` or `polars`."""
@@ -126,6 +137,11 @@ class Ratings(Displayed):
         }
 
 
+def _estimate(result: Ratings, score: Score, ratings: Floats, chosen: Ints) -> Estimate:
+    marks = np.column_stack([result.scores, ratings])[chosen]
+    return estimate_of(score, marks, lambda: result.items.groups[chosen])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class RatingComparison(Displayed):
     """Several plans' agreement with the same ratings.
@@ -136,29 +152,28 @@ class RatingComparison(Displayed):
         Each plan's `Ratings`.
     training_cases
         How many cases the plans were fitted on.
+    score
+        What the plans are compared by.
     """
 
     results: Sequence[Ratings]
     training_cases: int
+    score: Score
 
     def __repr__(self) -> str:
         return f"<RatingComparison of {len(self.results)} plans>"
 
     @functools.cached_property
-    def differences(self) -> list[Estimate]:
-        """Each plan's Pearson's r less the first plan's. The p values have Holm's correction."""
-        first, (known, ratings) = self.results[0], self.results[0].items.known_ratings()
-        groups = first.items.groups[known]
-        found = [
-            correlation.difference(
-                correlation.pearson, first.scores[known], other.scores[known], ratings, groups
-            )
-            for other in self.results[1:]
-        ]
-        corrected = iter(holm([each.p for each in found if each.p is not None]))
+    def differences(self) -> list[Figure]:
+        """Each plan's `score` less the first plan's. The p values have Holm's correction."""
+        items, key = self.results[0].items, self.score.key
+        known, entries = items.known_ratings()[0], []
+        for result in self.results:
+            found = _estimate(result, self.score, np.asarray(items.ratings), np.flatnonzero(known))
+            entries.append(Entry(expression=result.expression, estimates={key: found}))
         return [
-            Estimate(None),
-            *(each if each.p is None else replace(each, p=next(corrected)) for each in found),
+            Figure(row.difference, row.difference_interval, row.difference_interval and row.p)
+            for row in Comparison(entries, entries[0], items.groups[known]).ladder(self.score)
         ]
 
     def to_json(self) -> dict[str, Any]:
@@ -195,51 +210,21 @@ def rate(model: Model, items: ItemsLike, *, by: str | None = None) -> Ratings:
     >>> rate(Model("base").fit(stored), [Case(features={"last": "f"}, class_="s")]).scores.tolist()
     [0.25]
     """
-    read = items_of(items, model.cases, model.registry, by)
-    result = Ratings(model.expression, read, read.scores(model.predict(read.cases.unsolved())), by)
-    if not read.cases.classes.numeric and (unscored := np.count_nonzero(result.scores == 0)):
+    stored = model.cases
+    read, task = items_of(items, stored, model.registry, by), task_of(stored, model.registry)
+    measures = AvailableScores(model.registry, task, stored, read.cases, rated=True).choose(None)
+    judged = Judged(task, read.cases, model.predict(read.cases.unsolved()))
+    return noticed(Ratings(model.expression, read, read.marks(judged)[:, 0], measures, by))
+
+
+def noticed(result: Ratings) -> Ratings:
+    """The same result, after telling the user of items that nothing voted for, or of no correlation."""
+    items, plan = result.items, result.expression
+    if not items.cases.classes.numeric and (unscored := np.count_nonzero(result.scores == 0)):
         notice(
-            f"{unscored:,} of {len(read):,} items score 0 under `{model.expression}`, as no neighbour"
+            f"{unscored:,} of {len(items):,} items score 0 under `{plan}`, as no neighbour"
             " votes for them; check that they are written with the symbols of the stored cases"
         )
-    if read.ratings is not None and result.pearson is None:
-        notice(f"there is no correlation under `{model.expression}`: the scores or the ratings do not vary")
+    if items.ratings is not None and result.pearson is None:
+        notice(f"there is no correlation under `{plan}`: the scores or the ratings do not vary")
     return result
-
-
-def evaluate_ratings(
-    cases: Cases,
-    items: ItemsLike,
-    *expressions: str | tuple[str, Plan],
-    by: str | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    registry: Registry | None = None,
-) -> RatingComparison:
-    """Compare plans by how well their scores agree with people, as `biasengine eval --ratings` does.
-
-    Parameters
-    ----------
-    cases
-        The cases that each plan is fitted on.
-    items, by
-        As for `rate`. The items need a column `rating`.
-    *expressions
-        The plans, with labels if you like; by default, the task's own. Each is tested against the first.
-    seed, jobs, registry
-        As for `Model`.
-
-    Returns
-    -------
-    RatingComparison
-        With each plan's `Ratings` in `results`, and its gain over the first in `differences`.
-    """
-    cases, registry = as_cases(cases, registry=registry), registry or Registry.installed()
-    read = items_of(items, cases, registry, by)
-    read.known_ratings()
-    results, task = [], Reader(registry, {}, cases.provenance.options).task
-    for given in expressions or [task.recommended_for(cases)]:
-        text, plan = given if isinstance(given, tuple) else (given, split_label(given)[1])
-        model = Model(plan, seed=seed, jobs=jobs, registry=registry).fit(cases)
-        results.append(replace(rate(model, read, by=by), expression=split_label(text)[0] or text))
-    return RatingComparison(results, len(cases))

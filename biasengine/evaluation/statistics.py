@@ -6,52 +6,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools, Floats, Ints
+from biasengine.cases.answers import Answers
+from biasengine.cases.arrays import Floats, Ints
+from biasengine.plugin.scores import Estimate, Score, total
 
-Rightness: TypeAlias = Bools
-"""Which cases were answered rightly; or runs × cases. More runs add no cases, so a case counts once."""
 Interval: TypeAlias = tuple[float, float]
 
 _Z = 1.959963984540054
 _EXACT_WORK = 20_000_000
-
-
-def total(values: Floats) -> float:
-    """The exact sum, which is the same in any order and on any machine."""
-    return math.fsum(values.tolist())
-
-
-class Estimate(NamedTuple):
-    """A score's value on some cases, with what its standard error is worked out from."""
-
-    value: float
-    influence: Floats
-    """How far each case moves the value, to first order. These add up to 0."""
-    importance: Floats
-    """How much each case counts in the score, on any scale: in some scores, a rare class's count more."""
-
-    @classmethod
-    def of_ratio(cls, parts: Floats, wholes: Floats) -> "Estimate":
-        """The sum of `parts` over the sum of `wholes`; 0 where that is 0."""
-        whole = total(wholes) or math.inf
-        value = total(parts) / whole
-        return cls(value, (parts - value * wholes) / whole, wholes)
-
-    @classmethod
-    def of_mean(cls, values: Floats) -> "Estimate":
-        """The mean of a number for each case."""
-        return cls.of_ratio(values, np.ones(len(values)))
-
-    @classmethod
-    def average(cls, estimates: Sequence["Estimate"]) -> "Estimate":
-        """The mean of several estimates from the same cases."""
-        values, influences, importances = zip(*estimates, strict=True)
-        return cls(math.fsum(values) / len(values), np.mean(influences, axis=0), np.mean(importances, axis=0))
-
-    def minus(self, other: "Estimate") -> "Estimate":
-        """The difference from another estimate on the same cases."""
-        importance = self.importance + other.importance
-        return Estimate(self.value - other.value, self.influence - other.influence, importance)
+_FEWEST_LEFT_OUT = 4
+_NEARLY_ONE = 1 - 1e-12
 
 
 class _Spread(NamedTuple):
@@ -75,6 +39,10 @@ def _group_sums(values: Floats, groups: Ints) -> Floats:
 
 def _spread(estimate: Estimate, groups: Ints) -> _Spread:
     """The variance by leaving out one group at a time, with Bell and McCaffrey's degrees of freedom."""
+    if not len(estimate.importance):  # the groups were really left out, and count as equal
+        count, variance = len(estimate.influence), float(np.var(estimate.influence))
+        known = count >= _FEWEST_LEFT_OUT and math.isfinite(variance)
+        return _Spread((count - 1) * variance, count - 1, count) if known else _Spread(0.0, 0.0, 1.0)
     sizes, sums = _group_sums(estimate.importance, groups), _group_sums(estimate.influence, groups)
     shares, sums = sizes[sizes > 0] / (total(sizes) or 1), sums[sizes > 0]
     if len(shares) < 2 or shares.max() >= 1:
@@ -85,17 +53,28 @@ def _spread(estimate: Estimate, groups: Ints) -> _Spread:
     return _Spread(variance, freedom, 1 / squares)
 
 
-def close_calls(leads: Floats) -> Floats:
+def closeness(answers: Answers) -> Floats:
+    """For each answer, the largest m for which it won by 1/m or less of the first two answers' votes."""
+    count, amounts = len(answers), answers.amounts
+    case, (first, second) = np.repeat(np.arange(count), np.diff(answers.starts)), np.zeros((2, count))
+    np.maximum.at(first, case, amounts)
+    wins = amounts == first[case]
+    np.maximum.at(second, case, amounts * (~wins | (np.bincount(case, wins, count) > 1)[case]))
+    leads = np.divide(first - second, first + second, out=np.ones(count), where=first > 0).round(9)
+    found: Floats = np.floor(np.divide(1 + 1e-6, leads, out=np.full(count, np.inf), where=leads > 0))
+    return found
+
+
+def close_calls(closeness: Floats) -> Floats:
     """For each answer, about how many others would turn with it; 0 where the vote was clear.
 
-    `leads` are the winners' leads, as shares of the first two answers' votes. Where m cases vote on each
-    other and a single vote decides, all m are won by 1/m or less. So m is the largest number for which
-    that holds. Exact ties do not count towards it, since two voters make one as easily as many.
+    Where m cases vote on each other and a single vote decides, all m have a `closeness` of m or more. So m
+    is the largest number for which that holds. Exact ties do not count towards it, since two voters make
+    one as easily as many.
     """
-    leads = leads.round(9)
-    decided = np.sort(leads[leads > 0])
-    count = np.count_nonzero(decided * np.arange(1, len(decided) + 1) <= 1 + 1e-6)
-    return np.where(leads * count <= 1 + 1e-6, float(count), 0.0)
+    decided = np.sort(closeness[np.isfinite(closeness)])[::-1]
+    count = np.count_nonzero(decided >= np.arange(1, len(decided) + 1))
+    return np.where(closeness >= count, float(count), 0.0)
 
 
 def fold_dependence(difference: Floats, close: Floats, folds: int) -> float:
@@ -114,7 +93,27 @@ def _rounded(low: float, high: float) -> Interval:
     return round(low, 12), round(high, 12)
 
 
-def share_interval(estimate: Estimate, groups: Ints, most: float = math.inf) -> Interval:
+def interval(score: Score, estimate: Estimate, groups: Ints) -> Interval | None:
+    """A score's 95% interval, which stays within its scale; None if the groups are too few."""
+    match score.scale:
+        case "percent" | "share":
+            return _share_interval(estimate, groups, len(groups) if score.counts else math.inf)
+        case "from zero up":
+            return clipped(_loss_interval(estimate, groups), score.span)
+        case "up to one":
+            shortfall = _loss_interval(estimate._replace(value=1 - estimate.value), groups)
+            return shortfall and (1 - shortfall[1], 1 - shortfall[0])
+        case "correlation":
+            return _correlation_interval(estimate, groups)
+    return t_test(estimate, groups)[0]
+
+
+def clipped(interval: Interval | None, span: float) -> Interval | None:
+    """The interval of a loss or a difference, without the part that is more than `span` from 0."""
+    return interval and (max(interval[0], -span), min(interval[1], span))
+
+
+def _share_interval(estimate: Estimate, groups: Ints, most: float) -> Interval:
     """Wilson's 95% interval for a score from 0 to 1.
 
     Its sample size is that of as many independent cases as would give the variance found (after Korn and
@@ -132,13 +131,28 @@ def share_interval(estimate: Estimate, groups: Ints, most: float = math.inf) -> 
     return _rounded(max(0.0, centre - half), min(1.0, centre + half))
 
 
-def loss_interval(estimate: Estimate, groups: Ints) -> Interval | None:
+def _loss_interval(estimate: Estimate, groups: Ints) -> Interval | None:
     """Student's 95% interval for a score from 0 up, made on its logarithm. One group gives none."""
     spread = _spread(estimate, groups)
     if not spread.freedom:
         return None
     factor = math.exp(min(spread.t * math.sqrt(spread.variance) / (estimate.value or 1), 100))
     return _rounded(estimate.value / factor, estimate.value * factor)
+
+
+def _correlation_interval(estimate: Estimate, groups: Ints) -> Interval | None:
+    """Student's 95% interval on Fisher's z scale. A perfect correlation has none."""
+    if not abs(r := estimate.value) < _NEARLY_ONE:
+        return None
+    centre = math.atanh(r)
+    # On Fisher's scale a perfect correlation is infinitely far, so a step towards it follows the tangent.
+    curved = np.arctanh((r + estimate.influence).clip(-_NEARLY_ONE, _NEARLY_ONE)) - centre
+    straight = estimate.influence / (1 - r**2)
+    shifts = np.where(abs(curved) <= abs(straight), curved, straight)
+    if not (spread := _spread(estimate._replace(influence=shifts), groups)).freedom:
+        return None
+    half = spread.t * math.sqrt(spread.variance)
+    return min(r, math.tanh(centre - half)), max(r, math.tanh(centre + half))
 
 
 def t_test(difference: Estimate, groups: Ints, dependence: float = 1) -> tuple[Interval | None, float]:
@@ -159,22 +173,11 @@ def t_test(difference: Estimate, groups: Ints, dependence: float = 1) -> tuple[I
     return _rounded(value - spread.t * error, value + spread.t * error), float(f"{p:.10g}")
 
 
-def _shares(right: Rightness) -> Floats:
-    shares: Floats = np.atleast_2d(right).mean(axis=0)
-    return shares
-
-
-def interval(right: Rightness, groups: Ints) -> Interval:
-    """The 95% interval for the accuracy. With one case to a group, it is Wilson's."""
-    return share_interval(Estimate.of_mean(_shares(right)), groups, right.shape[-1])
-
-
-def paired_p(first: Rightness, second: Rightness, groups: Ints, dependence: float = 1) -> float:
-    """Two-sided p for "neither is better", by flipping the sign of each group's difference.
+def paired_p(gains: Floats, groups: Ints, dependence: float = 1) -> float:
+    """Two-sided p for "neither is better", by flipping the sign of each group's sum of whole `gains`.
 
     With independent cases, this is McNemar's exact test. Very large samples use the normal limit.
     """
-    gains = np.atleast_2d(second).sum(axis=0) - np.atleast_2d(first).sum(axis=0)
     differences = np.bincount(groups, gains).astype(np.int64)
     sizes = np.sort(np.abs(differences[differences != 0]))
     observed, largest = abs(int(differences.sum())) / math.sqrt(dependence), int(sizes.sum())
@@ -190,21 +193,20 @@ def paired_p(first: Rightness, second: Rightness, groups: Ints, dependence: floa
     return min(1.0, 2 * total(chance[math.ceil((largest + observed) / 2) :]))
 
 
-def difference_interval(first: Rightness, second: Rightness, groups: Ints, dependence: float = 1) -> Interval:
-    """The 95% interval for the second accuracy less the first, by the variance between groups.
+def difference_interval(gain: Estimate, groups: Ints, dependence: float = 1) -> Interval:
+    """The 95% interval for a difference of two accuracies, by the variance between groups.
 
     Half a case is added to each side of the disagreement (after Agresti and Min 2005), so that two plans
     which agree on a small sample do not seem to be known to be equal.
     """
-    gain = Estimate.of_mean(_shares(second) - _shares(first))
     spread = _spread(gain, groups)
     half = spread.t * math.sqrt(spread.variance * dependence + 1 / len(groups) ** 2)
     return _rounded(max(-1.0, gain.value - half), min(1.0, gain.value + half))
 
 
-def chi_square_p(first: Rightness, second: Rightness) -> float:
-    """The paper's test: Pearson's chi-square on right and wrong, as if the two samples were independent."""
-    count, a, b = first.shape[-1], total(_shares(first)), total(_shares(second))
+def chi_square_p(first: float, second: float, count: int) -> float:
+    """The paper's test: Pearson's chi-square on two accuracies, as if of independent `count` cases each."""
+    a, b = round(first * count, 9), round(second * count, 9)
     if a == b:
         return 1.0
     return math.erfc(math.sqrt(count * (a - b) ** 2 / ((a + b) * (2 * count - a - b))))

@@ -72,6 +72,10 @@ if TYPE_CHECKING:
     from biasengine.plugin.pipelines import AnnotatedWord as AnnotatedWord
     from biasengine.plugin.pipelines import Link as Link
     from biasengine.plugin.pipelines import Target as Target
+    from biasengine.plugin.scores import Estimate as Estimate
+    from biasengine.plugin.scores import Judged as Judged
+    from biasengine.plugin.scores import Score as Score
+    from biasengine.plugin.scores import standardised as standardised
     from biasengine.plugin.stored import StoredCases as StoredCases
     from biasengine.plugin.tasks import Predictor as Predictor
     from biasengine.plugin.tasks import Task as Task

@@ -83,6 +83,11 @@ class Hooks(Protocol):
         """Subclasses of `Learner`."""
 
     @_hookspec
+    def biasengine_scores(self) -> Sequence[object]:
+        """Subclasses of `Score`."""
+        return []
+
+    @_hookspec
     def biasengine_tasks(self) -> Sequence[object]:
         """Subclasses of `Task`."""
 
@@ -104,6 +109,7 @@ HOOK_OF = {
     "metric": "biasengine_metrics",
     "vote": "biasengine_vote_rules",
     "learner": "biasengine_learners",
+    "score": "biasengine_scores",
     "task": "biasengine_tasks",
     "format": "biasengine_formats",
     "command": "biasengine_commands",

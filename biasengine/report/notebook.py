@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from biasengine.evaluation.ratings import RatingComparison, Ratings
-from biasengine.evaluation.results import Evaluation
 from biasengine.model.explaining.explain import Explanation
 from biasengine.model.model import Model
 from biasengine.plan.plan import Plan
@@ -11,12 +9,8 @@ from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import explanation_view
 from biasengine.report.learned import learned_view
 from biasengine.report.plans import plan_view
-from biasengine.report.ratings import ratings_view
-from biasengine.report.scores import scores_view
-from biasengine.report.search import search_view
+from biasengine.report.results import AnyResult, result_view
 from biasengine.report.tables import html_table, html_text
-from biasengine.searching.findings import SearchResult
-from biasengine.searching.rating_search import RatingSearch
 
 
 def blocks_html(blocks: Iterable[Block]) -> str:
@@ -44,13 +38,7 @@ def _view(shown: object) -> Iterable[Block]:
             ]
         case Explanation():
             return explanation_view(shown)
-        case Evaluation():
-            return scores_view(shown)
-        case SearchResult():
-            return search_view(shown)
-        case Ratings() | RatingComparison() | RatingSearch():
-            return ratings_view(shown)
-    return [repr(shown)]
+    return result_view(shown) if isinstance(shown, AnyResult) else [repr(shown)]
 
 
 def html_of(shown: object) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.files import write_whole
-from biasengine.evaluation.judging import vote_shares
 from biasengine.evaluation.results import Evaluation, Result
+from biasengine.plugin.scores import vote_shares
 from biasengine.report import tables
 from biasengine.report.blocks import Table
 from biasengine.report.terminal import json_text
@@ -72,7 +72,7 @@ def _records(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
                 "prediction": prediction,
                 "correct": None if numeric else bool(result.right[number]),
                 **({"label": result.label or result.expression} if labelled else {}),
-                "fold": None if evaluation.fold_of is None else int(evaluation.fold_of[number]) + 1,
+                "fold": int(evaluation.experiment.fold_of[number]) + 1,
                 "by_default": bool(result.answers.by_default[number]),
                 **{name: column[number] for name, column in carried.items()},
                 "votes": result.answers.votes(number),

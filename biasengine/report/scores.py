@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from biasengine.evaluation.ladder import LadderRow, Significance
+from biasengine.evaluation.ladder import LadderRow
 from biasengine.evaluation.results import Evaluation, curve_points
-from biasengine.evaluation.scores import ACCURACY, Score
+from biasengine.plugin.scores import Score
 from biasengine.report.blocks import Block, Table, counted, percent
 
 Curve: TypeAlias = Mapping[int, Sequence[LadderRow]]
@@ -22,8 +22,9 @@ def p_text(p: float) -> str:
 
 
 def _places(score: Score, size: float) -> int:
-    """How many decimals to show. Only an error in the class's own unit can be of any size."""
-    return max(0, 3 - math.floor(math.log10(size))) if score.key == "rmse" and size else 3
+    """How many decimals to show. Only a score without bounds can be of any size."""
+    has_unit = score.scale in ("any", "from zero up") and score.span == math.inf
+    return max(0, 3 - math.floor(math.log10(abs(size)))) if has_unit and size else 3
 
 
 def value_text(score: Score, value: float) -> str:
@@ -51,7 +52,7 @@ def ladder_table(score: Score, rows: Sequence[LadderRow], versus: str = "vs firs
 
     def cells(row: LadderRow) -> list[str]:
         correct = str(row.correct) if isinstance(row.correct, int) else f"{row.correct:.1f}"
-        own = [*[correct] * (score == ACCURACY), value_text(score, row.value), interval_text(score, row)]
+        own = [*[correct] * score.counts, value_text(score, row.value), interval_text(score, row)]
         if row.difference is None or row.p is None:
             return [row.name, *own, "", "", ""]
         span = " to ".join(difference_text(score, end, row.value) for end in row.difference_interval or ())
@@ -63,7 +64,7 @@ def ladder_table(score: Score, rows: Sequence[LadderRow], versus: str = "vs firs
             p_text(row.p),
         ]
 
-    own = [*["correct"] * (score == ACCURACY), score.name, "95% interval"]
+    own = [*["correct"] * score.counts, score.name, "95% interval"]
     headings = "expression", *own, versus, "95% interval", "p"
     return Table(headings, [cells(row) for row in rows], range(1, len(headings)))
 
@@ -72,7 +73,7 @@ def curve_table(score: Score, curve: Curve, *, named: bool = False) -> Table:
     """One score's learning curves, a row for each plan. If `named`, the heading says which score."""
     lines = zip(*curve.values(), strict=True)
     rows = [[line[0].name, *(value_text(score, row.value) for row in line)] for line in lines]
-    heading = f"{score.name}, by training cases" if named or score != ACCURACY else "training cases"
+    heading = f"{score.name}, by training cases" if named or score.key != "accuracy" else "training cases"
     return Table((heading, *(f"{size:,}" for size in curve)), rows, range(1, len(curve) + 1))
 
 
@@ -83,9 +84,9 @@ def curves_of(evaluation: Evaluation) -> dict[Score, Curve]:
     return {score: {size: point.ladder(score.name) for size, point in points} for score in scores}
 
 
-def method_notes(scores: Sequence[Score], significance: Significance, correction: str) -> list[str]:
+def method_notes(scores: Sequence[Score], significance: str, correction: str) -> list[str]:
     """What the column `p` holds, unless that is just the paired test; and which scores are errors."""
-    chi_square = significance != "paired" and ACCURACY in scores
+    chi_square = significance != "paired" and any(score.counts for score in scores)
     test = "the chi-square test" if chi_square else "a paired test"
     test += " for the accuracy, and else by a paired test" * (chi_square and len(scores) > 1)
     corrected = correction and f"; the plans' are corrected for {correction}"

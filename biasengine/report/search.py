@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from biasengine.evaluation.ladder import LadderRow
-from biasengine.evaluation.scores import ACCURACY
 from biasengine.report.blocks import Block, Table, counted
 from biasengine.report.scores import abridged, interval_text, ladder_table, method_notes, value_text
 from biasengine.searching.findings import SearchResult
@@ -23,9 +22,9 @@ def search_setting(result: SearchResult) -> str:
 
 def headline(result: SearchResult, rows: Sequence[LadderRow]) -> list[tuple[str, str, str]]:
     """The figures that matter, the honest one first: each with its name and a remark."""
-    score, nested = result._objective, ("not made", "so no figure here is fit to publish")
-    of_score = "" if score == ACCURACY else f" ({score.name})"
-    if result.nested is not None:
+    score, nested = result.score, ("not made", "so no figure here is fit to publish")
+    of_score = "" if score.key == "accuracy" else f" ({score.name})"
+    if result.chosen:
         remark = f"what to expect on new cases, and to publish (95% interval {interval_text(score, rows[0])})"
         nested = value_text(score, rows[0].value), remark
     own = "optimistic, since the same folds chose it"
@@ -40,7 +39,7 @@ def search_notes(result: SearchResult) -> list[str]:
     others = result.evaluated - 1
     notes = [f"The start is: {result.start}"]
     notes += method_notes(
-        [result._objective], result.significance, f"{others:,} comparisons (Bonferroni)" if others > 1 else ""
+        [result.score], result.significance, f"{others:,} comparisons (Bonferroni)" if others > 1 else ""
     )
     if result.chosen:
         times, folds = result.chosen.count(result.plan), len(result.chosen)
@@ -56,7 +55,7 @@ def search_view(result: SearchResult, most: int = 10) -> list[Block]:
         Table(("", "", ""), headline(result, rows), [1]),
         f"best plan: {result.best}",
         "",
-        ladder_table(result._objective, rows, VERSUS),
+        ladder_table(result.score, rows, VERSUS),
         *search_notes(result),
     ]
     return abridged(blocks)

@@ -10,55 +10,63 @@ import os
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from biasengine.cases.arrays import Hashes, Ints
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, notice
 from biasengine.core.files import write_whole
-from biasengine.evaluation.folds import Partition, Trial, contents
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.folds import Trial, contents
 from biasengine.plan.plan import Plan
 from biasengine.plugin.offers import Plugin
+from biasengine.plugin.scores import Score
 from biasengine.searching.scoring import Outcome
 from biasengine.workers.calls import code_version
 
 _MARK = "biasengine journal"
 _FORMAT = 1
+_PACKED = ("marks", "closeness")
 _RELEASES = ("0.1.0+40c0c210", "0.1.0+81e263d6")
 """The versions of the built-in tasks in the releases whose headers depended on the task's code."""
 
 
-def identities(cases: CaseBase, partition: Partition, seed: int, task: Plugin, objective: str) -> list[str]:
+def _identities(experiment: Experiment, objective: Score) -> list[str]:
     """A digest of all that a score depends on besides its plan and the code, and then as releases made it."""
+    cases, items = experiment.training, experiment.design.ratings
+    arrays = _arrays(cases, experiment.partition.part_of)
+    arrays += _arrays(items.cases, np.asarray(items.ratings).view(np.int64)) if items else []
+    described = [cases.provenance.options.get("task"), cases.batch.attribute_names]
+    described += [objective.key] * (objective.key != "accuracy")
+    data = b"".join(np.ascontiguousarray(array, "<i8").tobytes() for array in arrays)
+    return [
+        hashlib.sha256(json.dumps([experiment.seed, version, *described]).encode() + data).hexdigest()
+        for version in ("", code_version(experiment.task_offer.plugin), *_RELEASES)
+    ]
+
+
+def _arrays(cases: CaseBase, more: Ints) -> list[Ints | Hashes]:
     batch = cases.batch.with_columns(sorted(cases.batch.names))
-    arrays = [contents(cases), batch.distance, batch.order, partition.part_of]
+    arrays: list[Ints | Hashes] = [contents(cases), batch.distance, batch.order, more]
     arrays += (batch.attribute(name).hashes() for name in batch.attribute_names)
-    described = [cases.provenance.options.get("task"), batch.attribute_names]
     if cases.classes.weights is not None:
         arrays.append(cases.classes.weights.view(np.int64))
     if "group" in cases.carried:
         arrays.append(cases.carried["group"].hashes())
-    described += [objective] * (objective != "accuracy")
-    data = b"".join(np.ascontiguousarray(array, "<i8").tobytes() for array in arrays)
-    return [
-        hashlib.sha256(json.dumps([seed, version, *described]).encode() + data).hexdigest()
-        for version in ("", code_version(task), *_RELEASES)
-    ]
+    return arrays
 
 
 class Journal:
-    """The journal at `path`, of the search that has these `identities`. It is made if there is none."""
+    """The journal at `path`, of a search by this `objective`. It is made if there is none."""
 
-    def __init__(
-        self,
-        path: str | os.PathLike[str],
-        search: list[str],
-        task: Plugin,
-        partition: Partition,
-        has_marks: bool,
-    ) -> None:
-        self._task, self._has_marks = task, has_marks
-        self._sizes = np.bincount(partition.part_of).tolist()
+    def __init__(self, path: str | os.PathLike[str], experiment: Experiment, objective: Score) -> None:
+        self._objective, self._task = objective, experiment.task_offer.plugin
+        self._sizes, search = (
+            np.bincount(experiment.partition.part_of).tolist(),
+            _identities(experiment, objective),
+        )
         self.path, self._versions = Path(path), dict[Plugin, str]()
         self._scores: dict[tuple[str, str, Trial], Outcome] = {}
         headers = [json.dumps({_MARK: _FORMAT, "search": digest}).encode() for digest in search]
@@ -95,24 +103,23 @@ class Journal:
                 try:
                     entry = json.loads(line)
                     trial = Trial(tuple(entry["without"]), tuple(entry["on"]))
-                    outcome = Outcome(int(entry["right"], 16), base64.b64decode(entry.get("marks", "")))
-                    self._scores[entry["plan"], entry["plugins"], trial] = self._checked(outcome, trial)
+                    self._scores[entry["plan"], entry["plugins"], trial] = self._outcome(entry, trial)
                 except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
                     raise self._error("this line is damaged", "Delete it, and run again.", number) from None
         if self._scores:
             notice(f"resuming from {self.path}, which holds {len(self._scores):,} scores")
 
-    def _checked(self, outcome: Outcome, trial: Trial) -> Outcome:
-        count = sum(self._sizes[part] for part in trial.on)
-        if outcome.right >> count or bool(outcome.marks) != self._has_marks:
+    def _outcome(self, entry: dict[str, Any], trial: Trial) -> Outcome:
+        packed = (base64.b64decode(entry.get(key, "")) for key in _PACKED)
+        outcome = Outcome(sum(self._sizes[part] for part in trial.on), int(entry["right"], 16), *packed)
+        if outcome.right >> outcome.cases or not (outcome.marks or self._objective.counts):
             raise ValueError(outcome)
-        if outcome.marks and len(zlib.decompress(outcome.marks)) % (8 * count):
-            raise ValueError(outcome)
+        outcome.unpacked_marks(), outcome.unpacked_closeness()  # these fail if they are damaged
         return outcome
 
     def _plugins(self, plan: Plan) -> str:
-        """The versions of the plan's and the task's code. Once either changes, the old scores go unused."""
-        plugins = {self._task, *(stage.offer.plugin for stage in plan.stages())}
+        """The versions of the plan's, task's and score's code. Once any changes, the old scores go unused."""
+        plugins = {self._task, self._objective.offer.plugin, *(stage.offer.plugin for stage in plan.stages())}
         for plugin in plugins - self._versions.keys():
             self._versions[plugin] = code_version(plugin)
         return " ".join(sorted(self._versions[plugin] for plugin in plugins))
@@ -125,7 +132,7 @@ class Journal:
         """Append scores to the file."""
         entries = (
             {"plan": plan.key, "plugins": self._plugins(plan), **trial._asdict(), "right": f"{score.right:x}"}
-            | ({"marks": base64.b64encode(score.marks).decode()} if score.marks else {})
+            | {key: base64.b64encode(data).decode() for key in _PACKED if (data := getattr(score, key))}
             for plan, trial, score in scores
         )
         with self.path.open("ab") as file:

@@ -1,7 +1,6 @@
-"""Fitting numeric parameters so that scores correlate with ratings, and each parameter's interval.
+"""Fitting numeric parameters by non-linear least squares, and each one's interval (Bates and Watts 1988).
 
-Parameters are points of the unit cube here. The most correlated scores are those whose best straight line
-leaves the least squared error, so this is non-linear least squares (Bates and Watts 1988).
+Parameters are points of the unit cube here.
 """
 
 import itertools
@@ -15,7 +14,6 @@ from scipy.special import stdtrit
 from scipy.stats import qmc
 
 from biasengine.cases.arrays import Floats, Ints
-from biasengine.evaluation.correlation import standardised
 
 _LATTICE = 32
 """The first, rough search moves in steps of one over this, so that the folds meet the same points."""
@@ -35,14 +33,10 @@ def sample_points(dimensions: int) -> Floats:
 
 @dataclass(frozen=True)
 class Regression:
-    """Ratings, and the scores of the same items at any point. `scores_at` should remember its results."""
+    """A `loss` and the `residuals` at any point. Where there are none, only the loss leads the way."""
 
-    scores_at: Callable[[Floats], Floats]
-    ratings: Floats
-
-    def correlation(self, point: Floats) -> float:
-        """Pearson's r at `point`; 0 where the scores do not vary."""
-        return float(np.mean(standardised(self.scores_at(point)) * standardised(self.ratings)))
+    loss: Callable[[Floats], float]
+    residuals: Callable[[Floats], Floats]
 
     def best_near(self, start: Floats) -> Floats:
         """The best point that can be reached from `start`.
@@ -57,7 +51,7 @@ class Regression:
                     for axis in np.eye(len(point))
                     for sign in (-1, 1)
                 )
-                if (better := max([point, *moves], key=self.correlation)) is point:
+                if (better := min([point, *moves], key=self.loss)) is point:
                     break
                 point = better
         return self._descend(point, list(range(len(point))))
@@ -69,7 +63,7 @@ class Regression:
         significantly larger. It is widened to hold each of the `tried` points that fits as well as that.
         """
         freedom = min(len(np.unique(lemmas)) - 1, len(lemmas) - len(best) - 2)
-        if freedom < 1 or not len(best):
+        if freedom < 1 or not len(best) or not len(self.residuals(best)):
             return [(0.0, 1.0)] * len(best)
         variance = self._error(best) / (len(lemmas) - len(best) - 2)
         found = []
@@ -80,18 +74,13 @@ class Regression:
             found.append((max(0.0, min(held) - _TOLERANCE), min(1.0, max(held) + _TOLERANCE)))
         return found
 
-    def _residuals(self, point: Floats) -> Floats:
-        """What the best rising line through the scores leaves of the standardised ratings."""
-        line = max(0.0, self.correlation(point)) * standardised(self.scores_at(point))
-        return standardised(self.ratings) - line
-
     def _error(self, point: Floats) -> float:
-        return float(np.sum(self._residuals(point) ** 2))
+        return float(np.sum(self.residuals(point) ** 2))
 
     def _slopes(self, point: Floats, axes: list[int]) -> Floats:
         """Items × `axes`: how each residual changes along each."""
         steps = np.diag(np.where(point > 1 - _SLOPE_STEP, -_SLOPE_STEP, _SLOPE_STEP))[axes]
-        changes = [(self._residuals(point + step) - self._residuals(point)) / step.sum() for step in steps]
+        changes = [(self.residuals(point + step) - self.residuals(point)) / step.sum() for step in steps]
         return np.stack(changes, axis=1)
 
     def _descend(self, start: Floats, free: list[int]) -> Floats:
@@ -102,10 +91,10 @@ class Regression:
             point[free] = values
             return point
 
-        if not free:
+        if not free or not len(self.residuals(start)):
             return start
         found = least_squares(
-            lambda values: self._residuals(placed(values - 1)),
+            lambda values: self.residuals(placed(values - 1)),
             start[free] + 1,  # SciPy's first step and its tolerance are relative, and so vanish at 0
             lambda values: self._slopes(placed(values - 1), free),
             bounds=(1, 2),
@@ -118,7 +107,7 @@ class Regression:
 
     def _inflations(self, best: Floats, lemmas: Ints) -> Iterator[float]:
         """Each parameter's variance by lemma over its variance for independent items; 1 at least."""
-        residuals, slopes = self._residuals(best), self._slopes(best, list(range(len(best))))
+        residuals, slopes = self.residuals(best), self._slopes(best, list(range(len(best))))
         count = len(np.unique(lemmas))
         for axis in range(len(best)):
             others = np.delete(slopes, axis, axis=1)

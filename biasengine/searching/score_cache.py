@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.folds import Parts, Trial
 from biasengine.plan.plan import Plan
+from biasengine.plugin.scores import Score
 from biasengine.searching.journal import Journal
 from biasengine.searching.scoring import Outcome, ScoringJob, TrialResult, score_plans
 from biasengine.workers.pool import Workers
@@ -18,7 +19,7 @@ class ScoreCache:
     """Each plan's score in each trial, from the `journal` if it is there, and else from the `workers`."""
 
     def __init__(
-        self, workers: Workers[Experiment], journal: Journal | None, objective: str, lenient: bool
+        self, workers: Workers[Experiment], journal: Journal | None, objective: Score, lenient: bool
     ) -> None:
         self.workers, self.journal, self.objective, self.lenient = workers, journal, objective, lenient
         self.scores: defaultdict[Plan, dict[Trial, TrialResult]] = defaultdict(dict)
@@ -68,5 +69,5 @@ class ScoreCache:
             plans.sort(key=lambda plan: ([stage.key for stage in plan.relabel], plan.key))
             for first in range(0, len(plans), _PLANS_IN_A_JOB):
                 yield ScoringJob(
-                    without, parts, plans[first : first + _PLANS_IN_A_JOB], self.objective, self.lenient
+                    without, parts, plans[first : first + _PLANS_IN_A_JOB], self.objective.name, self.lenient
                 )

@@ -3,7 +3,8 @@
 import contextlib
 import itertools
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,22 +13,42 @@ from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Bools, Floats
 from biasengine.core.errors import BiasEngineError, notice, without_notices
 from biasengine.evaluation.experiment import Experiment, Split
-from biasengine.evaluation.folds import Partition, Parts, Trial
-from biasengine.evaluation.judging import Judged
-from biasengine.evaluation.scores import ACCURACY, Score
+from biasengine.evaluation.folds import Parts, Trial
 from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan
+from biasengine.plugin.scores import Judged
 
 _CELLS_KEPT = 50_000_000
 
 
-class Outcome(NamedTuple):
-    """How a plan did in one trial, packed, since a search holds very many."""
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How a plan did on so many `cases` in one trial. It is packed, since a search holds very many."""
 
+    cases: int
     right: int
-    """A bit for each scored case, set where the answer is right."""
+    """A bit for each case, set where the answer is right."""
     marks: bytes = b""
-    """The marks of the objective, compressed; none are needed for the accuracy."""
+    """The marks of the objective, compressed; empty where they are just those bits."""
+    closeness: bytes = field(default=b"", compare=False)
+    """How narrowly each answer won, compressed. Only a trial that a comparison may rest on has it."""
+
+    def unpacked_right(self) -> Bools:
+        """Which cases were right."""
+        packed = np.frombuffer(self.right.to_bytes(self.cases // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(packed, count=self.cases, bitorder="little").astype(bool)
+
+    def unpacked_marks(self) -> Floats:
+        """Cases × the objective's columns."""
+        if not self.marks:
+            return self.unpacked_right()[:, None].astype(np.float64)
+        return np.frombuffer(zlib.decompress(self.marks), "<f8").reshape(self.cases, -1)
+
+    def unpacked_closeness(self) -> Floats:
+        """How narrowly each answer won; clearly, if that is not known."""
+        if not self.closeness:
+            return np.zeros(self.cases)
+        return np.frombuffer(zlib.decompress(self.closeness), "<f8").reshape(self.cases)
 
 
 TrialResult: TypeAlias = Outcome | BiasEngineError
@@ -68,55 +89,25 @@ def score_plans(experiment: Experiment, job: ScoringJob) -> list[Sequence[TrialR
                 notice(f"some plans are passed over: {error.message}")
             scores.append([error.with_traceback(None)] * len(shares))
         else:
-            marks = None if objective == ACCURACY else objective.marks(judged)
-            scores.append([_packed(judged.right, marks, share) for share in shares])
+            marks = experiment.marks(objective, judged)
+            is_bits = objective.counts and np.array_equal(marks[:, 0], judged.right)
+            closeness = experiment.closeness(judged.answers) if job.on == (job.without,) else None
+            scores.append([_packed(judged.right, [None if is_bits else marks, closeness], s) for s in shares])
     return scores
 
 
 def _answers(experiment: Experiment, split: Split, plan: Plan) -> Answers:
     (fitted, answers), rows = experiment.fit_and_answer(split, plan), split.training.stored(plan).rows
-    if answers.by_default.all() and rows.names and not fitted.weigher(rows).any():
+    # A range that is fitted to ratings may well end at a weight of 0.
+    silent = answers.by_default.all() and not experiment.design.ratings
+    if silent and rows.names and not fitted.weigher(rows).any():
         plan = fitted.plan
         span = (plan.discard[-1] if plan.discard else plan.weight[-1].stage).span
         raise UnmetNeedError("this plan leaves no case any weight", "Keep a feature.", span=span)
     return answers
 
 
-def _packed(right: Bools, marks: Floats | None, share: Bools) -> Outcome:
+def _packed(right: Bools, arrays: Sequence[Floats | None], share: Bools) -> Outcome:
     bits = int.from_bytes(np.packbits(right[share], bitorder="little").tobytes(), "little")
-    return Outcome(bits, b"" if marks is None else zlib.compress(marks[share].astype("<f8").tobytes(), 1))
-
-
-def _marks(outcome: Outcome, count: int) -> Floats:
-    return np.frombuffer(zlib.decompress(outcome.marks), "<f8").reshape(count, -1)
-
-
-class Objective:
-    """The score that a search goes by, worked out from its trials' outcomes."""
-
-    def __init__(self, score: Score, partition: Partition) -> None:
-        self.score, self._sizes = score, np.bincount(partition.part_of).tolist()
-
-    def value(self, trials: Sequence[Trial], outcomes: Sequence[Outcome]) -> float:
-        """The score of the cases of the first few `trials` together, given one outcome for each."""
-        counts = [sum(self._sizes[part] for part in trial.on) for trial in trials[: len(outcomes)]]
-        if self.score == ACCURACY:
-            return sum(outcome.right.bit_count() for outcome in outcomes) / sum(counts)
-        return self.score.estimate(np.concatenate(list(map(_marks, outcomes, counts)))).value
-
-
-def unpack_marks(partition: Partition, outcomes: Iterable[Outcome]) -> Floats:
-    """Each case's marks, from one outcome for each outer fold."""
-    numbers = [np.flatnonzero(partition.among(fold)) for fold in partition.outer]
-    marks = np.concatenate(list(map(_marks, outcomes, map(len, numbers))))
-    return marks[np.argsort(np.concatenate(numbers))]
-
-
-def unpack_right(partition: Partition, packed_bits: Iterable[int]) -> Bools:
-    """Which cases were right, from `Outcome.right` for each outer fold."""
-    right = np.zeros(len(partition.part_of), bool)
-    for fold, bits in zip(partition.outer, packed_bits, strict=True):
-        cases = np.flatnonzero(partition.among(fold))
-        packed = np.frombuffer(bits.to_bytes(len(cases) // 8 + 1, "little"), np.uint8)
-        right[cases] = np.unpackbits(packed, count=len(cases), bitorder="little")
-    return right
+    packed = (b"" if a is None else zlib.compress(a[share].astype("<f8").tobytes(), 1) for a in arrays)
+    return Outcome(int(share.sum()), bits, *packed)

@@ -3,12 +3,13 @@
 import itertools
 import random
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
+from biasengine.cases.arrays import Floats
 from biasengine.core import limits
-from biasengine.language.nodes import Node
-from biasengine.language.spaces import Grid, refuse_outsize
+from biasengine.language.nodes import Interval, Node
+from biasengine.language.spaces import Grid, intervals, refuse_outsize, settle_intervals
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan
 from biasengine.plugin.hooks import PHASES
@@ -18,44 +19,51 @@ from biasengine.plugin.registry import Registry
 _LOOKED_THROUGH = 5000
 
 
-def grid_of(tree: Node, registry: Registry, *, keep_intervals: bool = False) -> Grid:
-    """The grid of a space, in which a bias is left out with the last argument that it needs."""
-    offers = [o for o in registry.offers(*PHASES) if any(p.default is REQUIRED for p in o.parameters)]
-    return Grid(tree, {name for offer in offers for name in (offer.name, offer.qualified)}, keep_intervals)
-
-
-def drawn_points(grid: Grid, seed: int) -> Iterator[int]:
-    """A grid's points in a random order; of a grid past the limit, as many as the limit."""
-    generator = random.Random(f"plans {seed}")
-    if grid.size <= limits.PLANS_IN_A_SPACE:
-        return iter(generator.sample(range(grid.size), grid.size))
-    return (generator.randrange(grid.size) for _ in range(limits.PLANS_IN_A_SPACE))
-
-
 class Space:
-    """Plans are compiled when they are asked for, and known by their keys."""
+    """Plans are compiled when they are asked for, and known by their keys.
 
-    def __init__(self, tree: Node, registry: Registry) -> None:
-        self.grid = grid_of(tree, registry)
-        self.tree, self.registry = tree, registry
+    A point settles every choice. If the space is to `keep_ranges`, it leaves the continuous ones open, and
+    a plan then takes a share from 0 to 1 for each.
+    """
+
+    def __init__(self, tree: Node, registry: Registry, *, keep_ranges: bool = False) -> None:
+        # A bias is left out with the last argument that it needs.
+        offers = [o for o in registry.offers(*PHASES) if any(p.default is REQUIRED for p in o.parameters)]
+        self.grid = Grid(tree, {name for o in offers for name in (o.name, o.qualified)}, keep_ranges)
+        self.tree, self.registry, self.keeps_ranges = tree, registry, keep_ranges
         refuse_outsize(tree, self.grid.breadth)
         self.by_key: dict[str, Plan] = {}
-        self._by_point: dict[int, Plan] = {}
+        self.by_point: defaultdict[int, dict[tuple[float, ...], Plan]] = defaultdict(dict)
+        """The plans that were asked for, by their point and their shares."""
         self._nearest: dict[Plan, int] = {}
         self.covering = [self.plan(point) for point in self.grid.covering()]
         """Plans that between them use every option, so that a mistake in any is found at once."""
 
-    def plan(self, point: int) -> Plan:
-        if point not in self._by_point:
-            self._by_point[point] = self.admit(compile_plan(self.grid.tree(point), self.registry, quiet=True))
-        return self._by_point[point]
+    def ranges(self, point: int) -> list[Interval]:
+        """The continuous ranges that a point leaves open."""
+        return list(intervals(self.grid.tree(point))) if self.keeps_ranges else []
+
+    def plan(self, point: int, shares: Floats | None = None) -> Plan:
+        """The plan at a point; by default, in the middle of any ranges."""
+        key = (0.5,) * len(self.ranges(point)) if shares is None else tuple(shares.tolist())
+        if key not in self.by_point[point]:
+            self.by_point[point][key] = self.admit(self.compiled(point, key))
+        return self.by_point[point][key]
+
+    def compiled(self, point: int, shares: Sequence[float]) -> Plan:
+        """The same, compiled afresh and not remembered."""
+        tree = self.grid.tree(point)
+        return compile_plan(settle_intervals(tree, shares) if shares else tree, self.registry, quiet=True)
 
     def admit(self, plan: Plan) -> Plan:
         return self.by_key.setdefault(plan.key, plan)
 
     def drawn(self, seed: int) -> Iterator[int]:
-        """The points in a random order."""
-        return drawn_points(self.grid, seed)
+        """The points in a random order; of a grid past the limit, as many as the limit."""
+        generator, size = random.Random(f"plans {seed}"), self.grid.size
+        if size <= limits.PLANS_IN_A_SPACE:
+            return iter(generator.sample(range(size), size))
+        return (generator.randrange(size) for _ in range(limits.PLANS_IN_A_SPACE))
 
     def nearest(self, plan: Plan) -> int:
         """The point of `plan`; or, if the space lacks it, a point whose plan is written much like it."""

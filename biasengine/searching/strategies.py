@@ -8,10 +8,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
+from biasengine.cases.arrays import Bools, Floats
 from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import Trial
+from biasengine.evaluation.scores import loss_of, value_of
 from biasengine.plan.plan import Plan
-from biasengine.searching.scoring import Objective, Outcome, TrialResult
+from biasengine.plugin.scores import Score
+from biasengine.searching.scoring import Outcome, TrialResult
 from biasengine.searching.space import Space
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
@@ -61,10 +66,14 @@ class SearchRun:
     start: Plan
     budget: Budget
     seed: int
-    objective: Objective
+    objective: Score
+    among: Bools | None = None
+    """Which of its trials' cases it may see the marks of, if not all: the rated items outside a fold."""
     reached: dict[Plan, int] = field(default_factory=dict)
     """On how many folds each plan that suits was scored."""
     unsuited: set[Plan] = field(default_factory=set)
+    sampled: list[int] = field(default_factory=list)
+    """The points of the space whose continuous ranges were sampled."""
     _values: dict[tuple[Plan, int], float] = field(default_factory=dict)
 
     @property
@@ -91,15 +100,20 @@ class SearchRun:
         found = (self.scores[plan][trial] for trial in self.trials[:folds])
         return tuple(result for result in found if isinstance(result, Outcome))
 
+    def marks(self, plan: Plan, folds: int | None = None) -> Floats:
+        """The objective's marks of the cases of those folds."""
+        marks = np.concatenate([outcome.unpacked_marks() for outcome in self.outcomes(plan, folds)])
+        return marks if self.among is None else marks[self.among]
+
     def value(self, plan: Plan, folds: int | None = None) -> float:
         """The objective's value on those folds."""
         if (key := (plan, folds or self.folds)) not in self._values:
-            self._values[key] = self.objective.value(self.trials, self.outcomes(plan, folds))
+            self._values[key] = value_of(self.objective, self.marks(plan, folds))
         return self._values[key]
 
     def rank_key(self, plan: Plan, folds: int | None = None) -> RankKey:
         """Lowest for the best plan; of equally good ones, for the simplest."""
-        loss = self.objective.score.loss(self.value(plan, folds))
+        loss = loss_of(self.objective, self.value(plan, folds))
         return loss, sum(1 for _ in plan.stages()), len(plan.key), plan.key
 
     def ranking(self) -> list[Plan]:
@@ -216,7 +230,8 @@ class _Frontier:
         bisect.insort(self._closed, heapq.heappop(self._open)[0])
 
 
-STRATEGIES: Mapping[str, Callable[[SearchRun], Iterator[Round]]] = {
+Strategy: TypeAlias = Callable[[SearchRun], Iterator[Round]]
+STRATEGIES: Mapping[str, Strategy] = {
     "exhaustive": exhaustive,
     "greedy": greedy,
     "halving": halving,

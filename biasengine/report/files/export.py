@@ -8,18 +8,21 @@ from biasengine.core.files import refuse_overwrite, write_whole
 from biasengine.core.model_files import is_model
 from biasengine.evaluation.ladder import as_columns
 from biasengine.report import tables
-from biasengine.report.blocks import Table
+from biasengine.report.blocks import Block, Table
 from biasengine.report.files.summary import Summary
+from biasengine.report.ratings import RatingResult, correlations_table, ratings_view
+from biasengine.report.results import AnyResult
 from biasengine.report.scores import abridged
 
 _PAGES, _TABLES, _PLOTS = (".html", ".htm"), (".csv", ".tsv", ".md", ".tex"), (".png", ".svg", ".pdf")
 
 
-def report_kind(path: str) -> str:
+def report_kind(path: str, *, ratings: bool = False) -> str:
     """The file's ending. Call it before long work, to learn early that it cannot be written."""
-    kind, known = Path(path).suffix.lower(), (*_PAGES, *_TABLES, *_PLOTS)
+    kind, known = Path(path).suffix.lower(), (*_PAGES * (not ratings), *_TABLES, *_PLOTS)
     if kind not in known:
-        raise InputError("a report cannot have this ending", choices(kind, known, "endings"), file=path)
+        message = f"a report{' of ratings' * ratings} cannot have this ending"
+        raise InputError(message, choices(kind, known, "endings"), file=path)
     if kind in _PAGES:
         import_extra("jinja2", "report")
     elif kind in _PLOTS:
@@ -27,10 +30,12 @@ def report_kind(path: str) -> str:
     return kind
 
 
-def check_outputs(reports: Sequence[str], others: Sequence[str | None], inputs: list[str]) -> None:
+def check_outputs(
+    reports: Sequence[str], others: Sequence[str | None], inputs: list[str], ratings: bool = False
+) -> None:
     """Refuse now, and not after hours of work, any of these files that could not be written."""
     for path in reports:
-        report_kind(path)
+        report_kind(path, ratings=ratings)
     seen = set()
     for path in filter(None, [*reports, *others]):
         refuse_overwrite(path, inputs)
@@ -44,31 +49,39 @@ def check_outputs(reports: Sequence[str], others: Sequence[str | None], inputs: 
         seen.add(Path(path).resolve())
 
 
-def write_report(summary: Summary, path: str) -> None:
-    """Write a page, a table or a plot, as the ending of `path` says."""
-    kind = report_kind(path)
+def write_report(result: AnyResult, path: str, top: int = 10) -> None:
+    """Write a page, a table or a plot, as the ending of `path` says. A search lists its `top` plans."""
+    kind = report_kind(path, ratings=isinstance(result, RatingResult))
+    shown = result if isinstance(result, RatingResult) else Summary.of(result, top)
     if kind in _PLOTS:
-        from biasengine.report.files.plots import draw
+        from biasengine.report.files import plots, scatter
 
-        draw(summary, path)
+        plots.draw(shown, path) if isinstance(shown, Summary) else scatter.draw(shown, path)
         return
-    if kind in _PAGES:
+    if kind in (".csv", ".tsv"):
+        table = _figures(shown) if isinstance(shown, Summary) else correlations_table(shown)
+        text = tables.delimited(table, "," if kind == ".csv" else "\t")
+    elif kind in _PAGES and isinstance(shown, Summary):
         from biasengine.report.files.page import page
 
-        text = page(summary)
-    elif kind in (".csv", ".tsv"):
-        text = tables.delimited(_figures(summary), "," if kind == ".csv" else "\t")
+        text = page(shown)
     else:
-        blocks = abridged([*summary.ladder_tables().values(), *summary.curve_tables().values()])
-        shown = [block for block in blocks if isinstance(block, Table)]
-        remarks = [summary.setting, *summary.notes, *(b for b in blocks if b and isinstance(b, str))]
-        text = (
-            tables.markdown_document(shown, remarks)
-            if kind == ".md"
-            else tables.latex_document(shown, remarks)
+        blocks = _blocks(shown)
+        document = tables.markdown_document if kind == ".md" else tables.latex_document
+        text = document(
+            [b for b in blocks if isinstance(b, Table)], [b for b in blocks if b and isinstance(b, str)]
         )
     with write_whole(path) as file:
         file.write(text.encode("utf-8", "backslashreplace"))
+
+
+def _blocks(shown: Summary | RatingResult) -> list[Block]:
+    """The tables, and the lines of their legend."""
+    if not isinstance(shown, Summary):
+        return [correlations_table(shown), *(line for line in ratings_view(shown) if isinstance(line, str))]
+    return abridged(
+        [*shown.ladder_tables().values(), *shown.curve_tables().values(), shown.setting, *shown.notes]
+    )
 
 
 def _figures(summary: Summary) -> Table:

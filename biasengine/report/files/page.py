@@ -15,7 +15,7 @@ from biasengine.core.progress import working
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.ladder import LadderRow
 from biasengine.evaluation.results import Result
-from biasengine.evaluation.scores import Score
+from biasengine.plugin.scores import Score
 from biasengine.report.classes import Confusion
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
 from biasengine.report.files.summary import Summary

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from biasengine.core.errors import visible
 from biasengine.core.images import BLUE, drawing
 from biasengine.evaluation.ladder import LadderRow
-from biasengine.evaluation.scores import Score
+from biasengine.plugin.scores import Score
 from biasengine.report.files.grid import HeatMap
 from biasengine.report.files.summary import Summary
 from biasengine.report.scores import Curve, value_text

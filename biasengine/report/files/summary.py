@@ -6,9 +6,11 @@ from typing import Any
 
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.ladder import Ladders, ladder_records
+from biasengine.evaluation.protocol import evaluated
 from biasengine.evaluation.results import Evaluation, Result, evaluation_records
-from biasengine.evaluation.scores import Score
+from biasengine.evaluation.scores import loss_of
 from biasengine.plan.plan import Plan
+from biasengine.plugin.scores import Score
 from biasengine.report import scores
 from biasengine.report.blocks import Table
 from biasengine.report.files.grid import HeatMap, heat_map
@@ -40,13 +42,15 @@ class Summary:
     choices: Sequence[tuple[str, int]] = ()
 
     @classmethod
-    def of_evaluation(cls, evaluation: Evaluation, experiment: Experiment) -> "Summary":
-        """The summary of an evaluation, whose first run was `experiment`."""
+    def of(cls, result: Evaluation | SearchResult, top: int) -> "Summary":
+        """The summary of a result. A search's ladder lists the `top` plans."""
+        return cls._of_evaluation(result) if isinstance(result, Evaluation) else cls._of_search(result, top)
+
+    @classmethod
+    def _of_evaluation(cls, evaluation: Evaluation) -> "Summary":
         ladders = {score: evaluation.ladder(score.name) for score in evaluation.scores}
         first = evaluation.scores[0]
-        values = {
-            result.plan: row.value for result, row in zip(evaluation.results, ladders[first], strict=False)
-        }
+        values = {result.plan: result.scores[first.key] for result in evaluation.results}
         return cls(
             "Evaluation",
             scores.setting(evaluation),
@@ -54,26 +58,25 @@ class Summary:
             "vs first",
             scores.scores_notes(evaluation),
             values,
-            experiment,
-            lambda: min(evaluation.results, key=lambda result: first.loss(values[result.plan])),
+            evaluation.experiment,
+            lambda: min(evaluation.results, key=lambda result: loss_of(first, values[result.plan])),
             lambda: evaluation_records(evaluation),
             scores.curves_of(evaluation),
         )
 
     @classmethod
-    def of_search(cls, result: SearchResult, most: int) -> "Summary":
-        """The summary of a search, whose ladder lists the `most` best plans."""
+    def _of_search(cls, result: SearchResult, most: int) -> "Summary":
         rows = result.ladder(most)
         return cls(
             "Search",
             search_setting(result),
-            {result._objective: rows},
+            {result.score: rows},
             VERSUS,
             search_notes(result),
-            result._values,
+            result.values,
             result.experiment,
-            lambda: result.experiment.run([(result.best, result.plan)]).results[0],
-            lambda: ladder_records(result._ladders(None)),
+            lambda: evaluated(result.experiment, [(result.best, result.plan)]).results[0],
+            lambda: ladder_records(result.ladders(None)),
             headline=headline(result, rows),
             space=result.space,
             choices=result.choices,

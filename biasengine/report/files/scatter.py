@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from biasengine.cases.arrays import Floats
 from biasengine.core.errors import visible
 from biasengine.core.images import drawing
-from biasengine.evaluation.ratings import Ratings
+from biasengine.evaluation.ratings import RatingComparison, Ratings
+from biasengine.report.ratings import RatingResult
 
 _MOST_PLOTS = 12
 _MOST_LABELS = 300
@@ -18,9 +19,12 @@ _MOST_IN_A_LEGEND = 10
 _LONGEST_LABEL = 30
 
 
-def draw_scatter(results: Sequence[Ratings], path: str) -> None:
-    """Draw one plot for each of `results`, one below the other, into the image file `path`."""
-    shown = results[:_MOST_PLOTS]
+def draw(found: RatingResult, path: str) -> None:
+    """Draw one plot for each plan, one below the other, into the image file `path`."""
+    if isinstance(found, RatingComparison):
+        shown = found.results[:_MOST_PLOTS]
+    else:
+        shown = [found if isinstance(found, Ratings) else found.fitted]
     with drawing(path, 9, 7 * len(shown)) as figure:
         for axes, result in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
             _plot(axes, result)

@@ -1,0 +1,1 @@
+"""Scores, each defined as in scikit-learn or SciPy."""
