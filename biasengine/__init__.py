@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from biasengine.core.errors import ModelError as ModelError
     from biasengine.core.errors import PluginError as PluginError
     from biasengine.data.reading import read_cases as read_cases
-    from biasengine.evaluation.protocol import evaluate as evaluate
-    from biasengine.evaluation.protocol import evaluate_ratings as evaluate_ratings
     from biasengine.evaluation.ratings import RatingComparison as RatingComparison
     from biasengine.evaluation.ratings import Ratings as Ratings
     from biasengine.evaluation.ratings import rate as rate
@@ -31,11 +29,13 @@ if TYPE_CHECKING:
     from biasengine.model.pipelines import fit_pipeline as fit_pipeline
     from biasengine.operations.annotating import Annotation as Annotation
     from biasengine.operations.annotating import annotate as annotate
+    from biasengine.operations.api import evaluate as evaluate
+    from biasengine.operations.api import evaluate_ratings as evaluate_ratings
+    from biasengine.operations.api import search as search
+    from biasengine.operations.api import search_ratings as search_ratings
     from biasengine.plugin.registry import Registry as Registry
     from biasengine.searching.findings import SearchResult as SearchResult
     from biasengine.searching.rating_search import RatingSearch as RatingSearch
-    from biasengine.searching.search import search as search
-    from biasengine.searching.search import search_ratings as search_ratings
 else:
     __getattr__, __all__ = lazy_exports(__name__)
     # The estimators are public too; they are left out so that `import *` does not need scikit-learn.

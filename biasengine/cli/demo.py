@@ -11,7 +11,7 @@ from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, choices, without_notices
 from biasengine.core.files import Source
-from biasengine.core.options import Option
+from biasengine.data.declared import Option
 from biasengine.data.reading import Reader
 from biasengine.evaluation.results import Evaluation
 from biasengine.model.explaining.explain import Explanation

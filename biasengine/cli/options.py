@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from biasengine.core.files import protecting_inputs
+from biasengine.data.declared import RUN_OPTIONS
 from biasengine.data.options import OWN_OPTIONS, declared_options, flag, option_value
 from biasengine.data.reading_options import DEFAULT_TASK
-from biasengine.data.settings import RUN_OPTIONS
 from biasengine.operations.declaring import Operation
 from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan

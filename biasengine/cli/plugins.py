@@ -8,7 +8,7 @@ import click
 
 from biasengine.cli.options import OperationCommand
 from biasengine.core.errors import notice
-from biasengine.core.options import Option
+from biasengine.data.declared import Option
 from biasengine.operations.declaring import Output, Outputs, operation
 from biasengine.operations.workspace import Request, Workspace
 from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, HOOK_VERSION

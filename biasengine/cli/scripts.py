@@ -6,8 +6,7 @@ from typing import Annotated
 
 from biasengine.core.errors import InputError
 from biasengine.core.files import STANDARD_STREAM
-from biasengine.core.options import Option
-from biasengine.evaluation.options import SessionOptions
+from biasengine.data.declared import Option, RunOptions
 from biasengine.operations.declaring import operation
 from biasengine.operations.workspace import Request, Workspace
 from biasengine.script.interpreter import Interpreter
@@ -17,7 +16,7 @@ from biasengine.script.interpreter import Interpreter
 def run(
     work: Workspace,
     request: Request,
-    options: SessionOptions,
+    options: RunOptions,
     *,
     texts: Annotated[Sequence[str], Option("Statements to run; may be repeated.", "TEXT", word="c")] = (),
 ) -> None:
@@ -33,7 +32,7 @@ def run(
 
 
 @operation("repl")
-def repl(work: Workspace, request: Request, options: SessionOptions) -> None:
+def repl(work: Workspace, request: Request, options: RunOptions) -> None:
     """Try plans at a prompt; type `help` there. Piped input is run as a script."""
     if sys.stdin.isatty():
         from biasengine.script.prompt import run_prompt

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from biasengine.core.errors import InputError, import_extra, notice
 from biasengine.core.files import Source
-from biasengine.core.options import Option
+from biasengine.data.declared import Option
 from biasengine.operations.declaring import Output, Outputs, operation
 from biasengine.operations.workspace import Request, Workspace
 from biasengine.plugin.biases import Between

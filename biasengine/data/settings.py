@@ -7,23 +7,15 @@ from typing import Any
 
 from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import Source
+from biasengine.data.declared import RUN_OPTIONS
 from biasengine.data.options import declared_options, option_name, option_value
 from biasengine.language.nodes import Arrow, Call, Node, Product, Stages, Sum
 from biasengine.language.parse import parse
 from biasengine.language.print import is_bare_name
-from biasengine.plugin.biases import Between
 from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
-from biasengine.plugin.parameters import Parameter
 from biasengine.plugin.registry import Registry
 
 FILE = "biasengine.yaml"
-RUN_OPTIONS = {
-    "seed": Parameter("seed", 0, [int], help="The seed of every tie and fold."),
-    "jobs": Parameter(
-        "jobs", None, [int], bounds=Between(1, 4096), help="How many cores to use; by default, all."
-    ),
-    "folds": Parameter("folds", 10, [int], bounds=Between(2), help="How many folds to cross-validate on."),
-}
 _SHAPE = "Write `plans:` or `defaults:`, and under it indented lines of `name: value`."
 
 

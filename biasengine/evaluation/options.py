@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from biasengine.core.options import Option
+from biasengine.data.declared import Option, RunOptions
 from biasengine.data.frames import Cases
 from biasengine.evaluation.items import Items
 from biasengine.plan.plan import Plan
@@ -18,14 +18,6 @@ Several = tuple[str, ...]
 _SCORES = (
     "accuracy, balanced-accuracy, macro-f1, auc, log-loss, brier; for numbers, rmse or r2; or a plugin's"
 )
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class RunOptions:
-    """Running."""
-
-    seed: Annotated[int, Option("The seed of every tie and fold.")] = 0
-    jobs: Annotated[int | None, Between(1, 4096), Option("How many cores to use; by default, all.")] = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -39,7 +31,6 @@ class ClusterOptions:
 class FoldOptions(RunOptions):
     """Dividing the cases."""
 
-    folds: Annotated[int, Between(2), Option("How many folds to cross-validate on.")] = 10
     stratify: Annotated[bool, Option("Give each fold its share of each class.")] = False
     split_repeats: Annotated[bool, Option("Let folds part rows that repeat far beyond chance.")] = False
 

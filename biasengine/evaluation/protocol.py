@@ -3,24 +3,21 @@
 import contextlib
 import itertools
 import re
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.progress import working
-from biasengine.data.frames import Cases
-from biasengine.data.reading import as_cases
 from biasengine.evaluation.experiment import Experiment, task_of
-from biasengine.evaluation.groups import Groups, with_groups
-from biasengine.evaluation.items import ItemsLike, items_of
+from biasengine.evaluation.items import items_of
 from biasengine.evaluation.jobs import Answered, by_plan
 from biasengine.evaluation.options import EvalOptions, JudgingOptions
 from biasengine.evaluation.ratings import RatingComparison, Ratings, noticed
 from biasengine.evaluation.results import Evaluation, Result, repeated, split_label
-from biasengine.plan.compile import compile_plan, for_cases, named_by
+from biasengine.plan.compile import for_cases
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.scores import Judged, Score
@@ -64,18 +61,6 @@ def _sizes(given: Iterable[int | str], available: int) -> list[int]:
         left_out = ", ".join(map(str, beyond))
         notice(f"there are only {available:,} cases to learn from, so these sizes are left out: {left_out}")
     return sorted(size for size in sizes if size <= available)
-
-
-def labelled_plans(texts: Iterable[str | Plan], compile_: Callable[[str], Plan]) -> list[tuple[str, Plan]]:
-    """Each text with its plan. A text may start with a label, as `near=r2l | recency` does."""
-    plans, labels = [], set()
-    for text in texts:
-        label, expression = split_label(str(text)) if isinstance(text, str | Plan) else (None, text)
-        if label and label in labels:
-            raise InputError(f"two plans have the label `{label}`", "Give each its own.")
-        labels.add(label)
-        plans.append((str(text), text if isinstance(text, Plan) else compile_(expression)))
-    return plans
 
 
 def run_evaluation(
@@ -187,85 +172,3 @@ def _by_ratings(
         marks = items.marks(Judged(experiment.task, experiment.cases, Answers.gather(answered[plan].parts)))
         results.append(noticed(Ratings(split_label(text)[0] or text, items, marks[:, 0], measures, by)))
     return RatingComparison(results, len(experiment.training), scores[0])
-
-
-def evaluate(
-    cases: Cases, *expressions: str, registry: Registry | None = None, groups: Groups = None, **options: Any
-) -> Any:
-    """Score plans on the same folds, as `biasengine eval` does.
-
-    Parameters
-    ----------
-    cases
-        Solved cases, or a data frame whose last column is the class.
-    *expressions
-        The plans, each with a label if you like: `"near=r2l | recency"`. By default, the task's own.
-    test
-        Cases to score, in place of cross-validation.
-    folds, leave_one_out, stratify
-        How many folds; or one for each case, or group; and whether each gets its share of each class.
-    count_features
-        Whether each result says in how many folds each feature kept some weight.
-    repeats
-        Over how many seeds, from `seed` up, to average.
-    sizes
-        The points of a learning curve: numbers of training cases, or shares such as `"50%"`.
-    significance
-        The test of accuracies: `paired`, or the paper's `chi-square`.
-    seed, jobs, cluster, registry
-        The seed of folds and ties; the number of cores; a Dask scheduler's address; the plugins to use.
-    groups
-        What no fold may split: a column's name, or a value for each case and then for each test case.
-    scores
-        Names such as `"auc"` and `"log-loss"`. By default the accuracy, or RMSE and R² for numbers.
-    split_repeats
-        Whether folds may part rows that repeat far beyond chance.
-
-    Returns
-    -------
-    Evaluation
-        A result for each plan, in order.
-
-    Examples
-    --------
-    >>> from biasengine import Case
-    >>> cases = [Case(features={"speaker": who, "vowel": v}, class_=who) for who in "xy" for v in "aiu"]
-    >>> evaluation = evaluate(cases, "plain=base", groups="speaker", scores="accuracy,brier")
-    >>> evaluation.method, evaluation.results[0].scores
-    ('2 folds by speaker, seed 0', {'accuracy': 0.0, 'brier': 1.0})
-    """
-    registry = registry or Registry.installed()
-    training = as_cases(cases, registry=registry)
-    test = (
-        None if options.get("test") is None else as_cases(options["test"], like=training, registry=registry)
-    )
-    training, options["test"] = with_groups(training, test, groups)
-    task = task_of(training, registry)
-    plans = labelled_plans(
-        expressions or [task.recommended_for(training)],
-        lambda text: compile_plan(text, registry, named_by(task, training)),
-    )
-    return run_evaluation(training, plans, EvalOptions(**options), registry)
-
-
-def evaluate_ratings(cases: Cases, items: ItemsLike, *expressions: str, **options: Any) -> RatingComparison:
-    """Compare plans by how well their scores agree with people, as `biasengine eval --ratings` does.
-
-    Parameters
-    ----------
-    cases
-        The cases that each plan is fitted on.
-    items
-        As for `rate`. They need a column `rating`.
-    *expressions
-        The plans, with labels if you like; by default, the task's own. Each is tested against the first.
-    **options
-        As for `evaluate`: `by`, `scores`, `seed`, `jobs`, `cluster` and `registry`.
-
-    Returns
-    -------
-    RatingComparison
-        With each plan's `Ratings` in `results`, and its gain over the first in `differences`.
-    """
-    found: RatingComparison = evaluate(cases, *expressions, ratings=items, **options)
-    return found

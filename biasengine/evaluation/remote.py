@@ -69,16 +69,13 @@ def _opened(content: bytes, registry: Registry, threads: int) -> Model:
 
 
 @contextlib.contextmanager
-def on_cluster(model: Model, path: str | None, address: str | None, registry: Registry) -> Iterator[Model]:
-    """`model`, with each worker at `address` holding a copy; without an address, as it is.
-
-    `path` is the file that it was read from, if any.
-    """
+def on_cluster(model: Model, address: str | None, registry: Registry) -> Iterator[Model]:
+    """`model`, with each worker at `address` holding a copy; without an address, as it is."""
     if address is None:
         yield model
         return
     offers = [stage.offer for stage in compile_plan(model.expression, registry, quiet=True).stages()]
     needed = {offer.plugin for offer in (*offers, Reader(registry, {}, model.options).task_offer)}
-    build = functools.partial(_opened, Path(path).read_bytes() if path else model.to_bytes())
+    build = functools.partial(_opened, model.to_bytes())
     with Workers(model, build, registry, needed, cluster=address) as workers:
         yield _Remote(model, workers)

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 from biasengine.core.errors import InputError
 from biasengine.core.files import STANDARD_STREAM, Source, refuse_overwrite, write_whole
-from biasengine.core.options import Option
 from biasengine.core.progress import working
+from biasengine.data.declared import Option
 from biasengine.data.reading import Reader
 from biasengine.data.settings import Settings
 from biasengine.evaluation.options import ClusterOptions
@@ -82,7 +82,7 @@ def annotate_files(
     pipeline, to_file = _pipeline(work, model, train, mirror), output not in (None, STANDARD_STREAM)
     reader, to_terminal = text_reader(pipeline, work.reading), not to_file and sys.stdout.isatty()
     with (
-        on_cluster(pipeline, None, options.cluster, session.registry) as pipeline,
+        on_cluster(pipeline, options.cluster, session.registry) as pipeline,
         contextlib.nullcontext() if to_terminal else working("Annotating"),
     ):
         sentences = linked_sentences(pipeline, reader, inputs)

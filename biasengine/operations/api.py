@@ -10,14 +10,18 @@ from biasengine.data.frames import Cases
 from biasengine.data.reading import as_cases
 from biasengine.data.settings import Settings
 from biasengine.evaluation.groups import Groups, with_groups
+from biasengine.evaluation.items import ItemsLike
+from biasengine.evaluation.ratings import RatingComparison
 from biasengine.evaluation.results import Evaluation
 from biasengine.operations import scoring
 from biasengine.operations.declaring import Operation
 from biasengine.operations.loaded import LoadedCases
 from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
+from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
 from biasengine.searching.findings import SearchResult
+from biasengine.searching.rating_search import RatingSearch
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -65,7 +69,7 @@ def _run(
     work.loaded = LoadedCases(session, training)
     session.recommend(session.task_of(training), training)
     for plan in plans:
-        if not isinstance(plan, str):
+        if not isinstance(plan, str | Plan):
             raise InputError(
                 f"an expression must be a string, not {type(plan).__name__}", 'Write, say: "r2l"'
             )
@@ -147,3 +151,50 @@ def search(
     ('keep(a)', 1.0)
     """
     return _run(scoring.search, cases, [] if space is None else [space], registry, groups, options)
+
+
+def evaluate_ratings(cases: Cases, items: ItemsLike, *expressions: str, **options: Any) -> RatingComparison:
+    """Compare plans by how well their scores agree with people, as `biasengine eval --ratings` does.
+
+    Parameters
+    ----------
+    cases
+        The cases that each plan is fitted on.
+    items
+        As for `rate`. They need a column `rating`.
+    *expressions
+        The plans, with labels if you like; by default, the task's own. Each is tested against the first.
+    **options
+        As for `evaluate`: `by`, `scores`, `seed`, `jobs`, `cluster` and `registry`.
+
+    Returns
+    -------
+    RatingComparison
+        With each plan's `Ratings` in `results`, and its gain over the first in `differences`.
+    """
+    found: RatingComparison = evaluate(cases, *expressions, ratings=items, **options)
+    return found
+
+
+def search_ratings(cases: Cases, items: ItemsLike, space: str | None, **options: Any) -> RatingSearch:
+    """Fit a space to people's ratings, by default by Pearson's r, as `biasengine search --ratings` does.
+
+    Parameters
+    ----------
+    cases
+        The cases that each plan is fitted on.
+    items
+        As for `rate`. They need a column `rating`.
+    space
+        An expression with choices and continuous ranges.
+    **options
+        As for `search`, but for `strategy` and `start`. The `folds` are of lemmas. After the `budget`, no
+        more of the space's choices are tried; the ranges of those that were are always fitted to the end.
+
+    Returns
+    -------
+    RatingSearch
+        With `best`, `parameters` and `held_out`.
+    """
+    found: RatingSearch = search(cases, space, ratings=items, **options)
+    return found

@@ -3,13 +3,12 @@
 import contextlib
 import inspect
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias
 
-from biasengine.core.options import Option
+from biasengine.data.declared import declared_option, options_in
 from biasengine.operations.workspace import Request, Workspace
-from biasengine.plugin.parameters import Parameter
 from biasengine.report import terminal
 from biasengine.report.blocks import Block
 
@@ -39,35 +38,6 @@ Outputs: TypeAlias = Generator[Output, None, None]
 """What an operation gives: each result as soon as it is ready."""
 
 
-@dataclass
-class DeclaredOption(Parameter):
-    """An option under the `name` that commands and statements give it, with its `keyword` in Python."""
-
-    keyword: str = ""
-    metavar: str | None = None
-    heading: str = "Options"
-
-    @property
-    def names_files(self) -> bool:
-        """Whether its values are the names of files."""
-        return self.metavar in ("FILE", "DATA", "ITEMS", "MODEL")
-
-
-def _declared(keyword: str, annotation: Any, default: Any, heading: str = "Options") -> DeclaredOption:
-    mark = next(mark for mark in get_args(annotation) if isinstance(mark, Option))
-    option = DeclaredOption(mark.word or keyword, default, help=mark.help, keyword=keyword, heading=heading)
-    option.metavar = mark.metavar
-    option.absorb(mark.written_as or annotation)
-    return option
-
-
-def options_in(record: type) -> Iterator[DeclaredOption]:
-    """The options of a record such as `EvalOptions`, each under the heading of the class that declares it."""
-    for owner in record.__mro__:
-        for name, annotation in inspect.get_annotations(owner).items():
-            yield _declared(name, annotation, getattr(owner, name), str(owner.__doc__).partition(".")[0])
-
-
 class Operation:
     """A function `(work, request, options, *, …)`, with its usage as a `command` and as a `statement`.
 
@@ -82,7 +52,11 @@ class Operation:
         taken = inspect.signature(function).parameters
         self._record = taken["options"].annotation if "options" in taken else None
         self._fields = [*options_in(self._record)] if self._record else []
-        own = [_declared(p.name, p.annotation, p.default) for p in taken.values() if p.kind is p.KEYWORD_ONLY]
+        own = [
+            declared_option(p.name, p.annotation, p.default)
+            for p in taken.values()
+            if p.kind is p.KEYWORD_ONLY
+        ]
         self.options = {option.name: option for option in (*own, *self._fields)}
 
     def run(self, work: Workspace, request: Request, given: Mapping[str, Any]) -> Outputs:

@@ -11,7 +11,7 @@ from biasengine.cases.arrays import Bools
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, notice
 from biasengine.core.model_files import is_model
-from biasengine.core.options import Option
+from biasengine.data.declared import Option
 from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.options import DivisionOptions, EvalOptions
 from biasengine.evaluation.results import Evaluation, Result

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from biasengine.core.errors import InputError, notice
 from biasengine.core.files import STANDARD_STREAM, Source, refuse_overwrite, write_whole
-from biasengine.core.options import Option
 from biasengine.core.progress import working
+from biasengine.data.declared import Option
 from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.options import ClusterOptions
 from biasengine.evaluation.remote import on_cluster
@@ -102,7 +102,7 @@ def predict(
     With - as the input, each line of standard input is answered as it arrives.
     """
     with (
-        on_cluster(work.model(request), None, options.cluster, work.session.registry) as model,
+        on_cluster(work.model(request), options.cluster, work.session.registry) as model,
         # A bar would be drawn among the answers if both went to the terminal.
         contextlib.nullcontext() if sys.stdout.isatty() else working("Predicting"),
     ):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from biasengine.core.errors import InputError, notice
 from biasengine.core.images import image_format
-from biasengine.core.options import Option
+from biasengine.data.declared import Option
 from biasengine.data.reading import Reader
 from biasengine.evaluation import ratings
 from biasengine.evaluation.items import read_items
@@ -105,7 +105,9 @@ def compare(
     def view() -> Iterator[Block]:
         yield from result_view(result)
         for plan in result.results if options.count_features else ():
-            yield from ["", Heading(plan.expression), *histogram_lines(plan.kept, result.folds)]
+            yield ""
+            yield Heading(plan.expression)
+            yield from histogram_lines(plan.kept, result.folds)
 
     def record() -> Any:
         found = result.to_json()

@@ -7,8 +7,9 @@ from typing import Any
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import notice
+from biasengine.data.declared import RUN_OPTIONS
 from biasengine.data.reading import Reader
-from biasengine.data.settings import RUN_OPTIONS, Settings, load_settings
+from biasengine.data.settings import Settings, load_settings
 from biasengine.language.nodes import Call, Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show

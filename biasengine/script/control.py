@@ -5,7 +5,8 @@ from dataclasses import replace
 from biasengine.core import messages
 from biasengine.core.errors import ExpressionError, InputError, notice
 from biasengine.core.files import write_whole
-from biasengine.data.settings import RUN_OPTIONS, objection_to_plan_name
+from biasengine.data.declared import RUN_OPTIONS
+from biasengine.data.settings import objection_to_plan_name
 from biasengine.language import spaces
 from biasengine.operations.declaring import Output
 from biasengine.operations.workspace import WrittenPlan

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from biasengine.core.errors import ExpressionError, InputError, notice
 from biasengine.core.model_files import is_model
+from biasengine.data.declared import RUN_OPTIONS, options_in
 from biasengine.data.reading import expected_by
-from biasengine.data.settings import RUN_OPTIONS
 from biasengine.evaluation.options import DivisionOptions
 from biasengine.language.parse import parse
 from biasengine.model.model import Model
 from biasengine.model.storage.locking import locked, version_of
-from biasengine.operations.declaring import Output, options_in
+from biasengine.operations.declaring import Output
 from biasengine.operations.loaded import LoadedCases
 from biasengine.operations.models import saved
 from biasengine.operations.workspace import WrittenPlan

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from biasengine.core.errors import ExpressionError, InputError, choices
+from biasengine.data.declared import DeclaredOption
 from biasengine.data.options import declared_options, option_name, option_value
-from biasengine.operations.declaring import DeclaredOption, Operation, Output
+from biasengine.operations.declaring import Operation, Output
 from biasengine.operations.workspace import Request
 from biasengine.plugin.parameters import REQUIRED, Parameter
 from biasengine.script.state import ScriptState

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from biasengine.core.model_files import is_model
-from biasengine.data.settings import RUN_OPTIONS
+from biasengine.data.declared import RUN_OPTIONS
 from biasengine.language.print import quoted
 from biasengine.model.model import Model
 from biasengine.model.storage.locking import Version

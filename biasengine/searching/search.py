@@ -6,18 +6,13 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from biasengine.cases.arrays import Bools
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import BiasEngineError, InputError, choices, notice
 from biasengine.core.progress import working
-from biasengine.data.frames import Cases
-from biasengine.data.reading import as_cases
 from biasengine.evaluation.experiment import Experiment, task_of
 from biasengine.evaluation.folds import Trial
-from biasengine.evaluation.groups import Groups, with_groups
-from biasengine.evaluation.items import ItemsLike
 from biasengine.evaluation.options import SearchOptions
 from biasengine.evaluation.protocol import checked
 from biasengine.language.nodes import Node
@@ -194,78 +189,3 @@ def _diagnose(best: Plan, written: Sequence[Plan], experiment: Experiment) -> No
     for plan in [best, *naming[:_PLANS_DIAGNOSED]]:
         with contextlib.suppress(BiasEngineError):  # such a plan was passed over
             diagnose(plan, experiment.whole)
-
-
-def search(
-    cases: Cases,
-    space: str | Node | None = None,
-    *,
-    registry: Registry | None = None,
-    groups: Groups = None,
-    **options: Any,
-) -> Any:
-    """Find the best plan of a space, and estimate what that choice is worth, as `biasengine search` does.
-
-    Parameters
-    ----------
-    cases
-        Solved cases, or a data frame whose last column is the class.
-    space
-        An expression with choices in it. By default, all the biases that suit the cases.
-    strategy
-        `exhaustive`, `greedy` or `halving`. By default the first; but `greedy` if there is a `start`, a
-        continuous range or no `space`.
-    start
-        The plan to climb from, and to compare the others with.
-    budget
-        At most so many plans, or so much time, such as `"30s"`.
-    nested
-        Whether to make the nested estimate, which is most of the work.
-    journal
-        A file that keeps the scores, from which a stopped search resumes.
-    objective
-        The score to choose by, such as `"log-loss"`. By default the accuracy, or RMSE for numbers.
-    folds, significance, seed, jobs, cluster, registry, groups, stratify, split_repeats
-        As for `evaluate`. Groups and repeats are kept whole in the inner folds too.
-
-    Returns
-    -------
-    SearchResult
-        The best plan, the ranking and the nested estimate.
-
-    Examples
-    --------
-    >>> from biasengine import Case
-    >>> cases = [Case(features={"a": str(n % 2), "b": str(n % 3)}, class_=str(n % 2)) for n in range(8)]
-    >>> result = search(cases, "keep({a, b})", folds=4)
-    >>> result.best, result.nested_accuracy
-    ('keep(a)', 1.0)
-    """
-    registry = registry or Registry.installed()
-    cases = with_groups(as_cases(cases, registry=registry), None, groups)[0]
-    space = parse(space, named_by(task_of(cases, registry), cases)) if isinstance(space, str) else space
-    return run_search(cases, space, SearchOptions(**options), registry)
-
-
-def search_ratings(cases: Cases, items: ItemsLike, space: str | Node | None, **options: Any) -> RatingSearch:
-    """Fit a space to people's ratings, by default by Pearson's r, as `biasengine search --ratings` does.
-
-    Parameters
-    ----------
-    cases
-        The cases that each plan is fitted on.
-    items
-        As for `rate`. They need a column `rating`.
-    space
-        An expression with choices and continuous ranges.
-    **options
-        As for `search`, but for `strategy` and `start`. The `folds` are of lemmas. After the `budget`, no
-        more of the space's choices are tried; the ranges of those that were are always fitted to the end.
-
-    Returns
-    -------
-    RatingSearch
-        With `best`, `parameters` and `held_out`.
-    """
-    found: RatingSearch = search(cases, space, ratings=items, **options)
-    return found

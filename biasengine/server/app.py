@@ -19,6 +19,8 @@ from biasengine.core.errors import BiasEngineError, ModelError, PluginError, not
 from biasengine.data.reading import expected_by
 from biasengine.model.live import LiveModel
 from biasengine.model.predictions import answer_records, explainers
+from biasengine.operations import inspecting, models
+from biasengine.operations.declaring import Operation
 from biasengine.plan.plan import RECOMMENDED
 from biasengine.plugin.registry import Registry
 from biasengine.report.terminal import json_text
@@ -29,11 +31,13 @@ def _json(value: object, status: int = 200, headers: Any = None) -> Response:
     return Response(json_text(value) + "\n", status, headers, guards.JSON)
 
 
-def _count(request: Request, name: str, default: int | None, least: int) -> int | None:
-    given = request.query_params.get(name)
-    if given is not None and not (given.isdecimal() and len(given) < 10 and int(given) >= least):
-        raise HTTPException(400, f"`{name}` must be a whole number from {least} up")
-    return default if given is None else int(given)
+def _option(request: Request, operation: Operation, name: str) -> Any:
+    """The value that the query gives to one of an operation's options, or else its default."""
+    option, given = operation.options[name], request.query_params.get(name)
+    try:
+        return option.default if given is None else option.read(given)
+    except ValueError:
+        raise HTTPException(400, f"`{name}` must be {option.describe()}") from None
 
 
 class _Routes:
@@ -53,12 +57,16 @@ class _Routes:
 
     def predict(self, request: Request, *body: str) -> object:
         model, proba = self.live.model, request.query_params.get("proba", "0") not in ("0", "false")
-        parts = answer_records(model, *bodies.reading(model, *body), proba, _count(request, "top", None, 1))
+        parts = answer_records(
+            model, *bodies.reading(model, *body), proba, _option(request, models.predict, "top")
+        )
         return [record for part in parts for record in part]
 
     def explain(self, request: Request, *body: str) -> object:
         model = self.live.model
-        found = explainers(model, *bodies.reading(model, *body), _count(request, "neighbours", 10, 0))
+        found = explainers(
+            model, *bodies.reading(model, *body), _option(request, inspecting.explain, "neighbours")
+        )
         if (wanted := request.query_params.get("case")) is not None:
             found = [(name, explain) for name, explain in found if name == wanted]
             if not found:
