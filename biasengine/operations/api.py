@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from biasengine.core.errors import InputError, choices
 from biasengine.data.frames import Cases
@@ -172,8 +172,7 @@ def evaluate_ratings(cases: Cases, items: ItemsLike, *expressions: str, **option
     RatingComparison
         With each plan's `Ratings` in `results`, and its gain over the first in `differences`.
     """
-    found: RatingComparison = evaluate(cases, *expressions, ratings=items, **options)
-    return found
+    return cast(RatingComparison, evaluate(cases, *expressions, ratings=items, **options))
 
 
 def search_ratings(cases: Cases, items: ItemsLike, space: str | None, **options: Any) -> RatingSearch:
@@ -196,5 +195,4 @@ def search_ratings(cases: Cases, items: ItemsLike, space: str | None, **options:
     RatingSearch
         With `best`, `parameters` and `held_out`.
     """
-    found: RatingSearch = search(cases, space, ratings=items, **options)
-    return found
+    return cast(RatingSearch, search(cases, space, ratings=items, **options))
