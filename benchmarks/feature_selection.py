@@ -37,7 +37,7 @@ def row(cases, chosen):
     everything, _, tree = found.results
     counts = (sum(result.kept.values()) / found.folds for result in (everything, tree))
     accuracies = (100 * result.accuracy for result in found.results)
-    return len(cases), *accuracies, *counts, found.p_value(tree.right) < 0.05
+    return len(cases), *accuracies, *counts, found.ladder()[2].p_uncorrected < 0.05
 
 
 def main(folder, *sizes):

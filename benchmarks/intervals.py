@@ -14,13 +14,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from biasengine import Answers, CaseBase, evaluate
+from biasengine import Answers, CaseBase, Registry, evaluate
 from biasengine.cases.batch import Batch
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
-from biasengine.evaluation.judging import Judged, without_votes
+from biasengine.evaluation.baselines import without_votes
 from biasengine.evaluation.ladder import Comparison, Entry
-from biasengine.evaluation.scores import AvailableScores, estimates
+from biasengine.evaluation.scores import AvailableScores, marks_of, value_of
+from biasengine.plugin import Judged
 from biasengine_plugins.tasks.table import Table
 
 SCORES = "accuracy,balanced-accuracy,macro-f1,auc,log-loss,brier"
@@ -74,8 +75,10 @@ def judged_pair(dice, groups, numeric):
 @functools.cache
 def true_values(numeric):
     judged = judged_pair(np.random.default_rng(0), np.arange(1_000_000), numeric)[0]
-    scores = AvailableScores(Table(), judged.cases, judged.cases).choose(None if numeric else SCORES)
-    return {score: score.estimate(score.marks(judged)).value for score in scores}
+    scores = AvailableScores(Registry.installed(), Table(), judged.cases, judged.cases).choose(
+        None if numeric else SCORES
+    )
+    return {score: value_of(score, marks_of(score, judged)) for score in scores}
 
 
 def covers(interval, value):
@@ -88,10 +91,11 @@ def given_answers(dice, groups):
     for numeric in False, True:
         truths = true_values(numeric)
         entries = [
-            Entry("", each.right, estimates(truths, each)) for each in judged_pair(dice, groups, numeric)
+            Entry(expression="", estimates={s.key: s.estimate(*s.marks(each)) for s in truths})
+            for each in judged_pair(dice, groups, numeric)
         ]
         for score, truth in truths.items():
-            first, second = Comparison(score, entries[0], groups, "paired").rows(entries)
+            first, second = Comparison(entries, entries[0], groups).ladder(score)
             found.append([covers(first.interval, truth), covers(second.difference_interval, 0)])
     return found
 

@@ -28,12 +28,12 @@ LADDER = [
 
 def column(files: list[Path], **options: Path) -> dict[str, str]:
     found = evaluate(read_cases(*files, task="relpron", words="who", **options), *LADDER, jobs=1)
-    rights = {**found.yardsticks, **{f"`{result.expression}`": result.right for result in found.results}}
-    cells = {}
-    for name, right in rights.items():
-        low, high = found.interval(right)
-        cells[name] = f"{100 * right.mean():.1f} ({100 * low:.0f}–{100 * high:.0f})"
-    return cells
+    rows, plans = found.ladder(), len(found.results)
+    names = [*found.rules, *(f"`{result.expression}`" for result in found.results)]
+    return {
+        name: "{:.1f} ({:.0f}–{:.0f})".format(*(100 * x for x in (row.value, *row.interval)))
+        for name, row in zip(names, [*rows[plans:], *rows[:plans]], strict=True)
+    }
 
 
 def main() -> None:

@@ -79,8 +79,8 @@ def variants(plan: str) -> dict[str, str]:
 
 def report(task: str, names: list[str], found: Evaluation) -> None:
     print(f"{task}: {len(found.cases)} cases, {found.method}")
-    for name, rung in zip([*names, *found.yardsticks], found.ladder(), strict=True):
-        cells = ["{:.1f} ({:.1f}–{:.1f})".format(*(100 * x for x in (rung.accuracy, *rung.interval)))]
+    for name, rung in zip([*names, *found.rules], found.ladder(), strict=True):
+        cells = ["{:.1f} ({:.1f}–{:.1f})".format(*(100 * x for x in (rung.value, *rung.interval)))]
         if rung.difference_interval:
             gain = rung.difference, *rung.difference_interval
             cells.append("{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * x for x in gain)))

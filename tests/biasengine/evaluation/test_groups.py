@@ -90,7 +90,7 @@ def test_a_column_and_its_values_are_the_same_groups(tmp_path):
 
 def test_few_groups_make_few_folds_and_the_intervals_go_by_them():
     evaluation = evaluate(told_by_the_speaker(4, 20), groups="speaker")
-    assert (evaluation.folds, evaluation.groups.max()) == (4, 3)
+    assert (evaluation.folds, evaluation.experiment.groups.max()) == (4, 3)
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_a_weighted_case_is_learned_as_its_copies_and_held_out_whole(how):
         ]
         alone = evaluate(copies, plan, test=[row], registry=Registry.installed())
         assert found.results[0].answers.votes(n) == pytest.approx(alone.results[0].answers.votes(0))
-        assert found.yardsticks["default"][n] == alone.yardsticks["default"][0]
+        assert found.rules["default"].right[n] == alone.rules["default"].right[0]
 
 
 def test_the_first_line_says_whether_a_lemmas_forms_stay_together(cli, tmp_path):

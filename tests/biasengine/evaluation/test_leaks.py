@@ -34,7 +34,7 @@ def test_a_clean_table_gets_no_notice_even_if_chance_repeats_its_rows(caplog, ro
 def test_repeated_rows_share_a_fold(caplog, copies, numbered, how):
     rows = varied(100) + varied(copies)
     result = evaluate(with_column(rows, "row", lambda n, row: str(n)) if numbered else rows, "base", **how)
-    assert list(result.fold_of[:copies]) == list(result.fold_of[100:])
+    assert list(result.experiment.fold_of[:copies]) == list(result.experiment.fold_of[100:])
     assert result.results[0].accuracy < 0.65
     assert "repeats kept together" in result.method
     assert "--split-repeats" in caplog.text

@@ -1,12 +1,12 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from biasengine import Model, read_cases
-from biasengine.evaluation import correlation
-from biasengine.evaluation.ratings import evaluate_ratings, rate
+from biasengine import Case, CaseBase, Model, RatingComparison, evaluate_ratings, rate, read_cases
+from biasengine.evaluation.items import Items
 
 STORED = "first,last,class\na,f,ves\nb,f,ves\nc,f,ves\nd,f,s\na,y,ies\nb,y,s\na,t,s\n"
 ITEMS = """first,last,class,kind,rating
@@ -99,14 +99,27 @@ def test_plans_are_tested_against_the_first(folder):
     assert worse["difference"] == pytest.approx(worse["pearson"] - first["pearson"])
 
 
+def rated(scores, ratings, lemmas):
+    """The result of a plan that gave these scores."""
+    cases = CaseBase.of([Case(features={"lemma": str(lemma)}, class_="x") for lemma in lemmas])
+    return replace(rate(Model("base").fit(cases), cases), scores=scores, items=Items(cases, ratings))
+
+
+@pytest.mark.parametrize("count", [12, 15, 40])
+def test_a_nearly_perfect_rank_correlation_has_a_narrow_interval(count):
+    ranks = np.arange(count)
+    found = rated(1.0 * ranks, np.array([1.0, 0, *ranks[2:]]), ranks).overall.spearman
+    assert 0.7 < found.interval[0] < found.value < found.interval[1] <= 1
+
+
 def test_intervals_and_tests_allow_for_the_items_of_a_lemma_being_alike():
     generator, lemmas, held, alarms = np.random.default_rng(0), np.arange(120) // 6, 0, 0
     for _ in range(100):
         ratings, *noises = generator.normal(size=(3, 20))[:, lemmas] + 0.2 * generator.normal(size=(3, 120))
-        first, second = (ratings + noise for noise in noises)
-        low, high = correlation.correlation(correlation.pearson, first, ratings, lemmas).interval
+        results = [rated(ratings + noise, ratings, lemmas) for noise in noises]
+        low, high = results[0].overall.pearson.interval
         held += low < 0.5**0.5 < high
-        alarms += correlation.difference(correlation.pearson, first, second, ratings, lemmas).p < 0.05
+        alarms += RatingComparison(results, 1, results[0].measures[0]).differences[1].p < 0.05
     assert held >= 90
     assert alarms <= 10
 

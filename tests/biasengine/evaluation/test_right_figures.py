@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from biasengine import Case, InputError, Model, evaluate
-from biasengine.evaluation.correlation import correlation, spearman
 
 
 @pytest.mark.parametrize("how", [{}, {"groups": np.arange(200) // 10}, {"leave_one_out": True}])
@@ -20,13 +19,6 @@ def test_noise_is_seldom_significant(how):
         rows += [plan, default]
     assert np.mean([row.p < 0.05 for row in rows]) <= 0.07
     assert np.mean([low <= 0 <= high for low, high in (row.difference_interval for row in rows)]) >= 0.93
-
-
-@pytest.mark.parametrize("count", [12, 15, 40])
-def test_a_nearly_perfect_rank_correlation_has_a_narrow_interval(count):
-    ranks = np.arange(count)
-    found = correlation(spearman, 1.0 * ranks, np.array([1.0, 0, *ranks[2:]]), ranks)
-    assert 0.7 < found.interval[0] < found.value < found.interval[1] <= 1
 
 
 @pytest.mark.parametrize(

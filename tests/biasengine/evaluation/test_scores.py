@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from biasengine import Case, CaseBase, InputError, Registry, evaluate, search
+from biasengine import Case, CaseBase, InputError, PluginError, Registry, evaluate, search
 from biasengine.cases.casebase import Provenance
 from biasengine.evaluation import statistics
-from biasengine.evaluation.scores import _auc, _balanced_accuracy, _macro_f1, _r2, _rmse
-from biasengine.evaluation.statistics import Estimate
-from biasengine.plugin import hookimpl
+from biasengine.plugin import Estimate, Score, hookimpl
+from biasengine_plugins.scores.classes import Accuracy, BalancedAccuracy, MacroF1
+from biasengine_plugins.scores.numbers import R2, Rmse
+from biasengine_plugins.scores.probabilities import Auc
 from biasengine_plugins.tasks.table import Table
 from noisy import noisy_rows, write_csv
 
@@ -62,11 +63,11 @@ SAID = np.where(DICE.random(600) < 0.6, ACTUAL, DICE.choice(3, 600))
 @pytest.mark.parametrize(
     ("formula", "columns"),
     [
-        (_balanced_accuracy, [ACTUAL, SAID]),
-        (_macro_f1, [ACTUAL, SAID]),
-        (_auc, [ACTUAL, *((n == SAID) + DICE.integers(0, 3, 600) for n in range(3))]),
-        (_rmse, [ACTUAL, SAID]),
-        (_r2, [ACTUAL, SAID]),
+        (BalancedAccuracy().estimate, [ACTUAL, SAID]),
+        (MacroF1().estimate, [ACTUAL, SAID]),
+        (Auc().estimate, [ACTUAL, *((n == SAID) + DICE.integers(0, 3, 600) for n in range(3))]),
+        (Rmse().estimate, [ACTUAL, SAID]),
+        (R2().estimate, [ACTUAL, SAID]),
     ],
 )
 def test_a_cases_influence_is_what_leaving_it_out_changes(formula, columns):
@@ -90,7 +91,7 @@ def test_intervals_cover_the_truth_when_groups_are_few_and_unequal():
     for _ in range(500):
         values = dice.normal(0, 0.5, 10)[groups] + dice.normal(size=len(groups))
         shares, means = (
-            statistics.interval(values > 0, groups),
+            statistics.interval(Accuracy(), Estimate.of_mean(1.0 * (values > 0)), groups),
             statistics.t_test(Estimate.of_mean(values), groups)[0],
         )
         covered += shares[0] <= 0.5 <= shares[1], means[0] <= 0 <= means[1]
@@ -227,3 +228,48 @@ def test_numbers_are_scored_as_by_scikit_learn_beside_the_mean(cli, tmp_path, op
         cli("search", "t.csv", "--regress", "-e", "keep({b, a})", "--folds", 3, "--json").out
     )
     assert (searched["objective"], searched["best"]) == ("rmse", "keep(a)")
+
+
+def with_score(**members):
+    registry, score = Registry(), type("Mine", (Score,), members)
+    registry.register(types.SimpleNamespace(biasengine_scores=hookimpl(lambda: [score])), "stranger")
+    return {"registry": registry, "folds": 3, "jobs": 1}
+
+
+def test_a_score_that_gives_only_a_number_gets_the_interval_and_test_of_its_exact_twin():
+    exact, plain = (
+        evaluate(ROWS, "keep(b)", "keep(a)", test=ROWS, scores="mine", **with_score(**members)).ladder(
+            "mine"
+        )[1]
+        for members in ({}, {"estimate": lambda self, right: right.mean()})
+    )
+    assert plain.interval == pytest.approx(exact.interval)
+    assert (*plain.difference_interval, plain.p) == pytest.approx((*exact.difference_interval, exact.p))
+
+
+def test_such_a_scores_interval_does_not_depend_on_the_order_of_many_rows():
+    rows, how = noisy_rows(300, noise=0.3), with_score(estimate=lambda self, right: right.mean())
+    first, second = (evaluate(r, scores="mine", **how).ladder("mine")[0].interval for r in (rows, rows[::-1]))
+    assert first == pytest.approx(second)
+
+
+def test_a_search_goes_by_a_strangers_score():
+    assert search(ROWS, "keep({a, b})", objective="mine", **with_score()).best == "keep(a)"
+    assert (
+        search(ROWS, "keep({a, b})", objective="mine", **with_score(lower_is_better=True)).best == "keep(b)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("members", "said"),
+    [
+        ({"marks": lambda self, judged: judged.right}, "a list of columns"),
+        ({"marks": lambda self, judged: 1 / 0}, "ZeroDivisionError"),
+        ({"estimate": lambda self, right: None}, "TypeError"),
+        ({"estimate": lambda self, right: np.nan}, "gave nan"),
+        ({"estimate": lambda self, right: 75, "scale": "percent"}, "not on its scale"),
+    ],
+)
+def test_a_faulty_score_is_named(members, said):
+    with pytest.raises(PluginError, match=f"score `mine` of stranger .*{said}"):
+        evaluate(ROWS, scores="mine", **with_score(**members))

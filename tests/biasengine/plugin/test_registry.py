@@ -145,6 +145,15 @@ def test_parameters_come_from_a_signature_with_postponed_annotations(cli, exampl
 
 
 STRANGERS = {
+    "scores": (
+        """
+        class Mine(Score):
+            def marks(self, judged):
+                return [judged.right * 0 + 0.125]
+        """,
+        ["eval", "t.csv", "--score", "mine"],
+        "0.125",
+    ),
     "metrics": (
         """
         class Mine(Metric):

@@ -10,13 +10,13 @@ from html.parser import HTMLParser
 import pytest
 
 from biasengine import Case, Model, evaluate, search
-from biasengine.evaluation.scores import ACCURACY
 from biasengine.plan.compile import compile_plan
 from biasengine.report import tables
 from biasengine.report.blocks import Table
 from biasengine.report.classes import Confusion
 from biasengine.report.files.grid import heat_map
 from biasengine.report.scores import difference_text
+from biasengine_plugins.scores.classes import Accuracy
 from noisy import noisy_rows
 
 SCRIPT = "</summary><script>document.title = 'ran'</script><img src=pixel.png> & $x$"
@@ -202,4 +202,4 @@ def test_every_score_has_its_curves_with_bands(cli, tmp_path):
     ("difference", "text"), [(-0.0004, "-0.04"), (-0.00001, "-0.001"), (0.0004, "+0.04"), (-0.0, "+0.0")]
 )
 def test_a_small_loss_prints_as_a_loss(difference, text):
-    assert difference_text(ACCURACY, difference, 0.8) == text
+    assert difference_text(Accuracy(), difference, 0.8) == text

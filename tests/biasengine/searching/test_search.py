@@ -7,6 +7,7 @@ import pytest
 
 from biasengine import Case, CaseBase, ExpressionError, InputError, Model, Registry, evaluate, search
 from biasengine.evaluation.folds import Partition
+from biasengine.evaluation.statistics import close_calls
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin import Proposal
 from biasengine.searching import score_cache
@@ -103,11 +104,11 @@ def test_no_case_of_an_outer_fold_has_a_say_in_its_plan(monkeypatch, strategy, f
 def test_spoiling_an_outer_fold_does_not_change_its_plan(monkeypatch, strategy):
     rows = noisy_rows(48, noise=0.25)
     before = search(rows, SPACE, strategy=strategy, **QUICK)
-    monkeypatch.setattr(Partition, "of", lambda *_, **__: before.partition)
+    monkeypatch.setattr(Partition, "of", lambda *_, **__: before.experiment.partition)
     flipped = {"p": "q", "q": "p"}
     spoilt = [
         Case(features=row.features, class_=flipped[row.class_]) if part == 2 else row
-        for row, part in zip(rows, before.partition.part_of, strict=True)
+        for row, part in zip(rows, before.experiment.partition.part_of, strict=True)
     ]
     after = search(spoilt, SPACE, strategy=strategy, **QUICK)
     assert after.chosen[2] == before.chosen[2]
@@ -175,6 +176,16 @@ def test_greedy_starts_from_the_users_plan(scored, caplog):
     assert all("focus(d)*9" in text for text, _ in result.ranking)
     search(ROWS, WIDE, start="focus(d)*9 | memory(2)", budget=3, nested=False, **QUICK)
     assert "the nearest in it is: focus(d)*9\n" in caplog.text
+
+
+@pytest.mark.parametrize("objective", ["accuracy", "brier"])
+def test_plans_are_compared_as_in_eval_where_single_votes_decide(objective):
+    rows, plans = noisy_rows(60, noise=0.5), ["keep(b)", "keep(c)"]
+    found = search(rows, "keep({b, c})", nested=False, objective=objective, **QUICK)
+    searched = next(row for row in found.ladder() if row.expression == plans[1])
+    evaluation = evaluate(rows, *plans, scores=objective, **QUICK)
+    assert close_calls(evaluation.results[1].closeness).any()
+    assert searched == evaluation.ladder(objective)[1]
 
 
 def test_row_order_changes_nothing():

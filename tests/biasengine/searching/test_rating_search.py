@@ -3,8 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from biasengine import Model, rate, read_cases, search, search_ratings
+from biasengine import InputError, Model, evaluate_ratings, rate, read_cases, search, search_ratings
+from biasengine.searching import score_cache
 from biasengine.searching.parameters import Regression
+from biasengine.workers import pool
+from biasengine_plugins.scores.correlations import Pearson
 
 SPACE = "decay({0.1..3.0}) -> gcm(sensitivity={1.0..30.0})"
 
@@ -78,9 +81,51 @@ def test_a_held_out_lemmas_rating_has_no_say_in_its_plan(experiment):
     assert after.held_out.scores[0] == before.held_out.scores[0]
 
 
+def test_a_journal_spares_all_the_work_and_is_refused_for_other_ratings(experiment, tmp_path, monkeypatch):
+    cases, rated = experiment
+    how = {"space": "base -> gcm({1.0..30.0})", "folds": 2, "journal": tmp_path / "j.jsonl"}
+    whole = search_ratings(cases, path := rated("base -> gcm(6)"), **how).to_json()
+    monkeypatch.setattr(score_cache, "score_plans", None)
+    assert search_ratings(cases, path, **how).to_json() == whole
+    with pytest.raises(InputError, match="journal of other"):
+        search_ratings(cases, rated("base -> gcm(7)"), **how)
+
+
+def test_other_processes_give_the_same(experiment, monkeypatch):
+    cases, rated = experiment
+    path, space = rated("recency -> gcm(6)"), "{base, recency} -> gcm({1.0..30.0})"
+    alone = search_ratings(cases, path, space, nested=False, jobs=1).to_json()
+    monkeypatch.setattr(pool, "STARTUP_SECONDS", 0)
+    assert search_ratings(cases, path, space, nested=False, jobs=2).to_json() == alone
+
+
+def test_a_range_is_fitted_to_the_end_when_time_is_up(experiment):
+    cases, rated = experiment
+    path, space = rated("base -> gcm(6)"), "base -> gcm({1.0..30.0})"
+    hurried = search_ratings(cases, path, space, folds=2, budget="0.0001s")
+    assert hurried.to_json() == search_ratings(cases, path, space, folds=2).to_json()
+
+
+def test_another_score_of_ratings_can_be_the_objective(experiment):
+    cases, rated = experiment
+    path, plans = (
+        rated("recency -> gcm(6)", noise=1),
+        ["base -> gcm(sensitivity=6)", "recency -> gcm(sensitivity=6)"],
+    )
+    compared = evaluate_ratings(cases, path, *plans, scores="spearman")
+    found = search_ratings(cases, path, "{base, recency} -> gcm(6)", objective="spearman", nested=False)
+    first, second = (result.spearman for result in compared.results)
+    assert dict(found.ranking) == pytest.approx(dict(zip(plans, [first, second], strict=True)))
+    assert compared.differences[1].value == pytest.approx(second - first)
+
+
 def test_an_interval_spans_the_values_that_score_alike():
     ratings = np.arange(30.0) + np.random.default_rng(0).normal(size=30)
-    regression = Regression(lambda point: np.arange(30.0) % (30 if 0.4 < point[0] < 0.7 else 7), ratings)
+
+    def residuals(point):
+        return Pearson().residuals(np.arange(30.0) % (30 if 0.4 < point[0] < 0.7 else 7), ratings)
+
+    regression = Regression(lambda point: np.sum(residuals(point) ** 2), residuals)
     best = regression.best_near(np.array([0.3]))
     assert regression.intervals(best, np.arange(30), best[None]) == [pytest.approx((0.4, 0.7), abs=0.005)]
 
@@ -109,6 +154,7 @@ def test_without_ratings_a_range_is_optimised_by_cross_validation(experiment):
         (["search", "-e", "decay({-1.0..1.0})"], "cannot be `-1`"),
         (["search", "-e", " + ".join(["recency*{0.1..2.0}"] * 13)], "at most 12"),
         (["search", "-e", SPACE, "--strategy", "greedy"], "--strategy does not go with --ratings"),
+        (["eval", "--score", "auc"], "`auc` cannot go with --ratings"),
         (["search"], "needs a space"),
         (["eval", "--loo"], "--loo does not go with --ratings"),
         (["eval", "--report", "items.csv"], "is an input"),
