@@ -42,8 +42,8 @@ class _Flag(click.Option):
             listed = "" if parameter.types else "|".join(map(str, parameter.literals))
             metavar = getattr(parameter, "metavar", None) or listed or usual
             settings = {"metavar": metavar, "multiple": parameter.many}
-        if not both_ways and parameter.default not in (REQUIRED, None, (), False):
-            about += f" Default: {str(parameter.default).lower()}."
+        if not both_ways and parameter.default not in (REQUIRED, None, ()) and parameter.types != [bool]:
+            about += f" Default: {parameter.default}."
         required = not both_ways and parameter.default is REQUIRED
         super().__init__(names, help=about, required=required, **settings)
 
@@ -122,7 +122,7 @@ class OperationCommand(click.Command):
         groups: dict[str, list[tuple[str, str]]] = {}
         for option in self.get_params(ctx):
             heading = getattr(option, "heading", "Options" if option in self.params else _EVERYWHERE)
-            if heading and (row := option.get_help_record(ctx)):
+            if heading and isinstance(option, click.Option) and (row := option.get_help_record(ctx)):
                 groups.setdefault(heading, []).append(row)
         for heading in sorted(groups, key=lambda heading: heading == _EVERYWHERE):
             with formatter.section(heading):

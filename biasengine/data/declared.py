@@ -22,6 +22,8 @@ class Option:
     _: KW_ONLY
     word: str | None = None
     """Its name in the commands and at the prompt, if that is not the field's."""
+    heading: str | None = None
+    """The heading that it stands under in the help, if that is not its record's."""
     written_as: Any = None
     """The type that is written there, if Python takes more, such as cases in place of a file's name."""
 
@@ -43,8 +45,8 @@ class DeclaredOption(Parameter):
 def declared_option(keyword: str, annotation: Any, default: Any, heading: str = "Options") -> DeclaredOption:
     """The option of a field or a parameter whose `annotation` holds an `Option`."""
     mark = next(mark for mark in get_args(annotation) if isinstance(mark, Option))
-    option = DeclaredOption(mark.word or keyword, default, help=mark.help, keyword=keyword, heading=heading)
-    option.metavar = mark.metavar
+    option = DeclaredOption(mark.word or keyword, default, help=mark.help, keyword=keyword)
+    option.metavar, option.heading = mark.metavar, mark.heading or heading
     option.absorb(mark.written_as or annotation)
     return option
 
@@ -64,7 +66,7 @@ class RunOptions:
 
     seed: Annotated[int, Option("The seed of every tie and fold.")] = 0
     jobs: Annotated[int | None, Between(1, 4096), Option("How many cores to use; by default, all.")] = None
-    folds: Annotated[int, Between(2), Option("How many folds to cross-validate on.")] = 10
+    folds: Annotated[int, Between(2), Option("How many folds.", heading="Dividing the cases")] = 10
 
 
 RUN_OPTIONS = {option.name: option for option in options_in(RunOptions)}

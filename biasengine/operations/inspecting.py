@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,14 +16,13 @@ from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.options import DivisionOptions, EvalOptions
 from biasengine.evaluation.results import Evaluation, Result
 from biasengine.model.explaining.applied import applied
-from biasengine.model.explaining.explain import find_case
+from biasengine.model.explaining.explain import Explanation, find_case
 from biasengine.model.predictions import explainers
 from biasengine.operations.declaring import Output, Outputs, operation
 from biasengine.operations.scoring import evaluated
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import RECOMMENDED
-from biasengine.plan.training import TrainingSet
 from biasengine.plugin.biases import Between
 from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
@@ -72,8 +71,7 @@ def apply(
     if limit is None and work.is_script and not session.as_json:
         limit = _APPLIED_AT_THE_PROMPT
     numbers = _numbers(cases := loaded.scored, request)[: None if request.cases else limit]
-    training = TrainingSet(loaded.cases, session.seed, session.task_of(loaded.cases))
-    records = applied(compiled, training, cases, numbers)
+    records = applied(compiled, loaded.training_set, cases, numbers)
     if not request.cases and len(numbers) < len(cases):
         notice(f"these are the first {len(numbers)} of {len(cases):,} cases; name a case, or raise the limit")
     yield Output(
@@ -100,6 +98,8 @@ def explain(
     input in place of DATA. At the prompt, CASE is a number or a quoted id.
     """
     if work.data and is_model(work.data[0]):
+        if len(work.data) < 2 or request.plans or options.test or options.leave_one_out:
+            raise InputError("a model brings its own plan, and needs input", "Write: explain MODEL INPUT")
         chosen = _by_model(work, request, neighbours, every_step=everything or full or work.session.as_json)
     else:
         compiled = work.plan(request.plans)
@@ -116,10 +116,10 @@ def explain(
         yield Output([*[""] * bool(place), *view], explanation.to_json)
 
 
-def _by_model(work: Workspace, request: Request, neighbours: int, *, every_step: bool) -> list[Any]:
+def _by_model(
+    work: Workspace, request: Request, neighbours: int, *, every_step: bool
+) -> list[Callable[[], Explanation]]:
     """For each wanted case of a model's input, a function that explains it."""
-    if len(work.data) < 2 or request.plans:
-        raise InputError("a model brings its own plan, and needs input", "Write: explain MODEL INPUT")
     model, files = work.session.open_model(work.data[0]), work.data[1:]
     reader = work.reader_like(model.sample)
     if not model.steps:

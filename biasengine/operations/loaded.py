@@ -10,6 +10,7 @@ from biasengine.evaluation.options import DivisionOptions
 from biasengine.model.model import Model
 from biasengine.operations.session import Session
 from biasengine.plan.plan import Plan
+from biasengine.plan.training import TrainingSet
 
 
 @dataclass(eq=False)
@@ -46,6 +47,13 @@ class LoadedCases:
             made = Experiment(self.cases, task, DivisionOptions(**division), registry, remember=True)
             self._last = division, made
         return self._last[1]
+
+    @property
+    def training_set(self) -> TrainingSet:
+        """All the cases as a training set. One case is enough for this, though not for folds."""
+        if self._last and self._last[1].seed == self.session.seed:
+            return self._last[1].whole
+        return TrainingSet(self.cases, self.session.seed, self.session.task_of(self.cases))
 
     def model(self, plan: Plan) -> Model:
         """The plan fitted on all the loaded cases."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.core.errors import InputError
+from biasengine.core.errors import InputError, notice
 from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.options import DivisionOptions
 from biasengine.evaluation.results import split_label
@@ -111,6 +111,8 @@ class Workspace:
         """`options`, with the cases of any test files in place of their names."""
         if not isinstance(options.test, tuple):
             return options
+        for name in set(self.data) & set(options.test):
+            notice(f"{name} is both learned from and tested on, so each of its cases finds itself")
         cases = self.require_loaded().cases
         test = self.reader_like(cases, {}).read(map(str, options.test), expected_by(cases, solved=True))
         return replace(options, test=test)

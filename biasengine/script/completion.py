@@ -65,7 +65,10 @@ class ScriptCompleter(Completer):
         options = parameters_of(word, self.interpreter)
         if tokens[-1] == "=" and word != "let" and (word != "compare" or option_name(tokens[-2]) in options):
             name = option_name(tokens[-2])
-            return self._offers(name) if name in ("task", "format") else self._values(options.get(name))
+            kind = "score" if name == "objective" else name
+            return (
+                self._offers(kind) if kind in ("task", "format", "score") else self._values(options.get(name))
+            )
         if word in ("help", "show"):
             others = {**statements, **self._offers(*HOOK_OF)} if word == "help" else dict.fromkeys(TOPICS, "")
             return {

@@ -67,7 +67,8 @@ def register_operation(operation: Operation, usage: str) -> None:
         operation.show(state, request, options_of(statement, state))
 
     run.__doc__ = operation.doc
-    register(usage, *operation.options.values(), reads_files="FILE" in usage or "ITEMS" in usage)(run)
+    reads_files = operation.reads_files and "DATA" not in operation.command  # `load` reads the DATA
+    register(usage, *operation.options.values(), reads_files=reads_files)(run)
 
 
 def parameters_of(word: str, state: ScriptState) -> dict[str, Parameter]:
