@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import inspect
 import re
 from pathlib import Path
 
@@ -150,7 +151,10 @@ def public(path):
     for name in sorted(names, key=str.lower):
         # By its import, since a submodule may have the same name.
         thing = modules()[modules()[path].imports.get(name, f"{path}.{name}")]
-        yield name, thing.final_target if thing.is_alias else thing
+        thing = thing.final_target if thing.is_alias else thing
+        if thing.is_function:  # an operation's options are added to the docstring on import
+            thing.docstring.value = inspect.getdoc(getattr(importlib.import_module(path), name))
+        yield name, thing
 
 
 def section_of(thing):

@@ -191,10 +191,8 @@ class Fitted:
         if self._totals is None:
             classes = self.task.stored_classes(self.store.whole().cases)
             own = self.store.whole().cases.classes.weights_or_ones() * self.store.remaining
-            self._totals = (
-                classes,
-                replace(classes, weights=self.case_weights[-1] if self.case_weights else own).totals(),
-            )
+            weights = self.case_weights[-1] if self.case_weights else own
+            self._totals = classes, replace(classes, weights=weights).totals()
         classes, totals = self._totals
         if classes.numeric:
             return mean_answers(cases, classes.labels, totals)

@@ -49,11 +49,9 @@ def _verdict(explanation: Explanation) -> Iterator[Block]:
         )
 
     answer, rival = explanation.prediction, explanation.rival
-    how = (
-        "by the default rule, as nothing voted"
-        if explanation.by_default
-        else scored(answer) * (answer in votes)
-    )
+    how = scored(answer) if answer in votes else ""
+    if explanation.by_default:
+        how = "by the default rule, as nothing voted"
     rows = [("answer", answer_text(case, answer), how)]
     if rival is not None:
         rows.append(("rival", answer_text(case, rival), scored(rival)))

@@ -20,7 +20,7 @@ def check(index: Blocks) -> None:
     (rows, width), slots = index.codes.shape, len(index.row)
     blocks = -(-slots // LANES)
     start, sizes = unused_lanes(slots), np.diff(index.value_start)
-    pages = len(start) // LANES - 1
+    pages, buckets = len(start) // LANES - 1, np.minimum(sizes, BUCKETS)
     lines, tables, measured = index.kind == LINE, index.kind == TABLE, index.kind != OVERLAP
     shapes = {
         "label": (slots,),
@@ -32,7 +32,7 @@ def check(index: Blocks) -> None:
         "value_start": (width + 1,),
         "values": (sizes.sum(),),
         "cells": (blocks, width, LANES),
-        "holds": (np.minimum(sizes, BUCKETS).sum(), pages),
+        "holds": (buckets.sum(), pages),
         "numbers": (sizes.sum() * lines.any(),),
         "frames": (lines.sum(), 3),
         "points": (blocks, lines.sum(), LANES),
@@ -43,9 +43,7 @@ def check(index: Blocks) -> None:
         all(getattr(index, name).shape == shape for name, shape in shapes.items())
         and np.array_equal(index.start, start)
         and np.array_equal(index.place, lines * (lines.cumsum() - 1) + tables * (tables.cumsum() - 1))
-        and np.array_equal(
-            index.bucket_start[:-1], np.minimum(sizes, BUCKETS).cumsum() - np.minimum(sizes, BUCKETS)
-        )
+        and np.array_equal(index.bucket_start[:-1], buckets.cumsum() - buckets)
         and (index.value_start[0], index.member_start[0], index.member_start[-1]) == (0, 0, rows)
         and min(sizes.min(), np.diff(index.member_start).min()) > 0
         and _within(index.row, rows)

@@ -172,17 +172,9 @@ class Index:
         room = _SPARE_ROOM + 2 * len(rows) * search.k
         parts: list[tuple[Array, ...]] = []
         work = self._spare if len(search) <= _SPARE_ROWS else self._scratch(len(rows), room)
+        asked = search.k, float(search.radius), search.rings, search.by_row
         while True:
-            done = kernel.search(
-                self._blocks,
-                problems,
-                rows,
-                search.k,
-                float(search.radius),
-                search.rings,
-                search.by_row,
-                work,
-            )
+            done = kernel.search(self._blocks, problems, rows, *asked, work)
             used, sizes = work.ends[done], work.ends[1 : done + 1] - work.ends[:done]
             parts.append((sizes, work.distance[:used], work.key[:used], work.tally[:used]))
             if done == len(rows):

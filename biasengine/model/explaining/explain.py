@@ -45,12 +45,9 @@ class Answer:
     @functools.cached_property
     def neighbours(self) -> list[Neighbour]:
         """The stored cases that voted, the nearest first."""
-        decision = self._decision
-        return (
-            [found for row in range(len(decision.problems.rows)) for found in _neighbours(decision, row)]
-            if decision
-            else []
-        )
+        if not (decision := self._decision):
+            return []
+        return [found for row in range(len(decision.problems.rows)) for found in _neighbours(decision, row)]
 
 
 def find_case(cases: CaseBase, name: str, *, by: Literal["id", "number"] | None = None) -> int:
@@ -70,7 +67,7 @@ def find_case(cases: CaseBase, name: str, *, by: Literal["id", "number"] | None 
 
 def explain(fitted: Fitted, cases: CaseBase, number: int, most_neighbours: int | None = 10) -> Explanation:
     """Explain `cases[number]`. The other cases matter only to a task that answers in sequence."""
-    problem = _as_classified(fitted, cases, number)
+    problem = _as_classified(fitted, cases, number).replace(seed=fitted.seed, source=None)
     decision = fitted.decide(problem, want_neighbours=True)
     linear = _contributions(fitted, problem, decision.problems.rows)
     rows, neighbours, answer = decision.problems.rows, decision.votes.neighbours, Answer.of(decision)
@@ -78,7 +75,7 @@ def explain(fitted: Fitted, cases: CaseBase, number: int, most_neighbours: int |
         ExplainedRow(
             None if rows.answers is None else rows.answers[row],
             features,
-            _neighbours(decision, row, most_neighbours),
+            list(itertools.islice(_neighbours(decision, row), most_neighbours)),
             0 if neighbours is None else int(np.count_nonzero(neighbours.row == row)),
             {stage: given[row] for stage, given in linear.items()},
         )
@@ -94,9 +91,7 @@ def explain(fitted: Fitted, cases: CaseBase, number: int, most_neighbours: int |
         return explanation
     reasons = by_linear_models(case, explained, answer.prediction, rival)
     if not (reasons and rows.answers is not None):  # among candidates, the linear model all but decides
-        reasons = (
-            by_leaving_out(fitted, problem.replace(seed=fitted.seed, source=None), decision, rival) + reasons
-        )
+        reasons = by_leaving_out(fitted, problem, decision, rival) + reasons
     return replace(explanation, rival=rival, rival_neighbour=_speaking_for(contested, rival), reasons=reasons)
 
 
@@ -104,7 +99,7 @@ def _speaking_for(decision: Decision, answer: str) -> Neighbour | None:
     """The nearest of the neighbours that vote for `answer`."""
     candidates = decision.problems.rows.answers
     row, vote = (0, answer) if candidates is None else (candidates.tolist().index(answer), "yes")
-    nearest = itertools.islice(_each_neighbour(decision, row), _MOST_NEIGHBOURS_SEEN)
+    nearest = itertools.islice(_neighbours(decision, row), _MOST_NEIGHBOURS_SEEN)
     return next((found for found in nearest if found.votes_for == vote), None)
 
 
@@ -113,7 +108,7 @@ def _contributions(fitted: Fitted, problem: Batch, rows: Batch) -> dict[str, lis
     found, relabeller, learner = {}, fitted.relabeller, fitted.learner
     for place, (stage, state) in enumerate(zip(relabeller.stages, relabeller.states, strict=True)):
         if "contributions" in stage.offer.methods:
-            before = relabeller.first(place).apply(problem.replace(seed=fitted.seed, source=None))
+            before = relabeller.first(place).apply(problem)
             found[stage.text] = stage.call("contributions", state, before)
     owner = next(
         (stage for stage in learner.stage.inner if "contributions" in stage.offer.methods), learner.stage
@@ -198,11 +193,7 @@ def _features(decision: Decision, relabeller: Relabeller) -> list[list[WeightedF
     return [[feature(row, column) for column in display_order(rows, row)] for row in range(len(rows))]
 
 
-def _neighbours(decision: Decision, row: int, most: int | None = None) -> list[Neighbour]:
-    return list(itertools.islice(_each_neighbour(decision, row), most))
-
-
-def _each_neighbour(decision: Decision, row: int) -> Iterator[Neighbour]:
+def _neighbours(decision: Decision, row: int) -> Iterator[Neighbour]:
     rows, weights, found = decision.problems.rows, decision.problems.weights[row], decision.votes.neighbours
     if found is None or not weights.any():
         return
@@ -212,26 +203,21 @@ def _each_neighbour(decision: Decision, row: int) -> Iterator[Neighbour]:
     for entry in np.flatnonzero(found.row == row).tolist():
         place = _place(decision, found.stored[entry])
         (part, within, number), case = decision.store.find(place), decision.store.case_of(place)
-        features = {
-            name: value
-            for name, value in zip(part.rows.names, part.rows.values[within], strict=True)
-            if value
-        }
+        values = zip(part.rows.names, part.rows.values[within], strict=True)
+        features = {name: value for name, value in values if value}
         steps = [case.weight, *(float(step[number]) for step in decision.case_weights[1:])]
         label = part.classes.labels[part.classes.codes[within]]
-        yield (
-            Neighbour(
-                case,
-                float(found.distance[entry]),
-                float(found.vote[entry]),
-                (_vote_of(decision, row, label) if found.answer is None else found.answer[entry]) or None,
-                features,
-                tuple(name for name, value in weighted.items() if features.get(name, "") == value),
-                None if rows.answers is None else rows.answers[row],
-                None if part.rows.answers is None else part.rows.answers[within],
-                steps[-1],
-                dict(zip(biases, steps[1:], strict=True)),
-            )
+        yield Neighbour(
+            case,
+            float(found.distance[entry]),
+            float(found.vote[entry]),
+            (_vote_of(decision, row, label) if found.answer is None else found.answer[entry]) or None,
+            features,
+            tuple(name for name, value in weighted.items() if features.get(name, "") == value),
+            None if rows.answers is None else rows.answers[row],
+            None if part.rows.answers is None else part.rows.answers[within],
+            steps[-1],
+            dict(zip(biases, steps[1:], strict=True)),
         )
 
 

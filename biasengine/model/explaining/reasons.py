@@ -19,12 +19,8 @@ _NOTHING = 1e-9
 
 def _finds_neighbours(decision: Decision) -> bool:
     """Whether the learner can be asked for the nearest cases that vote for a given answer."""
-    votes = decision.votes
-    return (
-        decision.problems.rows.kind is not RowKind.CANDIDATES
-        and bool(votes.neighbours)
-        and votes.answers is None
-    )
+    votes, rows = decision.votes, decision.problems.rows
+    return rows.kind is not RowKind.CANDIDATES and bool(votes.neighbours) and votes.answers is None
 
 
 def _votes_among(fitted: Fitted, problems: Problems, allowed: Callable[[Symbols], Bools]) -> Votes:
@@ -56,9 +52,8 @@ def find_rival(fitted: Fitted, decision: Decision) -> tuple[str | None, Decision
     votes = _votes_among(fitted, decision.problems, lambda voted: voted != first)
     _, voted, amounts = fitted.learner.voted(rows, votes, decision.problems.adapt)
     ranked = sorted(zip((-amounts).tolist(), voted, strict=True))
-    return next((answer for _, answer in ranked if answer not in ("", first)), None), replace(
-        decision, votes=votes
-    )
+    rival = next((answer for _, answer in ranked if answer not in ("", first)), None)
+    return rival, replace(decision, votes=votes)
 
 
 def by_leaving_out(fitted: Fitted, case: Batch, decision: Decision, rival: str) -> list[Reason]:
@@ -79,9 +74,8 @@ def by_leaving_out(fitted: Fitted, case: Batch, decision: Decision, rival: str) 
     shares = trials.answers.shares([answer, rival]) * ~trials.answers.by_default[:, None]
     votes, nearer = shares[:, 0] - shares[:, 1], np.zeros(len(shares))
     if _finds_neighbours(decision) and len(rows) == 1:
-        nearer = _distances_to(fitted, trials.problems, rival) - _distances_to(
-            fitted, trials.problems, answer
-        )
+        theirs, ours = (_distances_to(fitted, trials.problems, each) for each in (rival, answer))
+        nearer = theirs - ours
     own = 0 if rows.answers is None else rows.answers.tolist().index(answer)
     reasons = [
         Reason(rows.names[column], rows.values[own, column] or None, None, _tidy(share), _tidy(distance))

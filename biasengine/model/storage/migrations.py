@@ -12,9 +12,10 @@ from biasengine.store.rows import RowStore
 
 def migrate(model: dict[str, Any]) -> dict[str, Any]:
     """An unpacked model of any format, as one of the present format."""
-    for last_format, step in _STEPS:
-        if model["format"] <= last_format:
-            model = step(model)
+    if model["format"] <= 1:
+        model = _number_the_cases(model)
+    if model["format"] <= 2:
+        model = _keep_cells_as_typed(_cut_words_plainly(model))
     return model
 
 
@@ -53,11 +54,3 @@ def _keep_cells_as_typed(model: dict[str, Any]) -> dict[str, Any]:
         return model
     options = {**provenance.options, "notes": {**provenance.options.get("notes", {}), "as typed": True}}
     return {**model, "provenance": replace(provenance, options=options)}
-
-
-# Each step, in order, after the last format that needs it.
-_STEPS = [
-    (1, _number_the_cases),
-    (2, _cut_words_plainly),
-    (2, _keep_cells_as_typed),
-]

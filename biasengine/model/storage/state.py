@@ -66,16 +66,10 @@ class Packer:
             if "_cache" not in value and _all_scalars(value.values()):
                 return {"map": dict(value)}
             return {"map": {key: self.pack(item) for key, item in value.items() if key != "_cache"}}
-        key = (
-            (value.ctypes.data, value.dtype.str, value.shape, value.strides)
-            if isinstance(value, np.ndarray)
-            else id(value)
-        )
+        is_array = isinstance(value, np.ndarray)
+        key = (value.ctypes.data, value.dtype.str, value.shape, value.strides) if is_array else id(value)
         if key not in self._seen:
-            self._seen[key] = (
-                value,
-                self._array(value) if isinstance(value, np.ndarray) else self._object(value),
-            )
+            self._seen[key] = value, self._array(value) if is_array else self._object(value)
         return self._seen[key][1]
 
     def _array(self, array: NDArray[Any]) -> dict[str, Any]:
@@ -169,12 +163,7 @@ def _consistent(built: object) -> bool:
             sound = weights.shape == built.codes.shape and bool(((weights >= 0) & (weights < np.inf)).all())
             return sound and _within(built.codes, -1, len(built.labels))
         case Batch():
-            shapes = {
-                built.codes.shape,
-                built.distance.shape,
-                built.slots.shape,
-                (len(built), len(built.names)),
-            }
+            shapes = {built.shape, built.distance.shape, built.slots.shape, (len(built), len(built.names))}
             in_range = _within(built.codes, 0, len(built.vocabulary))
             return len(shapes) == 1 and in_range and _within(built.slots, 0, len(built.constituents.order))
         case CaseBase():

@@ -80,17 +80,9 @@ class Knn(Learner):
         if exact and prefer:
             raise ExpressionError("`exact` and `prefer` both choose who votes", "Keep one of them.")
         self.adapt, self.rule = adapt, Timbl(vote, bins) if ties == "timbl" else vote
-        self.settings = self.rule.settings(
-            SearchSettings(
-                ALL if k == "all" else min(k, ALL),
-                count == "distances",
-                metric,
-                prefer,
-                exact,
-                ignore,
-                bool(exact),
-            )
-        )
+        most, rings = ALL if k == "all" else min(k, ALL), count == "distances"
+        asked = SearchSettings(most, rings, metric, prefer, exact, ignore, prefer_identical=bool(exact))
+        self.settings = self.rule.settings(asked)
 
     @property
     def leaves_out(self) -> bool:

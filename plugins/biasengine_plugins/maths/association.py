@@ -1,15 +1,13 @@
 """How much a feature says about the class: four statistics of their table of counts."""
 
 import functools
-import itertools
 import math
-from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from biasengine.plugin import Batch, Classes, Floats, Ints, Symbols
+from biasengine.plugin import Floats, Ints, Symbols
 
 _EPSILON = 2.0**-52
 _MOST_CELLS_VISITED = 2_000_000
@@ -147,27 +145,3 @@ def ranks(column: Symbols, numeric: bool, as_seen: bool) -> Ints:
         return places
     ties = first_seen(places) if as_seen else np.arange(len(texts))
     return np.lexsort((ties, Symbols.of(texts).numbers())).argsort()[places]
-
-
-def counts_as_seen(column: Symbols, classes: Classes, numeric: bool) -> Counts:
-    """A feature's table in TiMBL's order: classes as first seen, and values too unless they are `numeric`."""
-    labels = first_seen(classes.codes)[classes.codes]
-    return Counts.of(ranks(column, numeric, as_seen=True), labels, classes.weights)
-
-
-def named_columns(rows: Batch, names: Sequence[str], allowed: Sequence[int]) -> list[int]:
-    """Those of the `allowed` columns that `names` select, each once, in the order of the names."""
-    place, wanted = {name: column for column, name in enumerate(rows.names)}, set(allowed)
-    selected = ([place[n]] if n in place else np.flatnonzero(rows.select(n)).tolist() for n in names)
-    return [column for column in dict.fromkeys(itertools.chain(*selected)) if column in wanted]
-
-
-def tree_order(rows: Batch, classes: Classes, columns: Ints, numeric: Container[int], bins: int) -> Ints:
-    """TiMBL's order of the features: by falling gain ratio per value."""
-    merits = []
-    for column in columns.tolist():
-        counts = counts_as_seen(rows.values[:, column], classes, column in numeric)
-        merits.append(
-            (counts.binned(bins) if column in numeric else counts).gain_ratio() / len(counts.by_value)
-        )
-    return columns[np.argsort(-np.array(merits), kind="stable")]

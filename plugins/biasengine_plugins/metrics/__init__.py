@@ -1,1 +1,1 @@
-"""Costs of a mismatch between two values, one metric to a module."""
+"""Costs of a mismatch between two values."""

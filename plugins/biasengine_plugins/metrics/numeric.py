@@ -16,7 +16,7 @@ from biasengine.plugin import (
     Symbols,
     hookimpl,
 )
-from biasengine_plugins.maths.numbers import GREATEST, numbers_of, report_words
+from biasengine_plugins.maths.numbers import GREATEST, numbers_of, percentile_knots, percentiles, report_words
 
 _MANY_FEATURES = 8
 _NEARLY_ALL = 0.9
@@ -66,6 +66,27 @@ class Numeric(Metric):
         return Points(numbers, "manhattan", np.where(wide, spans, 1.0))
 
 
+class Percentile(Metric):
+    """The share of the stored numbers that lies between two numbers.
+
+    It suits frequencies, lengths and reaction times, whose few large values would squeeze all others
+    together under `numeric`. Nil, and a value that is no number, costs 1 against any other.
+    """
+
+    uses_case_weights = True
+    reads_numbers = True
+
+    def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
+        weights = classes.weights_or_ones()
+        return {
+            "knots": {name: percentile_knots(numbers_of(rows.column(name)), weights) for name in features}
+        }
+
+    def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
+        numbers = _numbers(state, feature, values)[:, None]
+        return Coordinates(percentiles(numbers, state["knots"][feature]))
+
+
 def _numbers(state: State, feature: str, values: Sequence[str]) -> Floats:
     column = Symbols.of(values)[:, None]
     numbers = numbers_of(column)
@@ -94,4 +115,4 @@ def _places(numbers: Floats, span: float | Floats) -> Coordinates:
 
 @hookimpl
 def biasengine_metrics() -> list[object]:
-    return [Numeric]
+    return [Numeric, Percentile]

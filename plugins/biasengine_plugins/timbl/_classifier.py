@@ -189,15 +189,9 @@ class TimblClassifier:
         shares = self._writer.beamed(self._writer.normalised(next(votes_by_row(votes, np.arange(2)))))
         if not allowtopdistribution and distance >= sum(trained.weights) * (1 - 1e-9):
             label, shares = "", {}
-        return (
-            (label, self._shares({name(n): vote for n, vote in shares.items()}), distance)
-            if self.dist
-            else label
-        )
-
-    def _shares(self, votes: dict[str, float]) -> dict[str, float]:
-        total = sum(votes.values()) if self.normalize else 1
-        return {label: vote / total for label, vote in votes.items()}
+        total = sum(shares.values()) if self.normalize else 1
+        named = {name(number): vote / total for number, vote in shares.items()}
+        return (label, named, distance) if self.dist else label
 
     def test(self, testfile: str | os.PathLike[str]) -> float:
         """Classify the cases of a file, write PREFIX.out, and give the accuracy, from 0 to 1."""

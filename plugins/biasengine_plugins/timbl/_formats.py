@@ -69,11 +69,8 @@ class Compact(Columns):
 
     def fields(self, line: bytes) -> list[bytes]:
         line = line.rstrip()
-        return (
-            []
-            if len(line) % self.width
-            else [line[at : at + self.width] for at in range(0, len(line), self.width)]
-        )
+        starts = range(0, len(line), self.width)
+        return [] if len(line) % self.width else [line[at : at + self.width] for at in starts]
 
 
 class Sparse(Columns):

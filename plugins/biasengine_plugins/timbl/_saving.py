@@ -63,13 +63,8 @@ def _weights(trained: Trained, in_use: bool) -> Iterator[bytes]:
     by_chi_square = options.weighting in ("x2", "sv") or options.tree_order in ("X2O", "X/V", "SVO", "S/V")
     kinds = ("nw", *BIASES) if by_chi_square or options.weights_to else ("nw", "gr", "ig")
     kinds = ("sd",) if options.weighting == "sd" else kinds
-    given = in_use and options.weights_from
-    yield from statistics.file_lines(
-        {
-            kind: trained.weights if given and kind in ("gr", "ig") else statistics.weights(kind)
-            for kind in kinds
-        }
-    )
+    given = {"gr": trained.weights, "ig": trained.weights} if in_use and options.weights_from else {}
+    yield from statistics.file_lines({kind: given.get(kind) or statistics.weights(kind) for kind in kinds})
 
 
 def _values(trained: Trained, column: int) -> Ints:
@@ -91,10 +86,8 @@ def _probabilities(trained: Trained) -> Iterator[bytes]:
     yield b"Targets : %s.\n\n" % b",".join(spell(trained.classes))
     for column, letter in enumerate(trained.letters):
         if letter in ("I", *NUMERIC):
-            yield b"feature # %d %s\n" % (
-                column + 1,
-                b"Ignored, (-s option)" if letter == "I" else b"Numeric, (-N option)",
-            )
+            kind = b"Ignored, (-s option)" if letter == "I" else b"Numeric, (-N option)"
+            yield b"feature # %d %s\n" % (column + 1, kind)
             continue
         yield b"feature # %d Matrix: \n" % (column + 1)
         codes = cases.codes[:, column]

@@ -82,11 +82,8 @@ class Rings:
         """Depth first by the features' order: the problem's own value, and then the others as first seen."""
         order = query.search.order
         stored = self._store.whole("codes")[found.key][:, order]
-        steps = np.where(
-            stored == query.search.codes[found.row][:, order],
-            -1,
-            TrainingOrder.of(self._store).values[stored],
-        )
+        same = stored == query.search.codes[found.row][:, order]
+        steps = np.where(same, -1, TrainingOrder.of(self._store).values[stored])
         return found.take(np.lexsort((*steps.T[::-1], found.row)))
 
     def _replay(self, query: Query) -> Found:

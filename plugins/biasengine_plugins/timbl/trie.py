@@ -1,13 +1,14 @@
 """A tree of stored cases that tests one feature at each level, as IGTree and TRIBL use it."""
 
 import functools
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 
-from biasengine.plugin import Bools, Floats, Ints
-from biasengine_plugins.maths.association import first_seen
+from biasengine.plugin import Batch, Bools, Classes, Floats, Ints, Symbols
+from biasengine_plugins.maths.association import Counts, first_seen, ranks
 
 _VALUE_BITS = 32
 
@@ -185,3 +186,24 @@ def _winners(owner: Ints, label: Ints, count: Floats, rank: Ints | None) -> Ints
         alone = np.add.reduceat(level, starts, dtype=np.int64) == 1
         return np.where(alone, np.maximum.reduceat(np.where(level, label, -1), starts), -1)
     return rank.argsort()[np.minimum.reduceat(np.where(level, rank[label], len(rank)), starts)]
+
+
+def named_columns(rows: Batch, names: Sequence[str], allowed: Sequence[int]) -> list[int]:
+    """Those of the `allowed` columns that `names` select, each once, in the order of the names."""
+    place, wanted = {name: column for column, name in enumerate(rows.names)}, set(allowed)
+    selected = ([place[n]] if n in place else np.flatnonzero(rows.select(n)).tolist() for n in names)
+    return [column for column in dict.fromkeys(itertools.chain(*selected)) if column in wanted]
+
+
+def counts_as_seen(column: Symbols, classes: Classes, bins: int | None) -> tuple[Counts, int]:
+    """A feature's table in TiMBL's order, and its number of values. Numbers are first cut into `bins`."""
+    labels = first_seen(classes.codes)[classes.codes]
+    counts = Counts.of(ranks(column, bool(bins), as_seen=True), labels, classes.weights)
+    return counts.binned(bins) if bins else counts, len(counts.by_value)
+
+
+def tree_order(rows: Batch, classes: Classes, columns: Ints, numeric: Container[int], bins: int) -> Ints:
+    """TiMBL's order of the features: by falling gain ratio per value."""
+    tables = (counts_as_seen(rows.values[:, c], classes, bins if c in numeric else None) for c in columns)
+    merits = np.array([counts.gain_ratio() / values for counts, values in tables])
+    return columns[np.argsort(-merits, kind="stable")]

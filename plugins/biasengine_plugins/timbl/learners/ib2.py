@@ -8,9 +8,9 @@ import numpy as np
 from biasengine.plugin import Count, Floats, Ints, Learner, Problems, State, Training, Votes, hookimpl
 from biasengine.store import RowStore
 from biasengine_plugins.learners.knn import Knn
-from biasengine_plugins.maths.association import counts_as_seen
 from biasengine_plugins.timbl.learners.tribl import knn_only
 from biasengine_plugins.timbl.rings import TrainingOrder
+from biasengine_plugins.timbl.trie import counts_as_seen
 from biasengine_plugins.timbl.votes.timbl import Timbl
 
 _KNN = Knn()
@@ -65,10 +65,8 @@ class Ib2(Learner):
         while first < len(rows):
             some = rows.take(slice(first, first + step))
             problems = Problems(some, training.weigh(some), want_votes=False, labels=classes.labels)
-            wrong = (
-                _winners(self._votes(store, totals, problems), len(some))
-                != classes.codes[first : first + step]
-            )
+            winners = _winners(self._votes(store, totals, problems), len(some))
+            wrong = winners != classes.codes[first : first + step]
             if not wrong.any():
                 first, step = first + step, 2 * step
                 continue
@@ -87,13 +85,12 @@ class Ib2(Learner):
 
     def _weights(self, training: Training, store: RowStore) -> Floats:
         rule, metrics = self.knn.rule, store.measuring.by_column
-        numeric = {column for column, own in metrics.items() if own.metric.reads_numbers}
         bins, weights = rule.bins if isinstance(rule, Timbl) else 20, np.zeros(len(store.names))
         for column in store.order.tolist():
-            counts = counts_as_seen(training.rows.values[:, column], training.classes, column in numeric)
-            weights[column] = getattr(
-                counts.binned(bins) if column in numeric else counts, self.statistic or ""
-            )()
+            numeric = column in metrics and metrics[column].metric.reads_numbers
+            values = training.rows.values[:, column]
+            counts, _ = counts_as_seen(values, training.classes, bins if numeric else None)
+            weights[column] = getattr(counts, self.statistic or "")()
         return weights
 
     def apply(self, state: State, problems: Problems) -> Votes:

@@ -16,8 +16,7 @@ from biasengine.plugin import (
     hookimpl,
     same_in_every_row,
 )
-from biasengine_plugins.maths.association import named_columns
-from biasengine_plugins.timbl.trie import Trie, commonest_first, unmatched_weight
+from biasengine_plugins.timbl.trie import Trie, commonest_first, named_columns, unmatched_weight
 
 
 class Igtree(Learner):

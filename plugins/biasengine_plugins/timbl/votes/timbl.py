@@ -29,10 +29,11 @@ from biasengine.plugin import (
 )
 from biasengine.retrieval import Found, Search
 from biasengine.store import NeighbourSearch, Query
-from biasengine_plugins.maths.association import first_seen, named_columns, tree_order
+from biasengine_plugins.maths.association import first_seen
 from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl.metrics.exemplar import strengths
 from biasengine_plugins.timbl.rings import Rings, TrainingOrder
+from biasengine_plugins.timbl.trie import named_columns, tree_order
 from biasengine_plugins.votes.falling import Exponential
 from biasengine_plugins.votes.majority import Majority
 

@@ -1,4 +1,4 @@
-"""Cases as vectors of numbers, compared by their inner product as TiMBL does."""
+"""Numbers compared as TiMBL does: by their inner product, or by what it calls the Euclidean distance."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from biasengine import ExpressionError
 from biasengine.plugin import Floats, Ints, State, Symbols, hookimpl, unbroadcast
 from biasengine.retrieval import Found, kth_distance
 from biasengine.store import Query, RowStore
+from biasengine_plugins.metrics.numeric import Numeric
 from biasengine_plugins.metrics.overlap import Overlap
 from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl.further import as_asked, first_k
@@ -61,6 +62,16 @@ class TimblCosine(Dot):
         return 1 - _weighted_sum(ours, stored, weights) / (lengths + EPSILON)
 
 
+class TimblEuclidean(Numeric):
+    """√|a² - b²| over the range of the stored numbers, for each feature by itself, as TiMBL's -mE has it.
+
+    That is not the straight-line distance, which is `euclidean`. Other values cost 1, as under `numeric`.
+    """
+
+    def between(self, problem: Floats, stored: Floats) -> Floats:
+        return np.sqrt(np.abs(problem * problem - (stored * stored).T))
+
+
 def _numbers(values: Symbols) -> Floats:
     numbers = values.numbers().T
     return np.ascontiguousarray(np.where(np.abs(numbers) <= 1e50, numbers, 0))
@@ -94,4 +105,4 @@ def _nearest(store: RowStore, query: Query, rows: Ints, distances: Floats) -> Fo
 
 @hookimpl
 def biasengine_metrics() -> list[object]:
-    return [Dot, TimblCosine]
+    return [Dot, TimblCosine, TimblEuclidean]
