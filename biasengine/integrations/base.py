@@ -32,9 +32,6 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 class BiasEstimator(BaseEstimator):  # type: ignore[misc]
     """A `Model` behind scikit-learn's interface. `BiasClassifier` describes the parameters."""
 
-    _truths: dict[int, Sequence[str]] | None = None
-    """The columns of truth values. An estimator that the first release pickled has None."""
-
     def __init__(
         self,
         expression: str | None = None,
@@ -95,9 +92,8 @@ class BiasEstimator(BaseEstimator):  # type: ignore[misc]
         y = validate_data(self, y=y)
         cells = self._checked(X, reset=True)
         check_consistent_length(cells, y)
-        values = arrays.symbols_of(cells)
-        self._truths = arrays.truth_columns(values)
-        return values, y
+        self._reads_plainly = True
+        return arrays.symbols_of(cells), y
 
     def _checked(self, X: Any, *, reset: bool) -> NDArray[Any]:
         """The cells of `X`. scikit-learn would convert a frame's in its own way, so it gets an array."""
@@ -134,10 +130,9 @@ class BiasEstimator(BaseEstimator):  # type: ignore[misc]
     def _problems(self, X: Any) -> CaseBase:
         check_is_fitted(self)
         cells = self._checked(X, reset=False)
-        if self._truths is None:
-            values = arrays.first_release_symbols(cells)
-        else:
-            values = arrays.with_truths(arrays.symbols_of(cells), self._truths)
+        # An estimator that the first release pickled has neither attribute, and one of 0.1.0 has `_truths`.
+        is_recent = hasattr(self, "_reads_plainly") or hasattr(self, "_truths")
+        values = arrays.symbols_of(cells) if is_recent else arrays.first_release_symbols(cells)
         return CaseBase(self._batch(values), Classes(np.full(len(cells), -1, np.int32), ()))
 
     def _batch(self, values: Symbols) -> Batch:
