@@ -30,7 +30,7 @@ from biasengine.model.storage import container, saving
 from biasengine.model.storage.changes import changes_in, kind_of
 from biasengine.model.storage.locking import locked
 from biasengine.model.vote import tally
-from biasengine.plan.compile import compile_plan, for_cases, named_by
+from biasengine.plan.compile import compile_plan, for_cases, recommendation
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plan.training import TrainingSet, answerable, storable
@@ -111,7 +111,8 @@ class Model(Displayed):
 
     def _adopt(self, provenance: Provenance) -> None:
         self._reader = Reader(self._registry, self._given, provenance.options)
-        self._plan = compile_plan(self._written, self._registry, named_by(self._reader.task))
+        named = {RECOMMENDED: recommendation(self._reader.task, self._registry)}
+        self._plan = compile_plan(self._written, self._registry, named)
         if isinstance(self._written, str):
             self._plan = replace(self._plan, on_recommended=self._written)
         self._provenance = Provenance(

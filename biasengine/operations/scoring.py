@@ -17,6 +17,7 @@ from biasengine.language.nodes import Choice
 from biasengine.language.parse import parse, substitute
 from biasengine.operations.declaring import Output, Outputs, operation
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
+from biasengine.plan.compile import recommendation
 from biasengine.plugin.biases import Between
 from biasengine.report.blocks import Block, Heading
 from biasengine.report.files import export
@@ -97,7 +98,10 @@ def compare(
     written = request.plans
     if not written and not work.is_script:  # so that the row shows what `recommended` stands for
         cases = work.require_loaded().cases
-        written = [WrittenPlan(work.session.task_of(cases).recommended_for(cases))]
+        task = work.session.task_of(cases)
+        written = [
+            WrittenPlan(task.recommended_for(cases), recommendation(task, work.session.registry, cases))
+        ]
     counting = replace(options, count_features=True) if histogram_image else options
     result = evaluated(work, written, counting)
     work.result, work.compared = result, written

@@ -14,7 +14,7 @@ from biasengine.language.nodes import Call, Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.model.model import Model, all_cores
-from biasengine.plan.compile import compile_plan, named_by
+from biasengine.plan.compile import compile_plan, recommendation
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
@@ -77,7 +77,7 @@ class Session:
     def recommend(self, task: Task, cases: CaseBase | None = None) -> None:
         """Let `recommended` stand for the task's plan for `cases`, unless the user has taken that name."""
         if self.named.get(RECOMMENDED) is self._recommended:
-            self.named[RECOMMENDED] = self._recommended = named_by(task, cases)[RECOMMENDED]
+            self.named[RECOMMENDED] = self._recommended = recommendation(task, self.registry, cases)
 
     def open_model(self, path: str, *, mapped: bool = True, refit: bool = False) -> Model:
         model = Model.load(path, jobs=self.jobs, registry=self.registry, mapped=mapped, refit=refit)

@@ -1,6 +1,8 @@
 """A call's arguments, checked against the parameters of what it calls."""
 
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -49,6 +51,9 @@ def resolved(tree: Node, registry: Registry, *, qualified: bool = False) -> Node
 def written_by(packages: Sequence[str], expression: str, registry: Registry) -> str:
     """An `expression` that some `packages` wrote, so that its names mean their own offers first."""
     if len(registry.plugins) == 1:
+        return expression
+    offered = Counter(offer.name for offer in registry.offers(*STAGE_KINDS, *LEARNER_KINDS, "metric"))
+    if all(offered[word] < 2 for word in re.findall(r"[\w-]+", expression)):
         return expression
     return show(resolved(parse(expression), registry.seen_by(packages), qualified=True))
 

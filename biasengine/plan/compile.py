@@ -24,17 +24,19 @@ _WHERE_IT_GOES = {
 }
 
 
-def named_by(task: Task, cases: CaseBase | None = None) -> dict[str, Node]:
-    """The name `recommended`, with the task's plan for the training `cases`, if they are known."""
-    with without_notices():  # the name may never be used
-        return {RECOMMENDED: parse(task.recommended_for(cases) if cases else task.recommended)}
+def recommendation(task: Task, registry: Registry, cases: CaseBase | None = None) -> Node:
+    """The task's plan, for the training `cases` if they are known. It means its package's offers first."""
+    authors = [offer.plugin.package for offer in registry.offers("task") if offer.target is type(task)]
+    with without_notices():  # the plan may never be used
+        text = task.recommended_for(cases) if cases else task.recommended
+    return parse(written_by(authors, text, registry))
 
 
 def for_cases(plan: Plan, task: Task, cases: CaseBase) -> Plan:
     """`plan`, with any `recommended` in it standing for the task's plan for these training `cases`."""
     if plan.on_recommended is None or not len(cases):
         return plan
-    named = {RECOMMENDED: parse(task.recommended_for(cases))}
+    named = {RECOMMENDED: recommendation(task, plan.registry, cases)}
     now = compile_plan(plan.on_recommended, plan.registry, named, quiet=True)
     return plan if now == plan else replace(now, on_recommended=plan.on_recommended)
 

@@ -19,9 +19,9 @@ from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.language.spaces import intervals, refuse_outsize
-from biasengine.plan.compile import compile_plan, named_by
+from biasengine.plan.compile import compile_plan, recommendation
 from biasengine.plan.diagnose import diagnose
-from biasengine.plan.plan import Plan
+from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.searching.findings import SearchResult
 from biasengine.searching.journal import Journal
@@ -42,7 +42,8 @@ def run_search(
     """Search the space `tree`, or else all biases that suit; and again without each fold, if it is nested."""
     began, limit, task = time.monotonic(), Budget.of(options.budget), task_of(cases, registry)
     options, lenient = checked(options, cases, registry), tree is None
-    start = None if options.start is None else compile_plan(options.start, registry, named_by(task, cases))
+    named = {RECOMMENDED: recommendation(task, registry, cases)}
+    start = None if options.start is None else compile_plan(options.start, registry, named)
     name: str = options.strategy or ("greedy" if tree is None or start or intervals(tree) else "exhaustive")
     if name not in STRATEGIES:
         raise InputError(f"there is no strategy `{name}`", choices(name, STRATEGIES, "strategies"))
@@ -50,7 +51,7 @@ def run_search(
         if options.ratings is not None:
             hint = "Give one, such as: r2l | decay({0.1..3.0}) -> gcm(sensitivity={1.0..30.0})"
             raise InputError("a search by ratings needs a space", hint)
-        start = start or compile_plan(task.recommended_for(cases), registry)
+        start = start or compile_plan(RECOMMENDED, registry, named)
         tree = parse(suggested_space(start, cases.batch))
         if limit == Budget():
             notice("searching all biases that suit; to bound the time, give a budget, such as 60s")

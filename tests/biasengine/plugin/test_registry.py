@@ -301,7 +301,7 @@ def test_a_strangers_name_wins_over_a_built_in(cli, examples):
     assert "write `biasengine.frequency` for the built-in" in done.err
 
 
-def test_a_strangers_learner_and_command_win_over_built_ins(cli, examples):
+def test_a_strangers_learner_wins_but_commands_are_taken(cli, examples):
     learner, command = STRANGERS["learners"][0], STRANGERS["commands"][0].replace("count", "remove")
     (examples / "p.py").write_text(plugin(learner.replace("Mine", "Gcm"), "learners", "Gcm"))
     (examples / "c.py").write_text(plugin(command, "commands", "Mine"))
@@ -309,7 +309,7 @@ def test_a_strangers_learner_and_command_win_over_built_ins(cli, examples):
     done = cli("eval", "t.csv", "--test", "t.csv", "-e", "-> gcm", "--plugin", "p.py", "--json")
     assert json.loads(done.out)["results"][0]["accuracy"] == 0.5
     assert "`gcm` means the learner of p" in done.err
-    assert " plugins" in cli("remove", "--plugin", "c.py").out
+    assert "Missing argument 'MODEL'" in cli("remove", "--plugin", "c.py", code=2).err
 
 
 def test_a_named_plan_wins_over_a_built_in(cli, examples):
@@ -336,9 +336,16 @@ def test_a_packages_plan_means_its_own_offers_first(cli, examples):
     assert "p.recency*2" in cli("plan", "doubled", *both).out
 
 
+def test_the_recommended_plan_means_the_built_ins(cli, examples):
+    (examples / "p.py").write_text(SHADOWS)
+    cli("fit", "plurals.csv", "-o", "m.model", "--plugin", "p.py")
+    assert Model.load("m.model").expression == "base"  # it opens without the plugin
+    assert "means the weight bias of p" not in cli("eval", "plurals.csv", "--plugin", "p.py").err
+
+
 def test_a_stored_model_means_what_it_meant_whatever_is_loaded_later(cli, examples):
     (examples / "p.py").write_text(SHADOWS)
-    for expression in ("base", "base | auto"):
+    for expression in ("base", "base | auto", "base | recommended"):
         cli("fit", "plurals.csv", "-e", expression, "-o", "m.model")
         before, after = (
             Model.load("m.model", registry=Registry(files), refit=True) for files in ([], ["p.py"])
