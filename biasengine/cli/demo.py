@@ -23,7 +23,7 @@ from biasengine.operations.workspace import Request, Workspace
 from biasengine.plugin.formats import Rows
 from biasengine.report.blocks import Block, Heading
 from biasengine.report.explanation import explanation_view
-from biasengine.report.scores import scores_view
+from biasengine.report.results import result_view
 from biasengine.report.short_explanation import cut_to_width
 
 _FILES = {"inflect": "verbs.tsv", "relpron": "demo.yaml"}
@@ -117,7 +117,7 @@ def _verbs(session: Session) -> Output:
     sentence = fitted(_CLAUSE_LADDER[-1], clauses).explain(_PAPERS_SENTENCE, neighbours=_NEIGHBOURS)
     view: list[Block] = [
         *(Heading("What is the past tense? The biases of Cardie (1996) on English verbs"), _VERB_NOTE, ""),
-        *scores_view(evaluation),
+        *result_view(evaluation),
         "`r2l` aligns words at their ends, `recency` weighs the last letters most, `memory(5)` keeps five.",
         *("", Heading("A made-up verb"), *_narrow_view(verb)),
         *("", Heading('The paper\'s own sentence: which phrase does "who" refer to?')),
@@ -138,7 +138,7 @@ def _clauses(session: Session) -> Output:
     reason = ", chosen because the last plan gets it right and `base` does not" if telling.any() else ""
     view: list[Block] = [
         Heading('Which phrase does "who" refer to? The ladder of biases of Cardie (1996)'),
-        *(_CLAUSE_NOTE, "", *scores_view(evaluation)),
+        *(_CLAUSE_NOTE, "", *result_view(evaluation)),
         *("", f"One decision{reason}:", *_narrow_view(explanation)),
         *("", _FOR_REAL_TEXT),
     ]

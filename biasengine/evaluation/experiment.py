@@ -15,24 +15,20 @@ from biasengine.cases.spellings import Spellings
 from biasengine.core.errors import notice
 from biasengine.core.progress import working
 from biasengine.data.reading import Reader
-from biasengine.evaluation import loo
 from biasengine.evaluation.baselines import baseline_answers
 from biasengine.evaluation.design import Design, answers_in_sequence
 from biasengine.evaluation.folds import Parts, Trial, deal, sample
-from biasengine.evaluation.jobs import Answered, Job, fold_ranges
 from biasengine.evaluation.ladder import Entry
 from biasengine.evaluation.leaks import leaks
 from biasengine.evaluation.options import FoldOptions
 from biasengine.evaluation.scores import MOST_LEFT_OUT, AvailableScores, estimate_of, marks_of
 from biasengine.evaluation.statistics import closeness
-from biasengine.model.consult import leaves_out
 from biasengine.model.explaining.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
 from biasengine.model.model import all_cores
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet, answerable
-from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.scores import Estimate, Judged, Score
 from biasengine.plugin.tasks import Task
@@ -54,9 +50,10 @@ class Experiment:
     """
 
     def __init__(
-        self, cases: CaseBase, task: Task, options: FoldOptions, registry: Registry, *, remember: bool = False
+        self, cases: CaseBase, options: FoldOptions, registry: Registry, *, remember: bool = False
     ) -> None:
-        design = Design.of(options)
+        design, task = Design.of(options), task_of(cases, registry)
+        self.task_offer = Reader(registry, {}, cases.provenance.options).task_offer
         if design.test is not None and task.name == "table":
             design = replace(design, test=Spellings(lambda: cases).of_cases(design.test))
         self.design, self.training, self.task, self.registry = design, cases, task, registry
@@ -71,7 +68,7 @@ class Experiment:
         self.one_at_a_time = design.leave_one_out and "group" not in cases.carried and not self._joins_repeats
         """Whether a fold is a single case, or a tagger's single sentence."""
         self.scores = AvailableScores(registry, task, cases, self.cases, rated=design.ratings is not None)
-        self.answered: dict[Plan, Answered] = {}
+        self.answered: dict[Plan, tuple[Judged, Counter[str]]] = {}
         """The answers of the plans that were evaluated last, which need not be run again."""
         self._remember = remember and not design.leave_one_out
         self._last_variant: Experiment | None = None
@@ -91,7 +88,7 @@ class Experiment:
             if known and (known.seed, known.design.size) == (seed, size):
                 return known
         design = replace(self.design, seed=seed, size=size)
-        self._last_variant = Experiment(self.training, self.task, design, self.registry)
+        self._last_variant = Experiment(self.training, design, self.registry)
         return self._last_variant
 
     def workers(
@@ -102,11 +99,6 @@ class Experiment:
         needed = {offer.plugin for offer in (*offers, *(score.offer for score in scores))}
         build = functools.partial(_rebuild, self.training, self.design, self._remember)
         return Workers(self, build, self.registry, needed, jobs=self.jobs, **how)
-
-    @property
-    def task_offer(self) -> Offer:
-        """Where the task came from."""
-        return Reader(self.registry, {}, self.training.provenance.options).task_offer
 
     def _training_set(self, without: Parts) -> TrainingSet:
         training = self.training
@@ -179,39 +171,6 @@ class Experiment:
             for plan in plans:
                 diagnose(plan, self.whole)
 
-    def jobs_for(self, plans: Sequence[Plan], count_features: bool) -> list[Job]:
-        """The work of scoring some plans, in pieces."""
-        job = functools.partial(Job, count_features=count_features, seed=self.seed, size=self.design.size)
-        if self.design.test is not None:
-            return [job([plan], range(1)) for plan in plans]
-        quick = self.one_at_a_time and not count_features and not answers_in_sequence(self.task)
-        weighted = self.whole.stored_classes.weights is not None
-        at_once = [plan for plan in plans if quick and leaves_out(plan, weighted=weighted)]
-        rest = [plan for plan in plans if plan not in at_once]
-        return [
-            *(job([p], None) for p in at_once),
-            *(job(rest, folds) for folds in fold_ranges(self.folds) if rest),
-        ]
-
-    def answer(self, job: Job) -> list[Answered]:
-        """What each of a job's plans answers in its folds."""
-        if (job.seed, job.size) != (self.seed, self.design.size):
-            return self.variant(job.seed, job.size).answer(job)
-        if job.folds is None:
-            answers = loo.left_out(job.plans[0], self.cases, self.whole, self.task, self.jobs)
-            if answers is not None:
-                return [Answered([(np.arange(len(self.cases)), answers)], Counter())]
-        found = [Answered([], Counter()) for _ in job.plans]
-        for split in map(self.split, job.folds or range(self.folds)):
-            for plan, answered in zip(job.plans, found, strict=True):
-                fitted, answers = self.fit_and_answer(split, plan)
-                answered.parts.append((split.numbers, answers))
-                if job.count_features:
-                    rows = fitted.relabeller.apply(split.problems.batch)
-                    weighted = fitted.weigher(rows).any(axis=0).astype(int).tolist()
-                    answered.kept.update(dict(zip(rows.names, weighted, strict=True)))
-        return found
-
     @property
     def training_sizes(self) -> Ints:
         """How many cases each fold leaves to learn from."""
@@ -270,5 +229,4 @@ def task_of(cases: CaseBase, registry: Registry) -> Task:
 
 
 def _rebuild(cases: CaseBase, design: Design, remember: bool, registry: Registry, threads: int) -> Experiment:
-    task = task_of(cases, registry)
-    return Experiment(cases, task, replace(design, jobs=threads), registry, remember=remember)
+    return Experiment(cases, replace(design, jobs=threads), registry, remember=remember)

@@ -1,5 +1,6 @@
 """A ladder: rows of plans and baseline rules under one score, each compared with one row."""
 
+import abc
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats, Ints
+from biasengine.cases.frames import FrameLibrary, to_frame
+from biasengine.core.display import Displayed
 from biasengine.evaluation import statistics
 from biasengine.evaluation.statistics import Interval
 from biasengine.plugin.scores import Estimate, Score
@@ -136,7 +139,7 @@ def row_json(ladders: Ladders, scores: Sequence[Score], place: int) -> dict[str,
     return found
 
 
-def ladder_records(ladders: Ladders, *, only_plans: bool = False) -> list[dict[str, Any]]:
+def ladder_records(ladders: Ladders, only_plans: bool) -> list[dict[str, Any]]:
     """The ladders side by side, a figure to a column. The accuracy's columns have no prefix."""
     records: dict[int, dict[str, Any]] = {}
     labelled = any(row.label for rows in ladders.values() for row in rows)
@@ -160,3 +163,26 @@ def as_columns(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     """Records as columns, with None where a record lacks a key."""
     keys = dict.fromkeys(key for record in records for key in record)
     return {key: [record.get(key) for record in records] for key in keys}
+
+
+class Tabulated(Displayed, abc.ABC):
+    """A result whose figures make a table."""
+
+    @abc.abstractmethod
+    def records(self, only_plans: bool = False) -> list[dict[str, Any]]:
+        """Every figure of each plan, and unless `only_plans` of the other rows, as a record for each."""
+
+    def to_frame(self, library: FrameLibrary = None) -> Any:
+        """The plans' figures as a data frame, with the columns of `--report FILE.csv`.
+
+        Parameters
+        ----------
+        library
+            `pandas` or `polars`. By default pandas if it is installed, and else Polars.
+
+        Returns
+        -------
+        A row for each plan; with a learning curve, for each plan and number of `training_cases`. A search
+        lists the plans that were scored on every fold, the best first; their figures are optimistic.
+        """
+        return to_frame(as_columns(self.records(only_plans=True)), library)

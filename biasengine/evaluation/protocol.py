@@ -1,29 +1,24 @@
 """A whole evaluation: its repeats and its learning curve, on as many cores or machines as it is given."""
 
 import contextlib
-import itertools
 import re
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from biasengine.cases.answers import Answers
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, choices, notice
-from biasengine.core.progress import working
-from biasengine.evaluation.experiment import Experiment, task_of
+from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.items import items_of
-from biasengine.evaluation.jobs import Answered, by_plan
+from biasengine.evaluation.jobs import answers_in
 from biasengine.evaluation.options import EvalOptions, JudgingOptions
-from biasengine.evaluation.ratings import RatingComparison, Ratings, noticed
-from biasengine.evaluation.results import Evaluation, Result, repeated, split_label
+from biasengine.evaluation.ratings import RatingComparison, ratings_of
+from biasengine.evaluation.results import Evaluation, repeated, result_of, split_label
 from biasengine.plan.compile import for_cases
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
-from biasengine.plugin.scores import Judged, Score
 
 MOST_RUNS = 1000
-_PLANS_KEPT = 64
 _SIGNIFICANCES = ("paired", "chi-square")
 _NOT_WITH_RATINGS = "test leave_one_out stratify split_repeats significance repeats sizes count_features"
 _NOT_WITH_RATINGS += " strategy start"
@@ -76,7 +71,7 @@ def run_evaluation(
     """
     options = checked(options, cases, registry)
     if experiment is None or options.ratings is not None:
-        experiment = Experiment(cases, task_of(cases, registry), options, registry)
+        experiment = Experiment(cases, options, registry)
     plans = [(text, for_cases(plan, experiment.task, cases)) for text, plan in plans]
     sizes = [*options.sizes.split(",")] if isinstance(options.sizes, str) else list(options.sizes)
     if not 1 <= options.repeats <= MOST_RUNS // (len(sizes) + 1):
@@ -90,85 +85,17 @@ def run_evaluation(
     seeds = range(experiment.seed, experiment.seed + options.repeats)
     found: dict[int | None, list[Evaluation]] = {None: []}
     found |= {size: [] for size in _sizes(sizes, int(experiment.training_sizes.min()))}
-    runs = list(itertools.product(found, seeds))
-    answers = _answers(experiment, list(dict.fromkeys(plan for _, plan in plans)), runs, options)
-    with contextlib.closing(answers):
-        for (size, seed), answered in zip(runs, answers, strict=True):
-            if options.ratings is not None:
-                return _by_ratings(experiment, plans, answered, scores, options.by)
+    runs = [(seed, size) for size in found for seed in seeds]
+    with contextlib.closing(answers_in(experiment, [plan for _, plan in plans], runs, options)) as answers:
+        for (seed, size), answered in zip(runs, answers, strict=True):
+            if items := experiment.design.ratings:
+                measures = experiment.scores.reported(scores)
+                scored = ((split_label(text)[0] or text, answered[plan][0]) for text, plan in plans)
+                rated = [ratings_of(name, items, judged, measures, options.by) for name, judged in scored]
+                return RatingComparison(rated, len(cases), scores[0])
             run = experiment.variant(seed, size)
-            results = [_result(run, text, plan, answered[plan], scores) for text, plan in plans]
-            rules = run.rules(scores)
-            found[size].append(
-                Evaluation(results, rules, scores, experiment, run.method, options.significance)
-            )
-    method = (
-        experiment.method.removesuffix(f", seed {seeds[0]}") + f", mean of seeds {seeds[0]} to {seeds[-1]}"
-    )
-    curve = {size: repeated(found[size], method) for size in found if size is not None}
-    return replace(repeated(found[None], method), curve=curve)
-
-
-def evaluated(experiment: Experiment, plans: Sequence[tuple[str, Plan]]) -> Evaluation:
-    """One plain run of some plans, on the folds of an experiment that has no ratings."""
-    found = run_evaluation(experiment.training, plans, EvalOptions(), experiment.registry, experiment)
-    assert isinstance(found, Evaluation)
-    return found
-
-
-def _answers(
-    experiment: Experiment,
-    plans: Sequence[Plan],
-    runs: Sequence[tuple[int | None, int]],
-    options: EvalOptions,
-) -> Generator[Mapping[Plan, Answered], None, None]:
-    """Each plan's answers, for each size and seed in turn. Those of a plain run are kept for the next."""
-    kept = experiment.answered if len(runs) == 1 and not options.count_features else {}
-    for plan in [plan for plan in kept if plan not in plans][:-_PLANS_KEPT]:
-        del kept[plan]
-    experiment.diagnose(fresh := [plan for plan in plans if plan not in kept])
-    # Every run has the same number of folds, and so the same jobs.
-    jobs = experiment.jobs_for(fresh, options.count_features)
-    all_jobs = [job._replace(seed=seed, size=size) for size, seed in runs for job in jobs]
-    with (
-        experiment.workers(fresh, most=len(all_jobs), cluster=options.cluster) as workers,
-        working("Evaluating", len(all_jobs)) as advance,
-    ):
-        answers = workers.map(Experiment.answer, all_jobs)
-        for _ in runs:
-            kept |= by_plan(zip(jobs, answers, strict=False), advance)
-            yield kept
-
-
-def _result(
-    experiment: Experiment, text: str, plan: Plan, answered: Answered, scores: Sequence[Score]
-) -> Result:
-    judged = Judged(experiment.task, experiment.cases, Answers.gather(answered.parts))
-    (label, expression), answers = split_label(text), judged.answers
-    estimates = experiment.estimates(experiment.scores.reported(scores), judged)
-    return Result(
-        expression=expression,
-        label=label,
-        plan=plan,
-        answers=answers,
-        right=judged.right,
-        estimates=estimates,
-        scores={score.key: estimates[score.key].value for score in scores},
-        closeness=experiment.closeness(answers),
-        kept=answered.kept,
-    )
-
-
-def _by_ratings(
-    experiment: Experiment,
-    plans: Sequence[tuple[str, Plan]],
-    answered: Mapping[Plan, Answered],
-    scores: Sequence[Score],
-    by: str | None,
-) -> RatingComparison:
-    results, items, measures = [], experiment.design.ratings, experiment.scores.reported(scores)
-    assert items is not None
-    for text, plan in plans:
-        marks = items.marks(Judged(experiment.task, experiment.cases, Answers.gather(answered[plan].parts)))
-        results.append(noticed(Ratings(split_label(text)[0] or text, items, marks[:, 0], measures, by)))
-    return RatingComparison(results, len(experiment.training), scores[0])
+            results = [result_of(text, plan, *answered[plan], run, scores) for text, plan in plans]
+            rules, test = run.rules(scores), options.significance
+            found[size].append(Evaluation(results, rules, scores, experiment, run.method, test))
+    curve = {size: repeated(found[size]) for size in found if size is not None}
+    return replace(repeated(found[None]), curve=curve)

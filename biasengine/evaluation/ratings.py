@@ -214,12 +214,12 @@ def rate(model: Model, items: ItemsLike, *, by: str | None = None) -> Ratings:
     read, task = items_of(items, stored, model.registry, by), task_of(stored, model.registry)
     measures = AvailableScores(model.registry, task, stored, read.cases, rated=True).choose(None)
     judged = Judged(task, read.cases, model.predict(read.cases.unsolved()))
-    return noticed(Ratings(model.expression, read, read.marks(judged)[:, 0], measures, by))
+    return ratings_of(model.expression, read, judged, measures, by)
 
 
-def noticed(result: Ratings) -> Ratings:
-    """The same result, after telling the user of items that nothing voted for, or of no correlation."""
-    items, plan = result.items, result.expression
+def ratings_of(plan: str, items: Items, judged: Judged, measures: Sequence[Score], by: str | None) -> Ratings:
+    """A plan's scores of the items, with a notice of those that nothing voted for, or of no correlation."""
+    result = Ratings(plan, items, items.marks(judged)[:, 0], measures, by)
     if not items.cases.classes.numeric and (unscored := np.count_nonzero(result.scores == 0)):
         notice(
             f"{unscored:,} of {len(items):,} items score 0 under `{plan}`, as no neighbour"

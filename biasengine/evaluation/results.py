@@ -9,8 +9,6 @@ from typing import Any, TypeVar
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.casebase import CaseBase
-from biasengine.cases.frames import FrameLibrary, to_frame
-from biasengine.core.display import Displayed
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.ladder import (
@@ -18,12 +16,12 @@ from biasengine.evaluation.ladder import (
     Entry,
     LadderRow,
     Ladders,
-    as_columns,
+    Tabulated,
     ladder_records,
     row_json,
 )
 from biasengine.plan.plan import Plan
-from biasengine.plugin.scores import Estimate, Score
+from biasengine.plugin.scores import Estimate, Judged, Score
 
 _Entry = TypeVar("_Entry", bound=Entry)
 _LABELLED = re.compile(r"""\s*(?:"([^"]+)"|([^>="'(){}\[\]|]+))=(.*)""", re.DOTALL)
@@ -60,8 +58,27 @@ class Result(Entry):
     kept: Counter[str] = field(repr=False)
 
 
+def result_of(
+    text: str, plan: Plan, judged: Judged, kept: Counter[str], experiment: Experiment, scores: Sequence[Score]
+) -> Result:
+    """The result of the plan that was written as `text`."""
+    label, expression = split_label(text)
+    estimates = experiment.estimates(experiment.scores.reported(scores), judged)
+    return Result(
+        expression=expression,
+        label=label,
+        plan=plan,
+        answers=judged.answers,
+        right=judged.right,
+        estimates=estimates,
+        scores={score.key: estimates[score.key].value for score in scores},
+        closeness=experiment.closeness(judged.answers),
+        kept=kept,
+    )
+
+
 @dataclass(frozen=True, eq=False)
-class Evaluation(Displayed):
+class Evaluation(Tabulated):
     """Several plans on the same cases and folds, beside the task's baseline rules.
 
     Attributes
@@ -152,19 +169,13 @@ class Evaluation(Displayed):
             ]
         return found
 
-    def to_frame(self, library: FrameLibrary = None) -> Any:
-        """The plans' figures as a data frame, with the columns of `--report FILE.csv`.
-
-        Parameters
-        ----------
-        library
-            `pandas` or `polars`. By default pandas if it is installed, and else Polars.
-
-        Returns
-        -------
-        A row for each plan; with a learning curve, for each plan and number of `training_cases`.
-        """
-        return to_frame(as_columns(evaluation_records(self, only_plans=True)), library)
+    def records(self, only_plans: bool = False) -> list[dict[str, Any]]:
+        """Every figure of each row of the ladders, at each point of the learning curve if there is one."""
+        return [
+            ({"training_cases": size} if self.curve else {}) | record
+            for size, point in curve_points(self).items()
+            for record in ladder_records(point.ladders, only_plans)
+        ]
 
 
 def curve_points(evaluation: Evaluation) -> dict[int, Evaluation]:
@@ -172,24 +183,19 @@ def curve_points(evaluation: Evaluation) -> dict[int, Evaluation]:
     return {**evaluation.curve, round(float(evaluation.experiment.training_sizes.mean())): evaluation}
 
 
-def evaluation_records(evaluation: Evaluation, *, only_plans: bool = False) -> list[dict[str, Any]]:
-    """Every figure of each row of the ladders, at each point of the learning curve if there is one."""
-    return [
-        ({"training_cases": size} if evaluation.curve else {}) | record
-        for size, point in curve_points(evaluation).items()
-        for record in ladder_records(point.ladders, only_plans=only_plans)
-    ]
-
-
 def _averaged(runs: Sequence[_Entry]) -> _Entry:
     estimates = {key: Estimate.average([run.estimates[key] for run in runs]) for key in runs[0].estimates}
     return replace(runs[0], estimates=estimates, runs=[run.accuracy for run in runs])
 
 
-def repeated(runs: Sequence[Evaluation], method: str) -> Evaluation:
+def repeated(runs: Sequence[Evaluation]) -> Evaluation:
     """Evaluations of the same plans and cases under different seeds, as one."""
     if len(runs) == 1:
         return runs[0]
+    seed = runs[0].experiment.seed
+    method = (
+        runs[0].method.removesuffix(f", seed {seed}") + f", mean of seeds {seed} to {seed + len(runs) - 1}"
+    )
     results = map(_averaged, zip(*(run.results for run in runs), strict=True))
     return replace(
         runs[0],

@@ -43,8 +43,7 @@ class LoadedCases:
         """The folds that `options` ask for. Until others are asked for, they remember what was fitted."""
         division = {name: getattr(options, name) for name in DivisionOptions.__dataclass_fields__}
         if self._last is None or self._last[0] != division:
-            task, registry = self.session.task_of(self.cases), self.session.registry
-            made = Experiment(self.cases, task, DivisionOptions(**division), registry, remember=True)
+            made = Experiment(self.cases, DivisionOptions(**division), self.session.registry, remember=True)
             self._last = division, made
         return self._last[1]
 

@@ -1,19 +1,127 @@
-"""The view of any result: an evaluation, a search, or scores beside ratings."""
+"""What is shown of any result, in the terminal, in a notebook and in reports."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
-from biasengine.evaluation.results import Evaluation
-from biasengine.report.blocks import Block
+from biasengine.evaluation.ladder import LadderRow
+from biasengine.evaluation.results import Evaluation, curve_points
+from biasengine.plugin.scores import Score
+from biasengine.report.blocks import Block, Table, counted
 from biasengine.report.ratings import RatingResult, ratings_view
-from biasengine.report.scores import scores_view
-from biasengine.report.search import search_view
+from biasengine.report.scores import Curve, abridged, curve_table, interval_text, ladder_table, value_text
 from biasengine.searching.findings import SearchResult
 
 AnyResult: TypeAlias = Evaluation | SearchResult | RatingResult
 
 
+class Summary:
+    """The figures and texts of an evaluation, or of a search with its `top` plans."""
+
+    def __init__(self, result: Evaluation | SearchResult, top: int) -> None:
+        self.result, self.experiment = result, result.experiment
+        self.setting = f"{counted(len(result.experiment.cases), 'case')}, "
+        self.curves: dict[Score, Curve] = {}
+        self.headline: list[tuple[str, str, str]] = []
+        """A search's figures that matter, the honest one first: each with its name and a remark."""
+        if isinstance(result, Evaluation):
+            self.title, versus = "Evaluation", "vs first"
+            self.ladders = {score: result.ladder(score.name) for score in result.scores}
+            self.values = {each.plan: each.scores[result.scores[0].key] for each in result.results}
+            self.setting += result.method
+            self.notes = _evaluation_notes(result)
+            for score in result.scores if result.curve else ():
+                self.curves[score] = {
+                    n: point.ladder(score.name) for n, point in curve_points(result).items()
+                }
+        else:
+            self.title, versus = "Search", "vs start"
+            self.ladders, self.values = {result.score: result.ladder(top)}, dict(result.values)
+            self.setting += _search_setting(result)
+            self.notes, self.headline = (
+                _search_notes(result),
+                _headline(result, self.ladders[result.score][0]),
+            )
+        self.score = next(iter(self.ladders))
+        """The score that `values` has for each plan, and that says which is the best."""
+        self.ladder_tables = {
+            score: ladder_table(score, rows, versus) for score, rows in self.ladders.items()
+        }
+        named = len(self.curves) > 1
+        self.curve_tables = {
+            score: curve_table(score, own, named=named) for score, own in self.curves.items()
+        }
+
+
 def result_view(result: AnyResult, top: int = 10) -> list[Block]:
     """What the commands show of a result. A search lists its `top` plans."""
-    if isinstance(result, Evaluation):
-        return scores_view(result)
-    return search_view(result, top) if isinstance(result, SearchResult) else ratings_view(result, top)
+    if isinstance(result, RatingResult):
+        return ratings_view(result, top)
+    summary = Summary(result, top)
+    blocks: list[Block] = [summary.setting]
+    if isinstance(result, SearchResult):
+        blocks += [Table(("", "", ""), summary.headline, [1]), f"best plan: {result.best}", ""]
+    ladders, curves = (
+        [block for table in tables.values() for block in ("", table)]
+        for tables in (summary.ladder_tables, summary.curve_tables)
+    )
+    return abridged([*blocks, *ladders[1:], *summary.notes, *curves])
+
+
+def _method_notes(scores: Sequence[Score], significance: str, others: int, method: str) -> list[str]:
+    """What the column `p` holds, unless that is just the paired test; and which scores are errors."""
+    chi_square = significance != "paired" and any(score.counts for score in scores)
+    test = "the chi-square test" if chi_square else "a paired test"
+    test += " for the accuracy, and else by a paired test" * (chi_square and len(scores) > 1)
+    corrected = f"; the plans' are corrected for {others:,} comparisons ({method})" * (others > 1)
+    errors = ", ".join(score.name for score in scores if score.lower_is_better)
+    return [
+        *[f"p is by {test}{corrected}."] * bool(corrected or chi_square),
+        *[f"Lower is better for {errors}."] * bool(errors),
+    ]
+
+
+def _disagrees(row: LadderRow) -> bool:
+    """Whether a difference is significant by its test, and yet well within chance by its interval."""
+    if row.p is None or row.difference_interval is None:
+        return False
+    low, high = row.difference_interval
+    return row.p < 0.05 and min(-low, high) > (high - low) / 20
+
+
+def _evaluation_notes(evaluation: Evaluation) -> list[str]:
+    """The lines below the ladders: on the method, on the default rule's part, and each label's plan."""
+    others, results = len(evaluation.results) - 1, evaluation.results
+    notes = _method_notes(evaluation.scores, evaluation.significance, others, "Holm")
+    rows = (row for score in evaluation.scores for row in evaluation.ladder(score.name))
+    if evaluation.significance == "paired" and any(map(_disagrees, rows)):
+        notes += ["Where p is small but the interval holds 0, go by the interval: a few groups weigh most."]
+    if most := max(int(result.answers.by_default.sum()) for result in results):
+        count = f"{'at most ' * bool(others)}{counted(most, 'case')}"
+        notes.append(f"Nothing voted in {count}, so the default rule answered there.")
+    return notes + [f"{result.label}: {result.expression}" for result in results if result.label]
+
+
+def _search_setting(result: SearchResult) -> str:
+    text = f"{result.experiment.method}; {result.strategy} search, {counted(result.evaluated, 'plan')} tried"
+    if result.passed_over:
+        text += f", {result.passed_over:,} passed over as unsuited"
+    return text + (", then time ran out" if result.out_of_time else "")
+
+
+def _headline(result: SearchResult, first: LadderRow) -> list[tuple[str, str, str]]:
+    score, nested = result.score, ("not made", "so no figure here is fit to publish")
+    if result.chosen:
+        remark = f"what to expect on new cases, and to publish (95% interval {interval_text(score, first)})"
+        nested = value_text(score, first.value), remark
+    own = value_text(score, result.best_score), "optimistic, since the same folds chose it"
+    of_score = "" if score.key == "accuracy" else f" ({score.name})"
+    return [(f"nested estimate{of_score}", *nested), ("best plan's own score", *own)]
+
+
+def _search_notes(result: SearchResult) -> list[str]:
+    notes = [f"The start is: {result.start}"]
+    notes += _method_notes([result.score], result.significance, result.evaluated - 1, "Bonferroni")
+    if result.chosen:
+        times, folds = result.chosen.count(result.plan), len(result.chosen)
+        notes.append(f"The nested searches chose the same plan in {times} of the {folds} outer folds.")
+    return notes

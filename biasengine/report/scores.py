@@ -1,14 +1,13 @@
-"""Views of an evaluation."""
+"""Scores, ladders and learning curves as text."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
 from biasengine.evaluation.ladder import LadderRow
-from biasengine.evaluation.results import Evaluation, curve_points
 from biasengine.plugin.scores import Score
-from biasengine.report.blocks import Block, Table, counted, percent
+from biasengine.report.blocks import Block, Table, percent
 
 Curve: TypeAlias = Mapping[int, Sequence[LadderRow]]
 """One score's ladder at each number of training cases."""
@@ -47,7 +46,7 @@ def interval_text(score: Score, row: LadderRow) -> str:
     return (" to " if row.interval[0] < 0 else "–").join(value_text(score, bound) for bound in row.interval)
 
 
-def ladder_table(score: Score, rows: Sequence[LadderRow], versus: str = "vs first") -> Table:
+def ladder_table(score: Score, rows: Sequence[LadderRow], versus: str) -> Table:
     """One score's ladder, with each row's difference from the row that `versus` names."""
 
     def cells(row: LadderRow) -> list[str]:
@@ -75,70 +74,6 @@ def curve_table(score: Score, curve: Curve, *, named: bool = False) -> Table:
     rows = [[line[0].name, *(value_text(score, row.value) for row in line)] for line in lines]
     heading = f"{score.name}, by training cases" if named or score.key != "accuracy" else "training cases"
     return Table((heading, *(f"{size:,}" for size in curve)), rows, range(1, len(curve) + 1))
-
-
-def curves_of(evaluation: Evaluation) -> dict[Score, Curve]:
-    """Each score's learning curves; none if the evaluation has no sizes."""
-    points = curve_points(evaluation).items()
-    scores = evaluation.scores if evaluation.curve else ()
-    return {score: {size: point.ladder(score.name) for size, point in points} for score in scores}
-
-
-def method_notes(scores: Sequence[Score], significance: str, correction: str) -> list[str]:
-    """What the column `p` holds, unless that is just the paired test; and which scores are errors."""
-    chi_square = significance != "paired" and any(score.counts for score in scores)
-    test = "the chi-square test" if chi_square else "a paired test"
-    test += " for the accuracy, and else by a paired test" * (chi_square and len(scores) > 1)
-    corrected = correction and f"; the plans' are corrected for {correction}"
-    errors = ", ".join(score.name for score in scores if score.lower_is_better)
-    return [
-        *[f"p is by {test}{corrected}."] * bool(correction or chi_square),
-        *[f"Lower is better for {errors}."] * bool(errors),
-    ]
-
-
-def _disagrees(row: LadderRow) -> bool:
-    """Whether a difference is significant by its test, and yet well within chance by its interval."""
-    if row.p is None or row.difference_interval is None:
-        return False
-    low, high = row.difference_interval
-    return row.p < 0.05 and min(-low, high) > (high - low) / 20
-
-
-def scores_notes(evaluation: Evaluation) -> list[str]:
-    """The lines below the ladders: on the method, on the default rule's part, and each label's plan."""
-    others, results = len(evaluation.results) - 1, evaluation.results
-    correction = f"{others} comparisons (Holm)" if others > 1 else ""
-    notes = method_notes(evaluation.scores, evaluation.significance, correction)
-    rows = (row for score in evaluation.scores for row in evaluation.ladder(score.name))
-    if evaluation.significance == "paired" and any(map(_disagrees, rows)):
-        notes.append(
-            "Where p is small but the interval holds 0, go by the interval: a few groups weigh most."
-        )
-    if most := max(int(result.answers.by_default.sum()) for result in results):
-        count = f"{'at most ' * bool(others)}{counted(most, 'case')}"
-        notes.append(f"Nothing voted in {count}, so the default rule answered there.")
-    return notes + [f"{result.label}: {result.expression}" for result in results if result.label]
-
-
-def setting(evaluation: Evaluation) -> str:
-    """The first line of the output: how many cases were scored, and how."""
-    return f"{counted(len(evaluation.cases), 'case')}, {evaluation.method}"
-
-
-def spaced(tables: Iterable[Table]) -> list[Block]:
-    """The tables, with an empty line before each."""
-    return [block for table in tables for block in ("", table)]
-
-
-def scores_view(evaluation: Evaluation) -> list[Block]:
-    """A ladder for each score, the notes, and any learning curves."""
-    ladders = (ladder_table(score, evaluation.ladder(score.name)) for score in evaluation.scores)
-    curves = curves_of(evaluation)
-    curve_tables = (curve_table(score, curve, named=len(curves) > 1) for score, curve in curves.items())
-    return abridged(
-        [setting(evaluation), *spaced(ladders)[1:], *scores_notes(evaluation), *spaced(curve_tables)]
-    )
 
 
 def abridged(blocks: Sequence[Block]) -> list[Block]:

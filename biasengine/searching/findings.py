@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from biasengine.cases.frames import FrameLibrary, to_frame
-from biasengine.core.display import Displayed
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.ladder import (
     Comparison,
     Entry,
     LadderRow,
     Ladders,
-    as_columns,
+    Tabulated,
     ladder_records,
     row_json,
 )
@@ -28,7 +26,7 @@ NESTED = "(nested estimate)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SearchResult(Displayed):
+class SearchResult(Tabulated):
     """The best plan, its own optimistic score, and the nested estimate of the search as a whole.
 
     Attributes
@@ -186,19 +184,9 @@ class SearchResult(Displayed):
             "baselines": {n: rule.accuracy if counts_right else None for n, rule in rules.items()},
         }
 
-    def to_frame(self, library: FrameLibrary = None) -> Any:
-        """The plans' figures as a data frame, with the columns of `--report FILE.csv`.
-
-        Parameters
-        ----------
-        library
-            `pandas` or `polars`. By default pandas if it is installed, and else Polars.
-
-        Returns
-        -------
-        A row for each plan that was scored on every fold, the best first. These figures are optimistic.
-        """
-        return to_frame(as_columns(ladder_records(self.ladders(None), only_plans=True)), library)
+    def records(self, only_plans: bool = False) -> list[dict[str, Any]]:
+        """Every figure of each row of the ladders."""
+        return ladder_records(self.ladders(None), only_plans)
 
 
 def _accuracy(outcomes: Sequence[Outcome]) -> float:

@@ -1,7 +1,7 @@
 """The strategy that fits continuous ranges: it samples each evenly, and refines the best samples."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -68,22 +68,23 @@ class Fit(NamedTuple):
     regression: Regression
 
 
-def fits(run: SearchRun, score: Callable[[Plan], object]) -> list[Fit]:
-    """The best plan at each point that was sampled, the best first. `score` runs a plan's trials."""
-    space = run.space
+def fits(run: SearchRun) -> list[Fit]:
+    """The best plan at each point that was sampled, the best first."""
+    space, objective = run.space, run.cache.objective
 
     def best_sample(point: int) -> Fit:
         def scored(shares: Floats) -> Plan:
-            score(plan := space.plan(point, shares))
+            if error := run.cache.error(plan := space.plan(point, shares), run.trials):
+                raise error
             return plan
 
         def residuals(shares: Floats) -> Floats:
             marks = run.marks(scored(shares))
-            with run.objective.offer.guard():
-                found = run.objective.residuals(*marks.T)
+            with objective.offer.guard():
+                found = objective.residuals(*marks.T)
             return np.zeros(0) if found is None else found
 
-        regression = Regression(lambda shares: loss_of(run.objective, run.value(scored(shares))), residuals)
+        regression = Regression(lambda shares: loss_of(objective, run.value(scored(shares))), residuals)
         shares = min(sample_points(len(space.ranges(point))), key=regression.loss)
         return Fit(scored(shares), point, shares, regression)
 

@@ -1,6 +1,6 @@
 """What a search by ratings found, and the folds of lemmas that give its held-out figure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -97,29 +97,26 @@ def items_seen(items: Items, folds: int, seed: int, *, nested: bool) -> list[Boo
 
 
 def rating_search(
-    runs: Sequence[SearchRun],
-    experiment: Experiment,
-    items: Items,
-    by: str | None,
-    score: Callable[[Plan], object],
+    runs: Sequence[SearchRun], experiment: Experiment, items: Items, by: str | None
 ) -> RatingSearch:
-    """Fit the ranges that the `runs` have sampled, and gather the result. `score` runs a plan's trial."""
+    """Fit the ranges that the `runs` have sampled, and gather the result."""
     from biasengine.searching.fitting import fits, parameters
 
     (whole, *inner), known = runs, items.known_ratings()[0]
-    space, measures = whole.space, experiment.scores.reported([whole.objective])
-    if any(not whole.scores.get(space.plan(point)) for point in space.drawn(whole.seed)):
+    space, cache = whole.space, whole.cache
+    measures = experiment.scores.reported([cache.objective])
+    if any(not cache.scores.get(space.plan(point)) for point in space.drawn(whole.seed)):
         notice("the budget ran out before every choice was tried")
-    results = (result for own in whole.scores.values() for result in own.values())
+    results = (result for own in cache.scores.values() for result in own.values())
     if error := next((result for result in results if not isinstance(result, Outcome)), None):
         notice(f"some plans are passed over: {error.message}")
 
     def scores(plan: Plan) -> Floats:
         return whole.outcomes(plan)[0].unpacked_marks()[:, 0].copy()
 
-    ranking = fits(whole, score)
+    ranking = fits(whole)
     experiment.diagnose([best := ranking[0].plan])
-    chosen, held_out = [fits(run, score)[0].plan for run in inner], np.zeros(len(items))
+    chosen, held_out = [fits(run)[0].plan for run in inner], np.zeros(len(items))
     for run, plan in zip(inner, chosen, strict=True):
         # Plans give scores of different spread, so each plan's are standardised, which uses no rating.
         held_out = np.where(known != run.among, standardised(scores(plan)), held_out)
@@ -128,9 +125,9 @@ def rating_search(
         Ratings(str(best), items, scores(best), measures, by),
         parameters(ranking[0], space, items.groups[known]),
         [(str(fit.plan), float(np.nan_to_num(whole.value(fit.plan)))) for fit in ranking],
-        whole.objective.key,
+        cache.objective.key,
         Ratings("(held out)", items, held_out, measures, by) if inner else None,
         [str(plan) for plan in chosen],
-        sum(isinstance(result, Outcome) for own in whole.scores.values() for result in own.values()),
+        sum(isinstance(result, Outcome) for own in cache.scores.values() for result in own.values()),
         len(experiment.training),
     )

@@ -2,8 +2,10 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
+from biasengine.core.errors import BiasEngineError
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.folds import Parts, Trial
 from biasengine.plan.plan import Plan
@@ -15,23 +17,21 @@ from biasengine.workers.pool import Workers
 _PLANS_IN_A_JOB = 24
 
 
+@dataclass(eq=False)
 class ScoreCache:
     """Each plan's score in each trial, from the `journal` if it is there, and else from the `workers`."""
 
-    def __init__(
-        self, workers: Workers[Experiment], journal: Journal | None, objective: Score, lenient: bool
-    ) -> None:
-        self.workers, self.journal, self.objective, self.lenient = workers, journal, objective, lenient
-        self.scores: defaultdict[Plan, dict[Trial, TrialResult]] = defaultdict(dict)
+    workers: Workers[Experiment]
+    journal: Journal | None
+    objective: Score
+    lenient: bool
+    advance: Callable[[int], None]
+    """Counts the scores as they come."""
+    scores: defaultdict[Plan, dict[Trial, TrialResult]] = field(default_factory=lambda: defaultdict(dict))
 
-    def fill(
-        self,
-        wanted: Iterable[tuple[Plan, Trial]],
-        deadline: float | None = None,
-        advance: Callable[[int], None] = lambda count: None,
-    ) -> bool:
-        """Get the scores that are missing; False if time ran out. `advance` counts those got."""
-        jobs = list(self._jobs(wanted, advance))
+    def fill(self, wanted: Iterable[tuple[Plan, Trial]], deadline: float | None = None) -> bool:
+        """Get the scores that are missing; False if time ran out."""
+        jobs = list(self._jobs(wanted))
         results = self.workers.map(score_plans, jobs)
         for without, on, plans, *_ in jobs:
             if deadline is not None and time.monotonic() >= deadline:
@@ -47,19 +47,22 @@ class ScoreCache:
                 self.journal.add(
                     (plan, trial, score) for plan, trial, score in found if isinstance(score, Outcome)
                 )
-            advance(len(found))
+            self.advance(len(found))
         return True
 
-    def _jobs(
-        self, wanted: Iterable[tuple[Plan, Trial]], advance: Callable[[int], None]
-    ) -> Iterator[ScoringJob]:
+    def error(self, plan: Plan, trials: Sequence[Trial]) -> BiasEngineError | None:
+        """Score a plan in these trials now, and tell why it does not suit, if it does not."""
+        self.fill((plan, trial) for trial in trials)
+        return next((r for trial in trials if not isinstance(r := self.scores[plan][trial], Outcome)), None)
+
+    def _jobs(self, wanted: Iterable[tuple[Plan, Trial]]) -> Iterator[ScoringJob]:
         # The training set without folds 2 and 5 serves the inner searches of both, so it is fitted once.
         fits: defaultdict[tuple[Parts, Plan], set[Parts]] = defaultdict(set)
         for plan, trial in wanted:
             if trial not in self.scores[plan]:
                 if self.journal and (score := self.journal.find(plan, trial)) is not None:
                     self.scores[plan][trial] = score
-                    advance(1)
+                    self.advance(1)
                 else:
                     fits[trial.without, plan].add(trial.on)
         alike: defaultdict[tuple[Parts, tuple[Parts, ...]], list[Plan]] = defaultdict(list)

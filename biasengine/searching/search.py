@@ -1,10 +1,9 @@
 """Choosing a plan, and estimating honestly what the choice is worth."""
 
 import contextlib
-import functools
 import itertools
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from biasengine.cases.arrays import Bools
@@ -64,7 +63,7 @@ def run_search(
     if name != "greedy" and limit == Budget():
         greed = ", use --strategy greedy," * (name != "fit")
         refuse_outsize(tree, space.grid.size, f"Give a --budget{greed} or narrow it.")
-    experiment = Experiment(cases, task, options, registry, remember=True)
+    experiment = Experiment(cases, options, registry, remember=True)
     partition, items = experiment.partition, experiment.design.ratings
     objective, *further = experiment.scores.choose(options.objective)
     if further and options.objective is not None:
@@ -85,17 +84,15 @@ def run_search(
         ) as workers,
         working("Searching", expected if name == "exhaustive" and not limit.seconds else None) as advance,
     ):
-        cache = ScoreCache(workers, journal, objective, lenient)
+        cache = ScoreCache(workers, journal, objective, lenient, advance)
         start = _first_that_suits(space, start, partition.trials(), cache, options.seed)
         whole, *inner = runs = [
-            SearchRun(space, trials, cache.scores, start, limit, options.seed, objective, among)
-            for trials, among in seen
+            SearchRun(space, trials, cache, start, limit, options.seed, among) for trials, among in seen
         ]
         whole.record(Round([start], whole.folds))
-        finished = _run(runs, strategy, cache, limit.seconds and began + limit.seconds, advance)
+        finished = _run(runs, strategy, cache, limit.seconds and began + limit.seconds)
         if items:
-            score = functools.partial(_score, cache, whole.trials, advance)
-            return rating_search(runs, experiment, items, options.by, score)
+            return rating_search(runs, experiment, items, options.by)
         chosen, outer = _outer_scores(inner, whole, cache)
     experiment.forget()
     ranking = whole.ranking()
@@ -118,14 +115,6 @@ def run_search(
     )
 
 
-def _score(cache: ScoreCache, trials: Sequence[Trial], advance: Callable[[int], None], plan: Plan) -> None:
-    """Run a plan's trials now, and raise the error if it does not suit."""
-    cache.fill(((plan, trial) for trial in trials), advance=advance)
-    for trial in trials:
-        if not isinstance(result := cache.scores[plan][trial], Outcome):
-            raise result
-
-
 def _first_that_suits(
     space: Space, suggested: Plan | None, trials: Sequence[Trial], cache: ScoreCache, seed: int
 ) -> Plan:
@@ -133,23 +122,15 @@ def _first_that_suits(
     others = itertools.chain([] if space.keeps_ranges else space.covering, map(space.plan, space.drawn(seed)))
     errors = []
     for plan in [space.admit(suggested)] if suggested else itertools.islice(others, _STARTS_TRIED):
-        cache.fill((plan, trial) for trial in trials)
-        failed = [score for trial in trials if not isinstance(score := cache.scores[plan][trial], Outcome)]
-        if not failed:
+        if (error := cache.error(plan, trials)) is None:
             if suggested and space.plan(space.nearest(plan)) != plan:
                 notice(f"the space lacks the start; the nearest in it is: {space.plan(space.nearest(plan))}")
             return plan
-        errors.append(failed[0])
+        errors.append(error)
     raise errors[0]
 
 
-def _run(
-    runs: Sequence[SearchRun],
-    strategy: Strategy,
-    cache: ScoreCache,
-    deadline: float | None,
-    advance: Callable[[int], None],
-) -> bool:
+def _run(runs: Sequence[SearchRun], strategy: Strategy, cache: ScoreCache, deadline: float | None) -> bool:
     """Advance all runs in step, so that they share their fitting. False if time ran out."""
 
     def rounds(run: SearchRun) -> Iterator[Round]:
@@ -164,7 +145,7 @@ def _run(
             for plan in asked.plans
             for trial in run.trials[: asked.folds]
         )
-        if not cache.fill(wanted, deadline, advance):
+        if not cache.fill(wanted, deadline):
             return False
         for run, asked in active:
             run.record(asked)

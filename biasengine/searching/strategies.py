@@ -15,8 +15,8 @@ from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import Trial
 from biasengine.evaluation.scores import loss_of, value_of
 from biasengine.plan.plan import Plan
-from biasengine.plugin.scores import Score
-from biasengine.searching.scoring import Outcome, TrialResult
+from biasengine.searching.score_cache import ScoreCache
+from biasengine.searching.scoring import Outcome
 from biasengine.searching.space import Space
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
@@ -62,11 +62,10 @@ class SearchRun:
 
     space: Space
     trials: Sequence[Trial]
-    scores: Mapping[Plan, Mapping[Trial, TrialResult]]
+    cache: ScoreCache
     start: Plan
     budget: Budget
     seed: int
-    objective: Score
     among: Bools | None = None
     """Which of its trials' cases it may see the marks of, if not all: the rated items outside a fold."""
     reached: dict[Plan, int] = field(default_factory=dict)
@@ -89,7 +88,9 @@ class SearchRun:
     def record(self, scored: Round) -> None:
         """Note how far the plans of a finished round have come, and which of them do not suit."""
         for plan in scored.plans:
-            if all(isinstance(self.scores[plan][trial], Outcome) for trial in self.trials[: scored.folds]):
+            if all(
+                isinstance(self.cache.scores[plan][trial], Outcome) for trial in self.trials[: scored.folds]
+            ):
                 self.reached[plan] = max(scored.folds, self.reached.get(plan, 0))
             else:
                 self.reached.pop(plan, None)
@@ -97,7 +98,7 @@ class SearchRun:
 
     def outcomes(self, plan: Plan, folds: int | None = None) -> tuple[Outcome, ...]:
         """A plan's outcomes on the first so many folds, or on all."""
-        found = (self.scores[plan][trial] for trial in self.trials[:folds])
+        found = (self.cache.scores[plan][trial] for trial in self.trials[:folds])
         return tuple(result for result in found if isinstance(result, Outcome))
 
     def marks(self, plan: Plan, folds: int | None = None) -> Floats:
@@ -108,12 +109,12 @@ class SearchRun:
     def value(self, plan: Plan, folds: int | None = None) -> float:
         """The objective's value on those folds."""
         if (key := (plan, folds or self.folds)) not in self._values:
-            self._values[key] = value_of(self.objective, self.marks(plan, folds))
+            self._values[key] = value_of(self.cache.objective, self.marks(plan, folds))
         return self._values[key]
 
     def rank_key(self, plan: Plan, folds: int | None = None) -> RankKey:
         """Lowest for the best plan; of equally good ones, for the simplest."""
-        loss = loss_of(self.objective, self.value(plan, folds))
+        loss = loss_of(self.cache.objective, self.value(plan, folds))
         return loss, sum(1 for _ in plan.stages()), len(plan.key), plan.key
 
     def ranking(self) -> list[Plan]:

@@ -2,8 +2,9 @@
 
 import hashlib
 import io
-import logging
+import logging.handlers
 import pickle
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -80,17 +81,19 @@ class WorkerState:
 
     def reply(self, call: bytes, threads: int, worker: str = "a worker") -> Reply:
         """Make a packed call, and keep its error and notices for the user. `worker` is this one's name."""
-        log.addHandler(recorder := _NoticeRecorder())
+        log.addHandler(recorder := logging.handlers.BufferingHandler(sys.maxsize))
         try:
             if self._target is None:
                 self._registry = self._load_plugins(worker)
                 self._target, self._build = pickle.loads(self._build)(self._registry, threads), b""
             function, item = _CallUnpickler(call, self._plan).load()
-            return function(self._target, item), None, recorder.notices
-        except BiasEngineError as error:
-            return None, error, recorder.notices
+            result, error = function(self._target, item), None
+        except BiasEngineError as raised:
+            result, error = None, raised
         finally:
             log.removeHandler(recorder)
+        # A plugin that fails to load was reported by the process that gives the work.
+        return result, error, [record.getMessage() for record in recorder.buffer if not record.exc_info]
 
 
 class _CallUnpickler(pickle.Unpickler):
@@ -100,16 +103,6 @@ class _CallUnpickler(pickle.Unpickler):
 
     def persistent_load(self, key: str) -> Plan:
         return self._plan_of(key)
-
-
-class _NoticeRecorder(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self.notices: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if not record.exc_info:  # a plugin that fails to load was reported by the process that gives the work
-            self.notices.append(record.getMessage())
 
 
 def unpack_reply(reply: Reply) -> Any:

@@ -9,9 +9,8 @@ from biasengine.core.model_files import is_model
 from biasengine.evaluation.ladder import as_columns
 from biasengine.report import tables
 from biasengine.report.blocks import Block, Table
-from biasengine.report.files.summary import Summary
 from biasengine.report.ratings import RatingResult, correlations_table, ratings_view
-from biasengine.report.results import AnyResult
+from biasengine.report.results import AnyResult, Summary
 from biasengine.report.scores import abridged
 
 _PAGES, _TABLES, _PLOTS = (".html", ".htm"), (".csv", ".tsv", ".md", ".tex"), (".png", ".svg", ".pdf")
@@ -52,7 +51,7 @@ def check_outputs(
 def write_report(result: AnyResult, path: str, top: int = 10) -> None:
     """Write a page, a table or a plot, as the ending of `path` says. A search lists its `top` plans."""
     kind = report_kind(path, ratings=isinstance(result, RatingResult))
-    shown = result if isinstance(result, RatingResult) else Summary.of(result, top)
+    shown = result if isinstance(result, RatingResult) else Summary(result, top)
     if kind in _PLOTS:
         from biasengine.report.files import plots, scatter
 
@@ -80,7 +79,7 @@ def _blocks(shown: Summary | RatingResult) -> list[Block]:
     if not isinstance(shown, Summary):
         return [correlations_table(shown), *(line for line in ratings_view(shown) if isinstance(line, str))]
     return abridged(
-        [*shown.ladder_tables().values(), *shown.curve_tables().values(), shown.setting, *shown.notes]
+        [*shown.ladder_tables.values(), *shown.curve_tables.values(), shown.setting, *shown.notes]
     )
 
 
@@ -90,5 +89,5 @@ def _figures(summary: Summary) -> Table:
     def cell(value: str | float | None) -> str:
         return value if isinstance(value, str) else "" if value is None else f"{value:.10g}"
 
-    columns = as_columns(summary.records())
+    columns = as_columns(summary.result.records())
     return Table(list(columns), [list(map(cell, row)) for row in zip(*columns.values(), strict=True)])

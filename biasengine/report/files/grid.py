@@ -55,8 +55,10 @@ def _in_order(labels: Iterable[str]) -> list[str]:
     return sorted(labels, key=lambda label: re.sub(r"(?<![.\d])\d+", lambda n: n[0].zfill(12), label))
 
 
-def heat_map(values: Mapping[Plan, float], lower_is_better: bool = False) -> HeatMap:
+def heat_map(values: Mapping[Plan, float], lower_is_better: bool = False) -> HeatMap | None:
     """Each plan is cut in two, a row and a column, at the bias that makes the most compact table."""
+    if len(values) < 2:
+        return None
     pieces = {
         plan: _pieces(plan) for plan in sorted(values, key=values.__getitem__, reverse=not lower_is_better)
     }

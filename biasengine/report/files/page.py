@@ -4,7 +4,7 @@ import importlib.metadata
 import importlib.resources
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import jinja2
 import numpy as np
@@ -14,12 +14,16 @@ from biasengine.core.errors import visible
 from biasengine.core.progress import working
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.ladder import LadderRow
-from biasengine.evaluation.results import Result
+from biasengine.evaluation.options import EvalOptions
+from biasengine.evaluation.protocol import run_evaluation
+from biasengine.evaluation.results import Evaluation, Result
+from biasengine.evaluation.scores import loss_of
 from biasengine.plugin.scores import Score
 from biasengine.report.classes import Confusion
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
-from biasengine.report.files.summary import Summary
+from biasengine.report.files.grid import heat_map
 from biasengine.report.notebook import blocks_html
+from biasengine.report.results import Summary
 from biasengine.report.scores import Curve, value_text
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195")
@@ -40,22 +44,18 @@ def page(summary: Summary) -> str:
     environment.filters.update(blocks=lambda blocks: Markup(blocks_html(blocks)))
     template = importlib.resources.files(__package__).joinpath("page.html.jinja").read_text(encoding="utf-8")
     with working("Writing the report"):
-        best = summary.best()
+        best = _best(summary)
         numeric = summary.experiment.cases.classes.numeric
         errors = [] if numeric else _errors(summary.experiment, best)
     return environment.from_string(template).render(
         summary=summary,
         shown=value_text,
         ladders=[
-            {"score": score, "rows": rows, "table": table, "axis": _axis(score, rows)}
-            for (score, rows), table in zip(
-                summary.ladders.items(), summary.ladder_tables().values(), strict=True
-            )
+            {"score": score, "rows": rows, "table": summary.ladder_tables[score], "axis": _axis(score, rows)}
+            for score, rows in summary.ladders.items()
         ],
-        grid=summary.grid(),
-        curves=[
-            _curve(s, summary.curves[s]) | {"table": table} for s, table in summary.curve_tables().items()
-        ],
+        grid=heat_map(summary.values, summary.score.lower_is_better),
+        curves=[_curve(s, summary.curves[s]) | {"table": table} for s, table in summary.curve_tables.items()],
         numeric=numeric,
         best=best,
         confusion=None
@@ -65,6 +65,16 @@ def page(summary: Summary) -> str:
         error_count=int((~best.right).sum()),
         version=importlib.metadata.version("biasengine"),
     )
+
+
+def _best(summary: Summary) -> Result:
+    """The best plan's answers, which a search must work out again."""
+    result, experiment = summary.result, summary.experiment
+    if isinstance(result, Evaluation):
+        return min(result.results, key=lambda each: loss_of(summary.score, summary.values[each.plan]))
+    plans = [(result.best, result.plan)]
+    found = run_evaluation(experiment.training, plans, EvalOptions(), experiment.registry, experiment)
+    return cast(Evaluation, found).results[0]
 
 
 def _axis(score: Score, rows: Sequence[LadderRow]) -> tuple[float, float]:

@@ -10,8 +10,8 @@ from biasengine.core.errors import visible
 from biasengine.core.images import BLUE, drawing
 from biasengine.evaluation.ladder import LadderRow
 from biasengine.plugin.scores import Score
-from biasengine.report.files.grid import HeatMap
-from biasengine.report.files.summary import Summary
+from biasengine.report.files.grid import HeatMap, heat_map
+from biasengine.report.results import Summary
 from biasengine.report.scores import Curve, value_text
 
 _MOST_ROWS = 60
@@ -21,7 +21,7 @@ _WIDTH = 9
 def draw(summary: Summary, path: str) -> None:
     """Write the panels, one below the other, as a .png, .svg or .pdf file."""
     ladders = {score: rows[:_MOST_ROWS] for score, rows in summary.ladders.items()}
-    grid = summary.grid() if summary.headline else None
+    grid = heat_map(summary.values, summary.score.lower_is_better) if summary.headline else None
     row_heights = {score: _height([row.name for row in rows]) for score, rows in ladders.items()}
     heights = [0.9 + height for height in row_heights.values()]
     heights += [3.5 + row_heights[score] / 2 for score in summary.curves]

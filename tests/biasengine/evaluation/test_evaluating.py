@@ -7,10 +7,9 @@ import pytest
 
 from biasengine import CaseBase, InputError, Model, Registry, evaluate, read_cases, search
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.options import FoldOptions
-from biasengine.evaluation.protocol import evaluated
+from biasengine.evaluation.options import EvalOptions, FoldOptions
+from biasengine.evaluation.protocol import run_evaluation
 from biasengine.plan.compile import compile_plan
-from biasengine_plugins.tasks.table import Table
 from noisy import noisy_rows, write_csv
 
 ROWS = noisy_rows(40)
@@ -22,11 +21,13 @@ def by_hand(training, problems):
 
 
 def test_each_fold_is_answered_by_a_model_of_the_others():
-    experiment = Experiment(
-        CaseBase.of(ROWS), Table(), FoldOptions(folds=4), Registry.installed(), remember=True
-    )
+    experiment = Experiment(CaseBase.of(ROWS), FoldOptions(folds=4), Registry.installed(), remember=True)
     plan = compile_plan(PLAN)
-    answers = evaluated(experiment, [(PLAN, plan)]).results[0].answers.predictions
+    answers = (
+        run_evaluation(experiment.training, [(PLAN, plan)], EvalOptions(), plan.registry, experiment)
+        .results[0]
+        .answers.predictions
+    )
     for fold in range(4):
         held = experiment.fold_of == fold
         assert answers[held].tolist() == by_hand(experiment.cases.take(~held), experiment.cases.take(held))
@@ -129,7 +130,7 @@ def test_bad_options_are_refused_before_any_result(cli, tmp_path, options, messa
 
 def test_neighbours_without_ids_go_by_their_rows_in_the_file():
     rows = [replace(row, id="") for row in ROWS]
-    experiment = Experiment(CaseBase.of(rows), Table(), FoldOptions(folds=2), Registry.installed())
+    experiment = Experiment(CaseBase.of(rows), FoldOptions(folds=2), Registry.installed())
     neighbours = experiment.explain(compile_plan("base -> knn(k=5)"), 0, None).rows[0].neighbours
     assert len(neighbours) >= 5
     for neighbour in neighbours:

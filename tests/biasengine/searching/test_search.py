@@ -84,11 +84,11 @@ def test_no_case_of_an_outer_fold_has_a_say_in_its_plan(monkeypatch, strategy, f
                 read.setdefault(self, set()).add(trial)
                 return scores[plan][trial]
 
-        scores, self.scores = self.scores, {plan: Watched()}
+        scores, self.cache.scores = self.cache.scores, {plan: Watched()}
         try:
             return whole(self, plan, folds)
         finally:
-            self.scores = scores
+            self.cache.scores = scores
 
     monkeypatch.setattr(score_cache, "score_plans", score)
     monkeypatch.setattr(SearchRun, "outcomes", outcomes)
