@@ -31,14 +31,10 @@ def answered_text(
 
 
 def _written(model: Model, reader: Reader, part: object, proba: bool, top: int | None) -> str:
-    if top:
-        return _with_best(model, reader, part, proba, top)
-    offer, task = reader.task_for(part)
-    with offer.guard():
-        return task.write(part, model, proba)
-
-
-def _with_best(model: Model, reader: Reader, part: object, proba: bool, top: int) -> str:
+    if not top:
+        offer, task = reader.task_for(part)
+        with offer.guard():
+            return task.write(part, model, proba)
     if not isinstance(part, Rows) or part.render is None:
         raise InputError("the best few answers cannot be written back in this format", "Add --json.")
     records = _records(model, reader.extract(part, solved=False), proba, top)

@@ -65,10 +65,8 @@ def _refuse_one_class(weights: Floats, name: str) -> None:
 
 def _is_misspelt(name: str, names: tuple[str, ...]) -> bool:
     """Whether one of `names` is nearly `name`. One with another number, as `f9` has for `f1`, is not."""
-    stem, others = (
-        name.lower().rstrip(string.digits),
-        {other.lower().rstrip(string.digits) for other in names},
-    )
+    stem = name.lower().rstrip(string.digits)
+    others = {other.lower().rstrip(string.digits) for other in names}
     if stem in others:
         return name.lower() in map(str.lower, names)
     return bool(difflib.get_close_matches(stem[:100], others, cutoff=0.8))
@@ -77,10 +75,8 @@ def _is_misspelt(name: str, names: tuple[str, ...]) -> bool:
 def _names_nothing(stage: Stage, names: tuple[str, ...], refusing: bool, carried: Container[str]) -> bool:
     unknown = [pattern for pattern in stage.features if not select(names, (pattern,)).any()]
     for pattern in unknown:
-        message, hint = (
-            f"`{stage.text}`: no feature is called `{pattern}`",
-            choices(pattern, names, "features"),
-        )
+        message = f"`{stage.text}`: no feature is called `{pattern}`"
+        hint = choices(pattern, names, "features")
         written_out = not stage.implied and pattern not in carried and not set(pattern) & set("*?[")
         if refusing and written_out and _is_misspelt(pattern, names):
             raise ExpressionError(message, hint, span=stage.span)

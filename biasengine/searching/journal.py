@@ -63,10 +63,8 @@ class Journal:
 
     def __init__(self, path: str | os.PathLike[str], experiment: Experiment, objective: Score) -> None:
         self._objective, self._task = objective, experiment.task_offer.plugin
-        self._sizes, search = (
-            np.bincount(experiment.partition.part_of).tolist(),
-            _identities(experiment, objective),
-        )
+        self._sizes = np.bincount(experiment.partition.part_of).tolist()
+        search = _identities(experiment, objective)
         self.path, self._versions = Path(path), dict[Plugin, str]()
         self._scores: dict[tuple[str, str, Trial], Outcome] = {}
         headers = [json.dumps({_MARK: _FORMAT, "search": digest}).encode() for digest in search]

@@ -38,7 +38,8 @@ class FeatureMetric:
         if place is None:
             return None
         points = geometry.as_points(place.points)
-        if points.ndim != 2 or points.shape[0] != len(texts) or np.isinf(geometry.numbers_in(points)).any():
+        numbers = points.data if geometry.is_sparse(points) else points
+        if points.ndim != 2 or points.shape[0] != len(texts) or np.isinf(numbers).any():
             raise self._fault("coordinates that are infinite, or not values × dimensions,")
         if not (0 <= place.offset < np.inf and np.all(place.span > 0)):
             raise self._fault("a negative offset, or a span that is not positive,")

@@ -28,11 +28,6 @@ def as_points(given: Any) -> Points:
     return points
 
 
-def numbers_in(points: Points) -> Floats:
-    """The numbers that are written out."""
-    return np.asarray(points.data if is_sparse(points) else points)
-
-
 def nowhere(points: Points) -> Bools:
     """Which values have a NaN, and so no place."""
     if is_sparse(points):

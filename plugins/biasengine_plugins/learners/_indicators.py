@@ -5,18 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from biasengine.plugin import (
-    Batch,
-    Classes,
-    Floats,
-    Ints,
-    Problems,
-    State,
-    Symbols,
-    Training,
-    Vocabulary,
-    notice,
-)
+from biasengine.plugin import Batch, Classes, Floats, Ints, State, Symbols, Training, Vocabulary, notice
 from biasengine_plugins.maths.numbers import different_numbers, listed, moments, numbers_of, report_words
 
 _FEW_WHOLE_NUMBERS = 4
@@ -59,7 +48,7 @@ def examples(training: Training, learner: str, *, scaled: bool, numbers: bool) -
     encoding = _encoding(rows, classes, [name for name in sorted(weighed) if _is_quantity(rows.column(name))])
     if named := list(encoding["numbers"]):
         notice(f"`{learner}` takes {listed(named)} as numbers; with `numbers=false` they are words")
-    inputs = _inputs(encoding, rows, weights)
+    inputs = inputs_of(encoding, rows, weights)
     found, cells = inputs.column, inputs.value * (inputs.strength if scaled else np.sign(inputs.strength))
     order = np.lexsort([classes.weights_or_ones(), classes.codes, *cells.T, *found.T])
     found, cells = found[order], cells[order]
@@ -85,12 +74,8 @@ def _encoding(rows: Batch, classes: Classes, numeric: list[str]) -> State:
     return {"names": names, "values": words, "starts": np.cumsum([0, *sizes]), "numbers": scales}
 
 
-def inputs_of(encoding: State, problems: Problems) -> Inputs:
-    """Problem rows under the `encoding` of some `Examples`."""
-    return _inputs(encoding, problems.rows, problems.weights)
-
-
-def _inputs(encoding: State, rows: Batch, weights: Floats) -> Inputs:
+def inputs_of(encoding: State, rows: Batch, weights: Floats) -> Inputs:
+    """Rows with these `weights`, under the `encoding` of some `Examples`."""
     place = {name: column for column, name in enumerate(rows.names)}
     columns = [place[name] for name in encoding["names"]]
     # Only ratios of weights have a meaning; rounding keeps the order of a sum's terms from mattering.

@@ -74,7 +74,8 @@ class Analogical(Learner):
                 "Keep fewer, as in `gain_ratio | top(10) -> analogical` or `r2l | recency | memory(8) -> …`.",
             )
         compared[:, len(state["columns"]) :] = False  # a feature that matches nothing changes no vote
-        codes, classes = rows.values.codes_in(state["vocabulary"]), _class_names(problems)
+        codes = rows.values.codes_in(state["vocabulary"])
+        classes = Symbols.of(map(" or ".join, problems.labels))
         votes, neighbours, gangs = [], [], list[dict[str, Any]]()
         for row in range(len(rows)):
             features, outcomes = np.flatnonzero(compared[row]), classes
@@ -117,10 +118,6 @@ class Analogical(Learner):
     @property
     def leaves_out(self) -> bool:
         return True
-
-
-def _class_names(problems: Problems) -> Symbols:
-    return Symbols.of([" or ".join(label) for label in problems.labels])
 
 
 def _pointers(matches: Bools, outcomes: Ints, weights: Floats, linear: bool) -> Floats:

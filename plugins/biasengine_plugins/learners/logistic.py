@@ -67,7 +67,7 @@ class Logistic(Learner):
         }
 
     def apply(self, state: State, problems: Problems) -> Votes:
-        inputs = inputs_of(state["encoding"], problems)
+        inputs = inputs_of(state["encoding"], problems.rows, problems.weights)
         scores = summed(
             state["coefficients"], inputs.column, state["intercepts"], inputs.strength * inputs.value
         )

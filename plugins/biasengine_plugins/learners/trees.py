@@ -57,7 +57,8 @@ class TreeLearner(Learner):
         }
 
     def apply(self, state: State, problems: Problems) -> Votes:
-        inputs, trees = inputs_of(state["encoding"], problems), max(1, len(state["trees"]))
+        inputs = inputs_of(state["encoding"], problems.rows, problems.weights)
+        trees = max(1, len(state["trees"]))
         weighty, size = inputs.strength.sum(axis=1) > 0, len(inputs.column)
         if state["labels"] is None:
             means = sum((tree["mean"][leaf] for tree, leaf in _leaves(state, inputs)), np.zeros(size)) / trees

@@ -49,10 +49,8 @@ def calibrate(shares: Floats, classes: Ints, weights: Floats) -> tuple[Floats, f
         errors = np.exp(logs)
         errors[truth] -= 1
         errors *= weights[:, None]
-        by_slope, by_floor = (
-            errors * np.log(shares + floor),
-            errors * parameters[0] * floor / (shares + floor),
-        )
+        by_slope = errors * np.log(shares + floor)
+        by_floor = errors * parameters[0] * floor / (shares + floor)
         gradient = np.concatenate([[by_slope.sum(), by_floor.sum()], errors.sum(axis=0)])
         value = (precisions * shift**2).sum() / 2 - (weights * logs[truth]).sum()
         return float(value), gradient + precisions * shift

@@ -156,10 +156,8 @@ class _Part:
             list(itertools.compress(each, kept)) for each in (self.places, self.widths)
         )
         lengths = [sum(kept[start:end]) for start, end in sentences]
-        self.lengths, self.documents = (
-            list(filter(None, lengths)),
-            list(itertools.compress(self.documents, lengths)),
-        )
+        self.lengths = list(filter(None, lengths))
+        self.documents = list(itertools.compress(self.documents, lengths))
 
     def columns(self, width: int) -> list[list[str]]:
         cells = self.cells if set(self.widths) <= {width} else list(self._cells_by_line(width))

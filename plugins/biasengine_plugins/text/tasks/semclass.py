@@ -47,10 +47,8 @@ class Semclass(StepTask):
         if not self.tagger:
             return cases
         # A word that the tagger took for no noun gets no answer from `write`, and so counts as wrong.
-        answered, labels = (
-            _to_answer(window.words, {"verbs": not general})[kinds.present],
-            cases.classes.labels,
-        )
+        answered = _to_answer(window.words, {"verbs": not general})[kinds.present]
+        labels = cases.classes.labels
         return replace(
             cases, classes=Classes(np.where(answered, cases.classes.codes, len(labels)), (*labels, ()))
         )
