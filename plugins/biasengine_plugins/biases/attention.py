@@ -1,40 +1,67 @@
-"""Learned attention to a word's features."""
+"""Learned attention."""
+
+import itertools
 
 import numpy as np
 
-from biasengine.plugin import Batch, Classes, Count, Proposal, State, hookimpl, needs
+from biasengine.plugin import (
+    Batch,
+    Classes,
+    Count,
+    InputError,
+    Metric,
+    MetricChoice,
+    Proposal,
+    State,
+    hookimpl,
+    without_notices,
+)
+from biasengine_plugins.metrics.overlap import Overlap
+
+_MOST_FEATURES = 1000
 
 
-@needs("words")
 class Attention:
-    """Weigh a word's features, tags too, so that the stored words best predict each other's endings.
+    """Weigh the features so that the stored cases best predict each other's classes.
 
-    These are the attention weights of the context model (Nosofsky 1986), for votes of exp(-distance). They
-    are fitted on up to 600 stored words, each left out in turn. Segments that always lie more than
-    `reach` from the word's end get 0.
+    These are the attention weights of the context model (Nosofsky 1986), for votes of exp(-distance), as in
+    `-> knn(k=50, vote=exponential)`. They are fitted on up to 4,000 stored cases, each left out in turn with
+    its group, and on at most 1,000 features. If the learner has a `metric`, give the same one here.
+
+    Among words, with no `metric`, up to 600 predict each other's endings, and tags are weighed too. Segments
+    that always lie more than `reach` from the word's end get 0.
     """
 
     uses_case_weights = True
 
-    def __init__(self, reach: Count = 4) -> None:
-        self.reach = reach
+    def __init__(self, reach: Count = 4, metric: tuple[MetricChoice, ...] = ()) -> None:
+        self.reach, self.metrics = reach, metric
 
     def fit(self, cases: Batch, classes: Classes) -> State:
-        from biasengine_plugins.words import attention
-        from biasengine_plugins.words.stored import StoredWords
+        from biasengine_plugins.attention.sample import Sample
+        from biasengine_plugins.attention.terms import feature_term
+        from biasengine_plugins.attention.weights import learn_weights
+        from biasengine_plugins.words.attention import ending_weights
 
-        near = (cases.present & (cases.distance <= self.reach)).any(axis=0)
-        stored = StoredWords(cases, classes, [cases.names[column] for column in np.flatnonzero(near)])
-        endings, harmony = stored.pieces(["end"]), stored.harmony()
-        guess, examples = attention.first_guess(stored, "end"), []
-        for word, mismatches, distances in attention.left_out(stored, guess[None]):
-            lemma, own = stored.lemmas[word], stored.edits[word].end
-            found = endings.nearest(distances[0], lemma, attention.NEIGHBOURS)[: attention.NEIGHBOURS]
-            codes, places = np.unique(endings.codes[found], return_inverse=True)
-            ends = (endings.edits[code].end for code in codes.tolist())
-            right = np.array([own in (end, harmony.respell(lemma, end)) for end in ends], bool)
-            examples.append(attention.Example(mismatches.of(found), stored.weights[found], right[places]))
-        return dict(zip(stored.names, attention.best_weights(examples, guess).tolist(), strict=True))
+        if cases.of_words and not self.metrics:
+            return ending_weights(cases, classes, self.reach)
+        metrics, sample = self._metrics(cases), Sample.of(cases, classes)
+        if not metrics or not np.ptp(sample.units):
+            return dict.fromkeys(metrics, 1.0)
+        with without_notices():  # the learner's own metrics give them
+            terms = [feature_term(sample, metric, name) for name, metric in metrics.items()]
+            return dict(zip(metrics, learn_weights(sample, terms).round(3).tolist(), strict=True))
+
+    def _metrics(self, cases: Batch) -> dict[str, Metric]:
+        """Each feature's metric, as `knn` assigns them."""
+        if len(cases.names) > _MOST_FEATURES:
+            message = f"`attention` takes at most {_MOST_FEATURES:,} features, not {len(cases.names):,}"
+            raise InputError(message, "Use `gain_ratio`, or the plan `auto`.")
+        metrics: dict[str, Metric] = dict.fromkeys(sorted(cases.names), Overlap())
+        for choice in sorted(self.metrics, key=lambda choice: bool(choice.features)):
+            claimed = cases.select(*choice.features or "*") & choice.metric.claims_features
+            metrics |= dict.fromkeys(itertools.compress(cases.names, claimed), choice.metric)
+        return metrics
 
     def apply(self, state: State, cases: Batch) -> Proposal:
         return Proposal([state.get(name, 0.0) for name in cases.names])

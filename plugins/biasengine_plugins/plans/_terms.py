@@ -1,96 +1,59 @@
-"""The terms of the distance that `auto` weighs, each as its metric would measure it for a left-out case."""
+"""The terms of the distance that `auto` weighs: each feature under its metric, and a linear model."""
 
-import itertools
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine.plugin import Floats, Ints, Symbols
+from biasengine.plugin import Ints, Symbols
+from biasengine_plugins.attention.sample import Sample
+from biasengine_plugins.attention.terms import Term, feature_term, gaps
 from biasengine_plugins.linear import ridge
 from biasengine_plugins.maths import numbers
 from biasengine_plugins.maths.folds import FOLDS
-from biasengine_plugins.plans._sample import Sample
+from biasengine_plugins.metrics.mvdm import Mvdm
+from biasengine_plugins.metrics.numeric import Numeric
+from biasengine_plugins.metrics.overlap import Overlap
+from biasengine_plugins.metrics.percentile import Percentile
 
-Costs: TypeAlias = Callable[[Ints, Ints], NDArray[Any]]
-"""For some left-out and some stored cases of the sample, the cost of each pair."""
-
+_METRICS = {"numeric": Numeric(), "percentile": Percentile(), "mvdm": Mvdm(), "overlap": Overlap()}
 _MOST_TERMS = 100
 """With more features, those of one metric share a weight."""
 _MANY_WORDS = 8
 _PENALTIES = 0.1, 1.0, 10.0, 30.0, 100.0, 300.0, 1000.0
 
 
-@dataclass(frozen=True, eq=False)
-class Term:
-    """Some features, their metric, and the costs that it gives."""
-
-    metric: str
-    features: tuple[str, ...]
-    costs: Costs
-    work: int = 1
-    """How many differences a cost adds up."""
+def choose_metrics(sample: Sample) -> dict[str, list[str]]:
+    """The features that have more than one value, in order, under the name of the metric that suits each."""
+    chosen: dict[str, list[str]] = {}
+    for name in sorted(sample.rows.names):
+        if np.ptp((values := sample.rows.column(name)).codes):
+            chosen.setdefault(_metric(sample, values), []).append(name)
+    return chosen
 
 
-def feature_terms(sample: Sample) -> list[Term]:
-    """A term for each feature that has more than one value, in the order of their names."""
-    columns = {name: sample.rows.column(name) for name in sorted(sample.rows.names)}
-    terms = [_term(sample, name, values) for name, values in columns.items() if np.ptp(values.codes)]
-    if len(terms) <= _MOST_TERMS:
-        return terms
-    by_metric = itertools.groupby(sorted(terms, key=lambda term: term.metric), lambda term: term.metric)
-    return [_joined(list(alike)) for _, alike in by_metric]
+def _metric(sample: Sample, values: Symbols) -> str:
+    classes = sample.classes
+    if numbers.is_numeric(values):
+        skewed = numbers.moments(numbers.numbers_of(values), classes.weights_or_ones())[2]
+        return "percentile" if skewed else "numeric"
+    few_classes = not classes.numeric and len(classes.labels) <= ridge.MOST_CLASSES
+    return "mvdm" if few_classes and len(np.unique(values.codes)) >= _MANY_WORDS else "overlap"
 
 
-def _joined(terms: list[Term]) -> Term:
+def feature_terms(sample: Sample, metrics: dict[str, list[str]]) -> list[Term]:
+    """The terms of the features, given the `metrics` that `choose_metrics` chose."""
+    alike = [[feature_term(sample, _METRICS[one], name) for name in names] for one, names in metrics.items()]
+    terms = sorted((term for terms in alike for term in terms), key=lambda term: term.features)
+    return terms if len(terms) <= _MOST_TERMS else list(map(_joined, alike))
+
+
+def _joined(terms: Sequence[Term]) -> Term:
     def costs(left_out: Ints, stored: Ints) -> NDArray[Any]:
         return sum((term.costs(left_out, stored) for term in terms), np.zeros((), np.float32))
 
-    features = tuple(term.features[0] for term in terms)
-    return Term(terms[0].metric, features, costs, sum(term.work for term in terms))
-
-
-def _term(sample: Sample, name: str, values: Symbols) -> Term:
-    classes, weights = sample.classes, sample.classes.weights_or_ones()
-    codes = np.ascontiguousarray(values.codes)
-    if numbers.is_numeric(values):
-        given = numbers.numbers_of(values)
-        if skewed := numbers.moments(given, weights)[2]:
-            points = numbers.percentiles(given, numbers.percentile_knots(given, weights))
-        else:
-            points = (given - np.nanmin(given)) / (np.nanmax(given) - np.nanmin(given))
-        return Term("percentile" if skewed else "numeric", (name,), _gaps(codes, points[None], points[None]))
-    if classes.numeric or len(classes.labels) > ridge.MOST_CLASSES or len(np.unique(codes)) < _MANY_WORDS:
-        return Term("overlap", (name,), lambda left_out, stored: codes[left_out, None] != codes[stored])
-    counts = np.eye(len(classes.labels))[classes.codes] * weights[:, None]
-    of_value = _totals(codes, counts)
-    of_others = (of_value - _totals(codes.astype(np.int64) * len(sample) + sample.units, counts)).round(9)
-    with np.errstate(invalid="ignore"):
-        places = [(each / each.sum(axis=1, keepdims=True)).T / 2 for each in (of_others, of_value)]
-    return Term("mvdm", (name,), _gaps(codes, *places), len(classes.labels))
-
-
-def _totals(keys: Ints, counts: Floats) -> Floats:
-    """For each case, the sum of the `counts` of all cases with its key."""
-    found, places = np.unique(keys, return_inverse=True)
-    totals = np.zeros((len(found), counts.shape[1]))
-    np.add.at(totals, places, counts)
-    return totals[places]
-
-
-def _gaps(codes: Ints, as_left_out: Floats, as_stored: Floats) -> Costs:
-    """Σ |a - b| over points, given as dimensions × cases. A NaN costs 1 against any other value."""
-    axes = [np.ascontiguousarray(points, np.float32) for points in (as_left_out, as_stored)]
-    unplaced = np.isnan(as_left_out).any()
-
-    def costs(left_out: Ints, stored: Ints) -> NDArray[Any]:
-        gaps = np.abs(axes[0][:, left_out, None] - axes[1][:, None, stored])
-        total: NDArray[Any] = gaps.sum(axis=0) if len(gaps) > 1 else gaps[0]
-        return np.where(np.isnan(total), codes[left_out, None] != codes[stored], total) if unplaced else total
-
-    return costs
+    return Term(tuple(term.features[0] for term in terms), costs, sum(term.work for term in terms))
 
 
 def discriminant_term(sample: Sample) -> tuple[Term, float] | None:
@@ -116,11 +79,4 @@ def discriminant_term(sample: Sample) -> tuple[Term, float] | None:
         penalty: ((scores[fold, each] - outputs).T ** 2 * weights).sum() for penalty, scores in tried.items()
     }
     best = min(errors, key=lambda penalty: errors[penalty].round(6))
-    axes = np.ascontiguousarray(tried[best].transpose(2, 0, 1), np.float32)
-
-    def costs(left_out: Ints, stored: Ints) -> NDArray[Any]:
-        model = fold[left_out]
-        gaps = (np.abs(axis[model, left_out, None] - axis[:, stored][model]) for axis in axes)
-        return sum(gaps, np.zeros((), np.float32))
-
-    return Term("discriminant", (), costs, len(axes)), best
+    return Term((), gaps(sample, tried[best], each), outputs.shape[1]), best

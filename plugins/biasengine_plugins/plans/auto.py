@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from biasengine.plugin import CaseBase, hookimpl, show_value
+from biasengine_plugins.attention.sample import Sample
+from biasengine_plugins.attention.terms import Term
+from biasengine_plugins.attention.weights import learn_weights
 from biasengine_plugins.maths.calibration import MOST_CLASSES
-from biasengine_plugins.plans._attention import learn_weights
-from biasengine_plugins.plans._sample import Sample
-from biasengine_plugins.plans._terms import Term, discriminant_term, feature_terms
+from biasengine_plugins.plans._terms import choose_metrics, discriminant_term, feature_terms
 from biasengine_plugins.plans._voting import choose_vote
 
 _LEAST_WEIGHT = 0.001
@@ -26,15 +27,16 @@ def auto(cases: CaseBase) -> str:
     probabilities. Under `--group` it adds `balance_groups`. It looks at no more than 4,000 cases. Fewer
     than ten are too few to judge by, so then it chooses only the metrics.
     """
-    sample = Sample.of(cases)
-    terms = feature_terms(sample)
-    if not terms or len(sample.classes.labels) < 2 or not np.ptp(sample.units):
+    sample = Sample.of(cases.batch, cases.classes)
+    chosen = choose_metrics(sample)
+    if not chosen or len(sample.classes.labels) < 2 or not np.ptp(sample.units):
         return "base"
     if len(sample) < _FEWEST_TO_JUDGE_BY:
-        return f"uniform -> knn(metric=[{', '.join(_metrics(terms)) or 'overlap'}])"
-    linear = discriminant_term(sample)
-    weights = learn_weights(sample, [*terms, linear[0]] if linear else terms)
-    k, decay = choose_vote(sample, [*terms, linear[0]] if linear else terms, weights)
+        return f"uniform -> knn(metric=[{', '.join(_metrics(chosen)) or 'overlap'}])"
+    terms, linear = feature_terms(sample, chosen), discriminant_term(sample)
+    every = [*terms, linear[0]] if linear else terms
+    weights = learn_weights(sample, every)
+    k, decay = choose_vote(sample, every, weights)
 
     # In a wide table the largest term has the weight 1, so that its features need not be named.
     largest = max(range(len(terms)), key=lambda place: len(terms[place].features))
@@ -44,7 +46,7 @@ def auto(cases: CaseBase) -> str:
         term: _rounded(max(weight / unit, _LEAST_WEIGHT))
         for term, weight in zip(terms, weights, strict=False)
     }
-    metrics = _metrics(terms)
+    metrics = _metrics(chosen)
     if linear:
         weight = show_value(_rounded(weights[-1] / unit / max(relative.values())))
         metrics.append(f"biasengine.discriminant(weight={weight}, penalty={show_value(linear[1])})")
@@ -63,14 +65,14 @@ def _rounded(number: float) -> float:
     return float(f"{number:.2g}")
 
 
-def _names(terms: Iterable[Term]) -> str:
-    return ", ".join(show_value(name) for term in terms for name in term.features)
+def _names(features: Iterable[str]) -> str:
+    return ", ".join(map(show_value, features))
 
 
 def _weights(weights: Mapping[Term, float]) -> str:
-    alike = collections.defaultdict(list)
+    alike: dict[float, list[str]] = collections.defaultdict(list)
     for term, weight in weights.items():
-        alike[weight].append(term)
+        alike[weight] += term.features
     parts = (
         f"focus({_names(alike[weight])})" + (f"*{show_value(weight)}" if weight != 1 else "")
         for weight in sorted(alike, reverse=True)
@@ -78,14 +80,10 @@ def _weights(weights: Mapping[Term, float]) -> str:
     return " + ".join(parts) or "uniform"
 
 
-def _metrics(terms: Sequence[Term]) -> list[str]:
+def _metrics(chosen: Mapping[str, Sequence[str]]) -> list[str]:
     """The metric of most features names none, and so takes all that the others leave."""
-    counts = collections.Counter(term.metric for term in terms for _ in term.features)
-    usual = counts.most_common(1)[0][0]
-    named = [
-        f"{_QUALIFIED.get(metric, metric)}({_names(term for term in terms if term.metric == metric)})"
-        for metric in sorted(counts.keys() - {usual})
-    ]
+    usual = max(chosen, key=lambda metric: len(chosen[metric]))
+    named = [f"{_QUALIFIED.get(one, one)}({_names(chosen[one])})" for one in sorted(chosen.keys() - {usual})]
     return named if usual == "overlap" else [_QUALIFIED.get(usual, usual), *named]
 
 

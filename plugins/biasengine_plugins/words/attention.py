@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from biasengine.plugin import Bools, Floats, Ints
+from biasengine.plugin import Batch, Bools, Classes, Floats, Ints
 from biasengine_plugins.words.stored import Mismatches, PartName, StoredWords
 
 NEIGHBOURS = 60
@@ -57,6 +57,22 @@ def left_out(stored: StoredWords, weights: Floats) -> Iterator[tuple[int, Mismat
         if word % _WITHOUT_ITS_TAGS == _WITHOUT_ITS_TAGS - 1 and len(mismatches.tags) > 1:
             distances[:, (mismatches.tags.sum(axis=1) == 0)[mismatches.tag_set]] = np.inf
         yield word, mismatches, distances
+
+
+def ending_weights(cases: Batch, classes: Classes, reach: int) -> dict[str, float]:
+    """The weights that best predict the endings, of the features that lie within `reach` of the end."""
+    near = (cases.present & (cases.distance <= reach)).any(axis=0)
+    stored = StoredWords(cases, classes, [cases.names[column] for column in np.flatnonzero(near)])
+    endings, harmony = stored.pieces(["end"]), stored.harmony()
+    guess, examples = first_guess(stored, "end"), []
+    for word, mismatches, distances in left_out(stored, guess[None]):
+        lemma, own = stored.lemmas[word], stored.edits[word].end
+        found = endings.nearest(distances[0], lemma, NEIGHBOURS)[:NEIGHBOURS]
+        codes, places = np.unique(endings.codes[found], return_inverse=True)
+        ends = (endings.edits[code].end for code in codes.tolist())
+        right = np.array([own in (end, harmony.respell(lemma, end)) for end in ends], bool)
+        examples.append(Example(mismatches.of(found), stored.weights[found], right[places]))
+    return dict(zip(stored.names, best_weights(examples, guess).tolist(), strict=True))
 
 
 def best_weights(examples: Sequence[Example], guess: Floats) -> Floats:

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from biasengine.plugin import Floats, Ints
-from biasengine_plugins.linear import ridge
-from biasengine_plugins.plans._sample import Sample
-from biasengine_plugins.plans._terms import Term
+from biasengine.plugin import Floats
+from biasengine_plugins.attention.sample import Sample
+from biasengine_plugins.attention.terms import Term
 
 FAR = 1e9
 """The distance of a case that is left out."""
@@ -34,7 +33,8 @@ def learn_weights(sample: Sample, terms: Sequence[Term]) -> Floats:
     penalties = np.where(of_features, _PENALTY, _PENALTY / 10) / weights.sum()
     logs = np.log(np.where(of_features, 1.5 / of_features.sum() ** 0.5, 2.0))
     momentum, squares, total = np.zeros((3, len(terms)))
-    loss = _SquaredError(sample) if sample.classes.numeric else _LogLoss(sample)
+    totals, variance = sample.classes.totals(), 1.0
+    floors = (_SMOOTHING * totals / totals.sum()).astype(np.float32)[sample.classes.codes, None]
     costs = np.empty((len(terms), batch, stretch), np.float32)
     for step in range(_STEPS):
         left_out = (step * batch + np.arange(batch)) % size
@@ -46,9 +46,12 @@ def learn_weights(sample: Sample, terms: Sequence[Term]) -> Floats:
         distances = np.einsum("t,tls->ls", (parts / typical).astype(np.float32), costs)
         distances[sample.units[left_out, None] == sample.units[stored]] = FAR
         votes = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -50)) * relative[stored]
-        slopes = (
-            loss.slopes(left_out, stored, votes / votes.sum(axis=1, keepdims=True)) * relative[left_out, None]
-        )
+        shares, outcomes = votes / votes.sum(axis=1, keepdims=True), sample.outcomes(left_out, stored)
+        means = (shares * outcomes).sum(axis=1, keepdims=True)
+        if sample.classes.numeric:  # a normal error, whose variance is estimated along the way
+            variance = max(1e-6, 0.9 * variance + 0.1 * float((means**2).mean()))
+        by_mean = means / variance if sample.classes.numeric else -1 / (means + floors[left_out])
+        slopes = shares * (means - outcomes) * by_mean * relative[left_out, None]
         by_weight = np.einsum("tls,ls->t", costs, slopes.astype(np.float32)) / typical / batch
         gradient = parts * (by_weight + penalties * parts)
         momentum += (1 - _MOMENTUM) * (gradient - momentum)
@@ -58,32 +61,3 @@ def learn_weights(sample: Sample, terms: Sequence[Term]) -> Floats:
         if step >= _STEPS // 2:
             total += logs
     return np.asarray(np.exp(total / (_STEPS // 2)) / typical)
-
-
-class _LogLoss:
-    def __init__(self, sample: Sample) -> None:
-        totals = sample.classes.totals()
-        self._codes, self._floors = (
-            sample.classes.codes,
-            (_SMOOTHING * totals / totals.sum()).astype(np.float32),
-        )
-
-    def slopes(self, left_out: Ints, stored: Ints, shares: Floats) -> Floats:
-        """The loss's derivative by each pair's distance, given each stored case's share of the votes."""
-        truth = self._codes[left_out, None]
-        right = truth == self._codes[stored]
-        share = (shares * right).sum(axis=1, keepdims=True)
-        return np.asarray(shares * (right - share) / (share + self._floors[truth]))
-
-
-class _SquaredError:
-    """The same for a normal error around the neighbours' mean, whose variance is estimated as it goes."""
-
-    def __init__(self, sample: Sample) -> None:
-        self._numbers, self._variance = ridge.targets(sample.classes)[:, 0].astype(np.float32), 1.0
-
-    def slopes(self, left_out: Ints, stored: Ints, shares: Floats) -> Floats:
-        means = (shares * self._numbers[stored]).sum(axis=1, keepdims=True)
-        errors = self._numbers[left_out, None] - means
-        self._variance = max(1e-6, 0.9 * self._variance + 0.1 * float((errors**2).mean()))
-        return np.asarray(errors / self._variance * shares * (self._numbers[stored] - means))
