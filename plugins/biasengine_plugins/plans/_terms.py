@@ -13,9 +13,8 @@ from biasengine_plugins.linear import ridge
 from biasengine_plugins.maths import numbers
 from biasengine_plugins.maths.folds import FOLDS
 from biasengine_plugins.metrics.mvdm import Mvdm
-from biasengine_plugins.metrics.numeric import Numeric
+from biasengine_plugins.metrics.numeric import Numeric, Percentile
 from biasengine_plugins.metrics.overlap import Overlap
-from biasengine_plugins.metrics.percentile import Percentile
 
 _METRICS = {"numeric": Numeric(), "percentile": Percentile(), "mvdm": Mvdm(), "overlap": Overlap()}
 _MOST_TERMS = 100
