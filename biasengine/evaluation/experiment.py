@@ -25,6 +25,7 @@ from biasengine.evaluation.scores import MOST_LEFT_OUT, AvailableScores, estimat
 from biasengine.evaluation.statistics import closeness
 from biasengine.model.explaining.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
+from biasengine.model.matching import doubt_features
 from biasengine.model.model import all_cores
 from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import Plan
@@ -160,8 +161,11 @@ class Experiment:
     @functools.cached_property
     def _leaks(self) -> list[str]:
         joined = "rows repeat far beyond chance, so equal ones share a fold; --split-repeats parts them"
-        found = () if self.design.ratings else leaks(self.training, self.task, self.design, self.fold_of)
-        return [joined] * self._joins_repeats + [*found]
+        if self.design.ratings:  # items may well be stored cases too, but they must be described alike
+            stored = self.training.batch
+            doubt_features(self.cases.batch, stored, tuple(stored.names), self.training.provenance)
+            return []
+        return [joined] * self._joins_repeats + [*leaks(self.training, self.task, self.design, self.fold_of)]
 
     def diagnose(self, plans: Iterable[Plan]) -> None:
         """Tell the user of likely leaks, and of anything doubtful in the plans."""

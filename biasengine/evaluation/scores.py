@@ -66,12 +66,16 @@ class _TaskScore(Score):
 
     scale, span = "percent", 1
 
-    def __init__(self, key: str, method: _TaskMethod, training: CaseBase) -> None:
-        self.name, self._marks = key.replace("_", "-"), functools.partial(method, training)
-        self._key = key
+    def __init__(self, key: str, method: _TaskMethod, training: CaseBase, lower_is_better: bool) -> None:
+        self.name, self._key, self.lower_is_better = key.replace("_", "-"), key, lower_is_better
+        self._method = functools.partial(method, training)
+
+    @property
+    def key(self) -> str:
+        return self._key
 
     def marks(self, judged: Judged) -> Sequence[Floats]:
-        return self._marks(judged.cases, judged.answers.predictions)[self._key]
+        return self._method(judged.cases, judged.answers.predictions)[self._key]
 
 
 class AvailableScores:
@@ -82,24 +86,25 @@ class AvailableScores:
     ) -> None:
         self._registry, self._training, self._scored = registry, training, scored
         self._judges = "ratings" if rated else "numbers" if training.classes.numeric else "classes"
-        self._known: dict[str, Score] = {}
-        self._own = [] if rated else self._of_task(task.scores, lower_is_better=False)
-        self._error_rates = [] if rated else self._of_task(task.error_rates, lower_is_better=True)
-
-    def _of_task(self, method: _TaskMethod, *, lower_is_better: bool) -> list[str]:
-        first, names = self._training.take(slice(1)), []
-        for key in method(self._training, first, first_options(first.classes)):
-            score = _TaskScore(key, method, self._training)
-            score.offer = Reader(self._registry, {}, first.provenance.options).task_offer
-            score.lower_is_better, self._known[score.name] = lower_is_better, score
-            names.append(score.name)
-        return names
+        first, tasks = (
+            training.take(slice(1)),
+            [] if rated else [(task.scores, False), (task.error_rates, True)],
+        )
+        self._of_task: list[Score] = [
+            _TaskScore(key, method, training, lower_is_better)
+            for method, lower_is_better in tasks
+            for key in method(training, first, first_options(first.classes))
+        ]
+        for score in self._of_task:
+            score.offer = Reader(registry, {}, training.provenance.options).task_offer
+        self._known = {_as_written(score.name): score for score in self._of_task}
 
     def choose(self, names: str | Iterable[str] | None, *, with_error_rates: bool = False) -> list[Score]:
         """The scores of these names, which commas may part. With none, the usual ones for the task."""
-        given = [names] if isinstance(names, str) else list(names or ())
-        given = given or [*_USUAL[self._judges], *self._own, *self._error_rates * with_error_rates]
-        return list(dict.fromkeys(self._named(name) for text in given for name in str(text).split(",")))
+        if given := [names] if isinstance(names, str) else list(names or ()):
+            return list(dict.fromkeys(self._named(name) for text in given for name in str(text).split(",")))
+        own = (score for score in self._of_task if with_error_rates or not score.lower_is_better)
+        return list(dict.fromkeys([*self.choose(_USUAL[self._judges]), *own]))
 
     def reported(self, chosen: Iterable[Score]) -> list[Score]:
         """The scores that JSON always has, such as the accuracy, and then the `chosen` ones."""
@@ -112,7 +117,7 @@ class AvailableScores:
         if name not in self._known:
             offers = {_as_written(offer.name): offer for offer in self._registry.offers("score")}
             suited = (other for other, offer in offers.items() if offer.target.judges == self._judges)
-            hint = choices(name, [*suited, *self._own, *self._error_rates], "scores")
+            hint = choices(name, [*suited, *(score.name for score in self._of_task)], "scores")
             if _as_written(own) not in offers:
                 raise InputError(f"there is no score `{given}`", hint)
             offer = self._registry.find(package + dot + offers[_as_written(own)].name, "score")

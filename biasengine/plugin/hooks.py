@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import pluggy
 
-HOOK_VERSION = 2
+HOOK_VERSION = 3
 """Hooks only gain. A plugin module may set `biasengine_hook_version` to the least that it needs."""
 
 hookimpl = pluggy.HookimplMarker("biasengine")

@@ -126,3 +126,10 @@ def test_intervals_and_tests_allow_for_the_items_of_a_lemma_being_alike():
 
 def test_items_that_nothing_votes_for_get_a_notice(cli, folder):
     assert "2 of 8 items score 0" in cli("rate", "m", "items.csv").err
+
+
+def test_items_that_lack_the_stored_words_tags_get_a_notice(cli, tmp_path):
+    (tmp_path / "verbs.tsv").write_text("sing\tsang\tPST\nring\trang\tPST\nwalk\twalked\tPST\n")
+    (tmp_path / "wugs.csv").write_text("lemma,form,rating\nspling,splang,5\nspling,splinged,3\n")
+    done = cli("eval", "verbs.tsv", "--task", "inflect", "--ratings", "wugs.csv", "-e", "r2l")
+    assert "the stored words have tags, and these have none" in done.err

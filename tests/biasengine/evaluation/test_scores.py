@@ -150,7 +150,7 @@ def test_a_task_brings_scores_of_its_own_and_error_rates_for_curves():
             return {"p_recall": (wanted * (predictions == "p"), wanted)}
 
         def error_rates(self, training, cases, predictions):
-            return {"said_q": (1.0 * (predictions == "q"), np.ones(len(cases)))}
+            return {"Said-q": (1.0 * (predictions == "q"), np.ones(len(cases)))}
 
     registry = Registry()
     registry.register(types.SimpleNamespace(biasengine_tasks=hookimpl(lambda: [Recall])), "stranger")
@@ -159,7 +159,7 @@ def test_a_task_brings_scores_of_its_own_and_error_rates_for_curves():
     recall = np.mean([right for right, row in zip(result.right, ROWS, strict=True) if row.class_ == "p"])
     assert result.scores == pytest.approx({"accuracy": result.accuracy, "p_recall": recall})
     (point,) = evaluate(cases, folds=3, sizes=[5], registry=registry).curve[5].results
-    assert point.scores["said_q"] == np.mean(point.answers.predictions == "q")
+    assert point.scores["Said-q"] == np.mean(point.answers.predictions == "q")
     assert search(cases, "base", folds=3, objective="p-recall", registry=registry).best_score == recall
 
 
