@@ -73,7 +73,7 @@ def demo(
     elif cases:
         yield Output(text=[_text_of(topic)])
     else:
-        yield _clauses(work.session) if topic == "relpron" else _verbs(work.session)
+        yield _clauses(work) if topic == "relpron" else _verbs(work)
 
 
 def _copy_examples() -> Output:

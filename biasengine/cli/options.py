@@ -12,7 +12,6 @@ from biasengine.data.declared import RUN_OPTIONS
 from biasengine.data.options import OWN_OPTIONS, declared_options, flag, option_value
 from biasengine.data.reading_options import DEFAULT_TASK
 from biasengine.operations.declaring import Operation
-from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
 from biasengine.plugin.parameters import REQUIRED, Parameter
 from biasengine.plugin.registry import Registry
@@ -142,7 +141,8 @@ class OperationCommand(click.Command):
             else:  # the reader makes a value of it, by the parameter of the task or format that is used
                 shared[name] = ",".join(given) if option.multiple else given
         with protecting_inputs([*ctx.obj.files, *ctx.obj.failures]):
-            work = Workspace(Session(ctx.obj, shared, as_json=ctx.params["as_json"]), listed.pop("data", ()))
+            work = Workspace(ctx.obj, shared, as_json=ctx.params["as_json"])
+            work.data = listed.pop("data", ())
             request = Request([*map(WrittenPlan.of, listed.pop("expression", ()))])
             request.cases = [(case, None) for case in listed.pop("case", ())]
             request.words = [word for argument in listed.values() for word in argument]

@@ -41,7 +41,7 @@ def plugins(context: click.Context, as_json: bool, markdown: bool) -> None:
 @operation("show NAME", reads_files=False)
 def describe(work: Workspace, request: Request) -> Outputs:
     """Describe a bias, named plan, metric, vote rule, learner, task or format."""
-    registry, (name,) = work.session.registry, request.words
+    registry, (name,) = work.registry, request.words
     for offer in registry.lookup(name, *HOOK_OF) or [registry.find(name, *BIAS_KINDS)]:
         yield Output(offer_view(offer), offer_json(offer))
 
@@ -58,9 +58,9 @@ def new(
 ) -> Outputs:
     """Write a package with a working bias called NAME, its test and a README, into ./NAME."""
     (name,) = request.words
-    files = [*map(str, write_package(name, phase, Path(name), work.session.registry))]
+    files = [*map(str, write_package(name, phase, Path(name), work.registry))]
     yield Output(files, {"files": files})
-    if not work.session.as_json:
+    if not work.as_json:
         notice(f"install it with: pip install -e ./{name}")
 
 
@@ -72,13 +72,13 @@ def check(
     data: Annotated[Sequence[str], Option("Try it on these cases, not on generated ones.", "FILE")] = (),
 ) -> Outputs:
     """Hold a bias, or every bias of a package, to the rules of its phase. NAME may have arguments."""
-    registry, cases = work.session.registry, work.session.reader(data).read(data) if data else None
+    registry, cases = work.registry, work.reader_for(data).read(data) if data else None
     for name in request.words:
         of_package = [
             offer.qualified for offer in registry.offers(*BIAS_KINDS) if offer.plugin.is_called(name)
         ]
         for bias in [name] if registry.lookup(name, *BIAS_KINDS) or not of_package else of_package:
-            rules = check_bias(bias, cases=cases, registry=registry, seed=work.session.seed)
+            rules = check_bias(bias, cases=cases, registry=registry, seed=work.seed)
             yield Output([f"{bias} passes: {'; '.join(rules)}"], {"bias": bias, "passed": rules})
 
 

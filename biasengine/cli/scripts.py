@@ -26,9 +26,9 @@ def run(
             "`run` takes one script", "Write: run FILE, run -c TEXT, or run - for standard input."
         )
     if texts:
-        Interpreter(work.session).run_lines("\n".join(texts).split("\n"), "-c")
+        Interpreter(work).run_lines("\n".join(texts).split("\n"), "-c")
     else:
-        Interpreter(work.session).run_file(request.words[0])
+        Interpreter(work).run_file(request.words[0])
 
 
 @operation("repl")
@@ -37,6 +37,6 @@ def repl(work: Workspace, request: Request, options: RunOptions) -> None:
     if sys.stdin.isatty():
         from biasengine.script.prompt import run_prompt
 
-        run_prompt(Interpreter(work.session))
+        run_prompt(Interpreter(work))
     else:
-        Interpreter(work.session).run_file(STANDARD_STREAM)
+        Interpreter(work).run_file(STANDARD_STREAM)

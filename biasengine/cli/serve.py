@@ -36,14 +36,14 @@ def serve(
     from biasengine.server import create_app
     from biasengine.server.guards import OWN_NAMES, host_in
 
-    session, (model_file,) = work.session, request.words
+    (model_file,) = request.words
     token = None if token_file is None else _token_in(token_file)
     if host not in OWN_NAMES and not token:
         hint = "Put a long random word in a file, and name that with --token-file."
         raise InputError(f"on `{host}`, others could reach the model, so it needs a token", hint)
     hosts = (*OWN_NAMES, *(host_in(name) or name for name in allow_host)) if host in OWN_NAMES else None
     app = create_app(
-        model_file, writable=writable, token=token, hosts=hosts, jobs=session.jobs, registry=session.registry
+        model_file, writable=writable, token=token, hosts=hosts, jobs=work.jobs, registry=work.registry
     )
     with _listening(host, port) as listener:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

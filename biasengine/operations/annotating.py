@@ -20,7 +20,6 @@ from biasengine.model.annotating import LinkedSentence, linked_sentences, text_r
 from biasengine.model.model import Model
 from biasengine.model.pipelines import PIPELINE, cached_pipeline
 from biasengine.operations.declaring import Output, Outputs, operation
-from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace
 from biasengine.plugin.registry import Registry
 from biasengine.report import markup
@@ -34,16 +33,16 @@ def _pipeline(
     work: Workspace, model: Model | _PathName | None, train: Sequence[_PathName], mirror: str | None = None
 ) -> Model:
     """The `model` that was given; else the loaded pipeline; else that of some treebanks, from the cache."""
-    session, loaded = work.session, work.loaded and work.loaded.fitted
+    loaded = work.loaded and work.loaded.fitted
     if model is not None and train:
         raise InputError("a model and treebanks to fit one were both given", "Give `model` or `train`.")
     if model is not None:
-        return model if isinstance(model, Model) else session.open_model(os.fspath(model))
+        return model if isinstance(model, Model) else work.open_model(os.fspath(model))
     if loaded and loaded[1].steps and not train:
         return loaded[1]
     fitting = {name: value for name, value in work.reading.items() if name not in _OF_THE_INPUT}
-    trainer = Reader(session.registry, {"task": PIPELINE, **fitting})
-    return cached_pipeline(trainer, train, session.seed, session.jobs, mirror)
+    trainer = Reader(work.registry, {"task": PIPELINE, **fitting})
+    return cached_pipeline(trainer, train, work.seed, work.jobs, mirror)
 
 
 @operation("annotate [FILE]...", 'annotate ["FILE"…]')
@@ -64,16 +63,16 @@ def annotate_files(
     A FILE is plain text, unless it ends in .conllu; - is standard input. Without `model`, `train` or a loaded
     pipeline, the first run downloads the English treebanks ewt and gum, and fits a model into the cache.
     """
-    session, suffix = work.session, Path(output or "").suffix.lower()
+    suffix = Path(output or "").suffix.lower()
     inputs: list[str | Source] = [*request.words, *([] if text is None else [Source("the text", text=text)])]
     if not inputs:
         raise InputError("`annotate` needs files or a text", "Name a file, or give the option `text`.")
-    if html and session.as_json:
+    if html and work.as_json:
         raise InputError("--html and --json were both given", "Give one of them.")
     if suffix in (".conllu", ".conll", ".csv", ".tsv"):
         hint = "End its name in .txt, .html or .json. For CoNLL-U, use `biasengine predict MODEL FILE`."
         raise InputError("`annotate` does not write this format", hint, file=output)
-    finder = Reader(session.registry, {})
+    finder = Reader(work.registry, {})
     for source in finder.sources(request.words):
         with source.binary():  # a misspelt name should not wait for a download and a fit
             pass
@@ -82,13 +81,13 @@ def annotate_files(
     pipeline, to_file = _pipeline(work, model, train, mirror), output not in (None, STANDARD_STREAM)
     reader, to_terminal = text_reader(pipeline, work.reading), not to_file and sys.stdout.isatty()
     with (
-        on_cluster(pipeline, options.cluster, session.registry) as pipeline,
+        on_cluster(pipeline, options.cluster, work.registry) as pipeline,
         contextlib.nullcontext() if to_terminal else working("Annotating"),
     ):
         sentences = linked_sentences(pipeline, reader, inputs)
-        if html or (suffix in (".html", ".htm") and not session.as_json):
+        if html or (suffix in (".html", ".htm") and not work.as_json):
             pieces = markup.as_html(sentences)
-        elif session.as_json or suffix in (".json", ".jsonl"):
+        elif work.as_json or suffix in (".json", ".jsonl"):
             pieces = markup.as_json(sentences, **request.json_keys)
         else:
             pieces = markup.as_text(sentences, colour=to_terminal and not os.environ.get("NO_COLOR"))
@@ -186,7 +185,7 @@ def annotate(
     if not isinstance(text, str):
         raise InputError(f"the text must be a string, not {type(text).__name__}", "Read the file first.")
     given = {**options, "seed": seed or None, "jobs": jobs}
-    work = Workspace(Session(registry or Registry.installed(), given, settings=Settings()))
+    work = Workspace(registry or Registry.installed(), given, settings=Settings())
     model = _pipeline(work, model, [train] if isinstance(train, str | os.PathLike) else list(train))
     # A reader drops a byte-order mark and the CR before an LF, which would shift the offsets.
     source = Source("the text", text=re.sub("^\ufeff|\r(?=\n)", " ", text))

@@ -16,7 +16,6 @@ from biasengine.evaluation.results import Evaluation
 from biasengine.operations import scoring
 from biasengine.operations.declaring import Operation
 from biasengine.operations.loaded import LoadedCases
-from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
@@ -61,13 +60,12 @@ def _run(
             raise TypeError(f"there is no keyword `{name}`. {choices(name, known, 'keywords')}")
         if known[name].metavar == "FILE" and isinstance(value, str | os.PathLike):
             values[name] = [os.fspath(value)] if known[name].many else os.fspath(value)
-    session = Session(registry or Registry.installed(), {}, settings=Settings())
-    training, test = as_cases(cases, registry=session.registry), given.get("test")
-    scored = None if test is None else as_cases(test, like=training, registry=session.registry)
+    work = Workspace(registry or Registry.installed(), {}, settings=Settings())
+    training, test = as_cases(cases, registry=work.registry), given.get("test")
+    scored = None if test is None else as_cases(test, like=training, registry=work.registry)
     training, scored = with_groups(training, scored, groups)
-    work = Workspace(session)
-    work.loaded = LoadedCases(session, training)
-    session.recommend(session.task_of(training), training)
+    work.loaded = LoadedCases(work, training)
+    work.recommend(work.task_of(training), training)
     for plan in plans:
         if not isinstance(plan, str | Plan):
             raise InputError(

@@ -72,7 +72,7 @@ class Operation:
         keywords = {self.options[name].keyword: value for name, value in given.items()}
         with contextlib.closing(self.run(work, request, keywords)) as outputs:
             for output in outputs:
-                output.show(work.session.as_json, request.json_keys)
+                output.show(work.as_json, request.json_keys)
 
 
 OPERATIONS: dict[str, Operation] = {}

@@ -49,12 +49,12 @@ def plan(
     """Show the plan that an expression stands for, phase by phase."""
     written = next(iter(request.plans), work.last or WrittenPlan(RECOMMENDED))
     if task or (work.loaded is None and RECOMMENDED in written.text):
-        session = copy.copy(work.session)
+        session = copy.copy(work)
         session.named = dict(session.named)
         session.recommend(Reader(session.registry, {"task": task}, session.defaults).task)
-        compiled = session.plan(written.text)
+        compiled = session.compile(written.text)
     else:
-        compiled = work.compile(written)
+        compiled = work.compile_written(written)
     work.remember(written)
     yield Output(plan_view(compiled), plan_json(compiled))
 
@@ -67,8 +67,8 @@ def apply(
     limit: Annotated[int | None, Between(0), Option("How many cases to show; at the prompt, 10.")] = None,
 ) -> Outputs:
     """Show cases as a plan leaves them: their features, the weights of these, and their class."""
-    compiled, loaded, session = work.plan(request.plans), work.require_loaded(), work.session
-    if limit is None and work.is_script and not session.as_json:
+    compiled, loaded = work.plan(request.plans), work.require_loaded()
+    if limit is None and work.is_script and not work.as_json:
         limit = _APPLIED_AT_THE_PROMPT
     numbers = _numbers(cases := loaded.scored, request)[: None if request.cases else limit]
     records = applied(compiled, loaded.training_set, cases, numbers)
@@ -100,7 +100,7 @@ def explain(
     if work.data and is_model(work.data[0]):
         if len(work.data) < 2 or request.plans or options.test or options.leave_one_out:
             raise InputError("a model brings its own plan, and needs input", "Write: explain MODEL INPUT")
-        chosen = _by_model(work, request, neighbours, every_step=everything or full or work.session.as_json)
+        chosen = _by_model(work, request, neighbours, every_step=everything or full or work.as_json)
     else:
         compiled = work.plan(request.plans)
         experiment = work.require_loaded().experiment(work.with_test_read(options))
@@ -120,7 +120,7 @@ def _by_model(
     work: Workspace, request: Request, neighbours: int, *, every_step: bool
 ) -> list[Callable[[], Explanation]]:
     """For each wanted case of a model's input, a function that explains it."""
-    model, files = work.session.open_model(work.data[0]), work.data[1:]
+    model, files = work.open_model(work.data[0]), work.data[1:]
     reader = work.reader_like(model.sample)
     if not model.steps:
         cases = reader.read(files, expected_by(model.sample, solved=False))

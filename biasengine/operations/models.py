@@ -28,7 +28,7 @@ def saved(work: Workspace, model: Model, path: str) -> Output:
     """Say that a model was stored, and what it has learned."""
     sizes = {name: len(step) for name, step in model.steps.items()}
     count, expression = (sum(sizes.values()), RECOMMENDED) if sizes else (len(model), model.expression)
-    if not work.session.as_json:
+    if not work.as_json:
         how = f"for: {', '.join(sizes)}" if sizes else f"under: {expression}"
         notice(f"stored {counted(count, 'case')} in {path}, {how}")
     record = {"model": path, "expression": expression, "cases": count}
@@ -42,15 +42,15 @@ def fit(
     work: Workspace, request: Request, *, output: Annotated[str, Option("The model file to write.", "MODEL")]
 ) -> Outputs:
     """Store the cases of DATA and the fitted plan as one file, with all that `predict` needs."""
-    reader, session, (written,) = work.reader, work.session, request.plans or [WrittenPlan(RECOMMENDED)]
+    reader, (written,) = work.reader, request.plans or [WrittenPlan(RECOMMENDED)]
     refuse_overwrite(output, work.inputs())
     if not reader.task.steps:
-        model = Model(work.compile(written), seed=session.seed, jobs=session.jobs)
+        model = Model(work.compile_written(written), seed=work.seed, jobs=work.jobs)
         model.fit(cases := reader.read(work.data, learn=True))
         if left_out := len(cases) - len(model):
             notice(f"not stored: {counted(left_out, 'case')} with no right answer within reach")
     elif written.text == RECOMMENDED:
-        model = fit_steps(reader, work.data, session.seed, session.jobs)
+        model = fit_steps(reader, work.data, work.seed, work.jobs)
     else:
         message = f"the task `{reader.task_offer.name}` has a plan for each of its steps, and takes no -e"
         raise InputError(message, "Leave -e out. To try a plan, fit one of the steps as a task of its own.")
@@ -62,7 +62,7 @@ def fit(
 def add(work: Workspace, request: Request) -> Outputs:
     """Add the cases of each FILE to MODEL and fit it again, as if all had been fitted together."""
     path, *files = request.words
-    with work.session.changing_model(path) as model:
+    with work.changing_model(path) as model:
         reader = work.reader_like(old := model.cases)
         model.refit(reader.read(files, expected_by(old, solved=True), learn=True))
     yield saved(work, model, path)
@@ -75,7 +75,7 @@ def remove(work: Workspace, request: Request) -> Outputs:
     A case without an id of its own goes by the number that it got when it was stored, as `explain` shows it.
     """
     path, *ids = request.words
-    with work.session.changing_model(path) as model:
+    with work.changing_model(path) as model:
         model.remove(ids).refit()
     yield saved(work, model, path)
 
@@ -83,7 +83,7 @@ def remove(work: Workspace, request: Request) -> Outputs:
 @operation("refit MODEL", reads_files=False)
 def refit(work: Workspace, request: Request) -> Outputs:
     """Fit MODEL again to its stored cases, as it must be once a plugin computes something else."""
-    with work.session.changing_model(request.words[0], refit=True) as model:
+    with work.changing_model(request.words[0], refit=True) as model:
         pass
     yield saved(work, model, request.words[0])
 
@@ -102,12 +102,12 @@ def predict(
     With - as the input, each line of standard input is answered as it arrives.
     """
     with (
-        on_cluster(work.model(request), options.cluster, work.session.registry) as model,
+        on_cluster(work.model(request), options.cluster, work.registry) as model,
         # A bar would be drawn among the answers if both went to the terminal.
         contextlib.nullcontext() if sys.stdout.isatty() else working("Predicting"),
     ):
         reader = work.reader_like(model.sample)
-        if work.session.as_json:
+        if work.as_json:
             for records in answer_records(model, reader, request.words, proba, top):
                 yield Output(text=(json_text({**request.json_keys, **record}) + "\n" for record in records))
         else:
@@ -126,7 +126,7 @@ def cases(
 ) -> Outputs:
     """Extract the cases of a treebank, or convert cases to another format, saying what that loses."""
     refuse_overwrite(output, work.inputs())
-    writer = Reader(work.session.registry, {"format": to or ("yaml" if output == STANDARD_STREAM else None)})
+    writer = Reader(work.registry, {"format": to or ("yaml" if output == STANDARD_STREAM else None)})
     offer, format_ = writer.format_for(Source(output), writing=True)
     if work.data:
         found = work.reader.read(
@@ -138,7 +138,7 @@ def cases(
         format_.write(found, file)
     if found.classes.weights is not None and not format_.writes_weights:
         notice(f"{offer.name} loses the weights of the cases. A .yaml or .csv file keeps them")
-    if work.session.as_json and output != STANDARD_STREAM:
+    if work.as_json and output != STANDARD_STREAM:
         yield Output(record={"file": output, "format": offer.name, "cases": len(found)})
     else:
         notice(f"wrote {counted(len(found), 'case')} to {output} as {offer.name}")

@@ -40,7 +40,7 @@ def evaluated(work: Workspace, written: Sequence[WrittenPlan], options: EvalOpti
     plans, loaded = work.plans(written), work.require_loaded()
     options = _with_items_read(work, work.with_test_read(options))
     experiment = loaded.experiment(options) if work.is_script and options.ratings is None else None
-    result = run_evaluation(loaded.cases, plans, options, work.session.registry, experiment)
+    result = run_evaluation(loaded.cases, plans, options, work.registry, experiment)
     for _, plan in plans if experiment else ():
         loaded.features |= dict.fromkeys(loaded.experiment(options).whole.stored(plan).rows.names)
     return result
@@ -58,17 +58,9 @@ def _with_items_read(work: Workspace, options: _Judging) -> _Judging:
 def _check_outputs(
     work: Workspace, options: JudgingOptions, reports: Sequence[str], others: Sequence[str | None]
 ) -> None:
-    test = getattr(options, "test", None)
-    read = [*test] if isinstance(test, tuple) else []
-    for name in set(work.data) & set(read):
-        notice(f"{name} is both learned from and tested on, so each of its cases finds itself")
-    read += [options.ratings] if isinstance(options.ratings, str) else []
-    export.check_outputs(
-        reports,
-        others,
-        [*work.inputs(), *Reader(work.session.registry, {}).inputs(read)],
-        ratings=options.ratings is not None,
-    )
+    named = (options.ratings, *(test if isinstance(test := getattr(options, "test", None), tuple) else ()))
+    read = Reader(work.registry, {}).inputs(name for name in named if isinstance(name, str))
+    export.check_outputs(reports, others, [*work.inputs(), *read], ratings=options.ratings is not None)
 
 
 @operation("eval DATA... [-e EXPR]...", "compare [LABEL=]PLAN, …")
@@ -98,10 +90,8 @@ def compare(
     written = request.plans
     if not written and not work.is_script:  # so that the row shows what `recommended` stands for
         cases = work.require_loaded().cases
-        task = work.session.task_of(cases)
-        written = [
-            WrittenPlan(task.recommended_for(cases), recommendation(task, work.session.registry, cases))
-        ]
+        task = work.task_of(cases)
+        written = [WrittenPlan(task.recommended_for(cases), recommendation(task, work.registry, cases))]
     counting = replace(options, count_features=True) if histogram_image else options
     result = evaluated(work, written, counting)
     work.result, work.compared = result, written
@@ -149,11 +139,11 @@ def search(
         options = replace(options, start=work.plan([WrittenPlan(str(options.start))]))
     loaded, space = work.require_loaded(), Choice(trees) if len(trees) > 1 else next(iter(trees), None)
     if space and not work.is_script:  # a statement's plans have their names put in already
-        space = substitute(space, work.session.named)
+        space = substitute(space, work.named)
     if loaded.division.get("test") or loaded.division.get("leave_one_out"):
         notice("a search cross-validates the training cases by folds, and never looks at a test file")
     try:
-        result = run_search(loaded.cases, space, _with_items_read(work, options), work.session.registry)
+        result = run_search(loaded.cases, space, _with_items_read(work, options), work.registry)
     except KeyboardInterrupt:
         notice(
             "run it again to resume" if options.journal else "with --journal FILE, a search can be resumed"

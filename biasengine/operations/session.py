@@ -31,7 +31,8 @@ class Session:
         as_json: bool = False,
         settings: Settings | None = None,
     ) -> None:
-        settings = settings or load_settings(registry)
+        self.settings = settings = settings or load_settings(registry)
+        self.given = options
         given = {name: value for name, value in options.items() if value is not None}
         self.registry, self.as_json, self._seed_given = registry, as_json, "seed" in given
         self.named: dict[str, Node] = settings.plans
@@ -40,6 +41,8 @@ class Session:
             name: given.pop(name, settings.run.get(name, p.default)) for name, p in RUN_OPTIONS.items()
         }
         self.options, self.defaults = given, settings.reading
+        self.reading: Mapping[str, Any] = given
+        """The options for reading files that came with the command, or with the running statement."""
 
     @property
     def seed(self) -> int:
@@ -49,7 +52,7 @@ class Session:
     def jobs(self) -> int:
         return int(self.run["jobs"] or all_cores())
 
-    def plan(self, expression: str | Node, *, quiet: bool = False) -> Plan:
+    def compile(self, expression: str | Node, *, quiet: bool = False) -> Plan:
         """The plan of an expression, which may use the named plans."""
         tree = parse(expression, self.named) if isinstance(expression, str) else expression
         plan = compile_plan(tree, self.registry, self.named, quiet=quiet)
@@ -61,11 +64,9 @@ class Session:
         """`node`, with the name `recommended` in place of what it stood for."""
         return Call(name=RECOMMENDED) if node is self._recommended else node.map(self._with_name)
 
-    def reader(self, paths: Sequence[str], options: Mapping[str, Any] | None = None) -> Reader:
-        """A reader for new training data. `options` override the session's."""
-        given, defaults = (
-            (self.options, self.defaults) if options is None else (options, self.defaults | self.options)
-        )
+    def reader_for(self, paths: Sequence[str]) -> Reader:
+        """A reader for new training data."""
+        given, defaults = self.reading, self.defaults | self.options
         reader = Reader(self.registry, given, defaults)
         if "task" in defaults and "task" not in given:
             # A folder's default task is meant for its treebanks, not for a table beside them.

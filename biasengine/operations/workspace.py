@@ -54,16 +54,15 @@ class Request:
     """What each line of JSON starts with."""
 
 
-class Workspace:
+class Workspace(Session):
     """A session with its cases. A command names their files as `data`, which are read when needed."""
 
     is_script = False
     """Whether more operations may follow on the same cases."""
 
-    def __init__(self, session: Session, data: Sequence[str] = ()) -> None:
-        self.session, self.data = session, data
-        self.reading: Mapping[str, Any] = session.options
-        """The options for reading files that came with the request."""
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.data: Sequence[str] = ()
         self.loaded: LoadedCases | None = None
         self.last: WrittenPlan | None = None
         """The plan that a request without one means."""
@@ -76,26 +75,22 @@ class Workspace:
     @functools.cached_property
     def reader(self) -> Reader:
         """The reader of `data`."""
-        return self.session.reader(self.data)
+        return self.reader_for(self.data)
 
     def reader_like(self, cases: CaseBase, given: Mapping[str, Any] | None = None) -> Reader:
         """A reader for files that will meet `cases`, with the options `given`; by default, the request's."""
-        inherited = {**self._inherited_options(), **cases.provenance.options}
-        given = self.reading if given is None else given
-        return Reader(self.session.registry, given, inherited, cases.provenance.task_state)
-
-    def _inherited_options(self) -> dict[str, Any]:
-        """The session's options that hold for such files too."""
-        options = self.session.defaults | self.session.options
-        return {name: value for name, value in options.items() if self.is_script or name == "encoding"}
+        options = self.defaults | self.options
+        inherited = {name: value for name, value in options.items() if self.is_script or name == "encoding"}
+        given, provenance = self.reading if given is None else given, cases.provenance
+        return Reader(self.registry, given, {**inherited, **provenance.options}, provenance.task_state)
 
     def require_loaded(self) -> LoadedCases:
         """The loaded cases. It is an error if there are none."""
         if self.loaded is None:
             if not self.data:
                 raise InputError("no cases are loaded", 'Load some first: load "cases.yaml"')
-            self.loaded = LoadedCases(self.session, self.reader.read(self.data))
-            self.session.recommend(self.reader.task, self.loaded.cases)
+            self.loaded = LoadedCases(self, self.reader.read(self.data))
+            self.recommend(self.reader.task, self.loaded.cases)
         return self.loaded
 
     def inputs(self) -> list[str]:
@@ -105,7 +100,7 @@ class Workspace:
     def defaults_for(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The values of options that were not `given`: the session's, and how the cases were loaded."""
         divided = self.loaded.division if self.loaded and "ratings" not in given else {}
-        return {**self.session.run, "jobs": self.session.jobs, **divided}
+        return {**self.run, "jobs": self.jobs, **divided}
 
     def with_test_read(self, options: _Division) -> _Division:
         """`options`, with the cases of any test files in place of their names."""
@@ -117,12 +112,12 @@ class Workspace:
         test = self.reader_like(cases, {}).read(map(str, options.test), expected_by(cases, solved=True))
         return replace(options, test=test)
 
-    def compile(self, written: WrittenPlan) -> Plan:
+    def compile_written(self, written: WrittenPlan) -> Plan:
         """The plan of an expression. Any notice about the order of its stages comes the first time only."""
         if self.data and self.loaded is None:
-            self.session.recommend(self.reader.task)
+            self.recommend(self.reader.task)
         expression = written.tree or written.text
-        plan = self.session.plan(expression, quiet=expression in self._compiled)
+        plan = self.compile(expression, quiet=expression in self._compiled)
         self._compiled.add(expression)
         return plan
 
@@ -133,8 +128,8 @@ class Workspace:
         written, labels = written or [self.last or WrittenPlan(RECOMMENDED)], [w.label for w in written]
         if twice := [label for label in labels if label and labels.count(label) > 1]:
             raise InputError(f"two plans have the label `{twice[0]}`", "Give each its own.")
-        compiled = [*map(self.compile, written)]  # a mistake in one should not wait for the reading
-        task = self.session.task_of(cases := self.require_loaded().cases)
+        compiled = [*map(self.compile_written, written)]  # a mistake in one should not wait for the reading
+        task = self.task_of(cases := self.require_loaded().cases)
         self.remember(written[-1])
         return [
             (f'"{each.label}"={each.text}' if each.label else each.text, for_cases(plan, task, cases))
@@ -151,4 +146,4 @@ class Workspace:
 
     def model(self, request: Request) -> Model:
         """The model that a request's first word names, which is taken off its words."""
-        return self.session.open_model(request.words.pop(0))
+        return self.open_model(request.words.pop(0))

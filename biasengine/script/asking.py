@@ -39,7 +39,7 @@ def ask(state: ScriptState, statement: Statement) -> Output:
     Or give a case's values, with any constituents from left to right: ask s=human v=exists prev1=comma
     """
     loaded = state.require_loaded()
-    model, task = loaded.model(state.plan(statement.plans)), state.session.task_of(loaded.cases)
+    model, task = loaded.model(state.plan(statement.plans)), state.task_of(loaded.cases)
     if statement.words and task.table_columns is None:
         return _answer_sentence(state, statement, model)
     full = False
@@ -59,7 +59,7 @@ def ask(state: ScriptState, statement: Statement) -> Output:
 
 def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> Output:
     own = options_of(statement, state)
-    text, by_tokens = statement.words[0].text, state.session.task_of(model.sample).reads == "tokens"
+    text, by_tokens = statement.words[0].text, state.task_of(model.sample).reads == "tokens"
     format_, text = ("tokens", "\n".join(text.split())) if by_tokens else ("text", text)
     reader = state.reader_like(model.cases, {**state.reading, "format": f"biasengine.{format_}"})
     if reader.task.reads == "cases":

@@ -29,7 +29,7 @@ class ScriptCompleter(Completer):
     """Offers the statements, biases, parameters, features and paths that may stand at the cursor."""
 
     def __init__(self, interpreter: Interpreter) -> None:
-        self.interpreter, self.registry = interpreter, interpreter.session.registry
+        self.interpreter, self.registry = interpreter, interpreter.registry
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         text = document.text_before_cursor
@@ -55,7 +55,7 @@ class ScriptCompleter(Completer):
             yield from PathCompleter(expanduser=True).get_completions(Document(typed), event)
 
     def _names(self, tokens: Sequence[str], accepted: set[str]) -> Suggestions:
-        plans = {**dict.fromkeys(self.interpreter.session.named, "named plan"), **self._offers(*STAGE_KINDS)}
+        plans = {**dict.fromkeys(self.interpreter.named, "named plan"), **self._offers(*STAGE_KINDS)}
         statements = {word: entry.summary for word, entry in sorted(STATEMENTS.items())}
         if not tokens:
             return {**statements, **plans}
@@ -73,7 +73,7 @@ class ScriptCompleter(Completer):
             others = {**statements, **self._offers(*HOOK_OF)} if word == "help" else dict.fromkeys(TOPICS, "")
             return {
                 **others,
-                **dict.fromkeys(self.interpreter.session.named if word == "show" else (), "named plan"),
+                **dict.fromkeys(self.interpreter.named if word == "show" else (), "named plan"),
             }
         if "LPAR" in accepted and "NUMBER" in accepted:  # a plan may start here
             return self._offers(*LEARNER_KINDS) if tokens[-1] == "->" else plans

@@ -14,6 +14,7 @@ from biasengine.plugin.hooks import HOOK_OF
 from biasengine.plugin.offers import Plugin
 from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import Table, counted
+from biasengine.report.files.export import check_outputs
 from biasengine.script.definitions import STATEMENTS, options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
@@ -22,14 +23,14 @@ from biasengine.script.syntax import Statement
 @register("let NAME = PLAN")
 def let(state: ScriptState, statement: Statement) -> None:
     """Name a plan, or a search space. The name then acts as the plan in brackets."""
-    session, name, tree = state.session, statement.words[0], statement.plans[0].parsed
+    name, tree = statement.words[0], statement.plans[0].parsed
     taken = f"`{name.text}` is a statement" * (name.text in STATEMENTS)
-    if objection := taken or objection_to_plan_name(name.text, session.registry):
+    if objection := taken or objection_to_plan_name(name.text, state.registry):
         raise ExpressionError(objection, "Give the plan another name.", span=name.span)
     if not spaces.first_choice(tree):
-        state.compile(written := WrittenPlan(name.text, tree))
+        state.compile_written(written := WrittenPlan(name.text, tree))
         state.last = written
-    session.named[name.text] = tree
+    state.named[name.text] = tree
 
 
 @register(
@@ -41,7 +42,6 @@ def let(state: ScriptState, statement: Statement) -> None:
 )
 def set_(state: ScriptState, statement: Statement) -> Output | None:
     """Change settings, or list them. Options for reading files hold for later statements."""
-    session = state.session
     if statement.words:
         name, value = statement.words
         statement = replace(
@@ -49,13 +49,13 @@ def set_(state: ScriptState, statement: Statement) -> Output | None:
         )
     own = options_of(statement, state)
     if not statement.options:
-        settings = {**session.run, "jobs": session.jobs, **session.defaults, **session.options}
+        settings = {**state.run, "jobs": state.jobs, **state.defaults, **state.options}
         return Output([Table(("", ""), [(name, str(value)) for name, value in settings.items()])], settings)
-    session.as_json = own.pop("json", session.as_json)
+    state.as_json = own.pop("json", state.as_json)
     if "debug" in own:
         messages.current().debug = own.pop("debug")
-    session.run |= own
-    session.options |= state.reading
+    state.run |= own
+    state.options |= state.reading
     if state.reading and state.loaded:
         notice("the loaded cases stay as they were read; this holds from the next `load`, `predict` or `ask`")
     if own and state.loaded:
@@ -66,7 +66,7 @@ def set_(state: ScriptState, statement: Statement) -> Output | None:
 @register('plugin "FILE"')
 def plugin(state: ScriptState, statement: Statement) -> None:
     """Load a plugin from a Python file. After an edit, `reload` reads it again."""
-    registry = state.session.registry
+    registry = state.registry
     before = list(registry.plugins)
     loaded = registry.load(statement.words[0].path)
     _report_plugin(state, registry.reload(loaded) if loaded in before else loaded)
@@ -75,7 +75,7 @@ def plugin(state: ScriptState, statement: Statement) -> None:
 @register("reload")
 def reload(state: ScriptState, _: Statement) -> None:
     """Read the plugin files again, keeping the loaded cases. If a file fails, its old code stays."""
-    registry = state.session.registry
+    registry = state.registry
     from_files = [each for each in registry.plugins if each.file]
     if not from_files:
         raise InputError("no plugin file is loaded", 'Load one first: plugin "my_bias.py"')
@@ -87,7 +87,7 @@ def _report_plugin(state: ScriptState, loaded: Plugin) -> None:
     if state.loaded:
         state.loaded.clear_results()
         state.loaded.fitted = None
-    names = [offer.name for offer in state.session.registry.offers(*HOOK_OF) if offer.plugin is loaded]
+    names = [offer.name for offer in state.registry.offers(*HOOK_OF) if offer.plugin is loaded]
     notice(f"{loaded.package} offers {', '.join(names) or 'nothing'}")
 
 
@@ -104,7 +104,7 @@ def history(state: ScriptState, statement: Statement) -> Output | None:
     if not statement.words:
         return Output([line for text in done for line in text.split("\n")], {"history": done})
     path = statement.words[0].path
-    state.check_outputs([path])
+    check_outputs((), [path], state.inputs())
     with write_whole(path) as file:
         file.write("".join(f"{text}\n" for text in [*state.preamble, *done]).encode())
     notice(f"wrote {counted(len(done), 'statement')} to {path}")

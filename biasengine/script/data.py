@@ -19,6 +19,7 @@ from biasengine.operations.workspace import WrittenPlan
 from biasengine.plan.plan import RECOMMENDED
 from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import counted
+from biasengine.report.files.export import check_outputs
 from biasengine.script.asking import typed_case
 from biasengine.script.definitions import options_of, register
 from biasengine.script.state import ScriptState
@@ -38,7 +39,7 @@ def load(state: ScriptState, statement: Statement) -> None:
 
     A name may be a glob. Any option of the commands may follow: load "ewt:train" task=relpron words="who"
     """
-    session, own = state.session, options_of(statement, state)
+    own = options_of(statement, state)
     paths, tests = matching_files(word.text for word in statement.words), own.get("test", ())
     model = None
     if any(map(is_model, paths)):
@@ -46,10 +47,10 @@ def load(state: ScriptState, statement: Statement) -> None:
             hint = 'Load it alone, without options for reading. Then add cases with: add "FILE"'
             raise ExpressionError("a model holds its own cases, as they were read", hint, span=statement.span)
         version = version_of(paths[0])
-        model = session.open_model(paths[0], mapped=False, refit=own.get("refit", False))
+        model = state.open_model(paths[0], mapped=False, refit=own.get("refit", False))
         cases, reader = model.cases, state.reader_like(model.cases, {})
     else:
-        reader = session.reader(paths, state.reading)
+        reader = state.reader_for(paths)
         cases = reader.read(paths, learn=True)
     division = {
         _DIVISION[name].keyword: own[name] for name in own.keys() & _DIVISION.keys() - RUN_OPTIONS.keys()
@@ -57,14 +58,14 @@ def load(state: ScriptState, statement: Statement) -> None:
     if tests:
         given = {name: value for name, value in state.reading.items() if model or name == "encoding"}
         division["test"] = state.reader_like(cases, given).read(tests, expected_by(cases, solved=True))
-    loaded = LoadedCases(session, cases, reader.inputs([*paths, *tests]), division)
+    loaded = LoadedCases(state, cases, reader.inputs([*paths, *tests]), division)
     if model:
         tree = parse(model.expression)
-        loaded.fitted = session.plan(tree), model
-        state.last, session.run["seed"] = WrittenPlan(model.expression, tree), model.seed
+        loaded.fitted = state.compile(tree), model
+        state.last, state.run["seed"] = WrittenPlan(model.expression, tree), model.seed
         state.model_versions[Path(paths[0]).resolve()] = version
-    session.recommend(reader.task, cases)
-    session.run |= {name: value for name, value in own.items() if name in RUN_OPTIONS}
+    state.recommend(reader.task, cases)
+    state.run |= {name: value for name, value in own.items() if name in RUN_OPTIONS}
     state.loaded, state.result = loaded, None
     if reader.task.steps:
         notice('loaded a pipeline, which has no cases of its own; use it as: annotate text="…"')
@@ -88,7 +89,7 @@ def add(state: ScriptState, statement: Statement) -> None:
         paths = matching_files(word.text for word in statement.words)
         new, files = reader.read(paths, expected_by(old, solved=True), learn=True), reader.inputs(paths)
     else:
-        new, files = typed_case(statement, old, state.session.task_of(old), solved=True), []
+        new, files = typed_case(statement, old, state.task_of(old), solved=True), []
     model = _change_model(state, statement, lambda model: model.refit(new), files)
     notice(f"added {counted(len(new), 'case')}; there are now {len(model):,}")
 
@@ -116,14 +117,12 @@ def _change_model(
     state: ScriptState, statement: Statement, change: Callable[[Model], Model], files: list[str]
 ) -> Model:
     """Change a copy of the last plan's model, so that a failure loses nothing; then load that copy."""
-    loaded, plan, session = state.require_loaded(), state.plan(statement.plans), state.session
-    model = change(
-        Model.from_bytes(loaded.model(plan).to_bytes(), jobs=session.jobs, registry=session.registry)
-    )
-    session.recommend(session.task_of(cases := model.cases), cases)
+    loaded, plan = state.require_loaded(), state.plan(statement.plans)
+    model = change(Model.from_bytes(loaded.model(plan).to_bytes(), jobs=state.jobs, registry=state.registry))
+    state.recommend(state.task_of(cases := model.cases), cases)
     if (now := model._plan) != plan or now.on_recommended:  # it may have chosen anew
         plan, text = now, now.on_recommended or str(now)
-        state.last = None if text == RECOMMENDED else WrittenPlan(text, parse(text, session.named))
+        state.last = None if text == RECOMMENDED else WrittenPlan(text, parse(text, state.named))
     state.loaded = replace(loaded, cases=cases, files=[*loaded.files, *files], fitted=(plan, model))
     return model
 
@@ -134,7 +133,7 @@ def save(state: ScriptState, statement: Statement) -> Output:
     path = statement.words[0].path
     file = Path(path).resolve()
     if not is_model(path):
-        state.check_outputs([path])
+        check_outputs((), [path], state.inputs())
     loaded = state.require_loaded()
     model = loaded.model(state.plan(statement.plans))
     if file in state.model_versions and file.exists():

@@ -74,7 +74,7 @@ def register_operation(operation: Operation, usage: str) -> None:
 def parameters_of(word: str, state: ScriptState) -> dict[str, Parameter]:
     """The options that a statement takes."""
     entry = STATEMENTS[word]
-    return {**(declared_options(state.session.registry) if entry.reads_files else {}), **entry.options}
+    return {**(declared_options(state.registry) if entry.reads_files else {}), **entry.options}
 
 
 def options_of(statement: Statement, state: ScriptState) -> dict[str, Any]:

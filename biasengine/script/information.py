@@ -23,7 +23,7 @@ def help_(state: ScriptState, statement: Statement) -> Output:
         rows = [(entry.usage, entry.summary) for _, entry in sorted(STATEMENTS.items())]
         closing = "A PLAN is an expression such as `r2l | recency | memory(5)`; `biases` lists its parts."
         return Output([Table(("", ""), rows), "", closing], {"statements": dict(rows)})
-    name, registry = statement.words[0].text, state.session.registry
+    name, registry = statement.words[0].text, state.registry
     if name in STATEMENTS:
         entry = STATEMENTS[name]
         blocks = [
@@ -45,14 +45,14 @@ def help_(state: ScriptState, statement: Statement) -> Output:
 @register("biases")
 def biases(state: ScriptState, _: Statement) -> Output:
     """List the biases, metrics and learners."""
-    offers = state.session.registry.offers(*STAGE_KINDS, "metric", *LEARNER_KINDS)
+    offers = state.registry.offers(*STAGE_KINDS, "metric", *LEARNER_KINDS)
     return Output([offers_table(offers)], {"offers": [offer_json(offer) for offer in offers]})
 
 
 @register("show [CASE | NAME | data | features | classes | plans]")
 def show(state: ScriptState, statement: Statement) -> Output:
     """Show what is loaded and named; or a case, a named plan, the features or the classes."""
-    named, word = state.session.named, statement.words[0] if statement.words else None
+    named, word = state.named, statement.words[0] if statement.words else None
     if word and (word.quoted or word.text[0].isdigit()):
         cases = state.require_loaded().scored
         case = cases[find_case(cases, word.text, by="id" if word.quoted else "number")]

@@ -35,20 +35,20 @@ class Interpreter(ScriptState):
         """Run statements until one fails or says `quit`."""
         outermost = len(self.scripts) <= (file not in (None, "-c"))
         for source in logical_lines(lines, file):
-            word = self.run(source)
+            word = self.run_statement(source)
             if outermost and word not in ("history", "quit"):
                 self.history.append(source.text)
             if self.finished:
                 break
 
-    def run(self, source: Span) -> str:
+    def run_statement(self, source: Span) -> str:
         """Run one statement, and give its word."""
         messages.forget_notices()
         self._check_first_word(source)
-        statement, last = parse_statement(source, self.session.named), self.last
+        statement, last = parse_statement(source, self.named), self.last
         try:
             if output := STATEMENTS[statement.word].run(self, statement):
-                output.show(self.session.as_json, {"statement": statement.word})
+                output.show(self.as_json, {"statement": statement.word})
         except BaseException as error:
             self.last = last
             if isinstance(error, BiasEngineError):
@@ -57,13 +57,13 @@ class Interpreter(ScriptState):
         return statement.word
 
     def _check_first_word(self, source: Span) -> None:
-        registry, found = self.session.registry, _FIRST_WORD.match(source.text)
-        if not found or found[1] in STATEMENTS or found[1] in self.session.named:
+        registry, found = self.registry, _FIRST_WORD.match(source.text)
+        if not found or found[1] in STATEMENTS or found[1] in self.named:
             return
         if not registry.lookup(found[1], *STAGE_KINDS, *LEARNER_KINDS, "metric"):
             known = [
                 *STATEMENTS,
-                *self.session.named,
+                *self.named,
                 *(offer.name for offer in registry.offers(*STAGE_KINDS)),
             ]
             hint = choices(found[1], known, "statements, plans and biases")

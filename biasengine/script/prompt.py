@@ -33,7 +33,7 @@ class Highlighter(Lexer):
     """Colours what is typed. Only a name that exists gets a colour, so a typo shows before Enter."""
 
     def __init__(self, interpreter: Interpreter) -> None:
-        self.session = interpreter.session
+        self.session = interpreter
 
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         def line(number: int) -> StyleAndTextTuples:

@@ -1,7 +1,6 @@
 """What statements read and change, besides the workspace that every operation has."""
 
 import abc
-from collections.abc import Sequence
 from pathlib import Path
 
 from biasengine.core.model_files import is_model
@@ -11,7 +10,6 @@ from biasengine.model.model import Model
 from biasengine.model.storage.locking import Version
 from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace
-from biasengine.report.files.export import check_outputs
 
 
 class ScriptState(Workspace, abc.ABC):
@@ -20,7 +18,7 @@ class ScriptState(Workspace, abc.ABC):
     is_script = True
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
+        super().__init__(session.registry, session.given, as_json=session.as_json, settings=session.settings)
         self.history: list[str] = []
         self.preamble = _settings_as_statements(session)
         """What a script needs to start as this interpreter did."""
@@ -42,11 +40,7 @@ class ScriptState(Workspace, abc.ABC):
 
     def inputs(self) -> list[str]:
         """The scripts, the loaded files and the plugins' files."""
-        return [*self.scripts, *(self.loaded.files if self.loaded else ()), *self.session.registry.files]
-
-    def check_outputs(self, paths: Sequence[str]) -> None:
-        """Refuse `paths` that cannot be written, or are among the inputs."""
-        check_outputs((), paths, self.inputs())
+        return [*self.scripts, *(self.loaded.files if self.loaded else ()), *self.registry.files]
 
 
 def _settings_as_statements(session: Session) -> list[str]:

@@ -91,16 +91,14 @@ def test_words_are_asked_and_rated_as_by_the_commands(cli, run, examples):
     assert f"{rated['pearson']:.3f}" in (examples / "r.md").read_text()
 
 
-@pytest.mark.parametrize("name", ["rate", "add", "remove", "sizes", "report", "gcm", "analogical"])
-def test_a_plan_may_keep_a_name_that_is_new(cli, name):
-    done = cli("run", "-c", f"{NOUNS}let {name} = gain_ratio\n{name} | top(1)\nplan {name}")
-    assert f"{name} | top(1)" in done.out
-    assert f"`{name}`" in done.err
+@pytest.mark.parametrize("name", ["load", "rate", "cases"])
+def test_a_plan_cannot_have_a_statements_name(cli, name):
+    assert f"`{name}` is a statement" in cli("run", "-c", f"let {name} = gain_ratio", code=2).err
 
 
-def test_a_strangers_bias_wins_over_a_new_statement_which_still_works(cli, examples):
+def test_a_strangers_bias_with_a_statements_name_is_scored_by_compare(cli, examples):
     (examples / "p.py").write_text(BIAS)
-    assert "report*2" in cli("run", "--plugin", "p.py", "-c", f'{NOUNS}report*2\nreport "r.csv"').out
+    assert "report*2" in cli("run", "--plugin", "p.py", "-c", f'{NOUNS}compare report*2\nreport "r.csv"').out
     assert "report*2" in (examples / "r.csv").read_text()
 
 
@@ -111,8 +109,8 @@ def test_a_strangers_bias_wins_over_a_new_statement_which_still_works(cli, examp
         ("add last=q", "needs its class"),
         ('report "plurals.csv"', "is an input"),
         ('save "m"\nload "m" "plurals.csv"', "Load it alone"),
-        ("compare base by=kind", "ratings="),
-        ('compare base ratings="plurals.csv" score=auc', "does not go with"),
+        ("compare base by=kind", "--ratings"),
+        ('compare base ratings="plurals.csv" repeats=2', "does not go with"),
     ],
 )
 def test_a_mistake_is_explained(cli, script, said):
