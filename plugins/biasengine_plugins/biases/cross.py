@@ -10,7 +10,8 @@ def cross(cases: Batch, first: tuple[Feature, ...], *others: tuple[Feature, ...]
     `cross(lemma, prep)` adds `lemma&prep`, whose value is the two values joined by `&`, and nil where
     both are nil. An argument may be a list: `cross(focus, [lemma, type])` adds `focus&lemma`
     and `focus&type`. A glob stands for each feature that it matches, less those that `cross` made. One use
-    adds at most 1,000 features. This is ours.
+    adds at most 1,000 features. The `pairs` of `guess` and `shortlist` write that list as
+    `"focus & lemma type"`. This is ours.
     """
     added: dict[str, Symbols] = {}
     for names in crossed(cases, (first, *others)):

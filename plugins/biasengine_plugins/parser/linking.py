@@ -43,7 +43,7 @@ SHORTLIST_VOTE = "uniform + 200*focus(lead) -> knn(k=100, metric=numeric(lead), 
 _QUESTIONS_AT_ONCE = 500
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Question:
     """A word to resolve, the focus, with the site that each constituent of its case stands for."""
 
@@ -95,11 +95,12 @@ class AskingTask(StepTask):
 
     def extract(self, part: Treebank, solved: bool) -> CaseBase:
         self.prepare(part)
-        questions = list(self.questions(Passage(part, self.lexicon), solved))
-        cases = CaseBase.of(question.case() for question in questions)
+        questions = self.questions(Passage(part, self.lexicon, alone=True), solved)
+        found = [(question.case(), question.sentence) for question in questions]
+        cases = CaseBase.of(case for case, _ in found)
         # By its words rather than its id, since files may number their sentences alike.
-        texts = {sentence: sentence.text() for sentence in {question.sentence for question in questions}}
-        sentences = Symbols.of(texts[question.sentence] for question in questions)
+        texts = {sentence: sentence.text() for sentence in {sentence for _, sentence in found}}
+        sentences = Symbols.of(texts[sentence] for _, sentence in found)
         return replace(cases, carried={**cases.carried, "sentence": sentences})
 
     def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "StepModel | None":
@@ -112,8 +113,9 @@ class AskingTask(StepTask):
 
     def decide(self, passage: Passage, model: Predictor, votes: bool) -> Decisions:
         decisions: Decisions = {}
+        votes = votes or not passage.alone  # the pipeline's rules and annotations go by the shares
         for questions, cases in _in_batches(self.questions(passage, solved=False)):
-            answers = decisions_of([one.word for one in questions], model.predict(cases), votes=True)
+            answers = decisions_of([one.word for one in questions], model.predict(cases), votes)
             decisions |= {one.word: self.interpret(passage, one, answers[one.word]) for one in questions}
         return decisions
 

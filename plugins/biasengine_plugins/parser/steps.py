@@ -29,6 +29,8 @@ class Passage:
 
     part: Treebank
     lexicon: Lexicon
+    alone: bool = False
+    """Whether just one task reads it, so that earlier sentences' parses need not be kept."""
     classes: dict[Word, str] = field(default_factory=dict)
     """The semantic class of each noun."""
     uses: dict[Word, str] = field(default_factory=dict)
@@ -45,11 +47,13 @@ class Passage:
     def parse(self, sentence: Sentence) -> Parse:
         """A sentence's phrases. All steps share them, and so agree on each phrase's head."""
         if sentence not in self._parses:
+            if self.alone:
+                self._parses.clear()
             self._parses[sentence] = Parse(sentence, self.lexicon)
         return self._parses[sentence]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Site:
     """A phrase that a word may be linked to, `back` sentences before it, with its `long` form."""
 
@@ -59,7 +63,7 @@ class Site:
     back: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Decision:
     """One step's answer about one word, as it is written in CoNLL-U."""
 
@@ -109,7 +113,7 @@ class StepTask(TreebankTask):
 
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
         self.prepare(part)
-        self.write_decisions(part, self.decide(Passage(part, self.lexicon), model, proba), proba)
+        self.write_decisions(part, self.decide(Passage(part, self.lexicon, alone=True), model, proba), proba)
         return part.conllu()
 
     def write_decisions(self, part: Treebank, decisions: Decisions, proba: bool) -> None:

@@ -114,7 +114,7 @@ def test_the_same_treebanks_give_the_same_file(model):
         (["fit", STORY, "--task", "pipeline", "-o", "m"], "no answers to learn from"),
         (["fit", EXAMPLES / "plurals.csv", "--task", "pipeline", "-o", "m"], "reads sentences"),
         (["annotate", "absent.txt"], "cannot be read"),
-        (["annotate", STORY, "--model", "m", "--train", "t"], "one of them"),
+        (["annotate", STORY, "--model", "m", "--train", "t"], "were both given"),
     ],
 )
 def test_misuse_is_refused(cli, arguments, message):

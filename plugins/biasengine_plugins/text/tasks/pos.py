@@ -8,7 +8,7 @@ from biasengine_plugins.parser.gold import PREPOSITIONS
 from biasengine_plugins.parser.steps import Decisions, NewModel, Passage, StepModel, StepTask, decisions_of
 from biasengine_plugins.parser.task import LanguageOption
 from biasengine_plugins.tagging import morphology
-from biasengine_plugins.tagging.common import in_groups, usual_classes
+from biasengine_plugins.tagging.common import in_groups, usual_classes, winning_shares
 from biasengine_plugins.tagging.history import CLAUSE
 from biasengine_plugins.tagging.tagger import fit_tagger, tag, word_cases
 from biasengine_plugins.treebank import Treebank
@@ -68,8 +68,12 @@ class Pos(StepTask):
         passage.prepositions = set(itertools.compress(passage.whole.words, likely))
         return decisions_of(passage.whole.words, answers, votes) if votes else {}
 
-    def prepare(self, part: Treebank) -> None:
-        """The tagger needs no tags."""
+    def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
+        """On its own it needs no tags, and no decision for each word, which would take half as long again."""
+        if (answers := tag(part, model, write=True)) and proba:
+            for word, share in zip(part.words, winning_shares(answers), strict=True):
+                word.write_misc("UposShare", f"{share:.3f}")
+        return part.conllu()
 
     def write_decisions(self, part: Treebank, decisions: Decisions, proba: bool) -> None:
         for word, decision in decisions.items():

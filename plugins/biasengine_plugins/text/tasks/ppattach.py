@@ -1,7 +1,6 @@
 """Prepositional-phrase attachment."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -64,7 +63,7 @@ class Ppattach(LinkingTask):
         right = None if heads is None else [site.phrase.head.id in heads for site in sites]
         question = self.ask(parse.sentence, focus, features, sites, right)
         if self.variant == "paper" and question.options:  # the head of a name comes before its other parts
-            return replace(question, options=question.options[::-1])
+            question.options = question.options[::-1]
         return question
 
     def default(self, cases: Batch, commonest: str) -> Symbols:
