@@ -46,8 +46,7 @@ ENGINE_MEMBERS = """
     Vocabulary.translate Vocabulary.hashes Vocabulary.numbers RowStore.main RowStore.segment
     RowStore.preferred RowStore.measuring
     Registry.short_name Registry.lookup Registry.find Registry.offers Metric.defines Index.suits
-    Evaluation.ladder Evaluation.yardsticks Result.again SearchResult.ladder SearchResult.experiment
-    SearchResult.partition SearchResult.verdicts
+    Evaluation.ladder SearchResult.ladder SearchResult.experiment
 """.split()  # noqa: SIM905
 """Members that only the engine uses. They are in neither page, and may change."""
 PLUGIN_MEMBERS = """
