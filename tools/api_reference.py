@@ -46,7 +46,8 @@ ENGINE_MEMBERS = """
     Vocabulary.translate Vocabulary.hashes Vocabulary.numbers RowStore.main RowStore.segment
     RowStore.preferred RowStore.measuring
     Registry.short_name Registry.lookup Registry.find Registry.offers Metric.defines Index.suits
-    Evaluation.ladder SearchResult.ladder SearchResult.experiment
+    Evaluation.records Evaluation.ladders SearchResult.records SearchResult.ladders SearchResult.ladder
+    SearchResult.experiment Result.estimates Result.closeness Result.is_plan Score.offer Ratings.measures
 """.split()  # noqa: SIM905
 """Members that only the engine uses. They are in neither page, and may change."""
 PLUGIN_MEMBERS = """
@@ -113,7 +114,10 @@ def indented(text):
 
 def member_list(name, thing, wanted, typed):
     """A list of the `wanted` members of a class that have a docstring. Inherited ones are listed once."""
-    members = (thing.all_members if name == ESTIMATORS[0] else thing.members) if thing.is_class else {}
+    if not thing.is_class:
+        return ""
+    listed_elsewhere = name == ESTIMATORS[1] or any(str(base) in BASES for base in thing.bases)
+    members = thing.members if listed_elsewhere else thing.all_members
     return "\n".join(
         f"- `{declaration(own_name, member, typed)}`: " + indented("\n\n".join(paragraphs(member)))
         for own_name, member in members.items()
