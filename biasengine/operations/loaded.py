@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.options import DivisionOptions
 from biasengine.model.model import Model
 from biasengine.operations.session import Session
 from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet
+
+if TYPE_CHECKING:
+    from biasengine.evaluation.experiment import Experiment
 
 
 @dataclass(eq=False)
@@ -39,8 +41,10 @@ class LoadedCases:
         """The cases that statements number."""
         return self.division.get("test") or self.cases
 
-    def experiment(self, options: DivisionOptions) -> Experiment:
+    def experiment(self, options: DivisionOptions) -> "Experiment":
         """The folds that `options` ask for. Until others are asked for, they remember what was fitted."""
+        from biasengine.evaluation.experiment import Experiment  # `predict` should not wait for it
+
         division = {name: getattr(options, name) for name in DivisionOptions.__dataclass_fields__}
         if self._last is None or self._last[0] != division:
             made = Experiment(self.cases, DivisionOptions(**division), self.session.registry, remember=True)
