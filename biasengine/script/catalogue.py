@@ -1,6 +1,6 @@
 """All the statements, by their first word. Importing a module of statements or operations declares them."""
 
-from biasengine.operations import annotating, inspecting, models  # noqa: F401
+from biasengine.operations import annotating, inspecting, mistakes, models  # noqa: F401
 from biasengine.operations.declaring import OPERATIONS
 from biasengine.script import asking, control, data, information, scoring  # noqa: F401
 from biasengine.script.definitions import STATEMENTS, register_operation
