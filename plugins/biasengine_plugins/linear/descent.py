@@ -93,10 +93,11 @@ def _to_errors(
             scores[row * outputs + targets[first + row]] -= margin
     for outcome in range(rows * outputs):
         most = max(most, scores[outcome])
+    # exp(x) as (1 + x/n)^n, since libraries differ in its last digit. A small n is quicker for many classes.
+    squarings = 8 if rows == 1 else 24
     for outcome in range(rows * outputs):
-        # exp(x) as (1 + x/256)^256, since libraries differ in its last digit.
-        power = 1 + max((scores[outcome] - most) * scale, -20.0) / 256
-        for _ in range(8):
+        power = 1 + max((scores[outcome] - most) * scale, -20.0) / (1 << squarings)
+        for _ in range(squarings):
             power *= power
         scores[outcome] = power
         total += power
