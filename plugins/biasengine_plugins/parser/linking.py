@@ -105,7 +105,7 @@ class AskingTask(StepTask):
 
     def fit_in_pipeline(self, passages: Sequence[Passage], new_model: NewModel) -> "StepModel | None":
         questions = (question for passage in passages for question in self.questions(passage, solved=True))
-        cases = CaseBase.concatenate([cases for _, cases in _in_batches(questions)])
+        cases = CaseBase.concatenate([cases for _, cases in _in_batches(questions, _QUESTIONS_AT_ONCE)])
         if all(label in ((), (NONE,)) for label in cases.classes.tidied().labels):
             return None
         with without_notices():  # a small treebank lacks some of the plan's features, which does no harm
@@ -114,7 +114,8 @@ class AskingTask(StepTask):
     def decide(self, passage: Passage, model: Predictor, votes: bool) -> Decisions:
         decisions: Decisions = {}
         votes = votes or not passage.alone  # the pipeline's rules and annotations go by the shares
-        for questions, cases in _in_batches(self.questions(passage, solved=False)):
+        size = None if passage.alone else _QUESTIONS_AT_ONCE  # all at once is quicker, but takes more room
+        for questions, cases in _in_batches(self.questions(passage, solved=False), size):
             answers = decisions_of([one.word for one in questions], model.predict(cases), votes)
             decisions |= {one.word: self.interpret(passage, one, answers[one.word]) for one in questions}
         return decisions
@@ -124,9 +125,9 @@ class AskingTask(StepTask):
         return CaseBase.of(one.case(with_words=True) for one in questions if one.sentence in answered)
 
 
-def _in_batches(questions: Iterator[Question]) -> Iterator[tuple[list[Question], CaseBase]]:
+def _in_batches(questions: Iterator[Question], size: int | None) -> Iterator[tuple[list[Question], CaseBase]]:
     """Some questions at a time, with their cases as arrays, which take a fraction of the room."""
-    while batch := list(islice(questions, _QUESTIONS_AT_ONCE)):
+    while batch := list(islice(questions, size)):
         yield batch, CaseBase.of(question.case() for question in batch)
 
 
