@@ -1,9 +1,7 @@
 """Public data sets by name: `ewt:train` stands for a file in the user's cache."""
 
-import contextlib
 import os
 import shutil
-from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -158,9 +156,33 @@ def fetch(name: str, mirror: str | None = None) -> list[str]:
 
 def _download(base: str, path: Path, digest: str) -> None:
     import pooch
+    import requests
 
-    with _explained(f"{base}/{path.name}"), working(f"Downloading {path.name}"):
-        pooch.retrieve(f"{base}/{path.name}", f"sha256:{digest}", path.name, path.parent, downloader=_get)
+    address = f"{base}/{path.name}"
+    try:
+        with working(f"Downloading {path.name}"):
+            pooch.retrieve(address, f"sha256:{digest}", path.name, path.parent, downloader=_get)
+    except requests.HTTPError as error:
+        raise InputError(
+            f"cannot download {address}: {str(error).partition(' for url')[0]}",
+            "Try again later: what has come is kept. Or name another server with --mirror.",
+        ) from error
+    except requests.RequestException as error:
+        raise InputError(
+            f"cannot download {address}: this machine is offline, or the server cannot be reached",
+            "Check the connection, or name another server with --mirror. Nothing was changed.",
+        ) from error
+    except OSError as error:
+        raise InputError(
+            f"cannot be written: {error.strerror or error}",
+            "Set BIASENGINE_DATA to a folder that may be written to and has room.",
+            file=str(folder()),
+        ) from error
+    except ValueError as error:
+        raise InputError(
+            f"{address} does not have the expected SHA-256 hash, and was not kept",
+            "Try again, or name another server with --mirror.",
+        ) from error
 
 
 def _get(address: str, file: str, _: object) -> None:
@@ -194,32 +216,3 @@ def _download_and_join(base: str, documents: dict[str, str], path: Path) -> None
     with write_whole(path) as joined:
         joined.writelines((pieces / file).read_bytes() for file in documents)
     shutil.rmtree(pieces)
-
-
-@contextlib.contextmanager
-def _explained(address: str) -> Iterator[None]:
-    import requests
-
-    try:
-        yield
-    except requests.HTTPError as error:
-        raise InputError(
-            f"cannot download {address}: {str(error).partition(' for url')[0]}",
-            "Try again later: what has come is kept. Or name another server with --mirror.",
-        ) from error
-    except requests.RequestException as error:
-        raise InputError(
-            f"cannot download {address}: this machine is offline, or the server cannot be reached",
-            "Check the connection, or name another server with --mirror. Nothing was changed.",
-        ) from error
-    except OSError as error:
-        raise InputError(
-            f"cannot be written: {error.strerror or error}",
-            "Set BIASENGINE_DATA to a folder that may be written to and has room.",
-            file=str(folder()),
-        ) from error
-    except ValueError as error:
-        raise InputError(
-            f"{address} does not have the expected SHA-256 hash, and was not kept",
-            "Try again, or name another server with --mirror.",
-        ) from error

@@ -10,16 +10,15 @@ from typing import Any
 
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.cases.spellings import Spellings
-from biasengine.core.errors import InputError, choices
-from biasengine.core.files import STANDARD_STREAM, Source
+from biasengine.core.errors import InputError
+from biasengine.core.files import Source
 from biasengine.core.progress import working
 from biasengine.data import datasets, frames, mismatches
-from biasengine.data.format_choice import choose_format
 from biasengine.data.option_files import DIGESTS, ORIGIN, SUMMARIES, changed_file_error, origin_of, summaries
 from biasengine.data.options import flag
 from biasengine.data.reading_options import DEFAULT_TASK, FORMATS, NOTES, ReadingOptions
 from biasengine.data.roles import Roles
-from biasengine.plugin.formats import Expected, Format, FrameSource, Rows
+from biasengine.plugin.formats import Expected, FrameSource, Rows
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
@@ -30,39 +29,6 @@ class Reader(ReadingOptions):
 
     _roles: Roles | None = None
     """The columns that options name in the file that is being read."""
-
-    def format_for(self, source: Source, *, writing: bool = False) -> tuple[Offer, Format]:
-        """The format of a file, as offered and as built with the options."""
-        wanted, columns = "cases" if writing else self.task.reads, self.task.table_columns
-        own_first = self.registry.seen_by([self.task_offer.plugin.package])
-        of_task = own_first.find(columns.format, "format").qualified if columns and columns.format else None
-        offer = choose_format(
-            self.registry,
-            source,
-            wanted,
-            named=self._format_named(source),
-            default=self.options.get("format"),
-            of_task=of_task,
-        )
-        if offer.target.holds not in (wanted, "cases") and not writing:
-            tasks = [o.name for o in self.registry.offers("task") if o.target.reads == offer.target.holds]
-            raise InputError(
-                f"holds {offer.target.holds}, and a task must say which cases to find in them",
-                f"Give --task, when fitting or evaluating. {choices('', tasks, 'tasks')}",
-                file=source.name,
-            )
-        return offer, self._build(offer)
-
-    def _format_named(self, source: Source) -> str | None:
-        """The format that was asked for; else that of training files with such a name."""
-        earlier: dict[str, str] = self.options.get(FORMATS, {})
-        if isinstance(source, FrameSource):
-            return frames.FORMAT
-        if "format" in self._given:
-            return str(self._given["format"])
-        if source.name == STANDARD_STREAM and earlier:
-            return next(iter(earlier.values()))
-        return earlier.get(source.suffix)
 
     def sources(self, paths: Iterable[str | os.PathLike[str] | Source]) -> list[Source]:
         """The files that `paths` stand for. The name of a public data set may stand for several."""

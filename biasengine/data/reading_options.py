@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from biasengine.core.errors import InputError, choices
-from biasengine.data import mismatches
+from biasengine.core.errors import InputError, choices, notice
+from biasengine.core.files import STANDARD_STREAM, Source
+from biasengine.data import frames, mismatches
 from biasengine.data.option_files import DIGESTS, ORIGIN, SUMMARIES, changed_file
 from biasengine.data.options import (
     OWN_OPTIONS,
@@ -17,6 +18,7 @@ from biasengine.data.options import (
     option_value,
     plain,
 )
+from biasengine.plugin.formats import Format, FrameSource
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED
 from biasengine.plugin.registry import Registry
@@ -64,6 +66,62 @@ class ReadingOptions:
     def reads_tables(self) -> bool:
         """Whether the task takes the cases of tables and case files as they are."""
         return self.task_offer.qualified == DEFAULT_TASK
+
+    def format_for(self, source: Source, *, writing: bool = False) -> tuple[Offer, Format]:
+        """The format of a file, as offered and as built with the options."""
+        wanted, named = "cases" if writing else self.task.reads, self._format_named(source)
+        offer = self.registry.find(named, "format") if named else self._choose_format(source, wanted)
+        if offer.target.holds not in (wanted, "cases") and not writing:
+            tasks = [o.name for o in self.registry.offers("task") if o.target.reads == offer.target.holds]
+            raise InputError(
+                f"holds {offer.target.holds}, and a task must say which cases to find in them",
+                f"Give --task, when fitting or evaluating. {choices('', tasks, 'tasks')}",
+                file=source.name,
+            )
+        return offer, self._build(offer)
+
+    def _format_named(self, source: Source) -> str | None:
+        """The format that was asked for; else that of training files with such a name."""
+        earlier: dict[str, str] = self.options.get(FORMATS, {})
+        if isinstance(source, FrameSource):
+            return frames.FORMAT
+        if "format" in self._given:
+            return str(self._given["format"])
+        if source.name == STANDARD_STREAM and earlier:
+            return next(iter(earlier.values()))
+        return earlier.get(source.suffix)
+
+    def _choose_format(self, source: Source, holds: str) -> Offer:
+        """Among formats with the same ending, one that `holds` what is wanted wins.
+
+        The first of these decides: the file's ending; the default format; the task's own format, which also
+        takes `.txt`; a format that recognises the file; the one that takes any.
+        """
+        offers = sorted(self.registry.offers("format"), key=lambda offer: offer.target.holds != holds)
+        claiming = [offer for offer in offers if source.suffix in offer.target.suffixes]
+        claiming = [offer for offer in claiming if offer.target.holds == claiming[0].target.holds]
+        if self.options.get("format") and not claiming:
+            return self.registry.find(self.options["format"], "format")
+        columns = self.task.table_columns
+        if columns and columns.format and (not claiming or source.suffix == ".txt"):
+            own_first = self.registry.seen_by([self.task_offer.plugin.package])
+            return self.registry.find(own_first.find(columns.format, "format").qualified, "format")
+        suitable = [offer for offer in offers if offer.target.holds == holds]
+        claiming = (
+            claiming
+            or [offer for offer in suitable if offer.target.recognises(source)]
+            or [offer for offer in suitable if "*" in offer.target.suffixes]
+        )
+        if (own := [offer for offer in claiming if not offer.is_built_in]) and own != claiming:
+            claiming = own
+            notice(
+                f"`{source.suffix}` means the format {own[0].qualified}; name a built-in one with --format"
+            )
+        if len(claiming) != 1:
+            names = [offer.qualified for offer in claiming] or [offer.name for offer in offers]
+            hint = f"Name it with --format. {choices(source.suffix[1:], names, 'formats')}"
+            raise InputError("the name does not settle the format", hint, file=source.name)
+        return claiming[0]
 
     def _settle_options(self, part: object) -> None:
         """Let the task choose the options that were not given, by the first `part` of the training files."""

@@ -41,14 +41,11 @@ def measure(packed: BinaryIO, name: str) -> None:
         long_texts = _long_texts(archive, shared[0]) if shared else {}
         for member in members:
             if member not in shared[:1] and not _MEDIA.search(member.filename):
-                extent = _Extent()
-                for block in _blocks(archive, member):
-                    extent.add(block, name)
+                for block in _checked_sheet(_blocks(archive, member), name):
                     # Calamine copies a shared text into each cell that shows it.
                     for number in _SHARED_USE.findall(block) if long_texts else ():
                         size += long_texts.get(int(number), 0)
                     check_unpacked(size, name)
-                extent.check()
 
 
 def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
@@ -77,31 +74,23 @@ def _long_texts(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> dict[int, 
     return {number: len(text) for number, text in enumerate(texts) if len(text) > _SHORT_TEXT}
 
 
-class _Extent:
-    """How far a sheet's cells reach. Calamine holds a sheet as one rectangle."""
-
-    def __init__(self) -> None:
-        self.filled, self.rows, self.letters = 0, 0, b""
-        self.told_of_formulas = False
-
-    def add(self, block: bytes, name: str) -> None:
+def _checked_sheet(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
+    """Pass on a sheet's `blocks`, and check how far its cells reach. Calamine holds it as one rectangle."""
+    filled, rows, letters, formula = 0, 0, b"", None
+    for block in blocks:
         if found := _FILLED_CELL.findall(block):
             columns, numbers = zip(*found, strict=True)
-            self.filled, self.rows = self.filled + len(found), max(self.rows, *map(int, numbers))
-            self.letters = max({self.letters, *columns}, key=lambda column: (len(column), column.upper()))
-        if not self.told_of_formulas and (formula := _UNCOMPUTED.search(block)):
-            self.told_of_formulas = True
+            filled, rows = filled + len(found), max(rows, *map(int, numbers))
+            letters = max({letters, *columns}, key=lambda column: (len(column), column.upper()))
+        if not formula and (formula := _UNCOMPUTED.search(block)):
             notice(
                 f"{name}: formulas, as in {formula[1].decode()}, were never computed and count as missing;"
                 " open and save the workbook in a spreadsheet first"
             )
-
-    def check(self) -> None:
-        letters = reversed(self.letters.upper())
-        width = sum((letter - 64) * 26**place for place, letter in enumerate(letters))
-        if self.rows * width - self.filled > EMPTY_CELLS:
-            corner = f"{self.letters.decode()}{self.rows}"
-            raise InputError(
-                f"a sheet reaches to {corner}, past the limit of {EMPTY_CELLS:,} empty cells",
-                "Delete the stray cells beyond the table, or save it as CSV.",
-            )
+        yield block
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+    if rows * width - filled > EMPTY_CELLS:
+        raise InputError(
+            f"a sheet reaches to {letters.decode()}{rows}, past the limit of {EMPTY_CELLS:,} empty cells",
+            "Delete the stray cells beyond the table, or save it as CSV.",
+        )

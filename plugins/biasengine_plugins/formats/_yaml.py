@@ -5,16 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import yaml
-from yaml.events import (
-    AliasEvent,
-    DocumentEndEvent,
-    MappingEndEvent,
-    MappingStartEvent,
-    ScalarEvent,
-    SequenceEndEvent,
-    SequenceStartEvent,
-    StreamEndEvent,
-)
 
 from biasengine.plugin import InputError, Source, choices
 from biasengine_plugins.formats._entries import Entry
@@ -27,12 +17,6 @@ _SHAPE = "A case file has `format: 1`, and then a list under `cases:`."
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq"))}
 _CASE_IN_BRACES = re.compile(r"( {0,2}- \{)(.*\}) *\n")
 _LONGEST_KEY = 1024
-_LAYOUT: dict[str, Any] = {
-    "default_flow_style": None,
-    "allow_unicode": True,
-    "sort_keys": False,
-    "width": 1 << 30,
-}
 
 
 class _Stream:
@@ -63,12 +47,12 @@ class _Reader:
 
     def entries(self) -> Iterator[tuple[int, object]]:
         self.next()
-        if isinstance(self.next(), StreamEndEvent):
+        if isinstance(self.next(), yaml.StreamEndEvent):
             return
-        if not isinstance(event := self.next(), MappingStartEvent):
+        if not isinstance(event := self.next(), yaml.MappingStartEvent):
             raise _error(event, "is no case file", _SHAPE)
         seen: set[str] = set()
-        while not isinstance(event := self.next(), MappingEndEvent):
+        while not isinstance(event := self.next(), yaml.MappingEndEvent):
             key = self.key(event, seen, 1)
             seen.add(key)
             if key == "cases":
@@ -83,17 +67,16 @@ class _Reader:
                     f"has format `{str(version)[:20]}`, but this biasengine reads format {VERSION}",
                     "Upgrade biasengine, or correct this line.",
                 )
-        if not isinstance(self.next(), DocumentEndEvent) or not isinstance(
-            event := self.next(), StreamEndEvent
-        ):
+        self.next()  # the end of the document
+        if not isinstance(event := self.next(), yaml.StreamEndEvent):
             raise _error(
                 event, "a second YAML document starts here", "Put all cases in one list, or in two files."
             )
 
     def cases(self) -> Iterator[tuple[int, object]]:
-        if not isinstance(event := self.next(), SequenceStartEvent):
+        if not isinstance(event := self.next(), yaml.SequenceStartEvent):
             raise _error(event, "`cases` must be a list", "Start each case on a new line, with a hyphen.")
-        while not isinstance(event := self.next(), SequenceEndEvent):
+        while not isinstance(event := self.next(), yaml.SequenceEndEvent):
             yield event.start_mark.line + 1, self.node(event, 2)
 
     def key(self, event: Any, seen: Any, depth: int) -> str:
@@ -110,19 +93,19 @@ class _Reader:
 
     def node(self, event: Any, depth: int) -> Any:
         kind, before = type(event), self.values
-        if kind is AliasEvent:
+        if kind is yaml.AliasEvent:
             return self.alias(event)
         if event.tag not in _PLAIN_TAGS:
             raise _error(event, f"a case file has no tags such as `{event.tag}`", "Put the value in quotes.")
         self.values += 1
         value: Any
-        if kind is ScalarEvent:
+        if kind is yaml.ScalarEvent:
             value = event.value
         elif depth >= NESTING:
             raise _error(event, f"is nested deeper than the limit of {NESTING}", _SHAPE)
-        elif kind is SequenceStartEvent:
+        elif kind is yaml.SequenceStartEvent:
             value = []
-            while type(item := self.next()) is not SequenceEndEvent:
+            while type(item := self.next()) is not yaml.SequenceEndEvent:
                 value.append(self.node(item, depth + 1))
         else:
             value = self.mapping(event, depth + 1)
@@ -132,28 +115,25 @@ class _Reader:
 
     def mapping(self, start: Any, depth: int) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        while type(event := self.next()) is not MappingEndEvent:
-            key = event.value if type(event) is ScalarEvent else None
+        while type(event := self.next()) is not yaml.MappingEndEvent:
+            key = event.value if type(event) is yaml.ScalarEvent else None
             if key is None or key in found or key == "<<" or event.tag or event.anchor:
                 key = self.key(event, found, depth)
             item = self.next()
-            if type(item) is ScalarEvent and item.value and not (item.tag or item.anchor):  # nearly all
+            if type(item) is yaml.ScalarEvent and item.value and not (item.tag or item.anchor):  # nearly all
                 found[key] = item.value
                 self.values += 2
                 continue
             found[key] = self.node(item, depth)
             # `{s:human}` and `{word: 1,000}` are valid YAML, with the keys `s:human` and `000`.
-            if start.flow_style and found[key] == "" and self.lacks_colon(event, item):
+            is_blank = found[key] == "" and not getattr(item, "style", True)
+            if start.flow_style and is_blank and item.start_mark.index == event.end_mark.index:
                 raise _error(
                     event,
                     f"`{key}` has no value",
                     'Put a space after a colon, and quotes around a value with a comma. Nil is "".',
                 )
         return found
-
-    @staticmethod
-    def lacks_colon(key: Any, value: Any) -> bool:
-        return not getattr(value, "style", True) and value.start_mark.index == key.end_mark.index
 
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:
@@ -194,5 +174,6 @@ def load(source: Source) -> Iterator[tuple[int, object]]:
 def dump(entries: Iterable[Entry], first: bool) -> str:
     """Entries as items under `cases`, one line to a key."""
     listed = list(entries)
-    text = yaml.dump(listed, None, yaml.CSafeDumper, **_LAYOUT) if listed else ""
+    layout: Any = {"default_flow_style": None, "allow_unicode": True, "sort_keys": False, "width": 1 << 30}
+    text = yaml.dump(listed, None, yaml.CSafeDumper, **layout) if listed else ""
     return (f"format: {VERSION}\ncases:{'' if listed else ' []'}\n" if first else "") + text

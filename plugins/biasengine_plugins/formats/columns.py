@@ -37,7 +37,7 @@ class Columns(TableFormat):
     def sheets(self, source: Source, expected: Expected) -> list[Sheet]:
         if isinstance(source, FrameSource):
             class_last = sorted(source.columns.items(), key=lambda column: column[0].casefold() == CLASS)
-            return [sheet_of_columns(dict(class_last), _show)]
+            return [sheet_of_columns(dict(class_last))]
         lines = source.lines()
         head = list(arrived(source, lines, _SAMPLE))
         lines = itertools.chain(head, lines)

@@ -1,21 +1,18 @@
 """CSV and TSV."""
 
 import collections
-import csv
-import functools
-import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, BinaryIO, ClassVar
 
 from biasengine.plugin import CaseBase, Expected, InputError, Source, guard_cell, hookimpl, unguard_cell
-from biasengine_plugins.formats.sheets.decimals import doubt_commas
 from biasengine_plugins.formats.sheets.flatten import Flat
+from biasengine_plugins.formats.sheets.numbers import Points, doubt_commas
 from biasengine_plugins.formats.sheets.saved import SAMPLE, SavedTable, Style
 from biasengine_plugins.formats.sheets.sheet import PADDING, Sheet
-from biasengine_plugins.formats.sheets.splitting import ALL_QUOTED, split_lines
+from biasengine_plugins.formats.sheets.splitting import ALL_QUOTED, join_cells, split_lines
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 _DECLARED = re.compile(r'"?sep=([^"\n])"?\s*')
@@ -63,12 +60,8 @@ class Csv(SavedTable):
         # A sample that reached past these lines would keep an open pipe waiting.
         sampled = len(head) if filled < SAMPLE else None
         quoted = next(filter(str.strip, head), "").startswith('"')
-        style = Style(
-            functools.partial(show_again, delimiter),
-            "likely decimal" if delimiter == "," else "unknown",
-            quoted,
-        )
-        return self.find_table(records, style, source, expected, sampled)
+        points: Points = "likely decimal" if delimiter == "," else "unknown"
+        return self.find_table(records, source, expected, Style(points, delimiter, quoted, sampled))
 
     def _find_delimiter(self, lines: list[str]) -> str:
         """The one that cuts the most lines into the same number of cells."""
@@ -95,9 +88,9 @@ class Csv(SavedTable):
         if self.usual == "\t":
             flat.respell(lambda text: re.sub("[\t\n]", " ", text).strip(PADDING), "tabs and line breaks")
         doubt_commas(flat.values())
-        file.write(_show(self.usual, [map(guard_cell, flat.columns)]).encode())
+        file.write(join_cells(self.usual, [map(guard_cell, flat.columns)]).encode())
         for rows in flat.blocks(guard_cell):
-            file.write(_show(self.usual, rows).encode())
+            file.write(join_cells(self.usual, rows).encode())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,18 +104,6 @@ class Tsv(Csv):
         "Give every line one value for each column. A value cannot hold a line break here; in CSV it can.\n"
         "Delete any notes above the header, or leave an empty row below them."
     )
-
-
-def _show(delimiter: str, rows: Iterable[Iterable[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    return text.getvalue()
-
-
-def show_again(delimiter: str, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
-    """Rows that were read, as CSV with this delimiter. A cell that was guarded is not guarded twice."""
-    once = functools.cache(lambda cell: guard_cell(unguard_cell(cell)))
-    return _show(delimiter, (map(once, row) for row in itertools.chain([header] if first else [], rows)))
 
 
 @hookimpl

@@ -1,11 +1,9 @@
 """The data frames that R stores with `save` and `saveRDS`."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from biasengine.plugin import Expected, InputError, Source, choices, hookimpl, notice
-from biasengine_plugins.formats.delimited import show_again
 from biasengine_plugins.formats.sheets.sheet import Sheet
 from biasengine_plugins.formats.sheets.table import TableFormat, sheet_of_columns
 from biasengine_plugins.formats.xlsx import SheetName
@@ -33,7 +31,7 @@ class RData(TableFormat):
             raise InputError(problem, f"Name one with --sheet. {choices(self.sheet or '', frames, 'frames')}")
         if len(frames) > 1:
             notice(f"{source.name}: reading the data frame `{name}`")
-        yield sheet_of_columns(_r_frames.columns_of(frames[name]), functools.partial(show_again, ","))
+        yield sheet_of_columns(_r_frames.columns_of(frames[name]))
 
 
 @hookimpl

@@ -1,13 +1,11 @@
 """Excel workbooks."""
 
-import functools
 from dataclasses import dataclass
 from typing import Annotated, BinaryIO
 
 from biasengine.plugin import CaseBase, Expected, Source, hookimpl
-from biasengine_plugins.formats.delimited import show_again
-from biasengine_plugins.formats.sheets.decimals import doubt_commas
 from biasengine_plugins.formats.sheets.flatten import Flat
+from biasengine_plugins.formats.sheets.numbers import doubt_commas
 from biasengine_plugins.formats.sheets.saved import SavedTable, Style
 from biasengine_plugins.formats.sheets.sheet import PADDING, Sheet
 
@@ -28,9 +26,7 @@ class Xlsx(SavedTable):
         from biasengine_plugins.formats import _workbook
 
         records = _workbook.read(source, self.sheet, insist=expected.features is None)
-        return self.find_table(
-            records, Style(functools.partial(show_again, ","), "decimal"), source, expected
-        )
+        return self.find_table(records, source, expected, Style("decimal"))
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:
         from biasengine_plugins.formats import _workbook

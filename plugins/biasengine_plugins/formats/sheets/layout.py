@@ -75,11 +75,11 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
 
     # The columns that were only carried along in training need not come with the problem cases.
     training = expected.features is None
-    carried = {
-        key: column
-        for key, wanted, flag in _carried(options)
-        if (column := claim(wanted, f"for {flag}" if training else None)) is not None
-    }
+    carried = {}
+    for name, key in _carried(options).items():
+        flag = "--id" if name == options.id else "--ignore"
+        if (column := claim(name, f"for {flag}" if training else None)) is not None:
+            carried[key] = column
     task_class = expected.columns.class_name if expected.columns else None
     class_name = options.class_ or expected.class_name or task_class
     for flag, name in _named_columns(columns, expected, class_name).items():
@@ -125,13 +125,10 @@ def _named_columns(header: Collection[str], expected: Expected, class_name: str 
     return found
 
 
-def _carried(options: TableOptions) -> list[tuple[str, str, str]]:
-    """The key, the column and the flag of each column that is carried along."""
-    carried = [("id", options.id, "--id")] if options.id else []
-    for name in dict.fromkeys(options.ignore):
-        if name != options.id:
-            carried.append((_carried_key(name, options), name, "--ignore"))
-    return carried
+def _carried(options: TableOptions) -> dict[str, str]:
+    """The key of each column that `--id` or `--ignore` names."""
+    ignored = {name: _carried_key(name, options) for name in options.ignore if name != options.id}
+    return {options.id: "id", **ignored} if options.id else ignored
 
 
 def _carried_key(name: str, options: TableOptions) -> str:

@@ -6,15 +6,15 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, cast
+from typing import Annotated, cast
 
 from biasengine.plugin import Expected, InputError, Source, TableColumns, check_size, notice
-from biasengine_plugins.formats.sheets.amounts import Amounts
-from biasengine_plugins.formats.sheets.decimals import DecimalCommas, Points
-from biasengine_plugins.formats.sheets.layout import AS_TYPED, tidy
+from biasengine_plugins.formats.sheets.layout import tidy
+from biasengine_plugins.formats.sheets.numbers import Mark, Numbers, Points
 from biasengine_plugins.formats.sheets.qualtrics import further_headings
 from biasengine_plugins.formats.sheets.row_names import has_row_names, header_omits_row_names
 from biasengine_plugins.formats.sheets.sheet import PADDING, Record, Sheet, Show, counted, located
+from biasengine_plugins.formats.sheets.splitting import show_again
 from biasengine_plugins.formats.sheets.table import TableFormat, headless
 
 SAMPLE = 30
@@ -35,10 +35,12 @@ def _filled(cells: Sequence[str]) -> list[int]:
 class Style:
     """How one file is written."""
 
-    show: Show
     points: Points
+    delimiter: str = ","
     quoted: bool = False
     """Whether it starts with a quotation mark, as the headers that R writes do."""
+    sampled_lines: int | None = None
+    """The most lines that the table's shape may be told from, if fewer than usual have come."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,29 +51,21 @@ class SavedTable(TableFormat):
 
     no_header: Annotated[bool, "The first row is a case, and the columns are f1, f2, … or --names."] = False
     decimal: Annotated[
-        Literal["point", "comma"] | None,
-        "The decimal mark in columns of numbers. Default: a comma, where it can be nothing else.",
+        Mark | None, "The decimal mark in columns of numbers. Default: a comma, where it can be nothing else."
     ] = None
 
     def value(self, cell: str) -> str:
         return cell.strip(PADDING)
 
     def find_table(
-        self,
-        records: Iterator[Record],
-        style: Style,
-        source: Source,
-        expected: Expected,
-        sampled_lines: int | None = None,
+        self, records: Iterator[Record], source: Source, expected: Expected, style: Style
     ) -> list[Sheet]:
-        """The table among a file's records, which include the blank ones.
-
-        Its shape is told from the first rows; from no more than `sampled_lines` lines, if that is given.
-        """
-        sample, after_gap = _sample(records, source, sampled_lines)
+        """The table among a file's records, which include the blank ones."""
+        sample, after_gap = _sample(records, source, style.sampled_lines)
         rest = (record for record in records if not is_blank(record[1]))
         if not sample:
             return []
+        show = functools.partial(show_again, style.delimiter)
         first = {tidy(self.value(cell)).casefold() for cell in sample[0][1]}
         names_features = bool(expected.features) and first >= {n.casefold() for n in expected.features or ()}
         if self.no_header and names_features:
@@ -92,7 +86,7 @@ class SavedTable(TableFormat):
                 with located(source, head[0][0]):
                     names = columns.find_names([list(map(self.value, row)) for _, row in head], expected)
                 cases, options = itertools.chain(head, cases), replace(self, names=tuple(names))
-            [sheet] = headless(cases, style.show, options, expected)
+            [sheet] = headless(cases, show, options, expected)
         else:
             start = 0 if names_features else _header_row([_filled(cells) for _, cells in sample], after_gap)
             line, cells = sample[start]
@@ -100,12 +94,9 @@ class SavedTable(TableFormat):
                 notice(f"{source.name}: line {line} is read as the header, and what is above it as a title")
             elif after_gap - {0} == {1} and len(_filled(cells)) == 2 and expected.features is None:
                 notice(f"{source.name}: line {line} is read as the header; if it is a note, delete it")
-            sheet = self._headed(sample[start:], rest, style.show, source, style.quoted or names_features)
+            sheet = self._headed(sample[start:], rest, show, source, style.quoted or names_features)
             sheet.records = _without_total(cast(Iterator[Record], sheet.records), source, expected.solved)
-        if self.decimal != "point":
-            sheet.decimals = DecimalCommas(source.name, self.decimal == "comma", style.points, expected)
-        if not expected.notes.get(AS_TYPED):
-            sheet.amounts = Amounts(source.name, self.decimal, style.points, expected.notes)
+        sheet.numbers = Numbers(source.name, self.decimal, style.points, expected)
         return [sheet]
 
     def _headed(

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 from biasengine.plugin import InputError, Source
-from biasengine_plugins.formats.sheets.amounts import Amounts
 from biasengine_plugins.formats.sheets.cells import Cells
-from biasengine_plugins.formats.sheets.decimals import DecimalCommas
+from biasengine_plugins.formats.sheets.numbers import Numbers
 
 Record: TypeAlias = tuple[int, list[str]]
 """A line number, and that line's cells."""
@@ -40,8 +39,7 @@ class Sheet:
     headed: bool = True
     spell: Callable[[str], str] = str
     """How a value that is added becomes a cell."""
-    decimals: DecimalCommas | None = None
-    amounts: Amounts | None = None
+    numbers: Numbers | None = None
     value: Callable[[str], str] | None = None
     """What a cell means, if that is not as the format says."""
     cells: Cells | None = None

@@ -1,15 +1,19 @@
-"""Cutting lines into cells: by the rules of CSV, at tabs, or at spaces as R writes them."""
+"""Lines into cells and back: by the rules of CSV, at tabs, or at spaces as R writes them."""
 
 import csv
+import functools
+import io
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from biasengine.plugin import InputError
+from biasengine.plugin import InputError, guard_cell, unguard_cell
 from biasengine_plugins.formats.sheets.sheet import Record
 
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
 _QUOTED_BY_R = re.compile(r' *"((?:\\"(?!$)|[^"])*+)" *')
 _BETWEEN_SPACES = re.compile(r'"(?:\\"|""|[^"])*"(?= |$)|[^ ]+')
+_BETWEEN_TABS = re.compile(r'(?:^|\t)("(?:[^"]|"")*+"(?=\t|$)|[^\t]*)')
 ALL_QUOTED = re.compile(r'"[^"]*"(?:[ \t]"[^"]*")*\s*')
 """A header as R's `write.table` writes it."""
 
@@ -60,15 +64,11 @@ def _tabbed(lines: Iterator[str]) -> Iterator[Record]:
         cells = line.rstrip("\n").split("\t")
         if '"' in line:
             if len(cells) > width > 1:
-                joined = _join_quoted(line.rstrip("\n"))
+                joined = _BETWEEN_TABS.findall(line.rstrip("\n"))
                 cells = joined if width <= len(joined) <= width + 1 else cells  # a row name makes one more
             cells = [unquoted(cell) if '"' in cell else cell for cell in cells]
         width = width if width > 1 else len(cells)
         yield number, cells
-
-
-def _join_quoted(line: str) -> list[str]:
-    return re.findall(r'(?:^|\t)("(?:[^"]|"")*+"(?=\t|$)|[^\t]*)', line)
 
 
 def unquoted(cell: str) -> str:
@@ -77,3 +77,16 @@ def unquoted(cell: str) -> str:
         return quoted[1].replace('""', '"')
     quoted = _QUOTED_BY_R.fullmatch(cell)
     return quoted[1].replace('\\"', '"') if quoted else cell
+
+
+def join_cells(delimiter: str, rows: Iterable[Iterable[str]]) -> str:
+    """Rows as the lines of a CSV file."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def show_again(delimiter: str, header: Sequence[str], rows: Iterable[Sequence[str]], first: bool) -> str:
+    """Rows that were read, as CSV with this delimiter. A cell that was guarded is not guarded twice."""
+    once = functools.cache(lambda cell: guard_cell(unguard_cell(cell)))
+    return join_cells(delimiter, (map(once, row) for row in itertools.chain([header] if first else [], rows)))

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -25,8 +25,8 @@ from biasengine.plugin import (
     notice,
 )
 from biasengine_plugins.formats.sheets.cells import Cells, SparseCells
-from biasengine_plugins.formats.sheets.decimals import GROUPED
 from biasengine_plugins.formats.sheets.layout import (
+    AS_TYPED,
     CLASS,
     COLUMNS,
     Layout,
@@ -46,6 +46,7 @@ from biasengine_plugins.formats.sheets.sheet import (
     located,
     refuse_empty,
 )
+from biasengine_plugins.formats.sheets.splitting import show_again
 
 _CELLS_IN_A_PART = 1 << 18
 _CELLS_IN_A_SPARSE_PART = 1 << 22
@@ -72,12 +73,13 @@ def headless(
     return []
 
 
-def sheet_of_columns(columns: Mapping[str, Symbols], show: Show) -> Sheet:
+def sheet_of_columns(columns: Mapping[str, Symbols]) -> Sheet:
     """The sheet of a data frame. A column without a name holds the row names."""
     if not columns:
         raise InputError("holds no cases", "Give a table with rows and columns.")
     names, cells = list(map(tidy, columns)), Cells.of_columns(list(columns.values()))
     row_names = names.index("") if "" in names else None
+    show = functools.partial(show_again, ",")
     return Sheet(names, 1, [], show, cells=cells, row_names=row_names, row_to_a_line=False)
 
 
@@ -123,13 +125,8 @@ class _Reading:
     @functools.cached_property
     def length(self) -> int:
         """The file's lines, if it can be read twice: too large a table is refused before it is held."""
-        name = self.source.name
-        if (
-            self.source.text is not None
-            or name == "-"
-            or name.startswith("/dev/")
-            or not Path(name).is_file()
-        ):
+        name, is_text = self.source.name, self.source.text is not None
+        if is_text or name == "-" or name.startswith("/dev/") or not Path(name).is_file():
             return 0
         with self.source.binary() as file:
             return sum(block.count(b"\n") for block in iter(functools.partial(file.read, 1 << 20), b""))
@@ -148,12 +145,7 @@ class _Reading:
             self.expected.notes[COLUMNS] = sheet.header[: last + 1]
         if self.expected.solved and sheet.row_to_a_line:
             check_size(self.rows + self.length - sheet.line, len(layout.features))
-        records = iter(sheet.records)
-        while True:
-            lines: list[int] = []
-            cells = self.next_cells(sheet, records, lines)
-            if not lines:
-                return
+        for cells, lines in self.blocks(sheet):
             if self.expected.solved:
                 check_size(self.rows + len(lines), len(layout.features))
                 cells, lines = self.with_class(layout, cells, lines)
@@ -168,18 +160,17 @@ class _Reading:
             if not self.expected.solved and len(self.vocabulary) > _TEXTS_KEPT_IN_A_STREAM:
                 self.vocabulary = Vocabulary()
 
-    def next_cells(self, sheet: Sheet, records: Iterator[Any], lines: list[int]) -> Cells:
-        """The cells of the next part. The line of each of its rows is added to `lines`."""
-        if whole := sheet.cells:
-            lines += range(1, len(whole.codes) + 1)
-            sheet.cells = None
-            return whole
+    def blocks(self, sheet: Sheet) -> Iterator[tuple[Cells, list[int]]]:
+        """The cells of each part, and the line of each of its rows."""
+        if sheet.cells and len(sheet.cells.codes):
+            yield sheet.cells, list(range(1, len(sheet.cells.codes) + 1))
+        records: Iterator[Any] = iter(sheet.records)
         width, sparse = len(sheet.header), sheet.omitted is not None
         size = min(_ROWS_IN_A_PART, (_CELLS_IN_A_SPARSE_PART if sparse else _CELLS_IN_A_PART) // width)
         if sparse and self.expected.solved:
             size = _SPARSE_ROWS_IN_TRAINING
 
-        def rows() -> Iterator[Any]:
+        def rows(lines: list[int]) -> Iterator[Any]:
             in_hand = isinstance(sheet.records, list)
             for line, cells in (
                 itertools.islice(records, size) if in_hand else arrived(self.source, records, size)
@@ -189,32 +180,34 @@ class _Reading:
                 lines.append(line)
                 yield cells
 
-        return Cells(rows(), width) if sheet.omitted is None else SparseCells(rows(), sheet.omitted)
+        while True:
+            lines: list[int] = []
+            cells = SparseCells(rows(lines), sheet.omitted) if sheet.omitted else Cells(rows(lines), width)
+            if not lines:
+                return
+            yield cells, lines
 
     def with_class(self, layout: Layout, cells: Cells, lines: list[int]) -> tuple[Cells, list[int]]:
         """The rows that have a class, and their lines."""
-        if (
-            layout.class_column is None
-            or (kept := cells.column(layout.class_column, self.value).present).all()
-        ):
+        assert layout.class_column is not None, "`lay_out` refuses solved cases without a class column"
+        if (kept := cells.column(layout.class_column, self.value).present).all():
             return cells, lines
         self.classless += itertools.compress(lines, ~kept)
         return cells.take(kept), list(itertools.compress(lines, kept))
 
     def cases(self, sheet: Sheet, layout: Layout, cells: Cells, lines: list[int]) -> CaseBase:
-        codes = self.encode(sheet, cells, layout.features.items())
+        codes = self.encode(sheet, cells, layout.features)
         batch = Batch.from_codes(list(layout.features), codes, self.vocabulary, layout.positions)
         if self.expected.columns:
             batch = batch.with_columns(self.expected.columns.features)
+        amounts = _NUMERIC_ROLES if self.expected.solved and not self.expected.notes.get(AS_TYPED) else ()
         carried = {}
         for key, column in layout.carried.items():
-            if key in _NUMERIC_ROLES and sheet.amounts and self.expected.solved:
-                carried[key] = sheet.amounts.read(
-                    sheet.header[column], cells.column(column, self.value), lines
-                )
+            name = sheet.header[column]
+            if key in amounts and sheet.numbers:
+                carried[key] = sheet.numbers.amounts(name, cells.column(column, self.value), lines)
             elif key in self.expected.carry:
-                codes = self.encode(sheet, cells, [(sheet.header[column], column)])
-                carried[key] = Symbols(codes[:, 0], self.vocabulary)
+                carried[key] = Symbols(self.encode(sheet, cells, {name: column})[:, 0], self.vocabulary)
             else:
                 carried[key] = cells.column(column, self.meaning)
         if self.form.id and "id" in carried:
@@ -234,13 +227,11 @@ class _Reading:
             return replace(classes, weights=np.where(weights.present, weights.numbers(), 1))
         return classes
 
-    def encode(self, sheet: Sheet, cells: Cells, columns: Collection[tuple[str, int]]) -> Ints:
+    def encode(self, sheet: Sheet, cells: Cells, columns: Mapping[str, int]) -> Ints:
         """Codes for the values in some columns, which are given by name and number."""
-        codes = cells.encode([column for _, column in columns], self.value, self.vocabulary)
-        if sheet.amounts and not sheet.amounts.mark and any(map(GROUPED.fullmatch, cells.typed.texts)):
-            sheet.amounts.ungroup(codes, self.vocabulary)
-        if sheet.decimals:
-            sheet.decimals.convert([name for name, _ in columns], codes, self.vocabulary)
+        codes = cells.encode(list(columns.values()), self.value, self.vocabulary)
+        if sheet.numbers:
+            sheet.numbers.convert(list(columns), codes, self.vocabulary, cells.typed.texts)
         return codes
 
     def doubt_header(self, sheet: Sheet, layout: Layout, cells: Cells) -> None:

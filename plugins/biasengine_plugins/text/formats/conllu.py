@@ -68,7 +68,7 @@ def _fault_in(feats: str) -> str:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.document, self.count = "", 0
+        self.document, self.count, self.line = "", 0, 0
         self.ids: set[str] = set()
         self.told_of_ids = False
         self.entity_fields: list[str] = []
@@ -76,22 +76,21 @@ class _Reader:
         self.own_cells: list[list[str]] = []
         """Under CoNLL-U Plus, the cells of the lines of the sentence that is being read."""
 
-    def fail(self, line: int, message: str, hint: str) -> InputError:
-        return InputError(message, hint, file=self.source.name, line=line)
+    def fail(self, message: str, hint: str) -> InputError:
+        return InputError(message, hint, file=self.source.name, line=self.line)
 
     def sentences(self) -> Iterator[Sentence | None]:
         """Each sentence; and None where the next has yet to arrive on an open pipe."""
         words: list[Word] = []
         others: dict[int, list[str]] = {}
         first = 0
-        for number, raw in enumerate(self.source.lines(), 1):
+        for raw in self.source.lines():
+            self.line += 1
             line = raw.rstrip("\n")
             if self.plus:
-                line = self.standard_line(self.plus, line, number, len(words))
+                line = self.standard_line(self.plus, line, len(words))
             cells = line.split("\t")
             if cells[0] != _IDS[len(words)] or len(cells) != 10:
-                # Files that were joined keep their byte-order marks.
-                line = line.lstrip("\ufeff")
                 if not line.strip():
                     if words:
                         yield self.sentence(words, others, first)
@@ -99,17 +98,17 @@ class _Reader:
                         if self.source.would_wait(until=_END_OF_SENTENCE):
                             yield None
                     continue
-                if line.lstrip().startswith("#") or not (cells := self.cells(line, number, len(words))):
+                if line.lstrip().startswith("#") or not (cells := self.cells(line, len(words))):
                     if not words and (declared := DECLARATION.fullmatch(line)):
-                        self.declare(declared[1].split(), number)
+                        self.declare(declared[1].split())
                     others.setdefault(len(words), []).append(line)
-                    first = first or number
+                    first = first or self.line
                     continue
                 line = "\t".join(cells)
-            first = first or number
+            first = first or self.line
             _, form, lemma, upos, _, feats, head, rel, _, _ = cells
             if _fault_in(feats) or head not in _HEADS or not form or len(words) == WORDS_IN_A_SENTENCE:
-                raise self.fault(cells, number)
+                raise self.fault(cells)
             lemma, upos = "" if lemma == "_" else lemma, "" if upos == "_" else upos
             words.append(
                 Word(len(words) + 1, form, lemma, upos, blinded(form, feats), _HEADS[head], rel, line)
@@ -117,18 +116,17 @@ class _Reader:
         if words or others:
             yield self.sentence(words, others, first)
 
-    def declare(self, names: list[str], number: int) -> None:
+    def declare(self, names: list[str]) -> None:
         """Take the columns that `# global.columns` names for those of the lines below it."""
         lower = [name.lower() for name in names]
         if "form" not in lower or len(set(lower)) < len(lower):
             raise self.fail(
-                number,
                 "global.columns lacks FORM, or names a column twice",
                 "Name each column once, as in `# global.columns = ID FORM UPOS`.",
             )
         self.plus = None if tuple(lower) == COLUMNS else PlusColumns(names)
 
-    def standard_line(self, plus: PlusColumns, line: str, number: int, words_so_far: int) -> str:
+    def standard_line(self, plus: PlusColumns, line: str, words_so_far: int) -> str:
         """A line of CoNLL-U Plus with the ten standard columns. Comments and empty lines stay as they are."""
         cells, width = line.split("\t"), len(plus.names)
         # Where the first column is not ID, the word `#` may start a line.
@@ -139,21 +137,19 @@ class _Reader:
             del cells[width:]
         if len(cells) != width:
             raise self.fail(
-                number,
                 f"global.columns names {width} columns, and this line has {len(cells)}",
                 "Put one tab between them. Spaces do not separate columns, and an empty one is `_`.",
             )
         self.own_cells.append(cells)
         return "\t".join(plus.standard_cells(cells, _IDS[words_so_far]))
 
-    def cells(self, line: str, number: int, words_so_far: int) -> list[str]:
+    def cells(self, line: str, words_so_far: int) -> list[str]:
         """The ten cells of a word's line that is not quite regular; none for a range or an empty node."""
         cells = line.lstrip(" ").split("\t")
         if not "".join(cells[10:]).strip():
             del cells[10:]
         if len(cells) != 10:
             raise self.fail(
-                number,
                 f"a line of CoNLL-U has 10 columns with tabs between them, and this has {len(cells)}",
                 "Spaces do not separate columns, and an empty one is `_`."
                 " If the file is not CoNLL-U, name its --format.",
@@ -162,23 +158,19 @@ class _Reader:
             return []
         if cells[0] != _IDS[words_so_far]:
             raise self.fail(
-                number,
                 f"the ID is `{cells[0][:40]}` where {_IDS[words_so_far]} should come",
                 "Number each sentence's words from 1, and put a blank line between sentences.",
             )
         return cells
 
-    def fault(self, cells: list[str], number: int) -> InputError:
+    def fault(self, cells: list[str]) -> InputError:
         if fault := _fault_in(cells[5]):
-            return self.fail(number, fault, "Write features as in `Number=Sing|Person=3`, or `_` for none.")
+            return self.fail(fault, "Write features as in `Number=Sing|Person=3`, or `_` for none.")
         if cells[6] not in _HEADS:
-            return self.fail(
-                number, f"HEAD is `{cells[6][:40]}`", "Give a word's ID, 0 for the root, or `_`."
-            )
+            return self.fail(f"HEAD is `{cells[6][:40]}`", "Give a word's ID, 0 for the root, or `_`.")
         if not cells[1]:
-            return self.fail(number, "FORM is empty", "Put the word in the second column.")
+            return self.fail("FORM is empty", "Put the word in the second column.")
         return self.fail(
-            number,
             f"the sentence has more than the limit of {WORDS_IN_A_SENTENCE:,} words",
             "Split the text into sentences.",
         )
@@ -200,28 +192,18 @@ class _Reader:
             self.ids.add(name)
         for word in words:
             if word.head > len(words):
+                above = sum(len(lines) for place, lines in others.items() if place < word.id)
+                self.line = first + above + word.id - 1
                 raise self.fail(
-                    first
-                    + word.id
-                    - 1
-                    + sum(len(lines) for place, lines in others.items() if place < word.id),
                     f"HEAD is {word.head}, but the sentence has {len(words)} words",
                     "Correct it, or check whether the sentence was cut short.",
                 )
-        starts, speaker = "newdoc" in said, said.get("speaker", "")
-        own_cells, self.own_cells = self.own_cells, []
-        return Sentence(
-            words,
-            name,
-            self.document,
-            starts,
-            speaker,
-            first,
-            others,
-            self.entity_fields,
-            self.plus,
-            own_cells,
+        sentence = Sentence(
+            words, name, self.document, "newdoc" in said, said.get("speaker", ""), first, others
         )
+        sentence.entity_fields, sentence.plus = self.entity_fields, self.plus
+        sentence.own_cells, self.own_cells = self.own_cells, []
+        return sentence
 
 
 @hookimpl

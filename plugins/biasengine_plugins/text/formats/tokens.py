@@ -147,14 +147,10 @@ class _Part:
             return cells[0] != "#" or (len(cells) in widths and like_label)
 
         kept = [token not in doubtful or is_token(token) for token in range(len(self.places))]
-        self.cells = [
-            cell
-            for t in itertools.compress(range(len(kept)), kept)
-            for cell in self.cells[starts[t] : starts[t + 1]]
-        ]
-        self.places, self.widths = (
-            list(itertools.compress(each, kept)) for each in (self.places, self.widths)
-        )
+        spans = itertools.compress(itertools.pairwise(starts), kept)
+        self.cells = [cell for start, end in spans for cell in self.cells[start:end]]
+        self.places = list(itertools.compress(self.places, kept))
+        self.widths = list(itertools.compress(self.widths, kept))
         lengths = [sum(kept[start:end]) for start, end in sentences]
         self.lengths = list(filter(None, lengths))
         self.documents = list(itertools.compress(self.documents, lengths))
@@ -164,10 +160,9 @@ class _Part:
         return [cells[column::width] for column in range(width)]
 
     def _cells_by_line(self, width: int) -> Iterator[str]:
-        for token, (count, end) in enumerate(
-            zip(self.widths, itertools.accumulate(self.widths), strict=True)
-        ):
-            cells = self.cells[end - count : end] if count == width else self.between_tabs(token)
+        for token, (start, end) in enumerate(itertools.pairwise([0, *itertools.accumulate(self.widths)])):
+            count = end - start
+            cells = self.cells[start:end] if count == width else self.between_tabs(token)
             if len(cells) != width or not cells[0]:
                 raise self.error(
                     token,
