@@ -14,9 +14,9 @@ from biasengine.core.errors import InputError
 from biasengine.core.files import Source
 from biasengine.core.progress import working
 from biasengine.data import datasets, frames, mismatches
-from biasengine.data.option_files import DIGESTS, ORIGIN, SUMMARIES, changed_file_error, origin_of, summaries
+from biasengine.data.option_files import ORIGIN, SUMMARIES, changed_file_error, origin_of, summaries
 from biasengine.data.options import flag
-from biasengine.data.reading_options import DEFAULT_TASK, FORMATS, NOTES, ReadingOptions
+from biasengine.data.reading_options import DEFAULT_TASK, FORMATS, LEARNED, NOTES, ReadingOptions
 from biasengine.data.roles import Roles
 from biasengine.plugin.formats import Expected, FrameSource, Rows
 from biasengine.plugin.offers import Offer
@@ -33,15 +33,13 @@ class Reader(ReadingOptions):
     def sources(self, paths: Iterable[str | os.PathLike[str] | Source]) -> list[Source]:
         """The files that `paths` stand for. The name of a public data set may stand for several."""
         encoding = self.options.get("encoding", "utf-8-sig")
-        return [
-            source
-            for path in paths
-            for source in (
-                [path]
-                if isinstance(path, Source)
-                else (Source(n, encoding) for n in datasets.resolve(os.fspath(path)))
-            )
-        ]
+        found: list[Source] = []
+        for path in paths:
+            if isinstance(path, Source):
+                found.append(path)
+            else:
+                found += (Source(name, encoding) for name in datasets.resolve(os.fspath(path)))
+        return found
 
     def inputs(self, paths: Iterable[str]) -> list[str]:
         """Every file that reading `paths` opens, a lexicon too: no output may take their place."""
@@ -70,9 +68,8 @@ class Reader(ReadingOptions):
         expected = replace(expected, notes=notes, columns=self.task.table_columns)
         if expected.columns:
             # The features of the stored cases are the task's own, and no table has them.
-            expected = replace(
-                expected, features=None if first else expected.columns.features, class_name=None
-            )
+            features = None if first else expected.columns.features
+            expected = replace(expected, features=features, class_name=None)
         for source, (offer, format_) in zip(sources, formats, strict=True):
             carry = self._role_columns(offer)
             keep_features = expected.columns is not None or offer.target.holds != "cases"
@@ -131,9 +128,8 @@ class Reader(ReadingOptions):
             for part in self.parts(sources, expected):
                 if self.reads_tables and isinstance(part, Rows):
                     if found and part.file != file:
-                        earlier = Spellings(
-                            functools.cache(functools.partial(CaseBase.concatenate, found[:]))
-                        )
+                        joined = functools.partial(CaseBase.concatenate, found[:])
+                        earlier = Spellings(functools.cache(joined))
                     file = part.file
                     part = replace(part, cases=earlier.of_cases(part.cases)) if earlier else part
                 if is_training and not found and self.task_for(part)[1] is self.task:
@@ -172,11 +168,9 @@ class Reader(ReadingOptions):
             error = changed_file_error(changed, self.options, can_refit=False)
             error.message += ", and the model's cases are not just those of known training files"
             raise error
-        learned = FORMATS, NOTES, DIGESTS, SUMMARIES, ORIGIN
-        options = {name: value for name, value in self.options.items() if name not in learned}
-        return Reader(self.registry, {"format": options.get("format")}, options).read(
-            origin["files"], learn=True
-        )
+        options = {name: value for name, value in self.options.items() if name not in LEARNED}
+        reader = Reader(self.registry, {"format": options.get("format")}, options)
+        return reader.read(origin["files"], learn=True)
 
     def _check_training(self, cases: CaseBase, files: str) -> None:
         if self.reads_tables:

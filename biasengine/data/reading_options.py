@@ -28,6 +28,7 @@ DEFAULT_TASK = "biasengine.table"
 # Recorded among the options: the format of each ending of the training files, and what the formats noted
 # of those files.
 FORMATS, NOTES = "formats", "notes"
+LEARNED = FORMATS, NOTES, DIGESTS, SUMMARIES, ORIGIN
 
 
 class ReadingOptions:
@@ -43,8 +44,7 @@ class ReadingOptions:
         self.registry, self._task_state = registry, task_state
         self._given = {option_name(name): value for name, value in options.items() if value is not None}
         self.options = {**(defaults or {}), **self._given}
-        self._used = {FORMATS, NOTES, DIGESTS, SUMMARIES, ORIGIN}
-        self._used |= {p.name for p in (*OWN_OPTIONS, *ROLE_OPTIONS)}
+        self._used = {*LEARNED, *(p.name for p in (*OWN_OPTIONS, *ROLE_OPTIONS))}
         self._defaults = defaults or {}
         self._files: dict[str, Path] = {}
         """The file that each option names, of the task and the formats that have been built."""
@@ -154,9 +154,7 @@ class ReadingOptions:
         """A file that is named in place of a model's own is not held to what that one gave."""
         if name not in self._files and plain(path) != plain(self._defaults.get(name)):
             for key in self.options.keys() & {DIGESTS, SUMMARIES}:
-                self.options[key] = {
-                    other: hash_ for other, hash_ in self.options[key].items() if other != name
-                }
+                self.options[key] = {kept: hash_ for kept, hash_ in self.options[key].items() if kept != name}
         self._files[name] = path
         if name not in (digests := self.options.get(DIGESTS, {})) and (now := mismatches.digest(path)):
             self.options[DIGESTS] = {**digests, name: now}

@@ -12,7 +12,7 @@ from biasengine_plugins.formats._c45_names import Names, read_names
 from biasengine_plugins.formats.sheets.flatten import Flat
 from biasengine_plugins.formats.sheets.layout import CLASS
 from biasengine_plugins.formats.sheets.sheet import PADDING, Record, counted, fresh, located
-from biasengine_plugins.formats.sheets.table import TableFormat, headless
+from biasengine_plugins.formats.sheets.table import TableFormat
 
 # A bar within a value is no comment, or `Case=Nom|Number=Sing` would lose its end.
 _COMMENT = re.compile(r"(?:^|(?<=[ \t]))\|.*|(?<=[^\\]\.)\|[^,]*+$")
@@ -45,7 +45,7 @@ class C45(TableFormat):
             records = _records(source.lines())
             first = list(itertools.islice(records, 1))
             form = self._as_declared(source, expected, len(first[0][1])) if first else self
-            sheets = headless(itertools.chain(first, records), _show, form, expected, _spell)
+            sheets = form.headless(itertools.chain(first, records), _show, expected, _spell)
             yield from form.parts(sheets, source, expected)
 
     def _as_declared(self, source: Source, expected: Expected, width: int) -> "C45":

@@ -14,7 +14,7 @@ from biasengine_plugins.formats.sheets.layout import AS_TYPED, CLASS, TableOptio
 from biasengine_plugins.formats.sheets.row_names import has_row_names, header_omits_row_names
 from biasengine_plugins.formats.sheets.sheet import Record, Sheet, arrived, fresh
 from biasengine_plugins.formats.sheets.splitting import ALL_QUOTED, split_lines, unquoted
-from biasengine_plugins.formats.sheets.table import TableFormat, headless, sheet_of_columns
+from biasengine_plugins.formats.sheets.table import TableFormat, sheet_of_columns
 
 _VALUE = re.compile(r"[^ \t\n\r\f\v]+")
 _SPACE = re.compile(r"[ \t\n\r\f\v\x1c-\x1f]")
@@ -46,8 +46,8 @@ class Columns(TableFormat):
             return Csv(**options, delimiter=delimiter, decimal="point").sheets_in(lines, source, expected)
         _refuse_commas(head, expected)
         if expected.notes.get(AS_TYPED):
-            return headless(_records(lines), _show, self, expected, _spell)
-        sheets = headless(_records(lines, _usual_width(head)), _show, self, expected, _quote)
+            return self.headless(_records(lines), _show, expected, _spell)
+        sheets = self.headless(_records(lines, _usual_width(head)), _show, expected, _quote)
         return [replace(sheet, value=unquoted) for sheet in sheets]
 
     def write(self, cases: CaseBase, file: BinaryIO) -> None:

@@ -15,7 +15,7 @@ from biasengine_plugins.formats.sheets.qualtrics import further_headings
 from biasengine_plugins.formats.sheets.row_names import has_row_names, header_omits_row_names
 from biasengine_plugins.formats.sheets.sheet import PADDING, Record, Sheet, Show, counted, located
 from biasengine_plugins.formats.sheets.splitting import show_again
-from biasengine_plugins.formats.sheets.table import TableFormat, headless
+from biasengine_plugins.formats.sheets.table import TableFormat
 
 SAMPLE = 30
 """How many rows show the shape of a table."""
@@ -86,7 +86,7 @@ class SavedTable(TableFormat):
                 with located(source, head[0][0]):
                     names = columns.find_names([list(map(self.value, row)) for _, row in head], expected)
                 cases, options = itertools.chain(head, cases), replace(self, names=tuple(names))
-            [sheet] = headless(cases, show, options, expected)
+            [sheet] = options.headless(cases, show, expected)
         else:
             start = 0 if names_features else _header_row([_filled(cells) for _, cells in sample], after_gap)
             line, cells = sample[start]

@@ -57,22 +57,6 @@ _TEXTS_KEPT_IN_A_STREAM = 1 << 17
 _NUMERIC_ROLES = ("--weight", "--order")
 
 
-def headless(
-    records: Iterator[Record],
-    show: Show,
-    options: TableOptions,
-    expected: Expected,
-    spell: Callable[[str], str] = str,
-) -> list[Sheet]:
-    """The sheet of a table without a header; none, if it has no rows."""
-    for line, cells in records:
-        with located(None, line):
-            check_size(1, len(cells) - 1)
-            header = invent_header(len(cells), options, expected)
-        return [Sheet(header, line, itertools.chain([(line, cells)], records), show, False, spell)]
-    return []
-
-
 def sheet_of_columns(columns: Mapping[str, Symbols]) -> Sheet:
     """The sheet of a data frame. A column without a name holds the row names."""
     if not columns:
@@ -98,6 +82,17 @@ class TableFormat(TableOptions, Format):
     def value(self, cell: str) -> str:
         """What a cell means; the empty text for a missing value."""
         return cell
+
+    def headless(
+        self, records: Iterator[Record], show: Show, expected: Expected, spell: Callable[[str], str] = str
+    ) -> list[Sheet]:
+        """The sheet of a table without a header; none, if it has no rows."""
+        for line, cells in records:
+            with located(None, line):
+                check_size(1, len(cells) - 1)
+                header = invent_header(len(cells), self, expected)
+            return [Sheet(header, line, itertools.chain([(line, cells)], records), show, False, spell)]
+        return []
 
     def read(self, source: Source, expected: Expected) -> Iterator[Rows]:
         with located(source):
@@ -269,12 +264,11 @@ class _Reading:
         )
 
     def report(self) -> None:
-        if self.layout and self.classless:
-            self.report_classless(self.layout.class_name)
-        if self.layout is None or not self.rows:
+        if (layout := self.layout) and self.classless:
+            self.report_classless(layout.class_name)
+        if layout is None or not self.rows:
             refuse_empty(self.source, "Check that it was saved whole, with rows below any header.")
             return
-        layout = self.layout
         if not self.form.class_ and self.expected.features is None:
             for name in (name for name in layout.features if name.casefold() == CLASS):
                 notice(f"{self.source.name}: `{name}` is a feature; if it is the class, add --class {name}")
