@@ -92,9 +92,7 @@ class Experiment:
         self._last_variant = Experiment(self.training, design, self.registry)
         return self._last_variant
 
-    def workers(
-        self, plans: Iterable[Plan], scores: Iterable[Score] = (), **how: Any
-    ) -> "Workers[Experiment]":
+    def workers(self, plans: Iterable[Plan], *scores: Score, **how: Any) -> "Workers[Experiment]":
         """Workers that each hold a copy of this experiment, and the plugins of `plans` and `scores`."""
         offers = [self.task_offer, *(stage.offer for plan in plans for stage in plan.stages())]
         needed = {offer.plugin for offer in (*offers, *(score.offer for score in scores))}
@@ -183,15 +181,11 @@ class Experiment:
     def rules(self, scores: Iterable[Score]) -> dict[str, Entry]:
         """The default rule, under the name `default`, and the task's others, with their `scores`."""
         suited = [score for score in self.scores.reported(scores) if not score.uses_probabilities]
-        return {
-            name: Entry(
-                expression="(default rule)" if name == "default" else f"({name})",
-                right=judged.right,
-                estimates=self.estimates(suited, judged),
-                is_plan=False,
-            )
-            for name, judged in self._baselines.items()
-        }
+        rules = {}
+        for name, judged in self._baselines.items():
+            shown = "(default rule)" if name == "default" else f"({name})"
+            rules[name] = Entry(shown, self.estimates(suited, judged), judged.right, is_plan=False)
+        return rules
 
     @functools.cached_property
     def _baselines(self) -> dict[str, Judged]:
@@ -207,17 +201,14 @@ class Experiment:
         """Explain a scored case as it was answered: from the training set that lacks it."""
         return self.explanations(plan, [number], most_neighbours)[0]
 
-    def explanations(
-        self, plan: Plan, numbers: Sequence[int], most_neighbours: int | None
-    ) -> list[Explanation]:
+    def explanations(self, plan: Plan, numbers: Sequence[int], neighbours: int | None) -> list[Explanation]:
         """The same for many cases, with one fit for each fold."""
         found: dict[int, Explanation] = {}
         for fold in np.unique(self.fold_of[list(numbers)]).tolist():
-            fitted = Fitted.on(
-                self.split(fold).training, plan, self.task, self.jobs, self._stored_numbers(fold)
-            )
+            training = self.split(fold).training
+            fitted = Fitted.on(training, plan, self.task, self.jobs, self._stored_numbers(fold))
             within = (number for number in numbers if self.fold_of[number] == fold)
-            found |= {number: explain(fitted, self.cases, number, most_neighbours) for number in within}
+            found |= {number: explain(fitted, self.cases, number, neighbours) for number in within}
         return [found[number] for number in numbers]
 
     def _stored_numbers(self, fold: int) -> Ints | None:

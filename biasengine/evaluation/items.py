@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -94,9 +94,7 @@ class Items:
 
     def written(self, scores: Floats) -> str:
         """The file's text with a column `score`."""
-        renders: list[Callable[[Mapping[str, Sequence[str]]], str]] = [
-            part.render for part in self.parts if isinstance(part, Rows) and part.render
-        ]
+        renders = [part.render for part in self.parts if isinstance(part, Rows) and part.render]
         if len(renders) < len(self.parts):
             raise InputError("scores cannot be written back in this format", "Add --json.", file=self.file)
         pieces = np.split(scores, np.cumsum([len(part.cases) for part in self.parts])[:-1])

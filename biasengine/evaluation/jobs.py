@@ -25,6 +25,7 @@ _PLANS_KEPT = 64
 
 Run: TypeAlias = tuple[int, int | None]
 """A seed, and a number of training cases unless all are used."""
+_Share: TypeAlias = tuple[list[Plan], range | None]
 _Piece: TypeAlias = tuple[Ints, Answers, Mapping[str, int]]
 """Some cases' numbers, a plan's answers to them, and 1 for each feature that it gave weight there."""
 
@@ -61,16 +62,12 @@ def answers_in(
                     kept[own[place]].update(weighted)
                 advance(1)
             for plan in fresh:
-                known[plan] = (
-                    Judged(experiment.task, experiment.cases, Answers.gather(parts[plan])),
-                    kept[plan],
-                )
+                answers = Answers.gather(parts[plan])
+                known[plan] = Judged(experiment.task, experiment.cases, answers), kept[plan]
             yield known
 
 
-def _shares(
-    experiment: Experiment, plans: list[Plan], count_features: bool
-) -> list[tuple[list[Plan], range | None]]:
+def _shares(experiment: Experiment, plans: list[Plan], count_features: bool) -> list[_Share]:
     """The plans and the folds of each job: one fold, unless they are very many."""
     if experiment.design.test is not None:
         return [([plan], range(1)) for plan in plans]
@@ -93,9 +90,8 @@ def _answer(experiment: Experiment, job: _Job) -> list[tuple[int, _Piece]]:
             (fitted, answers), kept = experiment.fit_and_answer(split, plan), {}
             if job.count_features:
                 rows = fitted.relabeller.apply(split.problems.batch)
-                kept = dict(
-                    zip(rows.names, fitted.weigher(rows).any(axis=0).astype(int).tolist(), strict=True)
-                )
+                weighted = fitted.weigher(rows).any(axis=0).astype(int)
+                kept = dict(zip(rows.names, weighted.tolist(), strict=True))
             found.append((place, (split.numbers, answers, kept)))
     return found
 

@@ -4,7 +4,7 @@ import abc
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,15 +15,27 @@ from biasengine.evaluation import statistics
 from biasengine.evaluation.statistics import Interval
 from biasengine.plugin.scores import Estimate, Score
 
+_JSON_KEYS = {
+    "value": ("accuracy", "scores"),
+    "interval": ("interval", "score_intervals"),
+    "difference": ("difference", "score_differences"),
+    "difference_interval": ("difference_interval", "score_difference_intervals"),
+    "p": ("p", "score_p"),
+    "p_uncorrected": ("p_uncorrected", "score_p_uncorrected"),
+}
+"""For each figure of a row: its key for the accuracy, and its key for the scores that were asked for."""
+_COLUMNS = "low", "high", "difference", "difference_low", "difference_high", "p", "p_uncorrected"
+_NO_ENDS = None, None
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+
+@dataclass(frozen=True, eq=False)
 class Entry:
     """A plan or a baseline rule, with all that its rows are made from."""
 
     expression: str
-    right: Bools = field(default_factory=lambda: np.zeros(0, bool), repr=False)
     estimates: Mapping[str, Estimate] = field(repr=False)
     """Each score's estimate, by its key."""
+    right: Bools = field(default_factory=lambda: np.zeros(0, bool), repr=False)
     label: str | None = None
     is_plan: bool = field(default=True, repr=False)
     closeness: Floats | None = field(default=None, repr=False)
@@ -63,7 +75,35 @@ class LadderRow:
         return self.label or self.expression
 
 
-Ladders: TypeAlias = Mapping[Score, Sequence[LadderRow]]
+class Ladders(dict[Score, list[LadderRow]]):
+    """The rows of the same plans and rules under each of several scores."""
+
+    def row_json(self, scores: Sequence[Score], place: int) -> dict[str, Any]:
+        """The row at `place` in each ladder, as JSON: the accuracy's keys, then those of `scores`."""
+        rows = {score.key: rows[place] for score, rows in self.items()}
+        row, accuracy = rows[scores[0].key], rows.get("accuracy")
+        found: dict[str, Any] = {"expression": row.expression, **({"label": row.label} if row.label else {})}
+        found["correct"] = accuracy and accuracy.correct
+        found |= {key: accuracy and getattr(accuracy, figure) for figure, (key, _) in _JSON_KEYS.items()}
+        for figure, (_, key) in _JSON_KEYS.items():
+            found[key] = {score.key: getattr(rows[score.key], figure) for score in scores}
+        return found
+
+    def records(self, only_plans: bool) -> list[dict[str, Any]]:
+        """The ladders side by side, a figure to a column. The accuracy's columns have no prefix."""
+        records: dict[int, dict[str, Any]] = {}
+        labelled = any(row.label for rows in self.values() for row in rows)
+        for score, rows in self.items():
+            prefix = "" if score.key == "accuracy" else f"{score.key}_"
+            for place, row in enumerate(row for row in rows if row.is_plan or not only_plans):
+                record = records.setdefault(place, {"expression": row.expression})
+                record |= {"label": row.name} if labelled else {}
+                record |= {f"{prefix}correct": row.correct} if score.counts else {}
+                record[score.key] = row.value
+                figures = *(row.interval or _NO_ENDS), row.difference, *(row.difference_interval or _NO_ENDS)
+                for column, figure in zip(_COLUMNS, (*figures, row.p, row.p_uncorrected), strict=True):
+                    record[prefix + column] = figure
+        return list(records.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,49 +154,6 @@ class Comparison:
             span, p = statistics.t_test(gain, groups, self._dependence(entry, gains))
             difference, span = round(gain.value, 12), statistics.clipped(span, score.span)
         return replace(row, difference=difference, difference_interval=span, p=p, p_uncorrected=p)
-
-
-_JSON_KEYS = {
-    "value": ("accuracy", "scores"),
-    "interval": ("interval", "score_intervals"),
-    "difference": ("difference", "score_differences"),
-    "difference_interval": ("difference_interval", "score_difference_intervals"),
-    "p": ("p", "score_p"),
-    "p_uncorrected": ("p_uncorrected", "score_p_uncorrected"),
-}
-"""For each figure of a row: its key for the accuracy, and its key for the scores that were asked for."""
-
-
-def row_json(ladders: Ladders, scores: Sequence[Score], place: int) -> dict[str, Any]:
-    """The row at `place` in each ladder, as JSON: the accuracy's keys, then those of `scores`."""
-    rows = {score.key: rows[place] for score, rows in ladders.items()}
-    row, accuracy = rows[scores[0].key], rows.get("accuracy")
-    found: dict[str, Any] = {"expression": row.expression, **({"label": row.label} if row.label else {})}
-    found["correct"] = accuracy and accuracy.correct
-    found |= {key: accuracy and getattr(accuracy, figure) for figure, (key, _) in _JSON_KEYS.items()}
-    for figure, (_, key) in _JSON_KEYS.items():
-        found[key] = {score.key: getattr(rows[score.key], figure) for score in scores}
-    return found
-
-
-def ladder_records(ladders: Ladders, only_plans: bool) -> list[dict[str, Any]]:
-    """The ladders side by side, a figure to a column. The accuracy's columns have no prefix."""
-    records: dict[int, dict[str, Any]] = {}
-    labelled = any(row.label for rows in ladders.values() for row in rows)
-    for score, rows in ladders.items():
-        prefix = "" if score.key == "accuracy" else f"{score.key}_"
-        for place, row in enumerate(rows):
-            if only_plans and not row.is_plan:
-                continue
-            record = records.setdefault(place, {"expression": row.expression})
-            record |= {"label": row.name} if labelled else {}
-            record |= {f"{prefix}correct": row.correct} if score.counts else {}
-            figures = dict(zip(("low", "high"), row.interval or (None, None), strict=True))
-            figures["difference"] = row.difference
-            figures["difference_low"], figures["difference_high"] = row.difference_interval or (None, None)
-            figures |= {"p": row.p, "p_uncorrected": row.p_uncorrected}
-            record |= {score.key: row.value} | {prefix + name: figure for name, figure in figures.items()}
-    return list(records.values())
 
 
 def as_columns(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

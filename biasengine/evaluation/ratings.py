@@ -107,13 +107,17 @@ class Ratings(Displayed):
         members = np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places)))
         return dict(zip(values, map(self._agreement, members), strict=False))
 
+    def _estimate(self, score: Score, chosen: Ints) -> Estimate:
+        marks = np.column_stack([self.scores, np.asarray(self.items.ratings)])[chosen]
+        return estimate_of(score, marks, lambda: self.items.groups[chosen])
+
     def _agreement(self, chosen: Ints) -> Agreement:
         ratings, figures = self.items.ratings, {score.key: Figure() for score in self.measures}
         if ratings is None or not len(chosen := chosen[~np.isnan(ratings[chosen])]):
             return Agreement(0, 0, figures)
         groups = self.items.groups[chosen]
         for score in self.measures:
-            if not math.isnan((found := _estimate(self, score, ratings, chosen)).value):
+            if not math.isnan((found := self._estimate(score, chosen)).value):
                 figures[score.key] = Figure(found.value, statistics.interval(score, found, groups))
         return Agreement(len(chosen), len(np.unique(groups)), figures)
 
@@ -122,9 +126,8 @@ class Ratings(Displayed):
         cases, ratings = self.items.cases, self.items.ratings
         columns: dict[str, Any] = {name: values.tolist() for name, values in cases.carried.items()}
         columns[cases.class_name] = self.items.column(cases.class_name).tolist()
-        return to_frame(
-            columns | ({} if ratings is None else {RATING: ratings}) | {"score": self.scores}, library
-        )
+        columns |= {} if ratings is None else {RATING: ratings}
+        return to_frame(columns | {"score": self.scores}, library)
 
     def to_json(self) -> dict[str, Any]:
         """What `biasengine rate --json` writes."""
@@ -135,11 +138,6 @@ class Ratings(Displayed):
             **self.overall.to_json(),
             **({"by": subsets} if self.by else {}),
         }
-
-
-def _estimate(result: Ratings, score: Score, ratings: Floats, chosen: Ints) -> Estimate:
-    marks = np.column_stack([result.scores, ratings])[chosen]
-    return estimate_of(score, marks, lambda: result.items.groups[chosen])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -166,14 +164,12 @@ class RatingComparison(Displayed):
     @functools.cached_property
     def differences(self) -> list[Figure]:
         """Each plan's `score` less the first plan's. The p values have Holm's correction."""
-        items, key = self.results[0].items, self.score.key
-        known, entries = items.known_ratings()[0], []
-        for result in self.results:
-            found = _estimate(result, self.score, np.asarray(items.ratings), np.flatnonzero(known))
-            entries.append(Entry(expression=result.expression, estimates={key: found}))
+        items, score = self.results[0].items, self.score
+        known = np.flatnonzero(items.known_ratings()[0])
+        entries = [Entry(each.expression, {score.key: each._estimate(score, known)}) for each in self.results]
         return [
             Figure(row.difference, row.difference_interval, row.difference_interval and row.p)
-            for row in Comparison(entries, entries[0], items.groups[known]).ladder(self.score)
+            for row in Comparison(entries, entries[0], items.groups[known]).ladder(score)
         ]
 
     def to_json(self) -> dict[str, Any]:

@@ -11,15 +11,7 @@ from biasengine.cases.answers import Answers
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.ladder import (
-    Comparison,
-    Entry,
-    LadderRow,
-    Ladders,
-    Tabulated,
-    ladder_records,
-    row_json,
-)
+from biasengine.evaluation.ladder import Comparison, Entry, LadderRow, Ladders, Tabulated
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Estimate, Judged, Score
 
@@ -125,7 +117,7 @@ class Evaluation(Tabulated):
         """The rows of `ladder` for each score."""
         entries, experiment = [*self.results, *self.rules.values()], self.experiment
         comparison = Comparison(entries, entries[0], experiment.groups, experiment.folds, self.significance)
-        return {score: comparison.ladder(score) for score in experiment.scores.reported(self.scores)}
+        return Ladders({score: comparison.ladder(score) for score in experiment.scores.reported(self.scores)})
 
     def ladder(self, score: str | None = None) -> list[LadderRow]:
         """Compare each plan with the first.
@@ -151,7 +143,7 @@ class Evaluation(Tabulated):
         numeric, keys = self.cases.classes.numeric, [score.key for score in self.scores]
         found = {"cases": len(self.cases), "method": self.method, "significance": self.significance}
         found["results"] = [
-            row_json(self.ladders, self.scores, place)
+            self.ladders.row_json(self.scores, place)
             | {"by_default": int(result.answers.by_default.sum())}
             | ({"runs": list(result.runs)} if result.runs and not numeric else {})
             for place, result in enumerate(self.results)
@@ -174,7 +166,7 @@ class Evaluation(Tabulated):
         return [
             ({"training_cases": size} if self.curve else {}) | record
             for size, point in curve_points(self).items()
-            for record in ladder_records(point.ladders, only_plans)
+            for record in point.ladders.records(only_plans)
         ]
 
 
@@ -193,13 +185,11 @@ def repeated(runs: Sequence[Evaluation]) -> Evaluation:
     if len(runs) == 1:
         return runs[0]
     seed = runs[0].experiment.seed
-    method = (
-        runs[0].method.removesuffix(f", seed {seed}") + f", mean of seeds {seed} to {seed + len(runs) - 1}"
-    )
+    seeds = f", mean of seeds {seed} to {seed + len(runs) - 1}"
     results = map(_averaged, zip(*(run.results for run in runs), strict=True))
     return replace(
         runs[0],
         results=[replace(each, scores={k: each.estimates[k].value for k in each.scores}) for each in results],
         rules={name: _averaged([run.rules[name] for run in runs]) for name in runs[0].rules},
-        method=method,
+        method=runs[0].method.removesuffix(f", seed {seed}") + seeds,
     )

@@ -86,13 +86,11 @@ class AvailableScores:
     ) -> None:
         self._registry, self._training, self._scored = registry, training, scored
         self._judges = "ratings" if rated else "numbers" if training.classes.numeric else "classes"
-        first, tasks = (
-            training.take(slice(1)),
-            [] if rated else [(task.scores, False), (task.error_rates, True)],
-        )
+        first = training.take(slice(1))
+        methods = [] if rated else [(task.scores, False), (task.error_rates, True)]
         self._of_task: list[Score] = [
             _TaskScore(key, method, training, lower_is_better)
-            for method, lower_is_better in tasks
+            for method, lower_is_better in methods
             for key in method(training, first, first_options(first.classes))
         ]
         for score in self._of_task:

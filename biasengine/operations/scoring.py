@@ -111,7 +111,7 @@ def compare(
 
     yield Output(view, record)
     if predictions:
-        write_predictions(result, predictions, open_classes=result.experiment.task.open_classes)
+        write_predictions(result, predictions)
     if histogram_image:
         draw_histogram(result.results[-1].kept, result.folds, histogram_image)
     for path in report:

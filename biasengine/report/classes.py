@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.evaluation.results import Result
@@ -11,27 +10,18 @@ from biasengine.report.blocks import Table, percent
 _MOST_IN_A_MATRIX, _MOST_IN_A_TABLE = 20, 200
 
 
-@dataclass(frozen=True)
 class Confusion:
     """How often each class got each answer. Of several right answers, the class is the one that was given."""
 
-    pairs: Counter[tuple[str, str]]
-    actual: Counter[str]
-    answered: Counter[str]
-
-    @classmethod
-    def of(cls, cases: CaseBase, result: Result) -> "Confusion":
-        """The counts of one plan's answers to these cases."""
+    def __init__(self, cases: CaseBase, result: Result) -> None:
         firsts = [label[0] if label else "(out of reach)" for label in cases.classes.labels]
         answers = result.answers.predictions.tolist()
         triples = zip(cases.classes.codes.tolist(), answers, result.right.tolist(), strict=True)
         classes = [answer if right else firsts[code] for code, answer, right in triples]
-        return cls(Counter(zip(classes, answers, strict=True)), Counter(classes), Counter(answers))
-
-    @property
-    def names(self) -> list[str]:
+        self.pairs = Counter(zip(classes, answers, strict=True))
+        self.actual, self.answered = Counter(classes), Counter(answers)
+        self.names = sorted({*classes, *answers}, key=lambda name: (-self.actual[name], name))
         """The commonest first."""
-        return sorted({*self.actual, *self.answered}, key=lambda name: (-self.actual[name], name))
 
     def figures(self) -> Table:
         """Precision, recall and F1 for each of the commoner classes."""
@@ -48,7 +38,7 @@ class Confusion:
 
     def matrix(self) -> tuple[Sequence[str], list[list[int]]]:
         """Names, and counts as classes × answers. The rarer classes share the last row and column."""
-        names = self.names
+        names = list(self.names)
         place = {name: min(number, _MOST_IN_A_MATRIX) for number, name in enumerate(names)}
         if len(names) > _MOST_IN_A_MATRIX + 1:
             names[_MOST_IN_A_MATRIX:] = [f"({len(names) - _MOST_IN_A_MATRIX} others)"]

@@ -60,23 +60,16 @@ def explanation_view(explanation: Explanation, *, brief: bool = False) -> Iterat
         summary.append(("class", class_text(case)))
     summary.append(("votes", "none, so the default rule answered" if explanation.by_default else votes))
     yield Table(("", ""), summary)
-    for row in explanation.rows[:_CANDIDATES_IN_FULL]:
+    for place, row in enumerate(explanation.rows):
+        in_full = place < _CANDIDATES_IN_FULL
         yield ""
         if row.candidate:
-            share = explanation.votes.get(row.candidate, 0)
-            yield Heading(
-                f"candidate {answer_text(case, row.candidate)}: {share:.0%} of its neighbours' vote is yes"
-            )
-        if not (brief and row.candidate):
+            share = f"{explanation.votes.get(row.candidate, 0):.0%}"
+            share += " of its neighbours' vote is yes" * in_full
+            yield Heading(f"candidate {answer_text(case, row.candidate)}: {share}")
+        if in_full and not (brief and row.candidate):
             yield _features(row.features)
-        yield from _neighbours(row)
-    for row in explanation.rows[_CANDIDATES_IN_FULL:]:
-        yield ""
-        share = explanation.votes.get(row.candidate or "", 0)
-        yield Heading(f"candidate {answer_text(case, row.candidate or '')}: {share:.0%}")
-        yield from _neighbours(
-            ExplainedRow(row.candidate, row.features, row.neighbours[:1], row.neighbour_count)
-        )
+        yield from _neighbours(row, None if in_full else 1)
     for title, records in explanation.details.items():
         yield from ("", Heading(title), records_table(records)) if records else ()
 
@@ -99,18 +92,17 @@ def _features(features: list[WeightedFeature]) -> Table:
     for feature in (feature for feature in features if not feature.value):
         missing.setdefault((number(feature.weight), _source(feature)), []).append(feature.name)
     for (weight, source), names in missing.items():
-        rows.append(
-            (", ".join(names) if len(names) <= 3 else f"{len(names)} others", "(nil)", weight, source)
-        )
+        named = ", ".join(names) if len(names) <= 3 else f"{len(names)} others"
+        rows.append((named, "(nil)", weight, source))
     return Table(("feature", "value", "weight", "from"), rows, [2])
 
 
-def _neighbours(row: ExplainedRow) -> Iterator[Block]:
+def _neighbours(row: ExplainedRow, most: int | None) -> Iterator[Block]:
     if not row.neighbours:
         return
     weighted = [feature.name for feature in row.features if feature.weight]
     rows = []
-    for found in row.neighbours:
+    for found in row.neighbours[:most]:
         differs = [name for name in weighted if name not in found.matches]
         shown = ", ".join(differs[:4]) + (f" and {len(differs) - 4} more" if len(differs) > 4 else "")
         text = text_of(found.case)

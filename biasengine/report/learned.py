@@ -18,9 +18,8 @@ def learned_view(tables: Mapping[str, Sequence[Mapping[str, Any]]]) -> Iterator[
         if len(shown) > _MOST_ROWS and numeric:
             shown.sort(key=lambda record: -abs(record[headings[numeric[-1]]]))
         yield Heading(title.capitalize())
-        yield Table(
-            headings, [[_cell(record[name]) for name in headings] for record in shown[:_MOST_ROWS]], numeric
-        )
+        rows = [[_cell(record[name]) for name in headings] for record in shown[:_MOST_ROWS]]
+        yield Table(headings, rows, numeric)
         if len(shown) > _MOST_ROWS:
             yield f"These are {_MOST_ROWS} of {len(shown):,}; --json gives them all."
 

@@ -31,11 +31,8 @@ def _view(shown: object) -> Iterable[Block]:
         case Plan():
             return plan_view(shown)
         case Model():
-            return [
-                *plan_view(shown._plan),
-                f"{counted(len(shown), 'case')} stored",
-                *learned_view(shown.learned),
-            ]
+            stored = f"{counted(len(shown), 'case')} stored"
+            return [*plan_view(shown._plan), stored, *learned_view(shown.learned)]
         case Explanation():
             return explanation_view(shown)
     return result_view(shown) if isinstance(shown, AnyResult) else [repr(shown)]

@@ -17,15 +17,15 @@ _OWN_KEYS = {"id", "expression", "label", "class", "prediction", "correct", "vot
 _OWN_KEYS |= {"fold", "by_default"}
 
 
-def write_predictions(evaluation: Evaluation, path: str, *, open_classes: bool = False) -> None:
-    """Write the answers as `.csv`, `.json` or `.jsonl`, or else as TSV. `open_classes` is the task's."""
+def write_predictions(evaluation: Evaluation, path: str) -> None:
+    """Write the answers as `.csv`, `.json` or `.jsonl`, or else as TSV."""
     suffix = Path(path.lower().removesuffix(".gz")).suffix
     if suffix == ".jsonl":
         text = "".join(json_text(record) + "\n" for record in _records(evaluation))
     elif suffix == ".json":
         text = json_text(list(_records(evaluation))) + "\n"
     else:
-        text = tables.delimited(_table(evaluation, open_classes), "," if suffix == ".csv" else "\t")
+        text = tables.delimited(_table(evaluation), "," if suffix == ".csv" else "\t")
     with write_whole(path) as file:
         file.write(text.encode())
 
@@ -80,22 +80,19 @@ def _records(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
             }
 
 
-def _table(evaluation: Evaluation, open_classes: bool) -> Table:
+def _table(evaluation: Evaluation) -> Table:
     """The records with a column `p(CLASS)` for each class; with very many, the answer's `probability`."""
     records, numeric = list(_records(evaluation)), evaluation.cases.classes.numeric
     classes = sorted({name for record in records for name in (*record["class"], *record["proba"])})
     names = [key for key in records[0] if key not in ("votes", "proba", *["correct"] * numeric)]
-    by_class = len(classes) <= MOST_CLASSES_AS_COLUMNS and not open_classes
-
-    def cells(record: dict[str, Any]) -> list[str]:
+    by_class = len(classes) <= MOST_CLASSES_AS_COLUMNS and not evaluation.experiment.task.open_classes
+    rows = []
+    for record in records:
         wanted = () if numeric else classes if by_class else [record["prediction"]]
-        return [
-            *(_cell(record[name]) for name in names),
-            *(repr(record["proba"].get(c, 0.0)) for c in wanted),
-        ]
-
+        values = *(record[name] for name in names), *(record["proba"].get(name, 0.0) for name in wanted)
+        rows.append(list(map(_cell, values)))
     shares = [] if numeric else [f"p({name})" for name in classes] if by_class else ["probability"]
-    return Table([*names, *shares], [cells(record) for record in records])
+    return Table([*names, *shares], rows)
 
 
 def _cell(value: object) -> str:

@@ -29,11 +29,8 @@ def _rows(name: str, result: Ratings) -> Iterator[list[str]]:
     """A row for all the items, then an indented one for each subset."""
     subsets = {f"  {value or '(empty)'}": agreement for value, agreement in result.subsets.items()}
     for label, agreement in [(name, result.overall), *subsets.items()]:
-        yield [
-            label,
-            f"{agreement.items:,}",
-            *(c for each in agreement.figures.values() for c in _cells(each)),
-        ]
+        cells = (cell for figure in agreement.figures.values() for cell in _cells(figure))
+        yield [label, f"{agreement.items:,}", *cells]
 
 
 def _setting(result: Ratings) -> str:
@@ -51,11 +48,8 @@ def correlations_table(result: RatingResult) -> Table:
             rows += ([*row, "", "", ""] for row in subsets)
         headings = ["expression", *_headings(result.results[0]), "vs first", "95% interval", "p"]
     elif isinstance(result, RatingSearch):
-        rows = [
-            *(_rows("held out", result.held_out) if result.held_out else ()),
-            *_rows("fitted", result.fitted),
-        ]
-        headings = ["", *_headings(result.fitted)]
+        held_out = _rows("held out", result.held_out) if result.held_out else ()
+        rows, headings = [*held_out, *_rows("fitted", result.fitted)], ["", *_headings(result.fitted)]
     else:
         rows, headings = list(_rows("all", result)), ["", *_headings(result)]
     return Table(headings, rows, range(1, len(headings)))
@@ -75,15 +69,10 @@ def ratings_view(result: RatingResult, top: int = 10) -> list[Block]:
 
 
 def _search_view(result: RatingSearch, top: int) -> list[Block]:
-    rows = [
-        [
-            parameter.name,
-            show_value(parameter.value),
-            " to ".join(map(show_value, parameter.interval)),
-            "reaches the end of its range" if set(parameter.interval) & set(parameter.range) else "",
-        ]
-        for parameter in result.parameters
-    ]
+    rows = []
+    for each in result.parameters:
+        remark = "reaches the end of its range" if set(each.interval) & set(each.range) else ""
+        rows.append([each.name, show_value(each.value), " to ".join(map(show_value, each.interval)), remark])
     parameters: list[Block] = ["", Table(("parameter", "value", "95% interval", ""), rows, [1, 2])]
     listed = [(plan, f"{value:.3f}") for plan, value in result.ranking[:top]]
     ranking = Table(("expression", f"fitted {_title(result.objective)}"), listed, [1])

@@ -25,31 +25,24 @@ class Summary:
         """A search's figures that matter, the honest one first: each with its name and a remark."""
         if isinstance(result, Evaluation):
             self.title, versus = "Evaluation", "vs first"
-            self.ladders = {score: result.ladder(score.name) for score in result.scores}
+            self.ladders = {score: result.ladders[score] for score in result.scores}
             self.values = {each.plan: each.scores[result.scores[0].key] for each in result.results}
             self.setting += result.method
             self.notes = _evaluation_notes(result)
+            points = curve_points(result)
             for score in result.scores if result.curve else ():
-                self.curves[score] = {
-                    n: point.ladder(score.name) for n, point in curve_points(result).items()
-                }
+                self.curves[score] = {size: point.ladders[score] for size, point in points.items()}
         else:
             self.title, versus = "Search", "vs start"
             self.ladders, self.values = {result.score: result.ladder(top)}, dict(result.values)
             self.setting += _search_setting(result)
-            self.notes, self.headline = (
-                _search_notes(result),
-                _headline(result, self.ladders[result.score][0]),
-            )
+            self.notes = _search_notes(result)
+            self.headline = _headline(result, self.ladders[result.score][0])
         self.score = next(iter(self.ladders))
         """The score that `values` has for each plan, and that says which is the best."""
-        self.ladder_tables = {
-            score: ladder_table(score, rows, versus) for score, rows in self.ladders.items()
-        }
+        self.ladder_tables = [ladder_table(score, rows, versus) for score, rows in self.ladders.items()]
         named = len(self.curves) > 1
-        self.curve_tables = {
-            score: curve_table(score, own, named=named) for score, own in self.curves.items()
-        }
+        self.curve_tables = [curve_table(score, curve, named=named) for score, curve in self.curves.items()]
 
 
 def result_view(result: AnyResult, top: int = 10) -> list[Block]:
@@ -61,7 +54,7 @@ def result_view(result: AnyResult, top: int = 10) -> list[Block]:
     if isinstance(result, SearchResult):
         blocks += [Table(("", "", ""), summary.headline, [1]), f"best plan: {result.best}", ""]
     ladders, curves = (
-        [block for table in tables.values() for block in ("", table)]
+        [block for table in tables for block in ("", table)]
         for tables in (summary.ladder_tables, summary.curve_tables)
     )
     return abridged([*blocks, *ladders[1:], *summary.notes, *curves])
@@ -92,7 +85,7 @@ def _evaluation_notes(evaluation: Evaluation) -> list[str]:
     """The lines below the ladders: on the method, on the default rule's part, and each label's plan."""
     others, results = len(evaluation.results) - 1, evaluation.results
     notes = _method_notes(evaluation.scores, evaluation.significance, others, "Holm")
-    rows = (row for score in evaluation.scores for row in evaluation.ladder(score.name))
+    rows = (row for score in evaluation.scores for row in evaluation.ladders[score])
     if evaluation.significance == "paired" and any(map(_disagrees, rows)):
         notes += ["Where p is small but the interval holds 0, go by the interval: a few groups weigh most."]
     if most := max(int(result.answers.by_default.sum()) for result in results):

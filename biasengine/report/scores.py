@@ -55,13 +55,8 @@ def ladder_table(score: Score, rows: Sequence[LadderRow], versus: str) -> Table:
         if row.difference is None or row.p is None:
             return [row.name, *own, "", "", ""]
         span = " to ".join(difference_text(score, end, row.value) for end in row.difference_interval or ())
-        return [
-            row.name,
-            *own,
-            difference_text(score, row.difference, row.value),
-            span or "none",
-            p_text(row.p),
-        ]
+        difference = difference_text(score, row.difference, row.value)
+        return [row.name, *own, difference, span or "none", p_text(row.p)]
 
     own = [*["correct"] * score.counts, score.name, "95% interval"]
     headings = "expression", *own, versus, "95% interval", "p"

@@ -9,12 +9,11 @@ from biasengine.core.errors import visible
 from biasengine.model.explaining.explanation import Explanation, Neighbour, Reason
 from biasengine.report.blocks import Block, Heading, Table, number, percent
 from biasengine.report.explanation import answer_text, class_text, records_table, text_of
+from biasengine.report.terminal import GAP, column_widths
 
 MOST_LINES = 30
 _REASONS, _STORED_CASES = 5, 3
 _ID_LENGTH = 14
-_GAP = 2
-"""The spaces between a table's columns."""
 
 
 def short_view(
@@ -22,11 +21,7 @@ def short_view(
 ) -> list[Block]:
     """At most `MOST_LINES` lines of this `width`, by default the terminal's."""
     width = max(20, width or shutil.get_terminal_size().columns)
-    blocks = [
-        *_verdict(explanation),
-        *_reasons(explanation),
-        *_stored(explanation, min(stored_cases, _STORED_CASES)),
-    ]
+    blocks = [*_verdict(explanation), *_reasons(explanation), *_stored(explanation, stored_cases)]
     tables = {title: records for title, records in explanation.details.items() if records}
     for left, (title, records) in enumerate(tables.items()):
         room = (MOST_LINES - sum(map(_lines, blocks))) // (len(tables) - left) - 3
@@ -44,9 +39,8 @@ def _verdict(explanation: Explanation) -> Iterator[Block]:
     def scored(answer: str) -> str:
         if explanation.rows[0].candidate is not None:
             return f"{percent(votes.get(answer, 0))}% of its neighbours say yes"
-        return (
-            f"{percent(votes[answer] / sum(votes.values()))}% of the vote" if answer in votes else "no vote"
-        )
+        total = sum(votes.values())
+        return f"{percent(votes[answer] / total)}% of the vote" if answer in votes else "no vote"
 
     answer, rival = explanation.prediction, explanation.rival
     how = scored(answer) if answer in votes else ""
@@ -62,10 +56,8 @@ def _verdict(explanation: Explanation) -> Iterator[Block]:
 
 
 def _reasons(explanation: Explanation) -> Iterator[Block]:
-    own = next(
-        (row for row in explanation.rows if row.candidate == explanation.prediction), explanation.rows[0]
-    )
-    features = {feature.name: feature for feature in own.features}
+    chosen = (row for row in explanation.rows if row.candidate == explanation.prediction)
+    features = {feature.name: feature for feature in next(chosen, explanation.rows[0]).features}
 
     def row(reason: Reason, lead: float, amount: str) -> tuple[str, ...]:
         feature = features.get(reason.feature)
@@ -90,12 +82,9 @@ def _reasons(explanation: Explanation) -> Iterator[Block]:
 
 def _stored(explanation: Explanation, count: int) -> Iterator[Block]:
     """The nearest cases that speak for the answer, and one that speaks for its rival."""
-    ours = [
-        found
-        for row in explanation.rows
-        for found in row.neighbours
-        if row.candidate in (None, explanation.prediction)
-    ]
+    count = min(count, _STORED_CASES)
+    rows = (row for row in explanation.rows if row.candidate in (None, explanation.prediction))
+    ours = [found for row in rows for found in row.neighbours]
     ours.sort(key=lambda found: found.votes_for != ("yes" if found.candidate else explanation.prediction))
     theirs = [explanation.rival_neighbour] if explanation.rival_neighbour and count > 1 else []
     shown = [*[found for found in ours if found not in theirs][: count - len(theirs)], *theirs]
@@ -131,9 +120,8 @@ def cut_to_width(block: Block, width: int) -> Block:
         return _cut(block, width)
     if isinstance(block, Heading):
         return Heading(_cut(block.text, width))
-    columns = zip(block.headings, *block.rows, strict=True)
-    widths = [min(width, max(cell_len(visible(cell)) for cell in column)) for column in columns]
-    while sum(widths) + _GAP * (len(widths) - 1) > width and max(widths) > 1:
+    widths = [min(width, own) for own in column_widths(block)]
+    while sum(widths) + GAP * (len(widths) - 1) > width and max(widths) > 1:
         widths[widths.index(max(widths))] -= 1
 
     def cut(row: Sequence[str]) -> list[str]:

@@ -88,9 +88,8 @@ def html_table(table: Table) -> str:
     def row(cells: Sequence[str], tag: str) -> str:
         sides = ("right" if place in table.numeric else "left" for place in range(len(cells)))
         pairs = zip(sides, map(html_text, cells), strict=True)
-        return (
-            "<tr>" + "".join(f'<{tag} style="text-align:{s}">{text}</{tag}>' for s, text in pairs) + "</tr>"
-        )
+        inner = "".join(f'<{tag} style="text-align:{side}">{text}</{tag}>' for side, text in pairs)
+        return f"<tr>{inner}</tr>"
 
     head = f"<thead>{row(table.headings, 'th')}</thead>" if any(table.headings) else ""
     return f"<table>{head}<tbody>{''.join(row(cells, 'td') for cells in table.rows)}</tbody></table>"

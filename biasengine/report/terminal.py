@@ -11,6 +11,8 @@ from biasengine.report.blocks import Block, Heading, Table
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NEVER_WRAPS = 100_000
 _LEAST_TEXT = 12
+GAP = 2
+"""The spaces between a table's columns."""
 
 
 def show(blocks: Iterable[Block]) -> None:
@@ -23,45 +25,42 @@ def show(blocks: Iterable[Block]) -> None:
     sys.stdout.flush()
 
 
-def _least_width(table: Table) -> int:
-    """The width in which no number is cut, and any other column still has some room."""
+def column_widths(table: Table) -> list[int]:
+    """The room that each column takes if nothing in it is cut."""
     from rich.cells import cell_len
 
     columns = zip(table.headings, *table.rows, strict=False)
-    widths = [max(cell_len(visible(cell)) for cell in column) for column in columns]
-    least = (
-        width if place in table.numeric else min(width, _LEAST_TEXT) for place, width in enumerate(widths)
-    )
-    return sum(least) + 2 * (len(widths) - 1)
+    return [max(cell_len(visible(cell)) for cell in column) for column in columns]
+
+
+def _least_width(table: Table) -> int:
+    """The width in which no number is cut, and any other column still has some room."""
+    widths = column_widths(table)
+    least = (own if place in table.numeric else min(own, _LEAST_TEXT) for place, own in enumerate(widths))
+    return sum(least) + GAP * (len(widths) - 1)
 
 
 def _show_styled(block: Heading | Table) -> None:
-    import rich.table
     from rich.console import Console
+    from rich.table import Table as Grid
     from rich.text import Text
 
     terminal = sys.stdout.isatty()
     console = Console(force_terminal=terminal, width=None if terminal else _NEVER_WRAPS, highlight=False)
     if terminal and isinstance(block, Table):  # rich would crop numbers; a line that wraps loses nothing
         console.width = max(console.width, _least_width(block))
+    shown: Text | Grid
+    if isinstance(block, Heading):
+        shown = Text(visible(block.text), style="bold")
+    else:
+        shown = Grid(box=None, pad_edge=False, show_header=any(block.headings), header_style="bold")
+        for place, heading in enumerate(block.headings):
+            numeric, text = place in block.numeric, Text(visible(heading))
+            shown.add_column(text, justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
+        for row in block.rows:
+            shown.add_row(*(Text(visible(cell)) for cell in row))
     with console.capture() as captured:
-        if isinstance(block, Heading):
-            console.print(Text(visible(block.text), style="bold"))
-        else:
-            table = rich.table.Table(
-                box=None, pad_edge=False, show_header=any(block.headings), header_style="bold"
-            )
-            for place, heading in enumerate(block.headings):
-                numeric = place in block.numeric
-                table.add_column(
-                    Text(visible(heading)),
-                    justify="right" if numeric else "left",
-                    no_wrap=numeric,
-                    overflow="fold",
-                )
-            for row in block.rows:
-                table.add_row(*(Text(visible(cell)) for cell in row))
-            console.print(table)
+        console.print(shown)
     sys.stdout.writelines(line.rstrip() + "\n" for line in captured.get().split("\n")[:-1])
 
 

@@ -8,15 +8,7 @@ from typing import Any
 import numpy as np
 
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.ladder import (
-    Comparison,
-    Entry,
-    LadderRow,
-    Ladders,
-    Tabulated,
-    ladder_records,
-    row_json,
-)
+from biasengine.evaluation.ladder import Comparison, Entry, LadderRow, Ladders, Tabulated
 from biasengine.evaluation.scores import value_of
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Estimate, Score
@@ -127,19 +119,15 @@ class SearchResult(Tabulated):
         """
         return list(self.ladders(most)[self.score])
 
-    def _entry(self, expression: str, outcomes: Sequence[Outcome]) -> Entry:
-        experiment = self.experiment
-        places = np.argsort(np.argsort(experiment.fold_of, kind="stable"))
+    def _entry(self, name: str, outcomes: Sequence[Outcome]) -> Entry:
+        places = np.argsort(np.argsort(self.experiment.fold_of, kind="stable"))
         right, marks, closeness = (
             np.concatenate(list(map(unpacked, outcomes)))[places]
             for unpacked in (Outcome.unpacked_right, Outcome.unpacked_marks, Outcome.unpacked_closeness)
         )
         estimates = {"accuracy": Estimate.of_mean(right.astype(np.float64))}
-        estimates[self.objective] = experiment.estimate(self.score, marks)
-        is_plan = expression != NESTED
-        return Entry(
-            expression=expression, right=right, estimates=estimates, is_plan=is_plan, closeness=closeness
-        )
+        estimates[self.objective] = self.experiment.estimate(self.score, marks)
+        return Entry(name, estimates, right, is_plan=name != NESTED, closeness=closeness)
 
     def ladders(self, most: int | None = 10) -> Ladders:
         """The rows of `ladder` for the objective, and for the accuracy."""
@@ -154,13 +142,13 @@ class SearchResult(Tabulated):
             self.significance,
             lambda p_values: [min(1.0, p * max(1, self.evaluated - 1)) for p in p_values],
         )
-        return {score: comparison.ladder(score) for score in experiment.scores.reported([self.score])}
+        return Ladders({each: comparison.ladder(each) for each in experiment.scores.reported([self.score])})
 
     def to_json(self, most: int | None = 10) -> dict[str, Any]:
         """What `biasengine search --json` writes, with the `most` best plans and the start."""
         ladders, rules = self.ladders(most), self.experiment.rules([])
         rows, counts_right = ladders[self.score], not self.experiment.cases.classes.numeric
-        records = [row_json(ladders, [self.score], place) for place in range(len(rows))]
+        records = [ladders.row_json([self.score], place) for place in range(len(rows))]
         return {
             "nested_accuracy": self.nested_accuracy if counts_right else None,
             "best": self.best,
@@ -186,7 +174,7 @@ class SearchResult(Tabulated):
 
     def records(self, only_plans: bool = False) -> list[dict[str, Any]]:
         """Every figure of each row of the ladders."""
-        return ladder_records(self.ladders(None), only_plans)
+        return self.ladders(None).records(only_plans)
 
 
 def _accuracy(outcomes: Sequence[Outcome]) -> float:

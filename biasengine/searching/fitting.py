@@ -101,12 +101,11 @@ def parameters(fit: Fit, space: Space, groups: Ints) -> list[FittedParameter]:
     """The number in each range of a plan, with an interval that allows for the cases' `groups`."""
     ends = fit.regression.intervals(fit.shares, groups, np.array(list(space.by_point[fit.point])))
     names, ranges = _range_names(space.grid.tree(fit.point)), space.ranges(fit.point)
-    return [
-        FittedParameter(
-            name, own.at(share).value, (own.at(low).value, own.at(high).value), (own.low, own.high)
-        )
-        for name, own, share, (low, high) in zip(names, ranges, fit.shares.tolist(), ends, strict=True)
-    ]
+    found = []
+    for name, own, share, (low, high) in zip(names, ranges, fit.shares.tolist(), ends, strict=True):
+        interval = own.at(low).value, own.at(high).value
+        found.append(FittedParameter(name, own.at(share).value, interval, (own.low, own.high)))
+    return found
 
 
 def _range_names(node: Node, name: str = "") -> Iterator[str]:

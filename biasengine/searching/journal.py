@@ -4,11 +4,12 @@ It is JSON Lines: a header that identifies the cases and folds, then a line for 
 """
 
 import base64
+import functools
 import hashlib
 import json
 import os
 import zlib
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,6 @@ from biasengine.core.files import write_whole
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.folds import Trial, contents
 from biasengine.plan.plan import Plan
-from biasengine.plugin.offers import Plugin
 from biasengine.plugin.scores import Score
 from biasengine.searching.scoring import Outcome
 from biasengine.workers.calls import code_version
@@ -65,19 +65,17 @@ class Journal:
         self._objective, self._task = objective, experiment.task_offer.plugin
         self._sizes = np.bincount(experiment.partition.part_of).tolist()
         search = _identities(experiment, objective)
-        self.path, self._versions = Path(path), dict[Plugin, str]()
+        self.path, self._version = Path(path), functools.cache(code_version)
         self._scores: dict[tuple[str, str, Trial], Outcome] = {}
         headers = [json.dumps({_MARK: _FORMAT, "search": digest}).encode() for digest in search]
-        if self.path.suffix.lower() == ".gz" or os.fspath(path) == "-" or self._is_stream():
+        is_stream = self.path.exists() and not self.path.is_file()
+        if self.path.suffix.lower() == ".gz" or os.fspath(path) == "-" or is_stream:
             raise self._error("a journal must be a plain file", "Give a name such as search.jsonl.")
         if self.path.is_file() and self.path.stat().st_size:
             self._read(headers)
         else:
             with write_whole(path) as file:
                 file.write(headers[0] + b"\n")
-
-    def _is_stream(self) -> bool:
-        return self.path.exists() and not self.path.is_file()
 
     def _error(self, message: str, hint: str, line: int | None = None) -> InputError:
         return InputError(message, hint, file=str(self.path), line=line)
@@ -118,20 +116,18 @@ class Journal:
     def _plugins(self, plan: Plan) -> str:
         """The versions of the plan's, task's and score's code. Once any changes, the old scores go unused."""
         plugins = {self._task, self._objective.offer.plugin, *(stage.offer.plugin for stage in plan.stages())}
-        for plugin in plugins - self._versions.keys():
-            self._versions[plugin] = code_version(plugin)
-        return " ".join(sorted(self._versions[plugin] for plugin in plugins))
+        return " ".join(sorted(map(self._version, plugins)))
 
     def find(self, plan: Plan, trial: Trial) -> Outcome | None:
         """The score that the file held when it was opened, if any."""
         return self._scores.get((plan.key, self._plugins(plan), trial))
 
-    def add(self, scores: Iterable[tuple[Plan, Trial, Outcome]]) -> None:
+    def add(self, scores: Mapping[tuple[Plan, Trial], Outcome]) -> None:
         """Append scores to the file."""
         entries = (
             {"plan": plan.key, "plugins": self._plugins(plan), **trial._asdict(), "right": f"{score.right:x}"}
             | {key: base64.b64encode(data).decode() for key in _PACKED if (data := getattr(score, key))}
-            for plan, trial, score in scores
+            for (plan, trial), score in scores.items()
         )
         with self.path.open("ab") as file:
             file.write("".join(json.dumps(entry) + "\n" for entry in entries).encode())

@@ -43,14 +43,10 @@ class Regression:
 
         Long steps along each axis come first. They need no slope, which the scores of `knn` do not have.
         """
-        point = start
+        point, directions = start, [sign * axis for axis in np.eye(len(start)) for sign in (-1, 1)]
         for step in (4 / _LATTICE, 2 / _LATTICE, 1 / _LATTICE):
             while True:
-                moves = (
-                    np.clip(point + sign * step * axis, 0, 1)
-                    for axis in np.eye(len(point))
-                    for sign in (-1, 1)
-                )
+                moves = [np.clip(point + step * direction, 0, 1) for direction in directions]
                 if (better := min([point, *moves], key=self.loss)) is point:
                     break
                 point = better

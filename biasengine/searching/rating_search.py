@@ -16,7 +16,6 @@ from biasengine.evaluation.ratings import Ratings
 from biasengine.language.print import show
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import standardised
-from biasengine.searching.scoring import Outcome
 from biasengine.searching.strategies import SearchRun
 
 if TYPE_CHECKING:
@@ -96,19 +95,17 @@ def items_seen(items: Items, folds: int, seed: int, *, nested: bool) -> list[Boo
     return [known, *(known & (fold_of != fold) for fold in range(fold_of.max() + 1))]
 
 
-def rating_search(
-    runs: Sequence[SearchRun], experiment: Experiment, items: Items, by: str | None
-) -> RatingSearch:
+def fit_ratings(runs: list[SearchRun], experiment: Experiment, items: Items, by: str | None) -> RatingSearch:
     """Fit the ranges that the `runs` have sampled, and gather the result."""
     from biasengine.searching.fitting import fits, parameters
 
     (whole, *inner), known = runs, items.known_ratings()[0]
     space, cache = whole.space, whole.cache
     measures = experiment.scores.reported([cache.objective])
-    if any(not cache.scores.get(space.plan(point)) for point in space.drawn(whole.seed)):
+    tried = {plan for plan, _ in (*cache.scores, *cache.errors)}
+    if any(space.plan(point) not in tried for point in space.drawn(whole.seed)):
         notice("the budget ran out before every choice was tried")
-    results = (result for own in cache.scores.values() for result in own.values())
-    if error := next((result for result in results if not isinstance(result, Outcome)), None):
+    if error := next(iter(cache.errors.values()), None):
         notice(f"some plans are passed over: {error.message}")
 
     def scores(plan: Plan) -> Floats:
@@ -128,6 +125,6 @@ def rating_search(
         cache.objective.key,
         Ratings("(held out)", items, held_out, measures, by) if inner else None,
         [str(plan) for plan in chosen],
-        sum(isinstance(result, Outcome) for own in cache.scores.values() for result in own.values()),
+        len(cache.scores),
         len(experiment.training),
     )

@@ -5,7 +5,7 @@ import itertools
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,10 +51,6 @@ class Outcome:
         return np.frombuffer(zlib.decompress(self.closeness), "<f8").reshape(self.cases)
 
 
-TrialResult: TypeAlias = Outcome | BiasEngineError
-"""An outcome, or why the plan does not suit."""
-
-
 class ScoringJob(NamedTuple):
     """Plans to fit `without` some parts, and to score `on` each of some sets of those parts.
 
@@ -68,15 +64,15 @@ class ScoringJob(NamedTuple):
     lenient: bool
 
 
-def score_plans(experiment: Experiment, job: ScoringJob) -> list[Sequence[TrialResult]]:
-    """For each plan, its result on each of `job.on`."""
+def score_plans(experiment: Experiment, job: ScoringJob) -> list[list[Outcome] | BiasEngineError]:
+    """For each plan, its outcome on each of `job.on`, or why it does not suit."""
     if experiment.cells_fitted > _CELLS_KEPT:
         experiment.forget()
     split = experiment.split(Trial(job.without, tuple(itertools.chain(*job.on))))
     solved = experiment.cases.take(split.numbers)
     shares = [experiment.partition.among(parts)[split.numbers] for parts in job.on]
     (objective,) = experiment.scores.choose(job.objective)
-    scores: list[Sequence[TrialResult]] = []
+    scores: list[list[Outcome] | BiasEngineError] = []
     for plan in job.plans:
         try:
             # Advice on a plan that the user never wrote would only mislead.
@@ -87,7 +83,7 @@ def score_plans(experiment: Experiment, job: ScoringJob) -> list[Sequence[TrialR
                 if not job.lenient:
                     raise
                 notice(f"some plans are passed over: {error.message}")
-            scores.append([error.with_traceback(None)] * len(shares))
+            scores.append(error.with_traceback(None))
         else:
             marks = experiment.marks(objective, judged)
             is_bits = objective.counts and np.array_equal(marks[:, 0], judged.right)

@@ -24,7 +24,7 @@ from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.searching.findings import SearchResult
 from biasengine.searching.journal import Journal
-from biasengine.searching.rating_search import RatingSearch, items_seen, rating_search
+from biasengine.searching.rating_search import RatingSearch, fit_ratings, items_seen
 from biasengine.searching.score_cache import ScoreCache
 from biasengine.searching.scoring import Outcome
 from biasengine.searching.space import Space
@@ -78,10 +78,9 @@ def run_search(
     journal = None if options.journal is None else Journal(options.journal, experiment, objective)
     experiment.diagnose([])
     expected = int(min(space.grid.size, limit.plans)) * sum(len(trials) for trials, _ in seen)
+    plans = [*space.covering, *filter(None, [start])]
     with (
-        experiment.workers(
-            [*space.covering, *filter(None, [start])], [objective], cluster=options.cluster
-        ) as workers,
+        experiment.workers(plans, objective, cluster=options.cluster) as workers,
         working("Searching", expected if name == "exhaustive" and not limit.seconds else None) as advance,
     ):
         cache = ScoreCache(workers, journal, objective, lenient, advance)
@@ -92,8 +91,8 @@ def run_search(
         whole.record(Round([start], whole.folds))
         finished = _run(runs, strategy, cache, limit.seconds and began + limit.seconds)
         if items:
-            return rating_search(runs, experiment, items, options.by)
-        chosen, outer = _outer_scores(inner, whole, cache)
+            return fit_ratings(runs, experiment, items, options.by)
+        chosen, outer = _outer_scores(inner, whole)
     experiment.forget()
     ranking = whole.ranking()
     _diagnose(ranking[0], [] if lenient else space.covering, experiment)
@@ -139,30 +138,22 @@ def _run(runs: Sequence[SearchRun], strategy: Strategy, cache: ScoreCache, deadl
 
     for step in itertools.zip_longest(*map(rounds, runs)):
         active = [(run, asked) for run, asked in zip(runs, step, strict=True) if asked]
-        wanted = (
-            (plan, trial)
-            for run, asked in active
-            for plan in asked.plans
-            for trial in run.trials[: asked.folds]
-        )
-        if not cache.fill(wanted, deadline):
+        products = (itertools.product(asked.plans, run.trials[: asked.folds]) for run, asked in active)
+        if not cache.fill(itertools.chain(*products), deadline):
             return False
         for run, asked in active:
             run.record(asked)
     return True
 
 
-def _outer_scores(
-    inner: Sequence[SearchRun], whole: SearchRun, cache: ScoreCache
-) -> tuple[list[Plan], list[Outcome]]:
+def _outer_scores(inner: Sequence[SearchRun], whole: SearchRun) -> tuple[list[Plan], list[Outcome]]:
     """Each outer fold's plan, and its score there: the first time that its search meets those cases."""
     chosen = [next(iter(run.ranking()), whole.start) for run in inner]
     wanted = list(zip(chosen, whole.trials, strict=False))
-    cache.fill(wanted)
+    whole.cache.fill(wanted)
     # A plan that fails on its outer fold has no answer right there; other scores are then the start's.
-    results = [cache.scores[plan][trial] for plan, trial in wanted]
     failed = (replace(outcome, right=0) for outcome in whole.outcomes(whole.start))
-    return chosen, [r if isinstance(r, Outcome) else other for r, other in zip(results, failed, strict=False)]
+    return chosen, list(map(whole.cache.scores.get, wanted, failed))
 
 
 def _diagnose(best: Plan, written: Sequence[Plan], experiment: Experiment) -> None:

@@ -1,5 +1,6 @@
 """The plans of a search space."""
 
+import functools
 import itertools
 import random
 import re
@@ -35,7 +36,7 @@ class Space:
         self.by_key: dict[str, Plan] = {}
         self.by_point: defaultdict[int, dict[tuple[float, ...], Plan]] = defaultdict(dict)
         """The plans that were asked for, by their point and their shares."""
-        self._nearest: dict[Plan, int] = {}
+        self.nearest = functools.cache(self._nearest)
         self.covering = [self.plan(point) for point in self.grid.covering()]
         """Plans that between them use every option, so that a mistake in any is found at once."""
 
@@ -65,13 +66,8 @@ class Space:
             return iter(generator.sample(range(size), size))
         return (generator.randrange(size) for _ in range(limits.PLANS_IN_A_SPACE))
 
-    def nearest(self, plan: Plan) -> int:
+    def _nearest(self, plan: Plan) -> int:
         """The point of `plan`; or, if the space lacks it, a point whose plan is written much like it."""
-        if plan not in self._nearest:
-            self._nearest[plan] = self._find(plan)
-        return self._nearest[plan]
-
-    def _find(self, plan: Plan) -> int:
         wanted = _words(plan)
 
         def gap(point: int) -> int:

@@ -19,6 +19,7 @@ from biasengine.searching.score_cache import ScoreCache
 from biasengine.searching.scoring import Outcome
 from biasengine.searching.space import Space
 
+_BUDGET = re.compile(r"(\d{1,15})\s*(?:plans?)?|(\d*\.?\d+)\s*(s|m|min|h)")
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
 _FINALISTS = 4
 _PEAKS = 3
@@ -40,9 +41,7 @@ class Budget:
         """The budget that is written as `200`, `30s`, `5m` or `2h`."""
         if given is None:
             return cls()
-        found = re.fullmatch(
-            r"(\d{1,15})\s*(?:plans?)?|(\d*\.?\d+)\s*(s|m|min|h)", str(given).strip().lower()
-        )
+        found = _BUDGET.fullmatch(str(given).strip().lower())
         if not found or not float(found[1] or found[2]):
             hint = "Give a number of plans, such as 200, or a time: 30s, 5m, 2h."
             raise InputError(f"the budget cannot be `{given}`", hint)
@@ -88,9 +87,7 @@ class SearchRun:
     def record(self, scored: Round) -> None:
         """Note how far the plans of a finished round have come, and which of them do not suit."""
         for plan in scored.plans:
-            if all(
-                isinstance(self.cache.scores[plan][trial], Outcome) for trial in self.trials[: scored.folds]
-            ):
+            if all((plan, trial) in self.cache.scores for trial in self.trials[: scored.folds]):
                 self.reached[plan] = max(scored.folds, self.reached.get(plan, 0))
             else:
                 self.reached.pop(plan, None)
@@ -98,8 +95,7 @@ class SearchRun:
 
     def outcomes(self, plan: Plan, folds: int | None = None) -> tuple[Outcome, ...]:
         """A plan's outcomes on the first so many folds, or on all."""
-        found = (self.cache.scores[plan][trial] for trial in self.trials[:folds])
-        return tuple(result for result in found if isinstance(result, Outcome))
+        return tuple(self.cache.scores[plan, trial] for trial in self.trials[:folds])
 
     def marks(self, plan: Plan, folds: int | None = None) -> Floats:
         """The objective's marks of the cases of those folds."""
@@ -119,9 +115,8 @@ class SearchRun:
 
     def ranking(self) -> list[Plan]:
         """The plans that were scored on every fold, the best first."""
-        return sorted(
-            (plan for plan, folds in self.reached.items() if folds == self.folds), key=self.rank_key
-        )
+        complete = (plan for plan, folds in self.reached.items() if folds == self.folds)
+        return sorted(complete, key=self.rank_key)
 
     def untried(self, plans: Iterable[Plan], most: float) -> list[Plan]:
         """The first few of `plans` that are new, as far as the budget allows."""
@@ -232,8 +227,4 @@ class _Frontier:
 
 
 Strategy: TypeAlias = Callable[[SearchRun], Iterator[Round]]
-STRATEGIES: Mapping[str, Strategy] = {
-    "exhaustive": exhaustive,
-    "greedy": greedy,
-    "halving": halving,
-}
+STRATEGIES: Mapping[str, Strategy] = {"exhaustive": exhaustive, "greedy": greedy, "halving": halving}

@@ -1,7 +1,6 @@
 """The space that is searched when none is given, made from what the plugins declare."""
 
 import contextlib
-import itertools
 from collections.abc import Iterable
 
 from biasengine.cases.batch import Batch
@@ -106,10 +105,7 @@ def _learners(start: Plan, forms: list[Batch]) -> str:
     registry = start.registry
     knn = registry.find(DEFAULT_LEARNER, "learner")
     suited = (offer for offer in registry.offers("metric") if not all(unmet(offer, rows) for rows in forms))
-    metrics = list(filter(None, (_call(offer, registry) for offer in suited)))
-    arguments = [
-        f"k={_choice(map(str, _NEIGHBOURS))}",
-        *([f"metric={_optional(metrics)}"] if metrics else []),
-    ]
+    metrics = [call for offer in suited if (call := _call(offer, registry))]
+    arguments = f"k={_choice(map(str, _NEIGHBOURS))}" + (f", metric={_optional(metrics)}" if metrics else "")
     own = [] if start.learner.key == DEFAULT_LEARNER else [start.learner.text]
-    return _choice(itertools.chain(own, [f"{registry.short_name(knn)}({', '.join(arguments)})"]))
+    return _choice([*own, f"{registry.short_name(knn)}({arguments})"])

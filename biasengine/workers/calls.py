@@ -1,5 +1,6 @@
 """What passes between the process that gives out work and its workers: the setup, calls and replies."""
 
+import functools
 import hashlib
 import io
 import logging.handlers
@@ -58,7 +59,6 @@ class WorkerState:
         self._build, self._files = pickle.dumps(build, pickle.HIGHEST_PROTOCOL), registry.files
         self._needed = {plugin.package: code_version(plugin) for plugin in needed}
         self._target: Any = None
-        self._plans: dict[str, Plan] = {}
 
     def _load_plugins(self, worker: str) -> Registry:
         registry = Registry(file for file in self._files if Path(file).is_file())
@@ -74,18 +74,14 @@ class WorkerState:
                 )
         return registry
 
-    def _plan(self, key: str) -> Plan:
-        if key not in self._plans:
-            self._plans[key] = compile_plan(key, self._registry, quiet=True)
-        return self._plans[key]
-
     def reply(self, call: bytes, threads: int, worker: str = "a worker") -> Reply:
         """Make a packed call, and keep its error and notices for the user. `worker` is this one's name."""
         log.addHandler(recorder := logging.handlers.BufferingHandler(sys.maxsize))
         try:
             if self._target is None:
-                self._registry = self._load_plugins(worker)
-                self._target, self._build = pickle.loads(self._build)(self._registry, threads), b""
+                registry = self._load_plugins(worker)
+                self._plan = functools.cache(lambda key: compile_plan(key, registry, quiet=True))
+                self._target, self._build = pickle.loads(self._build)(registry, threads), b""
             function, item = _CallUnpickler(call, self._plan).load()
             result, error = function(self._target, item), None
         except BiasEngineError as raised:

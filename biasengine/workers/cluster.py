@@ -10,7 +10,7 @@ import uuid
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import Any, cast
 
 from biasengine.core.errors import BiasEngineError, import_extra, notice
 from biasengine.workers.calls import Reply, WorkerState, pack_call, unpack_reply
@@ -86,9 +86,8 @@ class Cluster:
         except (ValueError, NotImplementedError):
             host, port = "", 0
         if not host or not 0 < port < 65536:
-            raise BiasEngineError(
-                f"--cluster needs an address with a host and a port, not `{self.address}`", hint
-            )
+            message = f"--cluster needs an address with a host and a port, not `{self.address}`"
+            raise BiasEngineError(message, hint)
         try:
             return distributed.Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -109,9 +108,8 @@ class Cluster:
         for worker, release in sorted(releases.items()):
             if release != own and not isinstance(release, OSError):  # that one has just gone
                 has = f"has biasengine {release}" if isinstance(release, str) else "lacks biasengine"
-                raise BiasEngineError(
-                    f"the worker {worker} {has}", f"Install biasengine {own} on every worker."
-                )
+                hint = f"Install biasengine {own} on every worker."
+                raise BiasEngineError(f"the worker {worker} {has}", hint)
         return sorted(releases)
 
     def submit(self, call: bytes, **where: Any) -> Any:
@@ -123,12 +121,9 @@ class Cluster:
         """The reply to a call, once it has come."""
         with self._plain_errors():
             while True:
-                try:
-                    answer: Reply = future.result(_POLL_SECONDS)
-                except TimeoutError:
-                    self._await_a_worker()
-                else:
-                    return answer
+                with contextlib.suppress(TimeoutError):
+                    return cast(Reply, future.result(_POLL_SECONDS))
+                self._await_a_worker()
 
     @contextlib.contextmanager
     def _plain_errors(self) -> Iterator[None]:

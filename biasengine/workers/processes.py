@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any
@@ -69,11 +69,10 @@ class Processes:
         with self._plain_errors(), _interrupts_held():
             return self._executor.submit(_serve, call, self._threads)
 
-    def wait(self, future: Any) -> Reply:
+    def wait(self, future: Future[Reply]) -> Reply:
         """The reply to a call, once it has come."""
         with self._plain_errors():
-            answer: Reply = future.result()
-        return answer
+            return future.result()
 
     @contextlib.contextmanager
     def _plain_errors(self) -> Iterator[None]:

@@ -65,11 +65,10 @@ def write_report(result: AnyResult, path: str, top: int = 10) -> None:
 
         text = page(shown)
     else:
-        blocks = _blocks(shown)
         document = tables.markdown_document if kind == ".md" else tables.latex_document
-        text = document(
-            [b for b in blocks if isinstance(b, Table)], [b for b in blocks if b and isinstance(b, str)]
-        )
+        blocks = _blocks(shown)
+        legend = [block for block in blocks if block and isinstance(block, str)]
+        text = document([block for block in blocks if isinstance(block, Table)], legend)
     with write_whole(path) as file:
         file.write(text.encode("utf-8", "backslashreplace"))
 
@@ -78,9 +77,7 @@ def _blocks(shown: Summary | RatingResult) -> list[Block]:
     """The tables, and the lines of their legend."""
     if not isinstance(shown, Summary):
         return [correlations_table(shown), *(line for line in ratings_view(shown) if isinstance(line, str))]
-    return abridged(
-        [*shown.ladder_tables.values(), *shown.curve_tables.values(), shown.setting, *shown.notes]
-    )
+    return abridged([*shown.ladder_tables, *shown.curve_tables, shown.setting, *shown.notes])
 
 
 def _figures(summary: Summary) -> Table:

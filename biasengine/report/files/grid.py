@@ -1,6 +1,5 @@
 """Plans laid out in rows and columns, for a heat map."""
 
-import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,15 +21,8 @@ class HeatMap:
     cells: Sequence[Sequence[float | None]]
     left_out: int
     """How many plans lie outside the rows and columns that are shown, which are those with the best."""
-    lower_is_better: bool
-
-    @functools.cached_property
-    def depths(self) -> dict[float, float]:
-        """Each value's colour, 1 for the best. It goes by rank, or one bad plan would flatten the rest."""
-        values = sorted(
-            {value for row in self.cells for value in row if value is not None}, reverse=self.lower_is_better
-        )
-        return {value: rank / len(values) for rank, value in enumerate(values, 1)}
+    depths: Mapping[float, float]
+    """Each value's colour, 1 for the best. It goes by rank, or one bad plan would flatten the rest."""
 
 
 def _pieces(plan: Plan) -> list[_Piece]:
@@ -59,9 +51,8 @@ def heat_map(values: Mapping[Plan, float], lower_is_better: bool = False) -> Hea
     """Each plan is cut in two, a row and a column, at the bias that makes the most compact table."""
     if len(values) < 2:
         return None
-    pieces = {
-        plan: _pieces(plan) for plan in sorted(values, key=values.__getitem__, reverse=not lower_is_better)
-    }
+    best_first = sorted(values, key=values.__getitem__, reverse=not lower_is_better)
+    pieces = {plan: _pieces(plan) for plan in best_first}
     biases = sorted({piece[:2] for own in pieces.values() for piece in own})
 
     def cut(first: tuple[int, str]) -> dict[tuple[str, str], float]:
@@ -78,7 +69,8 @@ def heat_map(values: Mapping[Plan, float], lower_is_better: bool = False) -> Hea
     rows = _in_order(list(dict.fromkeys(row for row, _ in table))[:_MOST_ROWS])
     columns = _in_order(list(dict.fromkeys(column for _, column in table))[:_MOST_COLUMNS])
     cells = [[table.get((row, column)) for column in columns] for row in rows]
-    shown = sum(value is not None for row in cells for value in row)
-    return HeatMap(
-        [r or "–" for r in rows], [c or "–" for c in columns], cells, len(values) - shown, lower_is_better
-    )
+    shown = [value for row in cells for value in row if value is not None]
+    ranked = sorted(set(shown), reverse=lower_is_better)
+    depths = {value: rank / len(ranked) for rank, value in enumerate(ranked, 1)}
+    rows, columns = [row or "–" for row in rows], [column or "–" for column in columns]
+    return HeatMap(rows, columns, cells, len(values) - len(shown), depths)

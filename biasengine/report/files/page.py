@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import importlib.resources
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any, cast
@@ -19,6 +20,7 @@ from biasengine.evaluation.protocol import run_evaluation
 from biasengine.evaluation.results import Evaluation, Result
 from biasengine.evaluation.scores import loss_of
 from biasengine.plugin.scores import Score
+from biasengine.report.blocks import Table
 from biasengine.report.classes import Confusion
 from biasengine.report.explanation import answer_text, class_text, explanation_view, text_of
 from biasengine.report.files.grid import heat_map
@@ -43,24 +45,22 @@ def page(summary: Summary) -> str:
     )
     environment.filters.update(blocks=lambda blocks: Markup(blocks_html(blocks)))
     template = importlib.resources.files(__package__).joinpath("page.html.jinja").read_text(encoding="utf-8")
+    experiment, numeric = summary.experiment, summary.experiment.cases.classes.numeric
     with working("Writing the report"):
         best = _best(summary)
-        numeric = summary.experiment.cases.classes.numeric
-        errors = [] if numeric else _errors(summary.experiment, best)
+        errors = [] if numeric else _errors(experiment, best)
     return environment.from_string(template).render(
         summary=summary,
         shown=value_text,
         ladders=[
-            {"score": score, "rows": rows, "table": summary.ladder_tables[score], "axis": _axis(score, rows)}
-            for score, rows in summary.ladders.items()
+            {"score": score, "rows": rows, "table": table, "axis": _axis(score, rows)}
+            for (score, rows), table in zip(summary.ladders.items(), summary.ladder_tables, strict=True)
         ],
         grid=heat_map(summary.values, summary.score.lower_is_better),
-        curves=[_curve(s, summary.curves[s]) | {"table": table} for s, table in summary.curve_tables.items()],
+        curves=list(map(_curve, summary.curves, summary.curves.values(), summary.curve_tables)),
         numeric=numeric,
         best=best,
-        confusion=None
-        if numeric or summary.experiment.task.open_classes
-        else Confusion.of(summary.experiment.cases, best),
+        confusion=None if numeric or experiment.task.open_classes else Confusion(experiment.cases, best),
         errors=errors,
         error_count=int((~best.right).sum()),
         version=importlib.metadata.version("biasengine"),
@@ -87,7 +87,7 @@ def _axis(score: Score, rows: Sequence[LadderRow]) -> tuple[float, float]:
     return min(math.floor(min(values) * steps), high - 1) / steps, high / steps
 
 
-def _curve(score: Score, points: Curve) -> dict[str, Any]:
+def _curve(score: Score, points: Curve, table: Table) -> dict[str, Any]:
     """One score's learning curves and bands, with coordinates from 0 to 1; sizes go by their logarithms."""
     low, high = _axis(score, [row for rows in points.values() for row in rows])
     logs = np.log(list(points))
@@ -97,18 +97,12 @@ def _curve(score: Score, points: Curve) -> dict[str, Any]:
         return [(x, (value - low) / (high - low)) for x, value in zip(across, values, strict=True)]
 
     lines = []
-    for number, line in enumerate(zip(*points.values(), strict=True)):
+    for colour, line in zip(itertools.cycle(COLOURS), zip(*points.values(), strict=True)):
         below, above = zip(*(row.interval or (row.value, row.value) for row in line), strict=True)
-        lines.append(
-            {
-                "colour": COLOURS[number % len(COLOURS)],
-                "is_plan": line[0].is_plan,
-                "points": path([row.value for row in line]),
-                "band": path(below) + path(above)[::-1],
-            }
-        )
+        values, band = path([row.value for row in line]), path(below) + path(above)[::-1]
+        lines.append({"colour": colour, "is_plan": line[0].is_plan, "points": values, "band": band})
     ticks = list(zip(across, points, strict=True))
-    return {"score": score, "lines": lines, "ticks": ticks, "low": low, "high": high}
+    return {"score": score, "lines": lines, "ticks": ticks, "low": low, "high": high, "table": table}
 
 
 def _errors(experiment: Experiment, best: Result) -> list[dict[str, Any]]:

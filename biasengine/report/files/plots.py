@@ -67,18 +67,14 @@ def _ladder(axes: Axes, score: Score, rows: Sequence[LadderRow]) -> None:
 
 def _curves(axes: Axes, score: Score, points: Curve) -> None:
     lines, drawn = list(zip(*points.values(), strict=True))[:_MOST_ROWS], []
-    factor, name = _scale(score)
+    (factor, name), sizes = _scale(score), list(points)
     for line in lines:
-        drawn += axes.plot(
-            list(points), [factor * row.value for row in line], "o-" if line[0].is_plan else "--"
-        )
+        drawn += axes.plot(sizes, [factor * row.value for row in line], "o-" if line[0].is_plan else "--")
         if line[0].is_plan:
             below, above = factor * np.array([row.interval or [row.value] * 2 for row in line]).T
-            axes.fill_between(
-                list(points), below, above, color=drawn[-1].get_color(), alpha=0.15, linewidth=0
-            )
+            axes.fill_between(sizes, below, above, color=drawn[-1].get_color(), alpha=0.15, linewidth=0)
     axes.set(xscale="log", xlabel="training cases", ylabel=f"{name}, with 95% bands")
-    axes.set_xticks(list(points), [f"{size:,}" for size in points])
+    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     axes.minorticks_off()
     axes.grid(color="0.9")
     axes.spines[["top", "right"]].set_visible(False)
@@ -91,10 +87,8 @@ def _grid(axes: Axes, score: Score, grid: HeatMap) -> None:
     # The scale runs past the best, so that black figures can be read on every cell.
     axes.imshow(depths, cmap="Blues", vmin=-0.1, vmax=1.6, aspect="auto")
     for row, column in np.argwhere(~np.isnan(depths)).tolist():
-        weight, text = (
-            "bold" if depths[row, column] == 1 else "normal",
-            value_text(score, grid.cells[row][column] or 0),
-        )
+        weight = "bold" if depths[row, column] == 1 else "normal"
+        text = value_text(score, grid.cells[row][column] or 0)
         axes.text(column, row, text, ha="center", va="center", size=8, weight=weight)
     axes.set_yticks(range(len(grid.rows)), map(_label, grid.rows), fontsize=8)
     columns = [_label(column, 30) for column in grid.columns]

@@ -135,7 +135,7 @@ def test_figures_by_class():
     evaluation = evaluate(
         training, test=[Case(features={"f": value}, class_=class_) for value, class_ in pairs]
     )
-    confusion = Confusion.of(evaluation.cases, evaluation.results[0])
+    confusion = Confusion(evaluation.cases, evaluation.results[0])
     assert confusion.matrix() == (["a", "b", "c"], [[2, 0, 0], [1, 1, 0], [0, 1, 0]])
     assert confusion.figures().rows == [
         ["a", "2", "3", "66.7", "100.0", "80.0"],

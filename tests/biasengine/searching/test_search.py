@@ -80,11 +80,11 @@ def test_no_case_of_an_outer_fold_has_a_say_in_its_plan(monkeypatch, strategy, f
 
     def outcomes(self, plan, folds=None, whole=SearchRun.outcomes):
         class Watched(dict):
-            def __getitem__(_, trial):
-                read.setdefault(self, set()).add(trial)
-                return scores[plan][trial]
+            def __getitem__(_, key):
+                read.setdefault(self, set()).add(key[1])
+                return scores[key]
 
-        scores, self.cache.scores = self.cache.scores, {plan: Watched()}
+        scores, self.cache.scores = self.cache.scores, Watched()
         try:
             return whole(self, plan, folds)
         finally:
