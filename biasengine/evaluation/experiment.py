@@ -189,12 +189,10 @@ class Experiment:
 
     @functools.cached_property
     def _baselines(self) -> dict[str, Judged]:
-        if self.design.test is not None:
-            found = baseline_answers(self.task, self.split(0).training, self.cases, [self.split(0)])
-        else:
-            has_rules = type(self.task).baselines is not Task.baselines
-            splits = map(self.split, range(self.folds if has_rules else 0))
-            found = baseline_answers(self.task, self.whole, self.cases, splits)
+        has_rules = type(self.task).baselines is not Task.baselines
+        whole = self.whole if self.design.test is None else self.split(0).training
+        splits = map(self.split, range(self.folds if has_rules else 0))
+        found = baseline_answers(self.task, whole, self.cases, splits)
         return {name: Judged(self.task, self.cases, answers) for name, answers in found.items()}
 
     def explain(self, plan: Plan, number: int, most_neighbours: int | None = 10) -> Explanation:

@@ -127,10 +127,8 @@ class Comparison:
         return rows
 
     def _dependence(self, entry: Entry, gains: Floats) -> float:
-        close = np.zeros(len(gains))
-        for closeness in entry.closeness, self.first.closeness:
-            close = close if closeness is None else np.maximum(close, statistics.close_calls(closeness))
-        return statistics.fold_dependence(gains, close, self.folds)
+        calls = (statistics.close_calls(e.closeness) for e in (entry, self.first) if e.closeness is not None)
+        return statistics.fold_dependence(gains, np.max([np.zeros(len(gains)), *calls], axis=0), self.folds)
 
     def _row(self, score: Score, entry: Entry) -> LadderRow:
         own, first, groups = entry.estimates[score.key], self.first.estimates[score.key], self.groups

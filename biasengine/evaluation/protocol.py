@@ -13,7 +13,8 @@ from biasengine.evaluation.items import items_of
 from biasengine.evaluation.jobs import answers_in
 from biasengine.evaluation.options import EvalOptions, JudgingOptions
 from biasengine.evaluation.ratings import RatingComparison, ratings_of
-from biasengine.evaluation.results import Evaluation, repeated, result_of, split_label
+from biasengine.evaluation.results import Evaluation, repeated, result_of
+from biasengine.language.parse import split_label
 from biasengine.plan.compile import for_cases
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry

@@ -1,7 +1,6 @@
 """What an evaluation found."""
 
 import functools
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,18 +11,11 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.ladder import Comparison, Entry, LadderRow, Ladders, Tabulated
+from biasengine.language.parse import split_label
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Estimate, Judged, Score
 
 _Entry = TypeVar("_Entry", bound=Entry)
-_LABELLED = re.compile(r"""\s*(?:"([^"]+)"|([^>="'(){}\[\]|]+))=(.*)""", re.DOTALL)
-
-
-def split_label(text: str) -> tuple[str | None, str]:
-    """The label of `near=r2l | recency` or `"k = 5"=base -> knn(k=5)`, if any; and the expression."""
-    found = _LABELLED.fullmatch(text)
-    label = found and (found[1] or found[2]).strip()
-    return (label, found[3].strip()) if found and label else (None, text)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -140,26 +132,24 @@ class Evaluation(Tabulated):
 
     def to_json(self) -> dict[str, Any]:
         """What `biasengine eval --json` writes, as a dictionary."""
-        numeric, keys = self.cases.classes.numeric, [score.key for score in self.scores]
         found = {"cases": len(self.cases), "method": self.method, "significance": self.significance}
-        found["results"] = [
+        curve = [{"size": size, **point._figures()} for size, point in self.curve.items()]
+        return found | self._figures() | ({"curve": curve} if curve else {})
+
+    def _figures(self) -> dict[str, Any]:
+        numeric, keys = self.cases.classes.numeric, [score.key for score in self.scores]
+        results = [
             self.ladders.row_json(self.scores, place)
             | {"by_default": int(result.answers.by_default.sum())}
             | ({"runs": list(result.runs)} if result.runs and not numeric else {})
             for place, result in enumerate(self.results)
         ]
-        found["baselines"] = dict.fromkeys(self.rules) if numeric else self.baselines
-        found["baseline_scores"] = {
+        scores = {
             name: {key: rule.estimates[key].value for key in keys if key in rule.estimates}
             for name, rule in self.rules.items()
         }
-        if self.curve:
-            points = {size: point.to_json() for size, point in self.curve.items()}
-            found["curve"] = [
-                {"size": size, **{key: point[key] for key in ("results", "baselines", "baseline_scores")}}
-                for size, point in points.items()
-            ]
-        return found
+        baselines = dict.fromkeys(self.rules) if numeric else self.baselines
+        return {"results": results, "baselines": baselines, "baseline_scores": scores}
 
     def records(self, only_plans: bool = False) -> list[dict[str, Any]]:
         """Every figure of each row of the ladders, at each point of the learning curve if there is one."""

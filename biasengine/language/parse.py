@@ -25,6 +25,7 @@ _GROUPS: dict[str, type[Node]] = {
 _PLAIN_WORDS = {"NAME": "a name", "NUMBER": "a number", "STRING": "a quoted string", "$END": "the end"}
 STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|#.*"""
 _BRACKET = re.compile(STRING_OR_COMMENT + r"|([(\[{])|([)\]}])")
+_LABELLED = re.compile(r"""\s*(?:"([^"]+)"|([^>="'(){}\[\]|]+))=(.*)""", re.DOTALL)
 _DEEPEST_TREE = 3 * limits.EXPRESSION_DEPTH + 10  # well within Python's limit on recursion
 
 
@@ -36,6 +37,13 @@ def parser(grammar: str, start: str) -> "Lark":
     return Lark.open_from_package(
         "biasengine.grammars", f"{grammar}.lark", ("",), parser="lalr", start=start, propagate_positions=True
     )
+
+
+def split_label(text: str) -> tuple[str | None, str]:
+    """The label of `near=r2l | recency` or `"k = 5"=base -> knn(k=5)`, if any; and the expression."""
+    found = _LABELLED.fullmatch(text)
+    label = found and (found[1] or found[2]).strip()
+    return (label, found[3].strip()) if found and label else (None, text)
 
 
 def own_name(symbol: str) -> str:

@@ -10,7 +10,7 @@ from biasengine.core.errors import InputError, notice
 from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.options import DivisionOptions
 from biasengine.language.nodes import Node
-from biasengine.language.parse import parse
+from biasengine.language.parse import parse, split_label
 from biasengine.model.model import Model
 from biasengine.operations.loaded import LoadedCases
 from biasengine.operations.session import Session
@@ -31,8 +31,6 @@ class WrittenPlan:
     @classmethod
     def of(cls, written: str) -> "WrittenPlan":
         """The plan of a text that may start with a label, as `near=r2l | recency` does."""
-        from biasengine.evaluation.results import split_label  # `predict` should not wait for it
-
         label, text = split_label(written)
         return cls(text, None, label)
 

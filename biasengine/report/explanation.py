@@ -13,9 +13,8 @@ _CANDIDATES_IN_FULL = 3
 def answer_text(case: Case, answer: str) -> str:
     """An answer, with the words that it stands for where the case knows them."""
     named = [(case.constituents or {}).get(part, "") for part in parts(answer)]
-    words = [
-        str(c.get("text") or c.get("form") or c.get("lemma") or "") for c in named if not isinstance(c, str)
-    ]
+    described = (each for each in named if not isinstance(each, str))
+    words = [str(each.get("text") or each.get("form") or each.get("lemma") or "") for each in described]
     return f"{answer} ({' + '.join(words)})" if any(words) else answer
 
 
@@ -23,31 +22,26 @@ def class_text(case: Case) -> str:
     return " or ".join(answer_text(case, option) for option in case.options or ()) or "out of reach"
 
 
+def _constituent_values(case: Case) -> dict[str, Any]:
+    return {name: c if isinstance(c, str) else c["value"] for name, c in (case.constituents or {}).items()}
+
+
 def text_of(case: Case) -> str:
     """A case's sentence, or else its values."""
-    constituents = (c if isinstance(c, str) else c["value"] for c in (case.constituents or {}).values())
-    values = (*constituents, *(case.context or {}).values(), *case.features.values())
+    values = (*_constituent_values(case).values(), *(case.context or {}).values(), *case.features.values())
     return case.text or " ".join(str(value or "_") for value in values)
 
 
 def constituents_view(case: Case) -> list[Block]:
-    rows = [
-        (answer_text(case, name), str(constituent if isinstance(constituent, str) else constituent["value"]))
-        for name, constituent in (case.constituents or {}).items()
-    ]
+    rows = [(answer_text(case, name), str(value)) for name, value in _constituent_values(case).items()]
     return [Table(("constituent", "value"), rows), ""] if rows else []
 
 
 def case_view(case: Case) -> list[Block]:
     others = [(name, value or "(nil)") for name, value in {**(case.context or {}), **case.features}.items()]
     title = ": ".join(filter(None, (case.id, case.text)))
-    table = Table(("feature", "value"), others)
-    return [
-        *[Heading(title)] * bool(title),
-        *constituents_view(case),
-        *[table] * bool(others),
-        f"class: {class_text(case)}",
-    ]
+    heading, table = [Heading(title)] * bool(title), [Table(("feature", "value"), others)] * bool(others)
+    return [*heading, *constituents_view(case), *table, f"class: {class_text(case)}"]
 
 
 def explanation_view(explanation: Explanation, *, brief: bool = False) -> Iterator[Block]:

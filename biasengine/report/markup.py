@@ -108,9 +108,8 @@ def _html_sentence(linked: LinkedSentence, document: str) -> str:
             title = _escaped(", ".join(word.labels.values()))
             return f'<span {own} title="{title}">{_escaped(word.text)}</span>{note}'
         title = _escaped(f"{link.task}: {phrase.text} ({link.share:.0%})")
-        return (
-            f'<a {own} href="#{document}-{phrase.head.start}" title="{title}">{_escaped(word.text)}</a>{note}'
-        )
+        target = f"#{document}-{phrase.head.start}"
+        return f'<a {own} href="{target}" title="{title}">{_escaped(word.text)}</a>{note}'
 
     return _marked(
         linked, _escaped, word_as, lambda n: (f'<mark class="c{n % _HUES}">', f"<sub>{n}</sub></mark>")
@@ -120,6 +119,7 @@ def _html_sentence(linked: LinkedSentence, document: str) -> str:
 def sentence_json(linked: LinkedSentence) -> dict[str, Any]:
     """A sentence with its words, links and mentions, as plain lists and dictionaries."""
     sentence = linked.sentence
+    mentions = sorted(linked.mentions.items())
     start, end = sentence.words[0].start, sentence.words[-1].end
     return {
         "id": sentence.id,
@@ -136,10 +136,7 @@ def sentence_json(linked: LinkedSentence) -> dict[str, Any]:
             }
             for word, link, phrase in linked.links
         ],
-        "mentions": [
-            {"chain": mention.chain, **_phrase_json(mention.phrase)}
-            for _, mention in sorted(linked.mentions.items())
-        ],
+        "mentions": [{"chain": mention.chain, **_phrase_json(mention.phrase)} for _, mention in mentions],
     }
 
 

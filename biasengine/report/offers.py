@@ -50,15 +50,12 @@ def _names_by_kind(offers: Iterable[Offer]) -> dict[str, list[str]]:
 
 
 def _parameter_rows(parameters: Iterable[Parameter]) -> list[tuple[str, str, str, str]]:
-    return [
-        (
-            parameter.written,
-            parameter.describe() + ("; one or more" if parameter.many or parameter.variadic else ""),
-            "" if parameter.default in (REQUIRED, None, ()) else show_value(parameter.default),
-            parameter.help,
-        )
-        for parameter in parameters
-    ]
+    rows = []
+    for parameter in parameters:
+        takes = parameter.describe() + ("; one or more" if parameter.many or parameter.variadic else "")
+        default = "" if parameter.default in (REQUIRED, None, ()) else show_value(parameter.default)
+        rows.append((parameter.written, takes, default, parameter.help))
+    return rows
 
 
 def parameters_table(parameters: Iterable[Parameter]) -> list[Block]:

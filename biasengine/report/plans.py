@@ -39,9 +39,8 @@ def applied_view(records: Iterable[dict[str, Any]]) -> Iterator[Block]:
         features, weights = record["features"], record["weights"]
         candidate = f" ({record['candidate']})" if "candidate" in record else ""
         yield f"{record['id']}{candidate}: class {' or '.join(record['class']) or 'out of reach'}"
-        yield "  " + ", ".join(
-            f"{name}={value} {number(weights[name])}" for name, value in features.items() if value
-        )
+        present = (f"{name}={value} {number(weights[name])}" for name, value in features.items() if value)
+        yield "  " + ", ".join(present)
         missing: dict[float, list[str]] = {}
         for name in (name for name, value in features.items() if not value):
             missing.setdefault(weights[name], []).append(name)

@@ -76,12 +76,10 @@ def _search_view(result: RatingSearch, top: int) -> list[Block]:
     parameters: list[Block] = ["", Table(("parameter", "value", "95% interval", ""), rows, [1, 2])]
     listed = [(plan, f"{value:.3f}") for plan, value in result.ranking[:top]]
     ranking = Table(("expression", f"fitted {_title(result.objective)}"), listed, [1])
-    held_out = (
-        f"Publish the held-out figure: in {len(result.chosen)} folds, each {result.fitted.items.unit} was"
-        " scored by a plan chosen without it."
-        if result.held_out
-        else "No held-out figure was made, so none here is fit to publish."
-    )
+    held_out = "No held-out figure was made, so none here is fit to publish."
+    if result.held_out:
+        how = f"in {len(result.chosen)} folds, each {result.fitted.items.unit}"
+        held_out = f"Publish the held-out figure: {how} was scored by a plan chosen without it."
     return [
         f"{counted(result.evaluated, 'plan')} fitted on {counted(result.training_cases, 'case')};"
         f" {_setting(result.fitted)}",

@@ -53,10 +53,8 @@ def result_view(result: AnyResult, top: int = 10) -> list[Block]:
     blocks: list[Block] = [summary.setting]
     if isinstance(result, SearchResult):
         blocks += [Table(("", "", ""), summary.headline, [1]), f"best plan: {result.best}", ""]
-    ladders, curves = (
-        [block for table in tables for block in ("", table)]
-        for tables in (summary.ladder_tables, summary.curve_tables)
-    )
+    ladders = [block for table in summary.ladder_tables for block in ("", table)]
+    curves = [block for table in summary.curve_tables for block in ("", table)]
     return abridged([*blocks, *ladders[1:], *summary.notes, *curves])
 
 

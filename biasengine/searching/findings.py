@@ -15,6 +15,7 @@ from biasengine.plugin.scores import Estimate, Score
 from biasengine.searching.scoring import Outcome
 
 NESTED = "(nested estimate)"
+_PLAIN_KEYS = "objective", "nested_score", "best_score", "evaluated", "work", "passed_over", "out_of_time"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,13 +154,7 @@ class SearchResult(Tabulated):
             "nested_accuracy": self.nested_accuracy if counts_right else None,
             "best": self.best,
             "best_accuracy": self.best_accuracy if counts_right else None,
-            "objective": self.objective,
-            "nested_score": self.nested_score,
-            "best_score": self.best_score,
-            "evaluated": self.evaluated,
-            "work": self.work,
-            "passed_over": self.passed_over,
-            "out_of_time": self.out_of_time,
+            **{key: getattr(self, key) for key in _PLAIN_KEYS},
             "cases": len(self.experiment.cases),
             "method": self.experiment.method,
             "space": self.space,

@@ -40,15 +40,14 @@ class Outcome:
 
     def unpacked_marks(self) -> Floats:
         """Cases × the objective's columns."""
-        if not self.marks:
-            return self.unpacked_right()[:, None].astype(np.float64)
-        return np.frombuffer(zlib.decompress(self.marks), "<f8").reshape(self.cases, -1)
+        return self._unpacked(self.marks) if self.marks else self.unpacked_right()[:, None].astype(np.float64)
 
     def unpacked_closeness(self) -> Floats:
         """How narrowly each answer won; clearly, if that is not known."""
-        if not self.closeness:
-            return np.zeros(self.cases)
-        return np.frombuffer(zlib.decompress(self.closeness), "<f8").reshape(self.cases)
+        return self._unpacked(self.closeness).reshape(self.cases) if self.closeness else np.zeros(self.cases)
+
+    def _unpacked(self, packed: bytes) -> Floats:
+        return np.frombuffer(zlib.decompress(packed), "<f8").reshape(self.cases, -1)
 
 
 class ScoringJob(NamedTuple):

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from biasengine.cases.arrays import Bools
@@ -131,12 +131,8 @@ def _first_that_suits(
 
 def _run(runs: Sequence[SearchRun], strategy: Strategy, cache: ScoreCache, deadline: float | None) -> bool:
     """Advance all runs in step, so that they share their fitting. False if time ran out."""
-
-    def rounds(run: SearchRun) -> Iterator[Round]:
-        yield Round([run.start], run.folds)
-        yield from strategy(run)
-
-    for step in itertools.zip_longest(*map(rounds, runs)):
+    rounds = (itertools.chain([Round([run.start], run.folds)], strategy(run)) for run in runs)
+    for step in itertools.zip_longest(*rounds):
         active = [(run, asked) for run, asked in zip(runs, step, strict=True) if asked]
         products = (itertools.product(asked.plans, run.trials[: asked.folds]) for run, asked in active)
         if not cache.fill(itertools.chain(*products), deadline):

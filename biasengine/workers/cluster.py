@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import importlib.metadata
 import logging
+import operator
 import threading
 import time
 import uuid
@@ -53,10 +54,6 @@ def _serve(plugin: str, call: bytes) -> Reply:
         return state.reply(call, worker.state.nthreads, f"the worker {name}")
 
 
-def _nothing(target: object, item: object) -> None:
-    return None
-
-
 class Cluster:
     """The pool of workers of the Dask scheduler at `address`."""
 
@@ -72,7 +69,7 @@ class Cluster:
                 self._client.register_plugin(_Cleaner(self._client.id, self._name))
                 self._client.register_plugin(_StatePlugin(state), name=self._name)
                 # Each worker is asked now, so that one that lacks a plugin is named before any work.
-                call = pack_call(_nothing, None)
+                call = pack_call(operator.is_, None)  # any call makes it load the plugins
                 asked = [self.submit(call, workers=[w], allow_other_workers=True) for w in workers]
             for future in asked:
                 unpack_reply(self.wait(future))
