@@ -8,7 +8,6 @@ from biasengine.cases.batch import Batch
 from biasengine.core.errors import ModelError
 from biasengine.model.fitted import Decision, Fitted
 from biasengine.plan.plan import Plan
-from biasengine.plan.weigh import add_up, checked_proposal
 from biasengine.plugin.learners import Neighbours, Problems, Votes
 
 
@@ -35,14 +34,7 @@ def left_out(fitted: Fitted, neighbours: bool = False) -> Decision:
     """Each stored case's answer from all the others, for a plan that `leaves_out`."""
     fitted.compact()
     whole = fitted.store.whole()
-    rows, classes = whole.rows, whole.classes
-    proposals = (
-        checked_proposal(term, term.stage.call("apply_left_out", rows, classes), rows)
-        if term.stage.offer.learns
-        else checked_proposal(term, term.stage.apply(None, rows), rows)
-        for term in fitted.plan.terms
-    )
-    *_, (_, weights) = fitted.weigher.steps(rows, add_up(proposals, rows, fitted.plan))
+    rows, weights = whole.rows, replace(fitted.weigher, left_out=whole.classes)(whole.rows)
     problems = Problems(rows, weights, fitted.jobs, neighbours, np.arange(len(rows)))
     return fitted.solve(whole.cases.batch.replace(seed=fitted.seed), problems)
 
@@ -50,7 +42,7 @@ def left_out(fitted: Fitted, neighbours: bool = False) -> Decision:
 def _with_one_row_a_case(fitted: Fitted | None) -> Fitted:
     if fitted is None:
         raise ModelError("this model holds no cases", "Fit it, or add cases.")
-    if fitted.store.find(0)[0].rows.source is not None:
+    if fitted.store.first.rows.source is not None:
         raise ModelError("this plan makes several rows of a case", "Use `predict` or `explain`.")
     fitted.compact()
     return fitted
@@ -76,7 +68,6 @@ def consult(fitted: Fitted | None, cases: Batch | None, neighbours: bool, votes:
             return replace(decision.votes, neighbours=replace(found, stored=decision.places[found.stored]))
         return decision.votes
     if not leaves_out(fitted.plan, weighted=fitted.store.whole().classes.weights is not None):
-        raise ModelError(
-            "this plan must be fitted again for each case", "Use `evaluate(leave_one_out=True)`."
-        )
+        hint = "Use `evaluate(leave_one_out=True)`."
+        raise ModelError("this plan must be fitted again for each case", hint)
     return left_out(fitted, neighbours).votes

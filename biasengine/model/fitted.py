@@ -94,6 +94,11 @@ class Fitted:
         learner = FittedLearner.fit(plan.learner, stored, weigher, jobs)
         return cls(plan, task, stored.relabeller, weigher, store, steps, training.seed, jobs, learner)
 
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the stored cases' features, before any relabelling."""
+        return self.relabeller.attributes[0]
+
     @functools.cached_property
     def spellings(self) -> Spellings:
         """How the stored cases spell their numbers, truth values and dates."""
@@ -168,9 +173,8 @@ class Fitted:
         if not learner or not learner.follow(
             whole.rows, whole.classes, weights[whole.case_of_row], self._rows_weighed or 0
         ):
-            learner = FittedLearner.fit(
-                self.plan.learner, stored.with_weights(weights), self.weigher, self.jobs
-            )
+            stored = stored.with_weights(weights)
+            learner = FittedLearner.fit(self.plan.learner, stored, self.weigher, self.jobs)
         self._learner, self._rows_weighed = learner, None
         return learner
 

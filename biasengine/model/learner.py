@@ -9,10 +9,11 @@ import numpy as np
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Floats, Ints
-from biasengine.cases.batch import Batch
+from biasengine.cases.batch import Batch, RowKind
 from biasengine.cases.classes import Classes, Label
 from biasengine.cases.symbols import Symbols
-from biasengine.model.vote import tally, voted_answers
+from biasengine.model.vote import tally
+from biasengine.plan.naming import layouts_of, pairs
 from biasengine.plan.plan import Stage
 from biasengine.plan.relabel import Stored
 from biasengine.plan.weigh import Weigher
@@ -107,7 +108,20 @@ class FittedLearner:
             return votes.row, votes.answers[votes.label], votes.amount
         if adapt:
             return votes.row, adapt(votes.row, votes.label), votes.amount
-        return voted_answers(rows, votes, self.labels, self.first_options, self.stage.instance.adapt)
+        if rows.answers is not None:
+            total = np.bincount(votes.row, votes.amount, len(rows))
+            yes = np.bincount(votes.row, votes.amount * (self.first_options == "yes")[votes.label], len(rows))
+            return np.arange(len(rows)), rows.answers, yes / np.where(total > 0, total, 1)
+        if rows.kind is RowKind.PLAIN:
+            return votes.row, self.first_options[votes.label], votes.amount
+        layouts, places = layouts_of(rows)
+        labels, adapts = self.labels, self.stage.instance.adapt
+        if len(rows) == 1:
+            own = [layouts[0].vote_of(labels[label], adapts) for label in votes.label.tolist()]
+            return votes.row, Symbols.of(own), votes.amount
+        found, which = pairs(places[votes.row], votes.label, len(layouts), len(labels))
+        voted = Symbols.of([layouts[layout].vote_of(labels[label], adapts) for layout, label in found])
+        return votes.row, voted[which], votes.amount
 
     def answers_given(
         self,

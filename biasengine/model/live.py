@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from biasengine.cases.casebase import CaseBase, Provenance
 from biasengine.core.errors import InputError, ModelError
-from biasengine.model.intake import refuse_new_features
+from biasengine.model.matching import refuse_new_features
 from biasengine.model.model import Model
 from biasengine.model.storage.changes import Change, kind_of, record_of
 from biasengine.model.storage.locking import Version, locked, version_of

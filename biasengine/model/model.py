@@ -25,7 +25,7 @@ from biasengine.model.consult import consult, nearest
 from biasengine.model.default import class_counts
 from biasengine.model.explaining.explain import Answer, Explanation, explain, find_case
 from biasengine.model.fitted import Fitted
-from biasengine.model.intake import Intake, check_features, refuse_new_features
+from biasengine.model.intake import Intake
 from biasengine.model.storage import container, saving
 from biasengine.model.storage.changes import changes_in, kind_of
 from biasengine.model.storage.locking import locked
@@ -184,8 +184,8 @@ class Model(Displayed):
         with self._lock:
             if not self._fitted:
                 return self.cases
-            first = self._fitted.store.find(0)[0].cases.take(slice(1))
-            added = [name for name in self._fitted.relabeller.attributes[0] if name not in first.batch.names]
+            first = self._fitted.store.first.cases.take(slice(1))
+            added = [name for name in self._fitted.features if name not in first.batch.names]
             batch = first.batch.with_columns([*first.batch.names, *added])
             return replace(first, batch=batch, provenance=self._provenance)
 
@@ -269,7 +269,7 @@ class Model(Displayed):
         if cases.provenance.options:
             cases = without_repeated_ids(cases)
         if self._fitted:
-            refuse_new_features(cases.batch, self._fitted, self._provenance)
+            matching.refuse_new_features(cases.batch, self._fitted, self._provenance)
             cases = self._fitted.spellings.of_cases(cases) if self._reader.reads_tables else cases
             for name in filter(None, cases.carried.get("id", ())):
                 if name in self._fitted.store.ids:
@@ -346,7 +346,7 @@ class Model(Displayed):
             batch = self._encoded(case)
             if self._fitted:
                 if not self._fit_again_at:
-                    check_features(batch, self._fitted, self._provenance)
+                    matching.check_features(batch, self._fitted, self._provenance)
                 return Answer.of(self._fitted.decide(self._respelt(batch), want_neighbours=True))
             return Answer(self._by_default(batch).predictions[0], {}, True)
 
@@ -410,8 +410,8 @@ class Model(Displayed):
         problems = self._like_stored(cases)
         with self._lock:
             if self._fitted:
-                stored = self._fitted.store.find(0)[0].cases.batch
-                known = self._fitted.relabeller.attributes[0]
+                stored = self._fitted.store.first.cases.batch
+                known = self._fitted.features
                 problems = matching.with_last_feature(problems, known)
                 matching.doubt_features(problems.batch, stored, known, self._provenance)
             return replace(problems, batch=self._respelt(problems.batch))
@@ -423,7 +423,7 @@ class Model(Displayed):
         )
 
     def _encoded(self, case: Case) -> Batch:
-        return self._intake.batch(case, self._fitted.relabeller.attributes[0] if self._fitted else ())
+        return self._intake.batch(case, self._fitted.features if self._fitted else ())
 
     def _by_default(self, cases: Batch) -> Answers:
         silence = np.zeros(0, np.int64), Symbols.of([]), np.zeros(0)

@@ -24,6 +24,7 @@ from biasengine.store.cases import take_cases
 
 _CASES_WEIGHED, _CASES_ANSWERED = 2000, 200
 _TOLERANCE = 1e-5
+_Trial = Callable[[Fitted], Floats]
 
 
 def plugin_results(fitted: Fitted, task: Offer) -> dict[str, Floats]:
@@ -32,14 +33,10 @@ def plugin_results(fitted: Fitted, task: Offer) -> dict[str, Floats]:
     relabelling = _packages(plan.relabel)
     voting = _packages([*plan.case_biases, plan.learner], task)
     weighing = relabelling or _packages([*(term.stage for term in plan.weight), *plan.discard])
-    for name, wanted in {
-        "rows": relabelling,
-        "weights": weighing,
-        "answers": voting,
-        "refitted": voting,
-    }.items():
-        first = _tried(_TRIALS[name], fitted) if wanted else None
-        if first is not None and _same(first, _tried(_TRIALS[name], fitted)):
+    wanted = {"rows": relabelling, "weights": weighing, "answers": voting, "refitted": voting}
+    for name, trial in _TRIALS.items():
+        first = _tried(trial, fitted) if wanted[name] else None
+        if first is not None and _same(first, _tried(trial, fitted)):
             results[name] = first
     return results
 
@@ -56,7 +53,7 @@ def refuse_changed_plugins(
         same = all(_same(numbers, _tried(_TRIALS[trial], fitted)) for trial, numbers in stored.items())
     elif _packages(plan.relabel) and not any("apply_stored" in s.offer.methods for s in plan.relabel):
         rows = take_cases(fitted.store.whole().rows, _spread(fitted, _CASES_WEIGHED))[0]
-        same = _same(_summed_values(rows), _tried(_relabelled, fitted))
+        same = _same(_summed_values(rows), _tried(_rows, fitted))
     else:
         same = True
     if not same:
@@ -77,7 +74,7 @@ def _packages(stages: Iterable[Stage], *more: Offer) -> list[str]:
     return sorted({offer.plugin.package for offer in offers if not offer.is_built_in})
 
 
-def _tried(trial: Callable[[Fitted], Floats], fitted: Fitted) -> Floats | None:
+def _tried(trial: _Trial, fitted: Fitted) -> Floats | None:
     try:
         with without_notices():
             return trial(fitted)
@@ -126,7 +123,7 @@ def _summed_values(rows: Batch) -> Floats:
     return sums if rows.answers is None else sums + _as_numbers(rows.answers)
 
 
-def _relabelled(fitted: Fitted) -> Floats:
+def _rows(fitted: Fitted) -> Floats:
     return _summed_values(fitted.relabeller.apply(_some(fitted, _CASES_WEIGHED).batch))
 
 
@@ -154,9 +151,4 @@ def _refitted(fitted: Fitted) -> Floats:
     )
 
 
-_TRIALS: dict[str, Callable[[Fitted], Floats]] = {
-    "rows": _relabelled,
-    "weights": _weights,
-    "answers": _answers,
-    "refitted": _refitted,
-}
+_TRIALS: dict[str, _Trial] = {"rows": _rows, "weights": _weights, "answers": _answers, "refitted": _refitted}

@@ -1,50 +1,18 @@
-"""From a learner's votes for stored labels to each case's answer."""
+"""From the votes for answers to each case's answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Floats, Ints, distinct
-from biasengine.cases.batch import Batch, RowKind
-from biasengine.cases.classes import Label
+from biasengine.cases.batch import Batch
 from biasengine.cases.hashing import hash_names, mix
 from biasengine.cases.symbols import Symbols
-from biasengine.plan.naming import Layout, layouts_of, pairs
-from biasengine.plugin.learners import Votes
 
 _TIE = 1e-9
 _MANY = 2000
 """From so many cases on, it is quicker to hash just those that tie."""
-
-
-def adapted_class(layout: Layout, label: Label, adapt: bool) -> str:
-    """What a stored class votes for in a problem case, under that case's own names; empty for nothing."""
-    if (known := layout.adapted.get((label, adapt))) is None:
-        option = layout.adapt(label) if adapt else label[0]
-        known = layout.adapted[label, adapt] = "" if option is None else layout.restore(option)
-    return known
-
-
-def voted_answers(
-    rows: Batch, votes: Votes, labels: Sequence[Label], first_options: Symbols, adapt: bool
-) -> tuple[Ints, Symbols, Floats]:
-    """For each vote: its problem row, the answer that it goes to, and its amount."""
-    if rows.answers is not None:
-        total = np.bincount(votes.row, votes.amount, len(rows))
-        yes = np.bincount(votes.row, votes.amount * (first_options == "yes")[votes.label], len(rows))
-        return np.arange(len(rows)), rows.answers, yes / np.where(total > 0, total, 1)
-    if rows.kind is RowKind.PLAIN:
-        return votes.row, first_options[votes.label], votes.amount
-    layouts, places = layouts_of(rows)
-    if len(rows) == 1:
-        voted = Symbols.of(
-            [adapted_class(layouts[0], labels[label], adapt) for label in votes.label.tolist()]
-        )
-        return votes.row, voted, votes.amount
-    found, which = pairs(places[votes.row], votes.label, len(layouts), len(labels))
-    voted = Symbols.of([adapted_class(layouts[layout], labels[label], adapt) for layout, label in found])
-    return votes.row, voted[which], votes.amount
 
 
 def tally(

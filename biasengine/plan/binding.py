@@ -105,10 +105,8 @@ def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
         )
         if parameter.names_features:
             features += (name for value in values for name in (value if parameter.many else [value]) if name)
-        if parameter is _MEASURED:
-            shown += zip(texts, keys, strict=True)
-        elif place <= rest:
-            arguments += values
+        if place <= rest:
+            arguments += () if parameter is _MEASURED else values
             shown += zip(texts, keys, strict=True)
         else:
             keywords[parameter.name] = values[0]
@@ -188,11 +186,9 @@ class _ArgumentReader:
             is_metric = stage.offer.kind == "metric"
             value = MetricChoice(stage.key, stage.instance, stage.features) if is_metric else stage.instance
             return value, stage.text, stage.key
-        text = literal_text(node)
         try:
-            if text is None:
-                raise ValueError
-            value = parameter.read(unicodedata.normalize("NFC", text), quoted=isinstance(node, nodes.Text))
+            text = unicodedata.normalize("NFC", _literal_text(node))
+            value = parameter.read(text, quoted=isinstance(node, nodes.Text))
         except ValueError:
             message = f"`{parameter.written}` of `{self.offer.name}` cannot be `{show(node)[:60]}`"
             hint = f"It must be {parameter.describe()}. Write it as: {self.offer.signature}"
@@ -200,10 +196,9 @@ class _ArgumentReader:
         return value, show_value(value), show_value(value)
 
 
-def literal_text(node: Node) -> str | None:
-    """The text of a number, a string or a bare name; None for anything else."""
-    if isinstance(node, nodes.Number):
-        return node.written
-    if isinstance(node, nodes.Text):
-        return node.value
-    return node.name if isinstance(node, nodes.Call) and not node.parts else None
+def _literal_text(node: Node) -> str:
+    """The text of a number, a string or a bare name. Raises ValueError for anything else."""
+    match node:
+        case nodes.Number(written=text) | nodes.Text(value=text) | nodes.Call(name=text, parts=()):
+            return text
+    raise ValueError(node)

@@ -2,11 +2,10 @@
 
 import difflib
 import string
-from collections.abc import Container, Iterator
+from collections.abc import Container
 
 import numpy as np
 
-from biasengine.cases.arrays import Floats
 from biasengine.cases.batch import Batch, select
 from biasengine.core.errors import ExpressionError, InputError, choices, notice
 from biasengine.data.reading_options import NOTES
@@ -37,30 +36,26 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
     rows = training.stored(plan, 0).rows
     for count, stage in enumerate(plan.relabel, 1):
         before, rows = rows, training.stored(plan, count).rows
-        if _names_nothing(
-            stage, (*before.names, *before.attribute_names, *rows.names), refusing, cases.carried
-        ):
+        names = (*before.names, *before.attribute_names, *rows.names)
+        if _names_nothing(stage, names, refusing, cases.carried):
             misspelt.add(stage)
         if _same(before, rows):
             idle.append(stage)
     for stage in (*(term.stage for term in plan.weight), *plan.discard, plan.learner, *plan.learner.inner):
         if _names_nothing(stage, rows.names, refusing, cases.carried):
             misspelt.add(stage)
-    labels = training.stored(plan).classes.labels
-    if len(labels) == 1 and plan.weight and all(term.stage.offer.learns for term in plan.weight):
-        _refuse_one_class(Weigher.fit(plan, training.stored(plan))(rows), labels[0][0])
-    idle += _idle_weights(Weigher.fit(plan, training.stored(plan)), rows)
+    stored = training.stored(plan)
+    weigher, labels = Weigher.fit(plan, stored), stored.classes.labels
+    all_learned = plan.weight and all(term.stage.offer.learns for term in plan.weight)
+    if len(labels) == 1 and all_learned and rows.codes.size and not weigher(rows).any():
+        raise InputError(
+            f"every case has the class `{labels[0][0]}`, so no weight can be learned",
+            "Give cases of two classes at least. If another column is the class, name it with --class.",
+        )
+    idle += _idle_weights(weigher, rows)
     for stage in idle:
         if stage not in misspelt and not stage.implied:
             notice(f"`{stage.text}` changes nothing on these cases")
-
-
-def _refuse_one_class(weights: Floats, name: str) -> None:
-    if weights.size and not weights.any():
-        raise InputError(
-            f"every case has the class `{name}`, so no weight can be learned",
-            "Give cases of two classes at least. If another column is the class, name it with --class.",
-        )
 
 
 def _is_misspelt(name: str, names: tuple[str, ...]) -> bool:
@@ -95,24 +90,21 @@ def _same(before: Batch, after: Batch) -> bool:
     )
 
 
-def _pieces(rows: Batch) -> Iterator[Batch]:
-    step = max(1, _CELLS_AT_ONCE // max(1, len(rows.names)))
-    return (rows.take(slice(start, start + step)) for start in range(0, len(rows), step))
-
-
 def _idle_weights(weigher: Weigher, rows: Batch) -> list[Stage]:
     plan = weigher.plan
     stages = [*(term.stage for term in plan.weight), *plan.discard]
     waiting = dict.fromkeys(stage for stage in stages if stage.key not in _NEVER_IDLE)
     weighty = False
-    for piece in _pieces(rows):
+    step = max(1, _CELLS_AT_ONCE // max(1, len(rows.names)))
+    for start in range(0, len(rows), step):
+        piece = rows.take(slice(start, start + step))
         proposers = sum(where.astype(np.int32) for _, _, where in weigher.proposals(piece))
         for term, part, where in weigher.proposals(piece):
             without = np.where(proposers == 1, baseline(piece), 0.0)
             if (where & (part != without)).any():
                 waiting.pop(term.stage, None)
         last = None
-        for stage, weights in weigher.steps(piece, weigher.added(piece)):
+        for stage, weights in weigher.steps(piece):
             if stage and (weights != last).any():
                 waiting.pop(stage, None)
             last = weights

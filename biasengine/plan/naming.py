@@ -21,7 +21,7 @@ class Layout:
     """The constituents of a row, left to right: from each one's name now to its name as first given."""
 
     origins: dict[str, str]
-    adapted: dict[tuple[Label, bool], str] = field(default_factory=dict, compare=False, repr=False)
+    _votes: dict[tuple[Label, bool], str] = field(default_factory=dict, compare=False, repr=False)
     """What each class has voted for here: a search asks again for every plan and fold."""
 
     def rename(self, label: Label) -> Label:
@@ -34,6 +34,13 @@ class Layout:
         named = parts(option)
         known = [origin for name, origin in self.origins.items() if name in named]
         return "+".join(known + [part for part in named if part not in self.origins]) or NONE
+
+    def vote_of(self, label: Label, adapt: bool) -> str:
+        """What a stored class votes for here, under the problem case's own names; empty for nothing."""
+        if (known := self._votes.get((label, adapt))) is None:
+            option = self.adapt(label) if adapt else label[0]
+            known = self._votes[label, adapt] = "" if option is None else self.restore(option)
+        return known
 
     def adapt(self, label: Label) -> str | None:
         """The option that a stored class votes for in a problem case of this layout, if any."""

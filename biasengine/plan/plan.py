@@ -55,8 +55,6 @@ class Stage:
             raise self.offer.blame(error, self.span)  # noqa: B904 (`blame` sets the cause)
 
     def fit(self, *given: Any) -> Any:
-        if not self.offer.learns:
-            return None
         before = set(getattr(self.instance, "__dict__", ()))
         state = self.call("fit", *given)
         if state is self.instance or (

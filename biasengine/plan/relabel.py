@@ -86,9 +86,8 @@ class Stored:
     @functools.cached_property
     def classes(self) -> Classes:
         """The classes of the rows."""
-        return (
-            classes_of_rows(self.rows, self.case_classes) if self._row_classes is None else self._row_classes
-        )
+        given = self._row_classes
+        return classes_of_rows(self.rows, self.case_classes) if given is None else given
 
     def with_weights(self, weights: Floats) -> "Stored":
         """The same cases with other weights, and without those of weight 0."""
@@ -185,10 +184,7 @@ def _rows_of(stage: Stage, result: object, before: Batch) -> Batch:
             answers = Symbols(read_only(given.codes), given.vocabulary)
             if answers.shape != (len(rows),) or not answers.present.all():
                 raise stage.offer.fault("gave `answers` that are not one answer for each row", stage.span)
-    if (
-        rows.source is source
-        and rows.answers is answers
-        and (rows.seed, rows.refers) == (before.seed, before.refers)
-    ):
+    same_settings = (rows.seed, rows.refers) == (before.seed, before.refers)
+    if same_settings and rows.source is source and rows.answers is answers:
         return rows
     return rows.replace(source=source, answers=answers, seed=before.seed, refers=before.refers)

@@ -92,12 +92,11 @@ class TrainingSet:
         """The cases after the plan's relabel stages, or after the first few."""
         wanted = self.settled(plan).relabel[:stages]
         done = next((n for n in range(len(wanted), 0, -1) if wanted[:n] in self._relabelled), 0)
-        stored = self._relabelled.pop(wanted[:done]) if done else self._start
-        for count in range(done, len(wanted) + 1):
-            if count > done:
-                stored = stored.then(wanted[count - 1], plan)
-            if count:
-                self._relabelled[wanted[:count]] = stored
-            while len(self._relabelled) > _RELABELLINGS_KEPT:
+        stored = self._start
+        if done:  # it goes to the end, as the one that was used last
+            stored = self._relabelled[wanted[:done]] = self._relabelled.pop(wanted[:done])
+        for count in range(done + 1, len(wanted) + 1):
+            stored = self._relabelled[wanted[:count]] = stored.then(wanted[count - 1], plan)
+            if len(self._relabelled) > _RELABELLINGS_KEPT:
                 del self._relabelled[next(iter(self._relabelled))]
         return stored

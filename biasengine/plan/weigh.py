@@ -10,6 +10,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats, read_only, same_in_every_row, unbroadcast
 from biasengine.cases.batch import Batch
+from biasengine.cases.classes import Classes
 from biasengine.core.errors import ExpressionError
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan, Stage, Term
@@ -20,7 +21,7 @@ MISSING_WEIGHT = 0.2
 
 
 def baseline(rows: Batch) -> Floats:
-    """The weights of features for which no bias proposes one. A word's tags get more, in `add_up`."""
+    """The weights of features for which no bias proposes one. A word's tags get more, in `Weigher`."""
     return np.ones(()) if rows.present.all() else np.where(rows.present, 1.0, MISSING_WEIGHT)
 
 
@@ -35,15 +36,16 @@ class Weigher:
     states: Mapping[str, State]
     """Of the weight biases, by each stage's key."""
     discard_states: Sequence[State]
+    left_out: Classes | None = None
+    """The stored rows' classes, if each of those rows is to get the weights that all the others teach."""
 
     @classmethod
     def fit(cls, plan: Plan, stored: Stored) -> "Weigher":
         """Fit the weight and discard biases of `plan` to the `stored` rows."""
-        weigher = cls(plan, {term.stage.key: stored.fit(term.stage, plan) for term in plan.weight}, ())
-        for stage in plan.discard:
-            weigher = cls(
-                plan, weigher.states, (*weigher.discard_states, weigher._fit_discard(stage, stored))
-            )
+        discard_states: list[State] = []
+        weigher = cls(plan, {t.stage.key: stored.fit(t.stage, plan) for t in plan.weight}, discard_states)
+        for stage in plan.discard:  # each may learn from the weights that the earlier ones leave
+            discard_states.append(weigher._fit_discard(stage, stored))
         return weigher
 
     def _fit_discard(self, stage: Stage, stored: Stored) -> State:
@@ -60,13 +62,9 @@ class Weigher:
 
     def __call__(self, rows: Batch) -> Floats:
         """The final weights: rows × features."""
-        *_, (_, weights) = self.steps(rows, self.added(rows))
-        if (
-            len(rows) > 1
-            and not same_in_every_row(weights)
-            and (weights[-1] == weights[0]).all()
-            and (weights == weights[0]).all()
-        ):
+        *_, (_, weights) = self.steps(rows)
+        may_differ = len(rows) > 1 and not same_in_every_row(weights)
+        if may_differ and (weights[-1] == weights[0]).all() and (weights == weights[0]).all():
             return np.broadcast_to(weights[0].copy(), rows.shape)
         return weights
 
@@ -74,38 +72,37 @@ class Weigher:
         """Each term with its scaled weights, zero where it proposes none, and where it does."""
         for term in self.plan.terms:
             stage = term.stage
-            yield term, *checked_proposal(term, stage.apply(self.states[stage.key], rows), rows)
+            if self.left_out is not None and stage.offer.learns:
+                proposal = stage.call("apply_left_out", rows, self.left_out)
+            else:
+                proposal = stage.apply(self.states[stage.key], rows)
+            yield term, *_checked_proposal(term, proposal, rows)
 
-    def added(self, rows: Batch) -> Floats:
-        """The weights before any discard."""
-        return add_up(((part, where) for _, part, where in self.proposals(rows)), rows, self.plan)
-
-    def steps(self, rows: Batch, added: Floats) -> Iterator[tuple[Stage | None, Floats]]:
+    def steps(self, rows: Batch) -> Iterator[tuple[Stage | None, Floats]]:
         """The weights after the adding, and then after each discard."""
-        weights = _full(added, rows)
+        weights = _full(self._added(rows), rows)
         yield None, weights
         for stage, state in zip(self.plan.discard, self.discard_states, strict=False):
             weights = _full(_checked_discard(stage, stage.apply(state, rows, weights), weights), rows)
             yield stage, weights
 
-
-def add_up(proposals: Iterator[tuple[Floats, Bools]], rows: Batch, plan: Plan) -> Floats:
-    """The sum of the `proposals`, with the baseline weight for each feature that has none."""
-    total: Any = np.zeros(())
-    proposed: Any = np.zeros((), bool)
-    with np.errstate(over="ignore"):
-        for part, where in proposals:
-            total, proposed = total + part, proposed | where
-    if not proposed.all():
-        total = np.where(proposed, total, baseline(rows))
-    if rows.trained is not None:
-        total = np.where(rows.applies, total, 0.0)
-    if rows.tags:
-        total = np.where(rows.is_tag & ~proposed & rows.applies, _above_the_rest(total, rows), total)
-    if not math.isfinite(float(total.max(initial=0)) * len(rows.names)):
-        span = max(plan.weight, key=lambda term: term.factor).stage.span
-        raise ExpressionError("the weights are too large to add up", "Scale them down.", span=span)
-    return np.asarray(total)
+    def _added(self, rows: Batch) -> Floats:
+        """The sum of the proposals, with the baseline weight for each feature that has none."""
+        total: Any = np.zeros(())
+        proposed: Any = np.zeros((), bool)
+        with np.errstate(over="ignore"):
+            for _, part, where in self.proposals(rows):
+                total, proposed = total + part, proposed | where
+        if not proposed.all():
+            total = np.where(proposed, total, baseline(rows))
+        if rows.trained is not None:
+            total = np.where(rows.applies, total, 0.0)
+        if rows.tags:
+            total = np.where(rows.is_tag & ~proposed & rows.applies, _above_the_rest(total, rows), total)
+        if not math.isfinite(float(total.max(initial=0)) * len(rows.names)):
+            span = max(self.plan.weight, key=lambda term: term.factor).stage.span
+            raise ExpressionError("the weights are too large to add up", "Scale them down.", span=span)
+        return np.asarray(total)
 
 
 def _above_the_rest(weights: Floats, rows: Batch) -> Floats:
@@ -136,7 +133,7 @@ def _array(stage: Stage, given: object, what: str, shape: tuple[int, ...]) -> An
     return unbroadcast(array) if array.ndim == 2 else array
 
 
-def checked_proposal(term: Term, proposal: object, rows: Batch) -> tuple[Floats, Bools]:
+def _checked_proposal(term: Term, proposal: object, rows: Batch) -> tuple[Floats, Bools]:
     """What a weight bias returned, checked: its scaled weights, and where it proposes them."""
     stage = term.stage
     if not isinstance(proposal, Proposal):

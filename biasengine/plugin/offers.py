@@ -5,6 +5,7 @@ import difflib
 import functools
 import inspect
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from biasengine.core.errors import BiasEngineError, PluginError, Span
-from biasengine.plugin.hooks import OPTIONAL_METHODS, PHASES
+from biasengine.plugin.hooks import OPTIONAL_METHODS, PHASES, name_of
 
 if TYPE_CHECKING:
     from biasengine.plugin.parameters import Parameter
@@ -172,3 +173,27 @@ class Offer:
             yield
         except (Exception, SystemExit) as error:
             raise self.blame(error, span)  # noqa: B904 (`blame` sets the cause)
+
+
+def checked_offer(kind: str, target: Any, plugin: Plugin) -> Offer:
+    """The offer of `target`. Raises TypeError unless it is what a hook of this `kind` may give."""
+    if kind == "command":
+        import click
+
+        if not isinstance(target, click.Command):
+            raise TypeError("a command must be a click.Command")
+        return Offer(kind, name_of(target), target, plugin)
+    if kind in ("case", "plan"):
+        if not callable(target) or isinstance(target, type):
+            raise TypeError(f"a {TITLES[kind]} must be a function")
+    elif kind not in PHASES:
+        base = getattr(sys.modules["biasengine.plugin"], "VoteRule" if kind == "vote" else kind.title())
+        if not (isinstance(target, type) and issubclass(target, base)):
+            raise TypeError(f"a {kind} must be a subclass of {base.__name__}")
+    elif not callable(target) or (isinstance(target, type) and not {"fit", "apply"} <= set(dir(target))):
+        raise TypeError("a bias must be a function, or a class with `fit` and `apply`")
+    offer = Offer(kind, name_of(target), target, plugin)
+    if not offer.name.replace("-", "_").replace(".", "_" if kind == "format" else ".").isidentifier():
+        raise TypeError(f"`{offer.name}` is no name that a user could write")
+    _ = offer.parameters
+    return offer

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import pluggy
 
@@ -23,17 +22,8 @@ from biasengine.core.errors import (
     notice,
     visible,
 )
-from biasengine.plugin.hooks import (
-    BIAS_KINDS,
-    HOOK_OF,
-    HOOK_VERSION,
-    LEARNER_KINDS,
-    PHASES,
-    STAGE_KINDS,
-    Hooks,
-    name_of,
-)
-from biasengine.plugin.offers import TITLES, Offer, Plugin, canonical
+from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, HOOK_VERSION, LEARNER_KINDS, STAGE_KINDS, Hooks
+from biasengine.plugin.offers import TITLES, Offer, Plugin, canonical, checked_offer
 
 _serial = itertools.count()
 
@@ -170,7 +160,7 @@ class Registry:
                 continue
             for target in dict(zip(map(id, targets), targets, strict=True)).values():
                 try:
-                    found.append(_checked(kind, target, plugin))
+                    found.append(checked_offer(kind, target, plugin))
                 except Exception as error:
                     self._leave_out(f"{plugin.package}.{getattr(target, '__name__', repr(target))}", error)
         return found
@@ -241,26 +231,3 @@ def _source_of(path: Path, shown: str) -> bytes:
 
 def _describe(error: BaseException) -> str:
     return error.message if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
-
-
-def _checked(kind: str, target: Any, plugin: Plugin) -> Offer:
-    if kind == "command":
-        import click
-
-        if not isinstance(target, click.Command):
-            raise TypeError("a command must be a click.Command")
-        return Offer(kind, name_of(target), target, plugin)
-    if kind in ("case", "plan"):
-        if not callable(target) or isinstance(target, type):
-            raise TypeError(f"a {TITLES[kind]} must be a function")
-    elif kind not in PHASES:
-        base = getattr(sys.modules["biasengine.plugin"], "VoteRule" if kind == "vote" else kind.title())
-        if not (isinstance(target, type) and issubclass(target, base)):
-            raise TypeError(f"a {kind} must be a subclass of {base.__name__}")
-    elif not callable(target) or (isinstance(target, type) and not {"fit", "apply"} <= set(dir(target))):
-        raise TypeError("a bias must be a function, or a class with `fit` and `apply`")
-    offer = Offer(kind, name_of(target), target, plugin)
-    if not offer.name.replace("-", "_").replace(".", "_" if kind == "format" else ".").isidentifier():
-        raise TypeError(f"`{offer.name}` is no name that a user could write")
-    _ = offer.parameters
-    return offer

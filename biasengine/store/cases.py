@@ -36,10 +36,6 @@ class Part:
     def case_of_row(self) -> Ints:
         return np.arange(len(self.rows)) if self.rows.source is None else self.rows.source
 
-    def case_at(self, row: int) -> int:
-        """The place of the case that one row came from."""
-        return row if self.rows.source is None else int(self.rows.source[row])
-
     def take(self, kept: Bools) -> "Part":
         """The part with just the cases that are `kept`."""
         rows, of_rows = take_cases(self.rows, kept)
@@ -140,18 +136,20 @@ class CaseStore:
         """For each place, whether its case is still stored."""
         return self._remaining(0, self.ends[0])
 
-    def find(self, row: int) -> tuple[Part, int, int]:
-        """The part that holds a row, the row's place in that part, and its case's place in the store."""
+    @property
+    def first(self) -> Part:
+        """The earliest part, which shows what the cases are like without the cost of `whole`."""
+        return self._parts[0][2]
+
+    def find(self, row: int) -> tuple[Case, int, Part, int]:
+        """The case behind a row, with its id, and its place; then the row's part, and its place in that."""
         parts = self._parts
         first_case, first_row, part = parts[bisect.bisect_right(parts, row, key=lambda entry: entry[1]) - 1]
         within = row - first_row
-        return part, within, first_case + part.case_at(within)
-
-    def case_of(self, row: int) -> Case:
-        """The case that a row came from, with its id."""
-        part, within, _ = self.find(row)
-        case = part.cases[place := part.case_at(within)]
-        return case if case.id else replace(case, id=str(part.numbers[place]))
+        place = within if part.rows.source is None else int(part.rows.source[within])
+        case = part.cases[place]
+        case = case if case.id else replace(case, id=str(part.numbers[place]))
+        return case, first_case + place, part, within
 
     def whole(self) -> Part:
         """Everything as one part, the removed cases too."""
@@ -159,15 +157,13 @@ class CaseStore:
             parts = [part for _, _, part in self._parts]
             rows = encoding.concatenate([part.rows for part in parts]).with_columns(parts[-1].rows.names)
             if rows.source is not None:
-                rows = rows.replace(
-                    source=np.concatenate([p.case_of_row + first for first, _, p in self._parts])
-                )
+                source = np.concatenate([part.case_of_row + first for first, _, part in self._parts])
+                rows = rows.replace(source=source)
             cases = CaseBase.concatenate([part.cases for part in parts])
             numbers = np.concatenate([part.numbers for part in parts])
-            self._parts = [
-                (0, 0, Part(cases, numbers, rows, Classes.concatenate([p.classes for p in parts])))
-            ]
-        return self._parts[0][2]
+            classes = Classes.concatenate([part.classes for part in parts])
+            self._parts = [(0, 0, Part(cases, numbers, rows, classes))]
+        return self.first
 
     def compacted(self) -> "CaseStore":
         """A store of the remaining cases alone; this one, if none was removed."""

@@ -16,7 +16,6 @@ from biasengine.core.errors import InputError, choices
 from biasengine.model.explaining.explanation import ExplainedRow, Explanation, Neighbour, WeightedFeature
 from biasengine.model.explaining.reasons import by_leaving_out, by_linear_models, find_rival
 from biasengine.model.fitted import Decision, Fitted
-from biasengine.model.vote import adapted_class
 from biasengine.plan.naming import layouts_of
 from biasengine.plan.relabel import Relabeller
 from biasengine.plugin.biases import Contributions
@@ -122,7 +121,7 @@ def _details(decision: Decision) -> dict[str, list[dict[str, Any]]]:
         rest = {key: value for key, value in record.items() if key not in ("row", "stored")}
         if "stored" not in record:
             return rest
-        return {"id": decision.store.case_of(_place(decision, record["stored"])).id, **rest}
+        return {"id": decision.store.find(_place(decision, record["stored"]))[0].id, **rest}
 
     details = {title: [shown(record) for record in table] for title, table in decision.votes.details.items()}
     if decision.case_weights:
@@ -171,7 +170,7 @@ def _features(decision: Decision, relabeller: Relabeller) -> list[list[WeightedF
         (term.stage.text, np.broadcast_to(part, rows.shape), np.broadcast_to(where, rows.shape))
         for term, part, where in weigher.proposals(rows)
     ]
-    steps = list(weigher.steps(rows, weigher.added(rows)))
+    steps = list(weigher.steps(rows))
 
     brought = zip(relabeller.stages, itertools.pairwise(relabeller.attributes), strict=True)
     added_by = {name: stage.text for stage, (before, after) in brought for name in {*after} - {*before}}
@@ -201,8 +200,7 @@ def _neighbours(decision: Decision, row: int) -> Iterator[Neighbour]:
     weighted = {name: value for name, value, weight in cells if weight}
     biases = [stage.text for stage in decision.weigher.plan.case_biases]
     for entry in np.flatnonzero(found.row == row).tolist():
-        place = _place(decision, found.stored[entry])
-        (part, within, number), case = decision.store.find(place), decision.store.case_of(place)
+        case, number, part, within = decision.store.find(_place(decision, found.stored[entry]))
         values = zip(part.rows.names, part.rows.values[within], strict=True)
         features = {name: value for name, value in values if value}
         steps = [case.weight, *(float(step[number]) for step in decision.case_weights[1:])]
@@ -229,4 +227,4 @@ def _vote_of(decision: Decision, row: int, label: Label) -> str:
     if problems.rows.kind is not RowKind.REFERRING:
         return label[0]
     layouts, places = layouts_of(problems.rows)
-    return adapted_class(layouts[places[row]], label, decision.weigher.plan.learner.instance.adapt)
+    return layouts[int(places[row])].vote_of(label, decision.weigher.plan.learner.instance.adapt)

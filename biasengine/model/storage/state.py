@@ -16,14 +16,8 @@ from biasengine.cases.vocabulary import Vocabulary
 from biasengine.core import limits
 from biasengine.store.rows import RowStore
 
-_RECORDS: dict[str, type] = {
-    "Batch": Batch,
-    "CaseBase": CaseBase,
-    "Classes": Classes,
-    "Constituents": Constituents,
-    "Provenance": Provenance,
-    "RowStore": RowStore,
-}
+_RECORDS = {kind.__name__: kind for kind in (Batch, CaseBase, Classes, Constituents, Provenance, RowStore)}
+"""A file names these types, so renaming one needs a migration."""
 _SCALARS = (str, int, float, bool, type(None))
 _WORTH_NARROWING = 100_000
 
