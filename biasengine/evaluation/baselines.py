@@ -6,11 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from biasengine.cases.answers import Answers
-from biasengine.cases.arrays import Floats, Ints
-from biasengine.cases.batch import Batch
+from biasengine.cases.arrays import Ints
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
-from biasengine.model.default import default_answers, mean_answers
+from biasengine.model.default import default_answers
 from biasengine.plan.training import TrainingSet
 from biasengine.plugin.scores import first_options, judge
 from biasengine.plugin.tasks import Task
@@ -38,15 +37,8 @@ def baseline_answers(
     totals = classes.totals()
     if task.adapts and classes.counts().max(initial=0) > 1:
         totals *= classes.counts() > 1  # or a word that no other's edit suits would get its own
-    default = without_votes(_default(task, whole, rows, totals))
+    default = without_votes(default_answers(task, rows, classes, totals, whole.seed))
     return {"default": default} | {name: Answers.gather(parts) for name, parts in found.items()}
-
-
-def _default(task: Task, training: TrainingSet, problems: Batch, totals: Floats) -> Symbols:
-    classes = training.stored_classes
-    if classes.numeric:
-        return mean_answers(problems, classes.labels, totals)
-    return default_answers(task, problems, classes.labels, totals, training.seed)
 
 
 def default_left_out(task: Task, training: TrainingSet, cases: CaseBase) -> Symbols:
@@ -56,7 +48,7 @@ def default_left_out(task: Task, training: TrainingSet, cases: CaseBase) -> Symb
         weighted = first_options(cases.classes).numbers() * weights
         others = math.fsum(weights) - weights
         return Symbols.of((math.fsum(weighted) - weighted) / np.where(others > 0, others, 1))
-    answers = _default(task, training, cases.batch, totals := classes.totals())
+    answers = default_answers(task, cases.batch, classes, totals := classes.totals(), training.seed)
     stored_label = np.full(len(cases), -1)
     stored_label[np.flatnonzero(cases.classes.answerable)[training.places]] = classes.codes
     # Leaving a case out can change its answer only if its own class gave that answer.
@@ -66,7 +58,7 @@ def default_left_out(task: Task, training: TrainingSet, cases: CaseBase) -> Symb
         for weight in np.unique(weights[stored_label == label])[::-1].tolist():
             own = (stored_label == label) & (weights == weight)
             less = totals - weight * (np.arange(len(totals)) == label)
-            without = default_answers(task, cases.batch.take(own), classes.labels, less, training.seed)
+            without = default_answers(task, cases.batch.take(own), classes, less, training.seed)
             codes[own] = without.codes_in(answers.vocabulary, add=True)
             if not task.adapts and (codes[own] == answers.codes[own]).all():
                 break  # so a lighter case would change nothing either

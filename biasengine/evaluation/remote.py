@@ -15,27 +15,27 @@ from biasengine.data.frames import Cases
 from biasengine.data.options import flag
 from biasengine.data.reading import Reader
 from biasengine.model.model import FileName, Model
-from biasengine.model.parts import ModelWithWorkers, PartFunction, Result
+from biasengine.model.parts import PartFunction, Result
 from biasengine.plan.compile import compile_plan
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.registry import Registry
 from biasengine.workers.pool import Workers
 
 
-class _Remote(ModelWithWorkers):
+class _Remote(Model):
     """Sends sentences to the workers as they are. Other input is read here, and its cases are sent."""
 
     def __init__(self, model: Model, workers: Workers[Model]) -> None:
         vars(self).update(vars(model))
         self._workers = workers
 
-    def spread(
+    def _spread(
         self, function: PartFunction[Result], reader: Reader, parts: Iterable[Any]
     ) -> Iterator[Result]:
         first = next(parts := iter(parts), None)
         parts = itertools.chain([] if first is None else [first], parts)
         if isinstance(first, Rows) or _needs_own_files(reader):
-            return (function(self, reader, part) for part in parts)
+            return super()._spread(function, reader, parts)
         return self._workers.map(functools.partial(_on_part, function, reader.recorded()), parts)
 
     def predict(self, cases: Cases | FileName, *, votes: bool = True) -> Answers:

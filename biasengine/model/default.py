@@ -2,14 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
 from biasengine.cases.answers import estimate_text
 from biasengine.cases.arrays import Floats
 from biasengine.cases.batch import Batch
-from biasengine.cases.classes import Classes, Label
+from biasengine.cases.classes import Classes
 from biasengine.cases.hashing import hash_names
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.tasks import Task
@@ -24,20 +23,18 @@ def class_counts(classes: Classes) -> Counter[str]:
     return counts
 
 
-def mean_answers(cases: Batch, labels: Sequence[Label], totals: Floats) -> Symbols:
-    """The default rule for numeric classes: the mean of the stored ones."""
-    numbers = Symbols.of(label[0] for label in labels).numbers()
-    mean = math.fsum(numbers[totals > 0] * totals[totals > 0]) / math.fsum(totals)
-    return Symbols.of([estimate_text(mean)])[np.zeros(len(cases), np.intp)]
+def default_answers(task: Task, cases: Batch, classes: Classes, totals: Floats, seed: int) -> Symbols:
+    """The default rule's answers to `cases`, where the labels of the stored `classes` have these `totals`.
 
-
-def default_answers(task: Task, cases: Batch, labels: Sequence[Label], totals: Floats, seed: int) -> Symbols:
-    """The default rule's answers to `cases`, where the stored cases have these `totals` for their `labels`.
-
-    Where the task adapts classes, the commonest class that can vote in a case answers it.
+    Numeric classes give their mean. Where the task adapts classes, the commonest class that can vote in a
+    case answers it.
     """
+    if classes.numeric:
+        numbers = Symbols.of(label[0] for label in classes.labels).numbers()
+        mean = math.fsum(numbers[totals > 0] * totals[totals > 0]) / math.fsum(totals)
+        return Symbols.of([estimate_text(mean)])[np.zeros(len(cases), np.intp)]
     by_answer: dict[str, float] = {}
-    for label, total in zip(labels, totals.tolist(), strict=True):
+    for label, total in zip(classes.labels, totals.tolist(), strict=True):
         if label and total > 0:
             by_answer[label[0]] = by_answer.get(label[0], 0) + total
     most = max(by_answer.values(), default=0)

@@ -15,7 +15,7 @@ from biasengine.cases.spellings import Spellings
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError
 from biasengine.model.case_biases import case_weights, refuse_empty
-from biasengine.model.default import default_answers, mean_answers
+from biasengine.model.default import default_answers
 from biasengine.model.learner import Adapter, FittedLearner
 from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.needs import require
@@ -197,10 +197,7 @@ class Fitted:
             own = self.store.whole().cases.classes.weights_or_ones() * self.store.remaining
             weights = self.case_weights[-1] if self.case_weights else own
             self._totals = classes, replace(classes, weights=weights).totals()
-        classes, totals = self._totals
-        if classes.numeric:
-            return mean_answers(cases, classes.labels, totals)
-        return default_answers(self.task, cases, classes.labels, totals, self.seed)
+        return default_answers(self.task, cases, *self._totals, self.seed)
 
     def predict(self, cases: CaseBase, *, votes: bool = True) -> Answers:
         """Answers as the task gives them: a tagger, say, goes word by word."""

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeAlias
 
@@ -217,7 +217,7 @@ class Model(Displayed):
         with self._lock:
             if cases.provenance.options:
                 self._adopt(cases.provenance)
-                cases = without_repeated_ids(cases)
+            cases = without_repeated_ids(cases)
             numbers, last = first_numbers(answerable(cases))
             self._fit(cases, numbers)
             self._last_number = last
@@ -266,8 +266,7 @@ class Model(Displayed):
         cases = storable(self._like_stored(given, solved=True))
         if self._last_number:
             cases = without_made_up_ids(cases, of_text=self._reader.task.reads != "cases")
-        if cases.provenance.options:
-            cases = without_repeated_ids(cases)
+        cases = without_repeated_ids(cases)
         if self._fitted:
             matching.refuse_new_features(cases.batch, self._fitted, self._provenance)
             cases = self._fitted.spellings.of_cases(cases) if self._reader.reads_tables else cases
@@ -394,6 +393,10 @@ class Model(Displayed):
             names = [" or ".join(label) for label in learner.labels]
             return dict(learner.stage.call("learned", learner.state, names))
 
+    def _spread(self, function: Callable[..., Any], reader: Reader, parts: Iterable[Any]) -> Iterator[Any]:
+        """The result for each of the `parts`, in order. A model with workers has them do the work."""
+        return (function(self, reader, part) for part in parts)
+
     def _like_stored(self, cases: Cases | FileName, *, solved: bool = False) -> CaseBase:
         """`cases` as a case base. The columns of a file or a frame are matched to the stored cases'."""
         matching.refuse_pipeline(self._reader)
@@ -410,8 +413,7 @@ class Model(Displayed):
         problems = self._like_stored(cases)
         with self._lock:
             if self._fitted:
-                stored = self._fitted.store.first.cases.batch
-                known = self._fitted.features
+                stored, known = self._fitted.store.first.cases.batch, self._fitted.features
                 problems = matching.with_last_feature(problems, known)
                 matching.doubt_features(problems.batch, stored, known, self._provenance)
             return replace(problems, batch=self._respelt(problems.batch))

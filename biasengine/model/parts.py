@@ -1,6 +1,5 @@
 """Working through files with a model, a part at a time: here, or on workers."""
 
-import abc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -15,16 +14,6 @@ PartFunction = Callable[[Model, Reader, Any], Result]
 """Work on one part of a file. It may be sent to a worker, so it must be picklable, and its result too."""
 
 
-class ModelWithWorkers(Model, abc.ABC):
-    """A model of which other processes hold copies."""
-
-    @abc.abstractmethod
-    def spread(
-        self, function: PartFunction[Result], reader: Reader, parts: Iterable[Any]
-    ) -> Iterator[Result]:
-        """The result for each of the `parts`, in order."""
-
-
 def map_parts(
     function: PartFunction[Result], model: Model, reader: Reader, paths: Sequence[str | Source]
 ) -> Iterator[Result]:
@@ -34,9 +23,7 @@ def map_parts(
     """
     sources = [replace(source, live=True) for source in reader.sources(paths)]
     parts = suitable(reader, reader.parts(sources, expected_by(model.sample, solved=False)))
-    if isinstance(model, ModelWithWorkers):
-        return model.spread(function, reader, parts)
-    return (function(model, reader, part) for part in parts)
+    return model._spread(function, reader, parts)
 
 
 def suitable(reader: Reader, parts: Iterable[Any]) -> Iterator[Any]:

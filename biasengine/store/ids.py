@@ -26,8 +26,8 @@ def greatest_id(cases: CaseBase) -> int:
 
 
 def without_repeated_ids(cases: CaseBase) -> CaseBase:
-    """`cases` in which only the first keeps an id that several have, as two files may number theirs alike."""
-    if "id" not in cases.carried:
+    """`cases` in which only the first keeps an id that several have, if they were read from files."""
+    if "id" not in cases.carried or not cases.provenance.options:  # two files may number theirs alike
         return cases
     first = np.zeros(len(cases), bool)
     first[np.unique(cases.carried["id"].codes, return_index=True)[1]] = True
