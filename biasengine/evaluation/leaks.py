@@ -42,7 +42,11 @@ def leaks(cases: CaseBase, task: Task, design: Design, fold_of: Ints) -> Iterato
                 "for a figure on new ones, take them out of one file"
             )
     else:
-        yield from _missing_groups(cases)
+        if "group" in cases.carried and (lacking := np.count_nonzero(~cases.carried["group"].present)):
+            yield (
+                f"`{group_name(cases)}` is missing in {lacking:,} of {len(cases):,} cases, which are not "
+                "kept together; to make one group of them, give them one value"
+            )
         parts, everything = fold_of, cases
         if not design.split_repeats and (found := repeats_of(cases, task).beyond_chance(parts)):
             yield (
@@ -70,14 +74,6 @@ def _groups_in_both(cases: CaseBase, test: CaseBase) -> Iterator[str]:
         yield (
             f"the test cases share {len(shared):,} of their values of `{name}` with the training cases; "
             "for a figure on new ones, keep each in one file"
-        )
-
-
-def _missing_groups(cases: CaseBase) -> Iterator[str]:
-    if "group" in cases.carried and (lacking := np.count_nonzero(~cases.carried["group"].present)):
-        yield (
-            f"`{group_name(cases)}` is missing in {lacking:,} of {len(cases):,} cases, which are not "
-            "kept together; to make one group of them, give them one value"
         )
 
 

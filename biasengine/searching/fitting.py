@@ -2,34 +2,29 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from biasengine.cases.arrays import Floats, Ints
-from biasengine.core.errors import ExpressionError
+from biasengine.core.errors import ExpressionError, notice
+from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.items import Items
+from biasengine.evaluation.ratings import Ratings
 from biasengine.evaluation.scores import loss_of
 from biasengine.language import nodes
 from biasengine.language.nodes import Node
+from biasengine.language.print import show
 from biasengine.plan.plan import Plan
+from biasengine.plugin.scores import standardised
 from biasengine.searching.parameters import Regression, sample_points
+from biasengine.searching.rating_search import FittedParameter, RatingSearch
 from biasengine.searching.space import Space
 from biasengine.searching.strategies import Budget, Round, SearchRun
 
 _FINALISTS = 3
 """For how many of the space's points the ranges are fitted closely."""
 _MOST_RANGES = 12
-
-
-@dataclass(frozen=True)
-class FittedParameter:
-    """The best number in one range, with its interval. A plan's intervals have 95% confidence together."""
-
-    name: str
-    value: float
-    interval: tuple[float, float]
-    range: tuple[float, float]
 
 
 def check_ranges(space: Space) -> None:
@@ -68,7 +63,7 @@ class Fit(NamedTuple):
     regression: Regression
 
 
-def fits(run: SearchRun) -> list[Fit]:
+def _fits(run: SearchRun) -> list[Fit]:
     """The best plan at each point that was sampled, the best first."""
     space, objective = run.space, run.cache.objective
 
@@ -97,7 +92,40 @@ def fits(run: SearchRun) -> list[Fit]:
     return sorted(found, key=lambda fit: run.rank_key(fit.plan))
 
 
-def parameters(fit: Fit, space: Space, groups: Ints) -> list[FittedParameter]:
+def fit_ratings(runs: list[SearchRun], experiment: Experiment, items: Items, by: str | None) -> RatingSearch:
+    """Fit the ranges that the `runs` have sampled, and gather the result."""
+    (whole, *inner), known = runs, items.known_ratings()[0]
+    space, cache = whole.space, whole.cache
+    measures = experiment.scores.reported([cache.objective])
+    tried = {plan for plan, _ in (*cache.scores, *cache.errors)}
+    if any(space.plan(point) not in tried for point in space.drawn(whole.seed)):
+        notice("the budget ran out before every choice was tried")
+    if error := next(iter(cache.errors.values()), None):
+        notice(f"some plans are passed over: {error.message}")
+
+    def scores(plan: Plan) -> Floats:
+        return whole.outcomes(plan)[0].unpacked_marks()[:, 0].copy()
+
+    ranking = _fits(whole)
+    experiment.diagnose([best := ranking[0].plan])
+    chosen, held_out = [_fits(run)[0].plan for run in inner], np.zeros(len(items))
+    for run, plan in zip(inner, chosen, strict=True):
+        # Plans give scores of different spread, so each plan's are standardised, which uses no rating.
+        held_out = np.where(known != run.among, standardised(scores(plan)), held_out)
+    return RatingSearch(
+        show(space.tree),
+        Ratings(str(best), items, scores(best), measures, by),
+        _parameters(ranking[0], space, items.groups[known]),
+        [(str(fit.plan), float(np.nan_to_num(whole.value(fit.plan)))) for fit in ranking],
+        cache.objective.key,
+        Ratings("(held out)", items, held_out, measures, by) if inner else None,
+        [str(plan) for plan in chosen],
+        len(cache.scores),
+        len(experiment.training),
+    )
+
+
+def _parameters(fit: Fit, space: Space, groups: Ints) -> list[FittedParameter]:
     """The number in each range of a plan, with an interval that allows for the cases' `groups`."""
     ends = fit.regression.intervals(fit.shares, groups, np.array(list(space.by_point[fit.point])))
     names, ranges = _range_names(space.grid.tree(fit.point)), space.ranges(fit.point)

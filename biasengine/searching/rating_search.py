@@ -2,24 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools, Floats
+from biasengine.cases.arrays import Bools
 from biasengine.core.display import Displayed
-from biasengine.core.errors import InputError, notice
-from biasengine.evaluation.experiment import Experiment
+from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import deal
 from biasengine.evaluation.items import Items
 from biasengine.evaluation.ratings import Ratings
-from biasengine.language.print import show
-from biasengine.plan.plan import Plan
-from biasengine.plugin.scores import standardised
-from biasengine.searching.strategies import SearchRun
 
-if TYPE_CHECKING:
-    from biasengine.searching.fitting import FittedParameter
+
+@dataclass(frozen=True)
+class FittedParameter:
+    """The best number in one range, with its interval. A plan's intervals have 95% confidence together."""
+
+    name: str
+    value: float
+    interval: tuple[float, float]
+    range: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +52,7 @@ class RatingSearch(Displayed):
 
     space: str
     fitted: Ratings
-    parameters: Sequence["FittedParameter"]
+    parameters: Sequence[FittedParameter]
     ranking: Sequence[tuple[str, float]]
     objective: str
     held_out: Ratings | None
@@ -93,38 +95,3 @@ def items_seen(items: Items, folds: int, seed: int, *, nested: bool) -> list[Boo
         raise InputError(f"a held-out correlation needs three {items.unit}s at least", hint)
     fold_of[known] = deal(items.cases.take(known), groups, folds, seed)
     return [known, *(known & (fold_of != fold) for fold in range(fold_of.max() + 1))]
-
-
-def fit_ratings(runs: list[SearchRun], experiment: Experiment, items: Items, by: str | None) -> RatingSearch:
-    """Fit the ranges that the `runs` have sampled, and gather the result."""
-    from biasengine.searching.fitting import fits, parameters
-
-    (whole, *inner), known = runs, items.known_ratings()[0]
-    space, cache = whole.space, whole.cache
-    measures = experiment.scores.reported([cache.objective])
-    tried = {plan for plan, _ in (*cache.scores, *cache.errors)}
-    if any(space.plan(point) not in tried for point in space.drawn(whole.seed)):
-        notice("the budget ran out before every choice was tried")
-    if error := next(iter(cache.errors.values()), None):
-        notice(f"some plans are passed over: {error.message}")
-
-    def scores(plan: Plan) -> Floats:
-        return whole.outcomes(plan)[0].unpacked_marks()[:, 0].copy()
-
-    ranking = fits(whole)
-    experiment.diagnose([best := ranking[0].plan])
-    chosen, held_out = [fits(run)[0].plan for run in inner], np.zeros(len(items))
-    for run, plan in zip(inner, chosen, strict=True):
-        # Plans give scores of different spread, so each plan's are standardised, which uses no rating.
-        held_out = np.where(known != run.among, standardised(scores(plan)), held_out)
-    return RatingSearch(
-        show(space.tree),
-        Ratings(str(best), items, scores(best), measures, by),
-        parameters(ranking[0], space, items.groups[known]),
-        [(str(fit.plan), float(np.nan_to_num(whole.value(fit.plan)))) for fit in ranking],
-        cache.objective.key,
-        Ratings("(held out)", items, held_out, measures, by) if inner else None,
-        [str(plan) for plan in chosen],
-        len(cache.scores),
-        len(experiment.training),
-    )

@@ -24,7 +24,7 @@ from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.searching.findings import SearchResult
 from biasengine.searching.journal import Journal
-from biasengine.searching.rating_search import RatingSearch, fit_ratings, items_seen
+from biasengine.searching.rating_search import RatingSearch, items_seen
 from biasengine.searching.score_cache import ScoreCache
 from biasengine.searching.scoring import Outcome
 from biasengine.searching.space import Space
@@ -56,10 +56,10 @@ def run_search(
             notice("searching all biases that suit; to bound the time, give a budget, such as 60s")
     space, strategy = Space(tree, registry, keep_ranges=options.ratings is not None), STRATEGIES[name]
     if space.keeps_ranges:
-        from biasengine.searching.fitting import check_ranges, sample_ranges  # SciPy is slow to import
+        from biasengine.searching import fitting  # SciPy is slow to import
 
-        check_ranges(space)
-        name, strategy = "fit", sample_ranges
+        fitting.check_ranges(space)
+        name, strategy = "fit", fitting.sample_ranges
     if name != "greedy" and limit == Budget():
         greed = ", use --strategy greedy," * (name != "fit")
         refuse_outsize(tree, space.grid.size, f"Give a --budget{greed} or narrow it.")
@@ -84,14 +84,14 @@ def run_search(
         working("Searching", expected if name == "exhaustive" and not limit.seconds else None) as advance,
     ):
         cache = ScoreCache(workers, journal, objective, lenient, advance)
-        start = _first_that_suits(space, start, partition.trials(), cache, options.seed)
+        start = _first_that_suits(space, start, cache, experiment)
         whole, *inner = runs = [
             SearchRun(space, trials, cache, start, limit, options.seed, among) for trials, among in seen
         ]
         whole.record(Round([start], whole.folds))
         finished = _run(runs, strategy, cache, limit.seconds and began + limit.seconds)
         if items:
-            return fit_ratings(runs, experiment, items, options.by)
+            return fitting.fit_ratings(runs, experiment, items, options.by)
         chosen, outer = _outer_scores(inner, whole)
     experiment.forget()
     ranking = whole.ranking()
@@ -114,16 +114,14 @@ def run_search(
     )
 
 
-def _first_that_suits(
-    space: Space, suggested: Plan | None, trials: Sequence[Trial], cache: ScoreCache, seed: int
-) -> Plan:
+def _first_that_suits(space: Space, given: Plan | None, cache: ScoreCache, experiment: Experiment) -> Plan:
     """The plan that every run starts with. No score has a say in it."""
-    others = itertools.chain([] if space.keeps_ranges else space.covering, map(space.plan, space.drawn(seed)))
-    errors = []
-    for plan in [space.admit(suggested)] if suggested else itertools.islice(others, _STARTS_TRIED):
-        if (error := cache.error(plan, trials)) is None:
-            if suggested and space.plan(space.nearest(plan)) != plan:
-                notice(f"the space lacks the start; the nearest in it is: {space.plan(space.nearest(plan))}")
+    drawn, errors = map(space.plan, space.drawn(experiment.seed)), []
+    others = itertools.chain([] if space.keeps_ranges else space.covering, drawn)
+    for plan in [space.admit(given)] if given else itertools.islice(others, _STARTS_TRIED):
+        if (error := cache.error(plan, experiment.partition.trials())) is None:
+            if given and (nearest := space.plan(space.nearest(plan))) != plan:
+                notice(f"the space lacks the start; the nearest in it is: {nearest}")
             return plan
         errors.append(error)
     raise errors[0]
