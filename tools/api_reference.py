@@ -46,7 +46,7 @@ ENGINE_MEMBERS = """
     Vocabulary.translate Vocabulary.hashes Vocabulary.numbers RowStore.main RowStore.segment
     RowStore.preferred RowStore.measuring
     Registry.short_name Registry.lookup Registry.find Registry.offers Metric.defines Index.suits
-    Evaluation.records Evaluation.ladders SearchResult.records SearchResult.ladders SearchResult.ladder
+    Evaluation.records Evaluation.ladders SearchResult.records SearchResult.ladders
     SearchResult.experiment Result.estimates Result.closeness Result.is_plan Score.offer Ratings.measures
 """.split()  # noqa: SIM905
 """Members that only the engine uses. They are in neither page, and may change."""

@@ -72,7 +72,9 @@ class Experiment:
         self.answered: dict[Plan, tuple[Judged, Counter[str]]] = {}
         """The answers of the plans that were evaluated last, which need not be run again."""
         self._remember = remember and not design.leave_one_out
-        self._last_variant: Experiment | None = None
+        self._last_variant: Callable[[int, int | None], Experiment] = functools.lru_cache(1)(
+            lambda seed, size: Experiment(cases, replace(design, seed=seed, size=size), registry)
+        )
         self.forget()
 
     def forget(self) -> None:
@@ -85,12 +87,7 @@ class Experiment:
 
     def variant(self, seed: int, size: int | None) -> "Experiment":
         """The same experiment with another seed or training size."""
-        for known in self, self._last_variant:
-            if known and (known.seed, known.design.size) == (seed, size):
-                return known
-        design = replace(self.design, seed=seed, size=size)
-        self._last_variant = Experiment(self.training, design, self.registry)
-        return self._last_variant
+        return self if (seed, size) == (self.seed, self.design.size) else self._last_variant(seed, size)
 
     def workers(self, plans: Iterable[Plan], *scores: Score, **how: Any) -> "Workers[Experiment]":
         """Workers that each hold a copy of this experiment, and the plugins of `plans` and `scores`."""
@@ -221,5 +218,5 @@ def task_of(cases: CaseBase, registry: Registry) -> Task:
     return Reader(registry, {}, cases.provenance.options, cases.provenance.task_state).task
 
 
-def _rebuild(cases: CaseBase, design: Design, remember: bool, registry: Registry, threads: int) -> Experiment:
-    return Experiment(cases, replace(design, jobs=threads), registry, remember=remember)
+def _rebuild(cases: CaseBase, design: Design, remember: bool, registry: Registry, jobs: int) -> Experiment:
+    return Experiment(cases, replace(design, jobs=jobs), registry, remember=remember)

@@ -34,7 +34,7 @@ class Summary:
                 self.curves[score] = {size: point.ladders[score] for size, point in points.items()}
         else:
             self.title, versus = "Search", "vs start"
-            self.ladders, self.values = {result.score: result.ladder(top)}, dict(result.values)
+            self.ladders, self.values = {result.score: result.ladders(top)[result.score]}, dict(result.values)
             self.setting += _search_setting(result)
             self.notes = _search_notes(result)
             self.headline = _headline(result, self.ladders[result.score][0])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.ladder import Comparison, Entry, LadderRow, Ladders, Tabulated
+from biasengine.evaluation.ladder import Comparison, Entry, Ladders, Tabulated
 from biasengine.evaluation.scores import value_of
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Estimate, Score
@@ -105,21 +105,6 @@ class SearchResult(Tabulated):
         """In how many outer folds each plan was chosen."""
         return sorted(Counter(map(str, self.chosen)).items(), key=lambda pair: (-pair[1], pair[0]))
 
-    def ladder(self, most: int | None = 10) -> list[LadderRow]:
-        """Compare the nested estimate, the best plans and the baselines with the start, by the objective.
-
-        Parameters
-        ----------
-        most
-            How many of the best plans to list; None for all.
-
-        Returns
-        -------
-        Rows as `Evaluation.ladder` gives them. The plans were picked for their scores, so their `p` is
-        multiplied by the number of others tried.
-        """
-        return list(self.ladders(most)[self.score])
-
     def _entry(self, name: str, outcomes: Sequence[Outcome]) -> Entry:
         places = np.argsort(np.argsort(self.experiment.fold_of, kind="stable"))
         right, marks, closeness = (
@@ -131,7 +116,11 @@ class SearchResult(Tabulated):
         return Entry(name, estimates, right, is_plan=name != NESTED, closeness=closeness)
 
     def ladders(self, most: int | None = 10) -> Ladders:
-        """The rows of `ladder` for the objective, and for the accuracy."""
+        """Compare the nested estimate, the `most` best plans (None for all) and the baselines with the start.
+
+        There is a ladder for the objective, and one for the accuracy. The plans were picked for their
+        scores, so their `p` is multiplied by the number of others tried.
+        """
         experiment, listed = self.experiment, dict.fromkeys([*list(self.values)[:most], self.start])
         plans = {plan: self._entry(str(plan), self._outcomes[plan]) for plan in listed}
         nested = [self._entry(NESTED, self._nested)] if self._nested else []

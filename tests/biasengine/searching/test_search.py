@@ -182,7 +182,7 @@ def test_greedy_starts_from_the_users_plan(scored, caplog):
 def test_plans_are_compared_as_in_eval_where_single_votes_decide(objective):
     rows, plans = noisy_rows(60, noise=0.5), ["keep(b)", "keep(c)"]
     found = search(rows, "keep({b, c})", nested=False, objective=objective, **QUICK)
-    searched = next(row for row in found.ladder() if row.expression == plans[1])
+    searched = next(row for row in found.ladders()[found.score] if row.expression == plans[1])
     evaluation = evaluate(rows, *plans, scores=objective, **QUICK)
     assert close_calls(evaluation.results[1].closeness).any()
     assert searched == evaluation.ladder(objective)[1]
