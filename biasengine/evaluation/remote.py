@@ -64,10 +64,6 @@ def _on_part(function: PartFunction[Result], options: Mapping[str, Any], model: 
     return function(model, Reader(model.registry, {}, options, model.task_state), part)
 
 
-def _opened(content: bytes, registry: Registry, threads: int) -> Model:
-    return Model.from_bytes(content, jobs=threads, registry=registry)
-
-
 @contextlib.contextmanager
 def on_cluster(model: Model, address: str | None, registry: Registry) -> Iterator[Model]:
     """`model`, with each worker at `address` holding a copy; without an address, as it is."""
@@ -76,6 +72,6 @@ def on_cluster(model: Model, address: str | None, registry: Registry) -> Iterato
         return
     offers = [stage.offer for stage in compile_plan(model.expression, registry, quiet=True).stages()]
     needed = {offer.plugin for offer in (*offers, Reader(registry, {}, model.options).task_offer)}
-    build = functools.partial(_opened, model.to_bytes())
+    build = functools.partial(Model.from_bytes, model.to_bytes())
     with Workers(model, build, registry, needed, cluster=address) as workers:
         yield _Remote(model, workers)

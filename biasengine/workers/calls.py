@@ -50,12 +50,10 @@ def pack_call(function: Callable[[Any, Any], Any], item: Any) -> bytes:
 class WorkerState:
     """What each worker is sent once: how to build the object that calls are made on, and from which plugins.
 
-    It names the plugins and never holds their code. `build` takes a registry and a number of threads.
+    It names the plugins and never holds their code. `build` takes the keywords `registry` and `jobs`.
     """
 
-    def __init__(
-        self, build: Callable[[Registry, int], Any], registry: Registry, needed: Iterable[Plugin]
-    ) -> None:
+    def __init__(self, build: Callable[..., Any], registry: Registry, needed: Iterable[Plugin]) -> None:
         self._build, self._files = pickle.dumps(build, pickle.HIGHEST_PROTOCOL), registry.files
         self._needed = {plugin.package: code_version(plugin) for plugin in needed}
         self._target: Any = None
@@ -81,7 +79,7 @@ class WorkerState:
             if self._target is None:
                 registry = self._load_plugins(worker)
                 self._plan = functools.cache(lambda key: compile_plan(key, registry, quiet=True))
-                self._target, self._build = pickle.loads(self._build)(registry, threads), b""
+                self._target, self._build = pickle.loads(self._build)(registry=registry, jobs=threads), b""
             function, item = _CallUnpickler(call, self._plan).load()
             result, error = function(self._target, item), None
         except BiasEngineError as raised:

@@ -37,7 +37,7 @@ class Workers(Generic[_Target]):
     def __init__(
         self,
         target: _Target,
-        build: Callable[[Registry, int], _Target],
+        build: Callable[..., _Target],
         registry: Registry,
         needed: Iterable[Plugin],
         *,

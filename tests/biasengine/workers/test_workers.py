@@ -157,9 +157,9 @@ class TestCluster:
             return sum(hasattr(plugin, "state") for plugin in dask_worker.plugins.values())
 
         script = (
-            "import operator, sys, biasengine\n"
+            "import sys, biasengine\n"
             "from biasengine.workers import calls, cluster\n"
-            "state = calls.WorkerState(operator.is_, biasengine.Registry(), [])\n"
+            "state = calls.WorkerState(dict, biasengine.Registry(), [])\n"
             f"held = cluster.Cluster({address!r}, state); print(flush=True); sys.stdin.read()"
         )
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
