@@ -1,22 +1,13 @@
 """The compiled search's record of the rows that it has found for one problem row."""
 
 from biasengine.retrieval.compiler import inner
-from biasengine.retrieval.layout import Array
+from biasengine.retrieval.layout import Array, Scratch
 
 
 @inner
-def add_hit(
-    latests: Array,
-    distances: Array,
-    keys: Array,
-    counts: Array,
-    start: int,
-    end: int,
-    distance: float,
-    key: int,
-    count: int,
-) -> int:
+def add_hit(work: Scratch, start: int, end: int, distance: float, key: int, count: int) -> int:
     """Note a hit, and give the new end of the hits. Thousands of tied rows come to one hit for each label."""
+    latests, distances, keys, counts = work.latest, work.distance, work.key, work.tally
     latest = latests[key & (len(latests) - 1)]
     if start <= latest < end and keys[latest] == key and distances[latest] == distance:
         counts[latest] += count
@@ -64,11 +55,9 @@ def _sort(distances: Array, keys: Array, counts: Array, start: int, end: int) ->
 
 
 @inner
-def make_entries(
-    distances: Array, keys: Array, counts: Array, start: int, end: int, reach: float, k: int, tolerance: float
-) -> int:
+def make_entries(work: Scratch, start: int, end: int, reach: float, k: int, tolerance: float) -> int:
     """Keep a row's hits that are within `reach`, sort them and join those that are alike. Gives their end."""
-    kept = start
+    distances, keys, counts, kept = work.distance, work.key, work.tally, start
     for hit in range(start, end):
         distances[kept], keys[kept], counts[kept] = distances[hit], keys[hit], counts[hit]
         kept += distances[hit] <= reach

@@ -144,9 +144,8 @@ def search(
             codes = problems.tail if in_tail else index.codes
             while pending:
                 lane = lanes.first_bit(pending)
-                if (
-                    lanes.count_bits(pending) > 1 and not in_tail
-                ):  # the nearest may put the others out of reach
+                # The nearest row goes first, since it may put the others out of reach.
+                if lanes.count_bits(pending) > 1 and not in_tail:
                     waiting = lanes.add_unless(lanes.load(near, 0), np.inf, pending)
                     lane = lanes.first_bit(lanes.within(waiting, lanes.least(waiting)))
                 pending &= ~(np.uint64(1) << np.uint64(lane))
@@ -176,15 +175,11 @@ def search(
                     continue
                 if not by_row:
                     key = 2 * (problems.tail_labels[slot] if in_tail else index.label[slot]) + preferred
-                    end = add_hit(
-                        work.latest, work.distance, work.key, work.tally, start, end, distance, key, count
-                    )
+                    end = add_hit(work, start, end, distance, key, count)
                 ranked = keep_least(work.best, ranked, k, distance, count, tolerance if rings else -1.0)
                 if ranked == k and work.best[k - 1] + tolerance < reach:
                     reach = work.best[k - 1] + tolerance
                     limit = np.float32(min(_NO_LIMIT, reach * scale * margin - shared + slack))
                     pending &= lanes.within(lanes.load(near, 0), limit)
-        end = work.ends[turn + 1] = make_entries(
-            work.distance, work.key, work.tally, start, end, reach, k, tolerance
-        )
+        end = work.ends[turn + 1] = make_entries(work, start, end, reach, k, tolerance)
     return len(rows)

@@ -11,11 +11,9 @@ import numpy as np
 from biasengine import InputError, ModelError, Registry
 from biasengine_plugins.timbl import _experiment, _flags
 from biasengine_plugins.timbl._instances import Instances
-from biasengine_plugins.timbl._options import CROSS_VALIDATE, LEAVE_ONE_OUT
+from biasengine_plugins.timbl._options import CROSS_VALIDATE, LEAVE_ONE_OUT, Options
 from biasengine_plugins.timbl._output import Writer, votes_by_row
 from biasengine_plugins.timbl._saving import save
-from biasengine_plugins.timbl._stored_tree import StoredTree
-from biasengine_plugins.timbl._trained import Trained
 from biasengine_plugins.timbl.spelling import unescaped
 
 _SEPARATORS = {"tabbed": "\t", "columns": " ", "c4.5": ","}
@@ -95,7 +93,7 @@ class TimblClassifier:
         levels = options.levels | {"db", "di"} if dist else options.levels
         self._options = replace(options, levels=levels, distributions=options.distributions or dist)
         _flags.check(replace(self._options, train=self._train_file, test="test"))
-        self._trained: Trained | StoredTree | None = None
+        self._writer: Writer | None = None
         self._accuracy: float | None = None
 
     def _line(self, features: Iterable[object], classlabel: object) -> str:
@@ -134,35 +132,33 @@ class TimblClassifier:
     def train(self, save: bool = False) -> None:
         """Learn from PREFIX.train, after a `flush`; and with `save`, store the result."""
         self.flush()
-        self._use(_experiment.train(replace(self._options, train=self._train_file), Registry.installed()))
+        self._learn(replace(self._options, train=self._train_file))
         if save:
             self.save()
 
     def save(self) -> None:
         """Write the instance base PREFIX.ibase and the weights PREFIX.wgt, which TiMBL reads too."""
-        if self._trained is None:
+        if self._writer is None:
             raise ModelError("there is nothing to save", "Call `train` first.")
         files = {"base_to": f"{self.fileprefix}.ibase", "weights_to": f"{self.fileprefix}.wgt"}
-        save(self._trained, replace(self._options, **files))  # type: ignore[arg-type]
+        save(self._writer.trained, replace(self._options, **files))  # type: ignore[arg-type]
 
     def load(self) -> None:
         """Open PREFIX.ibase. `classify` and `test` do so by themselves if nothing was trained."""
+        self._loaded()
+
+    def _loaded(self) -> Writer:
         options = replace(self._options, base_from=f"{self.fileprefix}.ibase")
         weights = f"{self.fileprefix}.wgt"
         if not Path(options.base_from).is_file():
             raise LoadException(f"there is no instance base {options.base_from}", "Call `train`, and `save`.")
         if options.igtree and not options.weights_from and Path(weights).exists():
             options = replace(options, weights_from=weights)
-        self._use(_experiment.train(options, Registry.installed()))
+        return self._learn(options)
 
-    def _use(self, trained: Trained | StoredTree) -> None:
-        self._trained, self._writer = trained, Writer(trained)
-
-    def _ready(self) -> Trained | StoredTree:
-        if self._trained is None:
-            self.load()
-        assert self._trained is not None
-        return self._trained
+    def _learn(self, options: Options) -> Writer:
+        self._writer = Writer(_experiment.train(options, Registry.installed()))
+        return self._writer
 
     def classify(
         self, features: Iterable[object], allowtopdistribution: bool = True
@@ -171,11 +167,12 @@ class TimblClassifier:
 
         Without `allowtopdistribution`, a case that matches nothing gets no label and no votes.
         """
-        trained = self._ready()
+        writer = self._writer or self._loaded()
+        trained = writer.trained
         fields = self._line(features, "?").encode(self.encoding).split(self.delimiter.encode())[:-1]
-        if len(fields) != len(trained.letters):
+        if len(fields) != (wanted := len(trained.letters)):
             message = (
-                f"this case has {len(fields)} features, and the training cases have {len(trained.letters)}"
+                f"this case has {len(fields)} features, and the training cases have {wanted}"
             )
             raise ClassifyException(message, "Give one value for each feature, and no class.")
         codes = trained.reader.codes.encode([f if self.delimiter == "\t" else f.strip() for f in fields])
@@ -186,7 +183,7 @@ class TimblClassifier:
             return trained.reader.codes.spelt[int(trained.classes[label])].decode(self.encoding)
 
         label, distance = name(votes.winner[0]), float(votes.distance[0])
-        shares = self._writer.beamed(self._writer.normalised(next(votes_by_row(votes, np.arange(2)))))
+        shares = writer.beamed(writer.normalised(next(votes_by_row(votes, np.arange(2)))))
         if not allowtopdistribution and distance >= sum(trained.weights) * (1 - 1e-9):
             label, shares = "", {}
         total = sum(shares.values()) if self.normalize else 1
@@ -195,26 +192,24 @@ class TimblClassifier:
 
     def test(self, testfile: str | os.PathLike[str]) -> float:
         """Classify the cases of a file, write PREFIX.out, and give the accuracy, from 0 to 1."""
-        self._accuracy = _experiment.test(
-            self._ready(), os.fspath(testfile), f"{self.fileprefix}.out"
-        ).accuracy
-        return self._accuracy
+        trained = (self._writer or self._loaded()).trained
+        return self._scored([_experiment.test(trained, os.fspath(testfile), f"{self.fileprefix}.out")])
 
     def leaveoneout(self) -> float:
         """Classify each training case by all the others, write PREFIX.out, and give the accuracy."""
         self.flush()
         _flags.check(options := replace(self._options, train=self._train_file, test=LEAVE_ONE_OUT))
         trained = _experiment.train(options, Registry.installed())
-        self._accuracy = _experiment.leave_one_out(trained, f"{self.fileprefix}.out").accuracy
-        return self._accuracy
+        return self._scored([_experiment.leave_one_out(trained, f"{self.fileprefix}.out")])
 
     def crossvalidate(self, foldsfile: str | os.PathLike[str]) -> float:
         """Test each file that `foldsfile` lists by the others, write FILE.cv, and give the accuracy."""
-        options = replace(self._options, train=os.fspath(foldsfile), test=CROSS_VALIDATE, percentage=True)
+        options = replace(self._options, train=os.fspath(foldsfile), test=CROSS_VALIDATE)
         _flags.check(options)
         files = _experiment.fold_files(options)
-        folds = zip(_experiment.folds(options, files, Registry.installed()), files, strict=True)
-        outcomes = [_experiment.test(trained, name, f"{name}.cv") for trained, name in folds]
+        return self._scored(list(_experiment.cross_validate(options, files, Registry.installed())))
+
+    def _scored(self, outcomes: list[_experiment.Outcome]) -> float:
         self._accuracy = sum(each.correct for each in outcomes) / sum(len(each.cases) for each in outcomes)
         return self._accuracy
 

@@ -1,24 +1,25 @@
 """Training and testing as the options say: what the command and `TimblClassifier` share."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from biasengine import InputError, Registry
-from biasengine.plugin import Bools, Ints, Source, Votes, write_whole
+from biasengine.plugin import Bools, Ints, Source, write_whole
 from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl._conversion import instances_of
 from biasengine_plugins.timbl._instances import Instances
-from biasengine_plugins.timbl._options import CROSS_VALIDATE, Options, percentage_file
+from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._output import Writer
 from biasengine_plugins.timbl._reader import Reader
-from biasengine_plugins.timbl._stored_tree import StoredTree
-from biasengine_plugins.timbl._trained import Material, Trained
+from biasengine_plugins.timbl._trained import StoredTree, Trained
 from biasengine_plugins.timbl.bases.reader import read_base
 from biasengine_plugins.timbl.spelling import lines_of
 
 _VOTES_AT_ONCE = 1 << 22
+_Part = tuple[Writer, Instances | None]
+"""Some test cases, and what answers them. None stands for each stored case, answered by the others."""
 
 
 def train(options: Options, registry: Registry) -> Trained | StoredTree:
@@ -26,7 +27,7 @@ def train(options: Options, registry: Registry) -> Trained | StoredTree:
     reader, path = Reader(options), options.input_path(options.base_from)
     if not path:
         cases = reader.read(options.input_path(options.train), "train")
-        return Trained(options, reader, Material(cases), registry)
+        return Trained(options, reader, registry, cases)
     base = read_base(Source(path))
     reader.features = base.features
     if base.pruned != options.igtree:
@@ -44,7 +45,7 @@ def train(options: Options, registry: Registry) -> Trained | StoredTree:
         stored = Instances.concatenate([stored, more])
         # TiMBL counts the added cases twice in its weights. For IB2, the learner does so.
         counted = stored if options.algorithm == "IB2" else Instances.concatenate([counted, more.times(2)])
-    return Trained(options, reader, Material(stored, counted, base, from_base, base.order), registry)
+    return Trained(options, reader, registry, stored, counted, base.order, base, from_base)
 
 
 def fold_files(options: Options) -> list[str]:
@@ -58,23 +59,11 @@ def fold_files(options: Options) -> list[str]:
     return [options.input_path(name) for name in names]
 
 
-def folds(options: Options, files: list[str], registry: Registry) -> "list[Trained]":
-    """For each of `files`, what all the others train. As in TiMBL, the first file is read last."""
-    reader = Reader(options)
-    parts = [reader.read(name, "train") for name in (*files[1:], files[0])]
-    cases, trained = Instances.concatenate(parts), []
-    order = Trained(options, reader, Material(parts[0]), registry).order
-    fold = np.repeat(np.roll(np.arange(len(files)), -1), [len(part) for part in parts])
-    for held_out in range(len(files)):
-        others = cases.times(fold != held_out)
-        trained.append(Trained(options, reader, Material(others, others, order=order), registry))
-    return trained
-
-
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """The result of a test."""
 
+    trained: Trained | StoredTree
     output: str
     cases: Instances
     answers: Ints
@@ -91,13 +80,24 @@ class Outcome:
         return self.correct / len(self.cases)
 
 
+def cross_validate(options: Options, files: list[str], registry: Registry) -> Iterator[Outcome]:
+    """Test each of `files` by all the others, and write FILE.cv. As in TiMBL, the first file is read last."""
+    options, reader = replace(options, percentage=True), Reader(options)
+    parts = [reader.read(name, "train") for name in (*files[1:], files[0])]
+    cases, order = Instances.concatenate(parts), Trained(options, reader, registry, parts[0]).order
+    fold = np.repeat(np.roll(np.arange(len(files)), -1), [len(part) for part in parts])
+    rests = (cases.times(fold != held_out) for held_out in range(len(files)))
+    folds = [Trained(options, reader, registry, rest, rest, order) for rest in rests]
+    return map(test, folds, files, [f"{name}.cv" for name in files])
+
+
 def test(trained: Trained | StoredTree, name: str, output: str) -> Outcome:
     """Classify the file `name`, and write `output`."""
     cases, writer = trained.reader.read(name, "test"), Writer(trained)
     # An answer may come with a vote for every class.
     step = max(256, _VOTES_AT_ONCE // len(trained.classes)) if writer.needs_votes else len(cases)
     parts = (cases.take(slice(start, start + step)) for start in range(0, len(cases), step))
-    return _written(((writer, some, writer.votes(some)) for some in parts), cases, output)
+    return _written(trained, cases, output, ((writer, some) for some in parts))
 
 
 def leave_one_out(trained: Trained | StoredTree, output: str) -> Outcome:
@@ -107,27 +107,23 @@ def leave_one_out(trained: Trained | StoredTree, output: str) -> Outcome:
     if len(cases) < 2:
         raise InputError("holds one case, so none is left to learn from", "Give more.", file=options.train)
     if cases.counts is None and not (options.probabilities_from or options.matrices_from):
-        writer = Writer(trained)
-        return _written([(writer, cases, writer.votes(None))], cases, output)
-    writers = (Writer(trained.without(row)) for row in range(len(cases)))
-    singles = (cases.take(slice(row, row + 1)) for row in range(len(cases)))
-    return _written(((w, one, w.votes(one)) for w, one in zip(writers, singles, strict=True)), cases, output)
+        return _written(trained, cases, output, [(Writer(trained), None)])
+    parts = ((Writer(trained.without(row)), cases.take(slice(row, row + 1))) for row in range(len(cases)))
+    return _written(trained, cases, output, parts)
 
 
-def _written(parts: Iterable[tuple[Writer, Instances, Votes]], cases: Instances, output: str) -> Outcome:
-    answers, exact = [], []
+def _written(trained: Trained | StoredTree, cases: Instances, output: str, parts: Iterable[_Part]) -> Outcome:
+    options, answers, exact = trained.options, [], []
     with write_whole(output) as file:
-        for writer, some, votes in parts:
+        for writer, some in parts:
+            votes = writer.trained.votes(some, options.lists_neighbours, writer.needs_votes)
             assert votes.distance is not None
-            options = writer.trained.options
-            file.writelines(writer.lines(some, votes))
+            file.writelines(writer.lines(cases if some is None else some, votes))
             answers.append(writer.trained.classes[votes.winner])
             exact.append((votes.distance < EPSILON) & (not options.igtree))
-    outcome = Outcome(output, cases, np.concatenate(answers), np.concatenate(exact))
+    outcome = Outcome(trained, output, cases, np.concatenate(answers), np.concatenate(exact))
     if options.percentage and output != "-":
         lines = f"{100 * outcome.accuracy:g}\ntested {len(cases)} lines \ncorrect {outcome.correct} lines \n"
-        with write_whole(
-            f"{output}.%" if options.test == CROSS_VALIDATE else percentage_file(output)
-        ) as file:
+        with write_whole(options.percentage_file(output)) as file:
             file.write(lines.encode())
     return outcome

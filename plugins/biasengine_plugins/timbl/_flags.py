@@ -10,21 +10,13 @@ from dataclasses import replace
 
 from biasengine import InputError
 from biasengine.plugin import notice
+from biasengine_plugins.timbl._formats import FORMATS
 from biasengine_plugins.timbl._options import ALGORITHMS, CROSS_VALIDATE, WEIGHTINGS, Options
 
-FORMATS = ("C4.5", "Columns", "Tabbed", "ARFF", "Compact", "Sparse", "Binary")
 METRICS = ("O", "M", "J", "S", "N", "E", "L", "DC", "I", "C", "D")
 LEVELS = ("s", "o", "b", "f", "p", "e", "as", "cm", "cs", "cf", "di", "db", "md", "k", "n")
 TREE_ORDERS = "UDO DO GRO IGO 1/V G/V I/V X2O X/V SVO S/V SDO SD/V GxE IxE 1/S".split()  # noqa: SIM905
-_NORMALISATIONS = {
-    "0": 0,
-    "probability": 0,
-    "1": 1,
-    "addFactor": 1,
-    "2": 2,
-    "logProbability": 2,
-    "none": None,
-}
+_NORMALISATIONS = ("probability", "addFactor", "logProbability")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 _TEXTS = {
@@ -126,8 +118,10 @@ def _set(options: Options, flag: str, value: str) -> None:
         _set_special(options, flag, value)
 
 
-def _by_number_or_name(names: Sequence[str]) -> dict[str, str]:
-    return {**{str(number): name for number, name in enumerate(names)}, **{name: name for name in names}}
+def _numbered(flag: str, value: str, names: Sequence[str], **others: str) -> str:
+    """The one of `names` that `value` gives: by its number, as it is, or by one of the `others`."""
+    known = {str(number): name for number, name in enumerate(names)} | {name: name for name in names} | others
+    return known[_one_of(flag, value, known)]
 
 
 def _set_metrics(options: Options, flag: str, value: str) -> None:
@@ -148,18 +142,16 @@ def _set_special(options: Options, flag: str, value: str) -> None:
     """Set one of the flags whose values have a form of their own."""
     match flag.lstrip("+-"):
         case "a":
-            names = {**_by_number_or_name(ALGORITHMS), "IB": "IB1", "IG": "IGTree"}
-            options.algorithm = names[_one_of(flag, value, names)]
+            options.algorithm = _numbered(flag, value, ALGORITHMS, IB="IB1", IG="IGTree")
         case "F" | "format":
             options.format = _one_of(flag, "C4.5" if value.upper() == "C45" else value, FORMATS)
         case "m":
             _set_metrics(options, flag, value)
         case "w":
-            names = _by_number_or_name(WEIGHTINGS)
             file, _, kind = value.rpartition(":")
             if not re.fullmatch(r"[0-9]|nw|gr|ig|x2|sv|sd", kind, re.IGNORECASE):
                 file, kind = value, "gr"
-            options.weights_from, options.weighting = file, names[_one_of(flag, kind, names)]
+            options.weights_from, options.weighting = file, _numbered(flag, kind, WEIGHTINGS)
         case "d":
             exponential = value[:2].upper() == "ED"
             options.vote = "ED" if exponential else _one_of(flag, value, ("Z", "ID", "IL", "ED:A[:B]"))
@@ -169,7 +161,7 @@ def _set_special(options: Options, flag: str, value: str) -> None:
                 options.decay, options.power = _number(flag, decay), _number(flag, power) if colon else 1.0
         case "G":
             kind, colon, addend = (value or "0").partition(":")
-            options.normalisation = _NORMALISATIONS[_one_of(flag, kind, _NORMALISATIONS)]
+            options.normalisation = _numbered(flag, kind, _NORMALISATIONS, none="none")
             options.addend = _number(flag, addend) if colon else 1.0
         case "v":
             levels = {_one_of(flag, level, LEVELS) for level in value.strip("+").split("+")}
@@ -221,7 +213,7 @@ def _faults(options: Options) -> Iterator[tuple[str, str]]:
         yield "`-a2` and `-q` need each other", "Write it as: -a2 -q2"
     if algorithm == "IB2" and not (options.bootstrap or options.base_from):
         yield "`-a3` needs the number of lines to start from", "Add `-b`, as in -b 100."
-    if "cf" in options.levels and options.normalisation is None:
+    if "cf" in options.levels and options.normalisation == "none":
         yield "`+v cf` needs normalised votes", "Add `-G`."
     if options.igtree:
         clashes = {

@@ -18,11 +18,8 @@ class Columns:
 
     def __init__(self, width: int, features: int) -> None:
         self.width, self.size = width, features
-
-    @property
-    def ignored(self) -> bytes:
+        self.ignored = _IGNORED if self.separator else b"*" * width
         """What stands for the value of an ignored feature."""
-        return _IGNORED
 
     def fields(self, line: bytes) -> list[bytes]:
         """The features and then the class; none if the line is not of this format."""
@@ -62,10 +59,6 @@ class Tabbed(Columns):
 
 class Compact(Columns):
     separator, escapes = b"", False
-
-    @property
-    def ignored(self) -> bytes:
-        return b"*" * self.width
 
     def fields(self, line: bytes) -> list[bytes]:
         line = line.rstrip()
@@ -108,15 +101,8 @@ class Binary(Columns):
         return b"".join(b"%d," % number for number, value in enumerate(values, 1) if value == b"1")
 
 
-BY_NAME = {
-    "C4.5": Commas,
-    "ARFF": Commas,
-    "Columns": Spaced,
-    "Tabbed": Tabbed,
-    "Compact": Compact,
-    "Sparse": Sparse,
-    "Binary": Binary,
-}
+FORMATS = {"C4.5": Commas, "Columns": Spaced, "Tabbed": Tabbed, "ARFF": Commas}
+FORMATS |= {layout.__name__: layout for layout in (Compact, Sparse, Binary)}
 
 
 def guess(line: bytes) -> str:

@@ -63,7 +63,7 @@ class Options:
     seed: int = 0
 
     levels: frozenset[str] = frozenset({"f"})
-    normalisation: int | None = None
+    normalisation: str = "none"
     addend: float = 1.0
     beam: int = 0
     most_neighbours: int = 500
@@ -114,12 +114,11 @@ class Options:
             parts += weighting, f"k{written.get('k', 1)}", written.get("d", "")
         return ".".join(filter(None, [tested, *parts, "X" if self.exact else "", "out"]))
 
+    def percentage_file(self, output: str) -> str:
+        """The file that +% writes beside `output`."""
+        stem, dot, ending = output.rpartition(".")
+        return f"{stem if dot and '/' not in ending and self.test != CROSS_VALIDATE else output}.%"
+
 
 def _in_folder(folder: str, name: str) -> str:
     return f"{folder.rstrip('/')}/{name}" if folder and name not in ("", "-") and "/" not in name else name
-
-
-def percentage_file(output: str) -> str:
-    """The file that +% writes beside `output`."""
-    stem, dot, ending = output.rpartition(".")
-    return f"{stem if dot and '/' not in ending else output}.%"

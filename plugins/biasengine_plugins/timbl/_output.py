@@ -10,8 +10,7 @@ import numpy as np
 from biasengine.plugin import Ints, Neighbours, Votes
 from biasengine_plugins.timbl import EPSILON
 from biasengine_plugins.timbl._instances import Instances
-from biasengine_plugins.timbl._stored_tree import StoredTree
-from biasengine_plugins.timbl._trained import Trained
+from biasengine_plugins.timbl._trained import StoredTree, Trained
 
 _CELLS_AT_ONCE = 1 << 15
 
@@ -36,6 +35,8 @@ class Writer:
         self._names = [self._reader.codes.spelt[code] for code in trained.classes.tolist()]
         self._spelt = self._spell(trained.classes)
         self._levels = self._options.levels | ({"db"} if "k" in self._options.levels else set())
+        self.needs_votes = bool(self._levels & {"db", "cf"})
+        """Whether the output shows more of the votes than who won."""
         self._confidence = b" [%g]"
         self._class_places = self._reader.codes.places(trained.classes)
 
@@ -43,15 +44,6 @@ class Writer:
         if self._reader.format_name == "Sparse":
             return [self._reader.codes.spelt[code] for code in codes.tolist()]
         return self._reader.spell(codes)
-
-    @property
-    def needs_votes(self) -> bool:
-        """Whether the output shows more of the votes than who won."""
-        return bool(self._levels & {"db", "cf"})
-
-    def votes(self, cases: Instances | None) -> Votes:
-        """All that the output needs of the answers to `cases`, or to each stored case by the others."""
-        return self.trained.votes(cases, self._options.lists_neighbours, self.needs_votes)
 
     def lines(self, cases: Instances, votes: Votes) -> Iterator[bytes]:
         """The output for `cases`, in pieces."""
@@ -78,21 +70,20 @@ class Writer:
                 parts.append(self._depths(some.codes))
             parts.append([b"\n"] * len(some))
             if votes.neighbours:
-                ends = itertools.starmap(
-                    slice, itertools.pairwise(votes.neighbours.row.searchsorted(edges).tolist())
-                )
+                ends = votes.neighbours.row.searchsorted(edges).tolist()
                 rings = functools.partial(self._rings, votes.neighbours)
-                parts.append([b"".join(lines) for lines in map(rings, ends, some.codes.tolist(), echoes)])
+                listed = map(rings, map(slice, ends, ends[1:]), some.codes.tolist(), echoes)
+                parts.append(list(map(b"".join, listed)))
             yield b"".join(itertools.chain.from_iterable(zip(*parts, strict=True)))
 
     def normalised(self, votes: dict[int, float]) -> dict[int, float]:
         """The votes as -G asks. As in TiMBL, --Beam turns that off."""
         kind = self._options.normalisation
-        if kind is None or self._options.beam:
+        if kind == "none" or self._options.beam:
             return votes
-        if kind == 1:
+        if kind == "addFactor":
             votes = {label: votes.get(label, 0) + self._options.addend for label in range(len(self._names))}
-        elif kind == 2:
+        elif kind == "logProbability":
             votes = {label: math.log10(1 + vote) for label, vote in votes.items()}
         total = sum(votes.values()) or 1
         return {label: vote / total for label, vote in votes.items()}

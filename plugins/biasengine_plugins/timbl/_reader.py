@@ -1,5 +1,6 @@
 """Data files, read by TiMBL's rules: a value is its bytes, and a line that does not fit is skipped."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -27,7 +28,7 @@ class Reader:
         self.features = 0
         """Set it beforehand where an instance base has settled it."""
         self.format: _formats.Columns
-        self._escapes = _formats.BY_NAME[self.format_name or "Columns"].escapes
+        self._escapes = _formats.FORMATS[self.format_name or "Columns"].escapes
 
     def spell(self, codes: Ints) -> list[bytes]:
         """These values as TiMBL spells them among votes and neighbours, and in its own files."""
@@ -48,30 +49,26 @@ class Reader:
         return lines
 
     def _start(self, name: str, number: int, line: bytes) -> None:
-        options = self._options
+        options, fault = self._options, functools.partial(InputError, file=name, line=number)
         self.format_name = self.format_name or _formats.guess(line)
         if self.format_name == "Compact" and not options.width:
             hint = "Separate the fields by commas or spaces; or give their width, as in -l 2."
-            raise InputError("this line is one field", hint, file=name, line=number)
+            raise fault("this line is one field", hint)
         size = self.features or options.features
         check_size(1, size if self.format_name in ("Sparse", "Binary") else 0)
-        self.format = _formats.BY_NAME[self.format_name](options.width, size)
+        self.format = _formats.FORMATS[self.format_name](options.width, size)
         found = len(self.format.fields(line)) - 1
         if found < 1:
             hint = "A line holds the features and then the class. Name another format with -F."
-            raise InputError(
-                f"this is no case in the format {self.format_name}", hint, file=name, line=number
-            )
+            raise fault(f"this is no case in the format {self.format_name}", hint)
         if found != (self.features or found):
             message = f"this line has {found} features, and the training cases have {self.features}"
-            raise InputError(
-                message, "Give both files the same columns, class included.", file=name, line=number
-            )
+            raise fault(message, "Give both files the same columns, class included.")
         if found > (options.features or found):
             raise InputError(f"{found} features are more than `-N` allows", "Leave out `-N`.", file=name)
         if options.class_field > found + 1:
             hint = f"Give `-T` a number from 1 to {found + 1}."
-            raise InputError(f"this line has no field {options.class_field}", hint, file=name, line=number)
+            raise fault(f"this line has no field {options.class_field}", hint)
         self.features = found
 
     def read(self, name: str, role: str) -> Instances:

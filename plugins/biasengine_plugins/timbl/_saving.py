@@ -7,18 +7,15 @@ import numpy as np
 from biasengine.plugin import Floats, InputError, Ints, Metric, write_whole
 from biasengine.store import pair_costs
 from biasengine_plugins.maths.association import Counts, first_seen
-from biasengine_plugins.metrics.dice import Dice
-from biasengine_plugins.metrics.jeffrey import Jeffrey, JensenShannon
-from biasengine_plugins.metrics.levenshtein import Levenshtein
-from biasengine_plugins.metrics.mvdm import Mvdm
+from biasengine_plugins.metrics.letters import Dice, Levenshtein
+from biasengine_plugins.metrics.mvdm import Jeffrey, JensenShannon, Mvdm
 from biasengine_plugins.timbl._expression import BY_CLASS, TABULATED
 from biasengine_plugins.timbl._instances import in_first_seen_order
 from biasengine_plugins.timbl._options import Options
-from biasengine_plugins.timbl._stored_tree import StoredTree
-from biasengine_plugins.timbl._trained import Trained
+from biasengine_plugins.timbl._trained import StoredTree, Trained
 from biasengine_plugins.timbl._weights import BIASES, NUMERIC
 from biasengine_plugins.timbl.bases.writer import base_lines, xml_lines
-from biasengine_plugins.timbl.metrics.matrix import least_frequency
+from biasengine_plugins.timbl.metrics.from_files import least_frequency
 
 
 def saved_files(options: Options) -> list[str]:

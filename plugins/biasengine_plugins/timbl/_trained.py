@@ -1,7 +1,9 @@
 """What TiMBL has after training: the cases, their weights and order, and a model that answers."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -14,36 +16,33 @@ from biasengine_plugins.timbl._instances import Instances, in_first_seen_order
 from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._reader import Reader
 from biasengine_plugins.timbl.bases.base import InstanceBase
-from biasengine_plugins.timbl.trie import commonest_first
+from biasengine_plugins.timbl.trie import commonest_first, unmatched_weight
 
 _MOST_WRITTEN_OUT = 2000
 """The weights of more features would be too long for an expression."""
 _TREE_ORDERS = {"nw": "DO", "gr": "GRO", "ig": "IGO", "x2": "X2O", "sv": "SVO", "sd": "SDO"}
 
 
-@dataclass(frozen=True, eq=False)
-class Material:
-    """What there is to learn from."""
-
-    stored: Instances
-    counted: Instances | None = None
-    """The same rows as TiMBL's statistics count them, where that is not simply a training file."""
-    base: InstanceBase | None = None
-    """The instance base that the first rows come from."""
-    from_base: int = 0
-    """How many cases it gave."""
-    order: list[int] | None = None
-    """The order of the features, where it is settled."""
-
-
+@dataclass(eq=False)
 class Trained:
-    """The result of training on `material`. The model is fitted when it is first needed."""
+    """The result of training on some `cases`. The model is fitted when it is first needed."""
 
-    def __init__(self, options: Options, reader: Reader, material: Material, registry: Registry) -> None:
-        base = material.base
-        self.options = options = replace(options, bins=base.bins) if base else options
-        self.reader, self.material, self._registry = reader, material, registry
-        self.counted = material.stored if material.counted is None else material.counted
+    options: Options
+    reader: Reader
+    registry: Registry
+    cases: Instances
+    recounted: Instances | None = None
+    """The same rows as TiMBL's statistics count them, where that is not simply a training file."""
+    settled_order: list[int] | None = None
+    """The order of the features, where it is settled."""
+    source: InstanceBase | None = None
+    """The instance base that the first rows come from."""
+    from_source: int = 0
+    """How many cases it gave."""
+
+    def __post_init__(self) -> None:
+        self.options = options = replace(self.options, bins=self.source.bins) if self.source else self.options
+        self.counted = self.cases if self.recounted is None else self.recounted
         self.classes = in_first_seen_order(self.counted.labels)
         """The classes' codes. `votes` numbers classes by their place here."""
         self._learn(self._letters())
@@ -51,29 +50,29 @@ class Trained:
             kept = set(self.order[: options.limit])
             self._learn([letter if c in kept else "I" for c, letter in enumerate(self.letters)])
         exemplars = options.number_is == "exemplar"
-        stored = material.stored if exemplars else replace(material.stored, strengths=None)
+        stored = self.cases if exemplars else replace(self.cases, strengths=None)
         self.stored = stored.with_first_strengths(self.order).occurring()
         """The cases, as the model numbers them."""
 
     def under(self, options: Options) -> "Trained":
         """The same cases in the same order of features, to be tested under other options."""
-        return Trained(options, self.reader, replace(self.material, order=self.order), self._registry)
+        return replace(self, options=options, settled_order=self.order)
 
     def without(self, row: int) -> "Trained":
         """What all stored cases but one give. Under --sloppy, the weights stay."""
         others = self.stored.times(np.arange(len(self.stored)) != row)
-        material = Material(others, self.counted if self.options.sloppy else others, order=self.order)
-        return Trained(replace(self.options, test=""), self.reader, material, self._registry)
+        options, counted = replace(self.options, test=""), self.counted if self.options.sloppy else others
+        return Trained(options, self.reader, self.registry, others, counted, self.order)
 
     def _letters(self) -> list[str]:
-        options, base = self.options, self.material.base
+        options, base = self.options, self.source
         letters = _expression.letters_of(options, self.counted.features)
         for column in base.ranges if base else ():
             letters[column] = (
                 letters[column] if letters[column] in ("C", "D", "I") or options.metric == "E" else "N"
             )
-        if self.material.order:
-            tested = set(self.material.order)
+        if self.settled_order:
+            tested = set(self.settled_order)
             letters = [letter if column in tested else "I" for column, letter in enumerate(letters)]
         return _expression.fitting_letters(
             options, letters, Symbols(self.counted.codes, self.reader.codes.vocabulary)
@@ -89,8 +88,8 @@ class Trained:
             weights = [0.0 if letter == "I" else w for letter, w in zip(letters, loaded, strict=True)]
         else:
             weights = self.statistics.weights(options.weighting)
-        if self.material.order:
-            self.order = [column for column in self.material.order if letters[column] != "I"]
+        if self.settled_order:
+            self.order = [column for column in self.settled_order if letters[column] != "I"]
         else:
             usual = "G/V" if options.algorithm in ("IB1", "IB2") else _TREE_ORDERS[options.weighting]
             given = weights if options.weights_from else ()
@@ -104,9 +103,9 @@ class Trained:
     @functools.cached_property
     def expression(self) -> str:
         """The plan that answers as TiMBL does."""
-        options, material = self.options, self.material
+        options = self.options
         relearned = options.leave_one_out and not options.sloppy
-        settled = material.counted is not None and len(self.weights) <= _MOST_WRITTEN_OUT
+        settled = self.recounted is not None and len(self.weights) <= _MOST_WRITTEN_OUT
         unusual = (
             settled or options.sloppy or not any(self.weights) or (options.diversify and not self._least)
         )
@@ -121,21 +120,21 @@ class Trained:
             plan = _expression.by_name(options, self.letters, not any(self.weights))
         by_weight = options.algorithm not in ("IB1", "IB2")
         own = self.statistics.order("GRO", given=self.weights) if by_weight else self.statistics.order("G/V")
-        order = None if own == self.order and material.counted is None else self.order
+        order = None if own == self.order and self.recounted is None else self.order
         exemplars = self.stored.strengths is not None and not options.igtree
         return f"{plan} -> {_expression.learner(options, self.letters, order, exemplars, self._bootstrap)}"
 
     @property
     def _bootstrap(self) -> int:
         editing = self.options.algorithm == "IB2" and self.options.train
-        return (self.material.from_base or self.options.bootstrap) if editing else 0
+        return (self.from_source or self.options.bootstrap) if editing else 0
 
     @functools.cached_property
     def _fitted(self) -> tuple[Model, CaseBase, Ints]:
         """The model, its cases, and each of its labels' place in `classes`."""
         stored = replace(self.stored, strengths=None) if self.options.igtree else self.stored
         cases = stored.cases(self.reader.codes.vocabulary)
-        built_in = self._registry.seen_by(["biasengine"])
+        built_in = self.registry.seen_by(["biasengine"])
         model = Model(self.expression, seed=self.options.seed, jobs=self.options.jobs, registry=built_in)
         if self._bootstrap > len(cases):
             notice(f"`-b` is more than the {len(cases):,} cases, so all are kept")
@@ -162,7 +161,7 @@ class Trained:
     @functools.cached_property
     def values(self) -> Ints:
         """The codes of the features' values, as TiMBL numbers them."""
-        base, seen = self.material.base, self.counted.codes[:, sorted(self.order)].ravel()
+        base, seen = self.source, self.counted.codes[:, sorted(self.order)].ravel()
         return in_first_seen_order(np.append(self.reader.encode(base.values[1:]), seen) if base else seen)
 
     @functools.cached_property
@@ -195,6 +194,44 @@ class Trained:
             self.reader.spell(self.classes),
             strengths,
         )
+
+
+class StoredTree:
+    """An IGTree from a file. Its cases are gone, so there is nothing to fit: the tree itself answers.
+
+    It has what testing needs of a `Trained`, under the same names.
+    """
+
+    def __init__(self, options: Options, reader: Reader, base: InstanceBase) -> None:
+        self.options, self.reader, self.base, self.order = options, reader, base, base.order
+        self.classes, self.values = reader.encode(base.classes), reader.encode(base.values[1:])
+        self.letters = ["I" if column in base.ignored else "O" for column in range(base.features)]
+        path = options.input_path(options.weights_from or f"{options.base_from}.wgt")
+        if options.weights_from or Path(path).exists():
+            self.weights = _weights.load(path, options.weighting, base.features)
+        else:
+            notice(f"{path} is missing, so each feature adds 1 to a distance; the answers are the same")
+            self.weights = [1.0] * base.features
+        learner = _expression.learner(options, self.letters, base.order, exemplars=False, bootstrap=0)
+        self.expression = f"{_expression.written_out(self.weights)} -> {learner}"
+        self._numbers = np.append(reader.codes.places(self.values, first=1), 0)  # the last is for new values
+
+    def under(self, options: Options) -> "StoredTree":
+        """The same tree, to be tested under other options."""
+        return StoredTree(options, self.reader, self.base)
+
+    def votes(self, cases: Instances | None, neighbours: bool, all_votes: bool) -> Votes:
+        """The answers to `cases`; with `all_votes`, also the counts of the nodes that give them."""
+        assert cases is not None
+        trie = self.base.trie
+        node, depth = trie.descend(self._numbers.take(cases.codes, mode="clip"), self.order)
+        row, cells = trie.cells(node if all_votes else node[:0])
+        distance = unmatched_weight(np.array([self.weights]), self.order, depth)
+        return Votes(row, trie.label[cells], trie.count[cells], trie.winner[node], distance)
+
+    def weights_file(self) -> Iterator[bytes]:
+        """A file of the weights, under no heading, so that it serves whatever `-w` asks for."""
+        return (b"%d\t%.15g\n" % pair for pair in enumerate(self.weights, 1))
 
 
 def _drawn(votes: Votes, tied: Ints, problems: CaseBase, training: CaseBase, seed: int) -> Ints:

@@ -1,1 +1,1 @@
-"""Vote rules, which turn neighbours into votes, one to a module."""
+"""Vote rules, which turn neighbours into votes."""

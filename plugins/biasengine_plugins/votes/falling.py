@@ -1,13 +1,14 @@
 """Votes that fall with the distance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from biasengine.plugin import Floats, Neighbourhood, VoteRule, Weight, hookimpl
+from biasengine.plugin import Floats, Neighbourhood, SearchSettings, VoteRule, Weight, hookimpl
 
 _EPSILON = 2.0**-52
 _GREATEST = 1e300
+_LAST_SAFE_EXPONENT = 500.0
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,43 @@ class Exponential(VoteRule):
     scaled: bool = True
 
     def vote(self, neighbours: Neighbourhood) -> Floats:
-        exponent = self._exponent(neighbours.distance)
+        exponent = _exponent(neighbours.distance, self.decay, self.power)
         if self.scaled:
-            return np.exp(self._exponent(neighbours.nearest) - exponent)
+            return np.exp(_exponent(neighbours.nearest, self.decay, self.power) - exponent)
         votes = np.exp(-exponent)
         return np.where(votes > 0, votes, _EPSILON)
 
-    def _exponent(self, distance: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return np.minimum(self.decay * np.minimum(distance**self.power, _GREATEST), _GREATEST)
+
+@dataclass(frozen=True)
+class Gcm(VoteRule):
+    """Every stored case votes with its weight × exp(-`sensitivity` × d^`power`) (Nosofsky 1986).
+
+    Here d is its distance under feature weights w that are scaled to sum to 1: Σ w |Δ| over each range under
+    `numeric`, and √(Σ w Δ²) under `euclidean`. Where even the nearest case's vote would be too small to hold,
+    all are scaled up alike, which leaves each class its share.
+    """
+
+    default_k = "all"
+
+    sensitivity: Weight = 1.0
+    power: Weight = 1.0
+
+    def settings(self, given: SearchSettings) -> SearchSettings:
+        return replace(given, weighs_squares=True)
+
+    def vote(self, neighbours: Neighbourhood) -> Floats:
+        exponent = _exponent(neighbours.relative_distance, self.sensitivity, self.power)
+        least = np.full(len(neighbours.total), np.inf)
+        np.minimum.at(least, neighbours.row, exponent)
+        shift: Floats = np.where(least > _LAST_SAFE_EXPONENT, least, 0)[neighbours.row]
+        return np.asarray(np.exp(shift - exponent))
+
+
+def _exponent(distance: Floats, decay: float, power: float) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.minimum(decay * np.minimum(distance**power, _GREATEST), _GREATEST)
 
 
 @hookimpl
 def biasengine_vote_rules() -> list[object]:
-    return [Inverse, Linear, Exponential]
+    return [Inverse, Linear, Exponential, Gcm]

@@ -8,8 +8,7 @@ import numpy as np
 from biasengine.plugin import Ints, visible
 from biasengine_plugins.timbl._experiment import Outcome
 from biasengine_plugins.timbl._saving import matrix_of
-from biasengine_plugins.timbl._stored_tree import StoredTree
-from biasengine_plugins.timbl._trained import Trained
+from biasengine_plugins.timbl._trained import StoredTree, Trained
 from biasengine_plugins.timbl.commands import _scores
 
 

@@ -1,8 +1,9 @@
 """One run of the command: train, save, test and report."""
 
+import itertools
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,48 +12,42 @@ import click
 from biasengine import InputError, Registry
 from biasengine.plugin import notice, refuse_overwrite
 from biasengine_plugins.timbl import _experiment, _flags
-from biasengine_plugins.timbl._options import CROSS_VALIDATE, Options, percentage_file
+from biasengine_plugins.timbl._experiment import Outcome
+from biasengine_plugins.timbl._options import CROSS_VALIDATE, Options
 from biasengine_plugins.timbl._saving import save, saved_files
-from biasengine_plugins.timbl._stored_tree import StoredTree
-from biasengine_plugins.timbl._trained import Trained
+from biasengine_plugins.timbl._trained import StoredTree, Trained
 from biasengine_plugins.timbl.commands import _report
 from biasengine_plugins.timbl.spelling import lines_of
 
 
 def run(options: Options, registry: Registry) -> None:
     """Do what the flags say."""
-    if options.test == CROSS_VALIDATE:
-        _cross_validate(options, registry)
-    else:
-        _train_and_test(options, registry)
+    experiment = _cross_validate if options.test == CROSS_VALIDATE else _train_and_test
+    for outcome in experiment(options, registry):
+        _say(outcome.trained, outcome)
 
 
-def _cross_validate(options: Options, registry: Registry) -> None:
+def _cross_validate(options: Options, registry: Registry) -> Iterator[Outcome]:
     files = _experiment.fold_files(options)
-    outputs = [f"{name}.cv" for name in files]
-    _protect([options], [*files, *registry.files], [*outputs, *(f"{name}.%" for name in outputs)])
-    folds = _experiment.folds(replace(options, percentage=True), files, registry)
-    for trained, name, output in zip(folds, files, outputs, strict=True):
-        _test(trained, name, output)
+    _protect([options], [*files, *registry.files], [name + end for end in (".cv", ".cv.%") for name in files])
+    return _experiment.cross_validate(options, files, registry)
 
 
-def _train_and_test(options: Options, registry: Registry) -> None:
+def _train_and_test(options: Options, registry: Registry) -> Iterator[Outcome]:
     tests = list(_listed_tests(options)) if options.test.startswith("@") else [options] * bool(options.test)
     names = [None if test.leave_one_out else test.input_path(test.test) for test in tests]
     outputs = [test.output_file() for test in tests]
-    percentages = [percentage_file(test.output_file()) for test in tests if test.percentage]
+    percentages = [test.percentage_file(test.output_file()) for test in tests if test.percentage]
     listing = options.input_path(options.test[1:]) if options.test.startswith("@") else None
-    _protect(
-        [options, *tests],
-        [*names, listing, *registry.files],
-        [*{*outputs, *percentages}, *saved_files(options)],
-    )
+    written = [*{*outputs, *percentages}, *saved_files(options)]
+    _protect([options, *tests], [*names, listing, *registry.files], written)
     trained = _experiment.train(options, registry)
     save(trained, options)
     for test, name, output in zip(tests, names, outputs, strict=True):
-        _test(trained if test is options else trained.under(test), name, output)
+        tested = trained if test is options else trained.under(test)
+        yield _experiment.test(tested, name, output) if name else _experiment.leave_one_out(tested, output)
     if not tests:
-        _say(options, "", _report.of_training(trained), _summary(trained))
+        _say(trained)
 
 
 def _listed_tests(options: Options) -> Iterator[Options]:
@@ -99,18 +94,13 @@ def _protect(runs: Sequence[Options], others: Sequence[str | None], outputs: lis
             )
 
 
-def _summary(trained: Trained | StoredTree) -> dict[str, object]:
-    return {"expression": trained.expression, "weights": trained.weights}
-
-
-def _test(trained: Trained | StoredTree, name: str | None, output: str) -> None:
-    outcome = _experiment.test(trained, name, output) if name else _experiment.leave_one_out(trained, output)
-    scores = {"cases": len(outcome.cases), "correct": outcome.correct, "accuracy": outcome.accuracy}
-    report = (
-        line for part in (_report.of_training(trained), _report.of_test(trained, outcome)) for line in part
-    )
-    _say(trained.options, output, report, {**_summary(trained), "output": output, **scores})
-
-
-def _say(options: Options, output: str, report: Iterable[str], summary: dict[str, object]) -> None:
-    click.echo(json.dumps(summary) if options.json else "\n".join(report), err=output == "-")
+def _say(trained: Trained | StoredTree, outcome: Outcome | None = None) -> None:
+    """Print the report of the training and of its test, if there was one; or with --json, a summary."""
+    summary: dict[str, object] = {"expression": trained.expression, "weights": trained.weights}
+    report = _report.of_training(trained)
+    if outcome:
+        summary |= {"output": outcome.output, "cases": len(outcome.cases)}
+        summary |= {"correct": outcome.correct, "accuracy": outcome.accuracy}
+        report = itertools.chain(report, _report.of_test(trained, outcome))
+    text = json.dumps(summary) if trained.options.json else "\n".join(report)
+    click.echo(text, err=outcome is not None and outcome.output == "-")

@@ -8,7 +8,7 @@ import numpy as np
 from biasengine.plugin import Count, Floats, Ints, Learner, Problems, State, Training, Votes, hookimpl
 from biasengine.store import RowStore
 from biasengine_plugins.learners.knn import Knn
-from biasengine_plugins.timbl.learners.tribl import knn_only
+from biasengine_plugins.timbl.learners.trees import knn_only
 from biasengine_plugins.timbl.rings import TrainingOrder
 from biasengine_plugins.timbl.trie import counts_as_seen
 from biasengine_plugins.timbl.votes.timbl import Timbl

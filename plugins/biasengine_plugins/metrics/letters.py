@@ -1,7 +1,8 @@
-"""Values that have pairs of letters in common."""
+"""Values that are spelt alike."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +10,23 @@ from biasengine.plugin import Floats, Metric, State, hookimpl
 from biasengine_plugins.timbl.spelling import escaped
 
 
+@dataclass(frozen=True)
+class Levenshtein(Metric):
+    """The number of letters to insert, delete or replace, or of neighbours to swap (Damerau 1964).
+
+    With `timbl=true` it counts as TiMBL does: in bytes of UTF-8, with two for a space, a tab or a
+    backslash, and with no swap of a first byte. Only the first 1,000 letters or bytes of a value count.
+    """
+
+    timbl: bool = False
+
+    def costs(self, state: State, feature: str, problem: Sequence[str], stored: Sequence[str]) -> Floats:
+        from biasengine_plugins.metrics._edits import edit_distances
+
+        return edit_distances(problem, stored, self.timbl)
+
+
+@dataclass(frozen=True)
 class Dice(Metric):
     """1 - 2 |A ∩ B| / (|A| + |B|), where A and B are two values' sets of adjacent letters (Dice 1945).
 
@@ -16,8 +34,7 @@ class Dice(Metric):
     bytes of UTF-8, with two for a space, a tab or a backslash.
     """
 
-    def __init__(self, timbl: bool = False) -> None:
-        self.timbl = timbl
+    timbl: bool = False
 
     def costs(self, state: State, feature: str, problem: Sequence[str], stored: Sequence[str]) -> Floats:
         ours, theirs = (
@@ -49,4 +66,4 @@ def _costs(problem: Sequence[str | bytes], stored: Sequence[str | bytes], length
 
 @hookimpl
 def biasengine_metrics() -> list[object]:
-    return [Dice]
+    return [Dice, Levenshtein]

@@ -1,6 +1,8 @@
-"""TiMBL's hybrids of a decision tree and nearest neighbours."""
+"""TiMBL's decision tree, and its hybrids with nearest neighbours."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -18,18 +20,87 @@ from biasengine.plugin import (
     Training,
     Votes,
     hookimpl,
+    same_in_every_row,
     unbroadcast,
 )
 from biasengine.retrieval import Found, Search
 from biasengine.store import NeighbourSearch, Query
 from biasengine_plugins.learners.knn import Knn
 from biasengine_plugins.timbl.further import first_k, kth_distances, search_further
-from biasengine_plugins.timbl.learners.igtree import heaviest_first, stored_trie, votes_at
-from biasengine_plugins.timbl.trie import Trie, commonest_first
+from biasengine_plugins.timbl.trie import Trie, commonest_first, named_columns, unmatched_weight
 from biasengine_plugins.timbl.votes.timbl import Timbl
 
 _KNN = Knn()
 _ROWS_AT_ONCE = 2048
+
+
+@dataclass(eq=False)
+class Igtree(Learner):
+    """Match the features one by one, the heaviest first, and stop at a mismatch (Daelemans et al. 1997).
+
+    The stored cases that matched so far vote. That is not exact search, and `knn` is rarely slower. The
+    features in `order` come first. The rest go by their mean weight over the stored cases, with ties by
+    name; a feature with no weight, or in `ignore`, is left out. With `ties=timbl`, equal weights go by
+    column, features with no weight stay, and a tied vote goes to the commoner class and then to the one
+    seen first.
+    """
+
+    adapt: bool = True
+    ties: Literal["hashed", "timbl"] = "hashed"
+    ignore: tuple[Feature, ...] = ()
+    order: tuple[Feature, ...] = ()
+
+    uses_case_weights = True
+
+    def fit(self, training: Training) -> State:
+        trie, order = _grown(training, self.order, self.ignore, self.ties == "timbl", whole=False)
+        return {**trie.pruned().arrays(), "order": order, "vocabulary": training.rows.vocabulary}
+
+    def apply(self, state: State, problems: Problems) -> Votes:
+        codes = problems.rows.values.codes_in(state["vocabulary"])
+        node, depth = _stored_trie(state).descend(codes, state["order"])
+        return _votes_at(state, problems, node, depth, self.ties == "timbl")
+
+
+def _votes_at(state: State, problems: Problems, node: Ints, depth: Ints, timbl: bool) -> Votes:
+    """The votes of the `node` at which each problem row leaves the tree, at this `depth`."""
+    trie = _stored_trie(state)
+    voting = trie if problems.want_votes else trie.leading
+    row, cells = voting.cells(node)
+    label, amount = voting.label[cells], voting.count[cells].astype(float, copy=False)
+    distance = unmatched_weight(problems.weights, state["order"], depth)
+    return Votes(row, label, amount, trie.winner[node] if timbl else None, distance)
+
+
+def _grown(
+    training: Training, first: Sequence[str], ignore: Sequence[str], timbl: bool, whole: bool
+) -> tuple[Trie, list[int]]:
+    """The tree, and the columns in the order that it tests them, by the rules and parameters of `igtree`."""
+    rows, classes = training.rows, training.classes
+    weights, counted = training.weigh(rows), np.flatnonzero(~rows.select(*ignore)).tolist()
+    if same_in_every_row(weights):
+        mean = weights[0]
+    else:
+        mean = (weights if timbl else np.sort(weights, axis=0)).mean(axis=0)
+    if timbl:
+        rest = sorted(counted, key=lambda column: -mean[column])
+    else:
+        level = np.round(mean / (mean.max(initial=0) or 1), 9)
+        rest = sorted((c for c in counted if mean[c]), key=lambda c: (-level[c], rows.names[c]))
+    order = list(dict.fromkeys([*named_columns(rows, first, counted), *rest]))
+    rank = commonest_first(classes.codes, classes.weights) if timbl else None
+    return Trie.grow(rows.codes, order, classes.codes, classes.weights, rank, whole), order
+
+
+def _stored_trie(state: State) -> Trie:
+    """The tree whose `arrays` are in a learner's state."""
+    cache = state.setdefault("_cache", {})
+    if "trie" not in cache:
+        trie = Trie(*(state[name] for name in ("edges", "starts", "label", "count", "winner")))
+        # The first release stored the whole tree, and marked the nodes that pruning keeps.
+        cache["trie"] = trie.only(state["kept"]) if "kept" in state else trie
+    found: Trie = cache["trie"]
+    return found
 
 
 class Tribl2(Learner):
@@ -47,18 +118,15 @@ class Tribl2(Learner):
         self.timbl = isinstance(self.knn.rule, Timbl)
 
     def fit(self, training: Training) -> State:
-        rows, classes = training.rows, training.classes
-        order = heaviest_first(training, self.order, self.knn.settings.ignore, self.timbl)
-        rank = commonest_first(classes.codes, classes.weights) if self.timbl else None
+        trie, order = _grown(training, self.order, self.knn.settings.ignore, self.timbl, whole=True)
         store = self.knn.fit(training)
         if self.timbl:
             store.order = np.array(order, np.intp)
-        trie = Trie.grow(rows.codes, order, classes.codes, classes.weights, rank)
         return {**trie.arrays(), "order": order, "store": store}
 
     def apply(self, state: State, problems: Problems) -> Votes:
         codes = problems.rows.values.codes_in(state["store"].vocabulary)
-        node, depth = stored_trie(state).descend(codes, state["order"])
+        node, depth = _stored_trie(state).descend(codes, state["order"])
         alike = (np.flatnonzero(depth == level) for level in np.unique(depth).tolist())
         groups = [some for rows in alike for some in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)]
         parts = [
@@ -69,10 +137,9 @@ class Tribl2(Learner):
 
     def _votes(self, state: State, problems: Problems, node: Ints, depth: int) -> Votes:
         """For problem rows that all leave the tree at one depth, at these nodes."""
-        exact = self.timbl and depth == len(state["order"])
-        settings = (
-            replace(self.knn.settings, exact=True, prefer_identical=True) if exact else self.knn.settings
-        )
+        settings = self.knn.settings
+        if self.timbl and depth == len(state["order"]):
+            settings = replace(settings, exact=True, prefer_identical=True)
         return self.knn.rule.decide(_SubtreeSearch(state, settings, problems, depth))
 
 
@@ -90,9 +157,7 @@ class Tribl(Tribl2):
     def _votes(self, state: State, problems: Problems, node: Ints, depth: int) -> Votes:
         if depth >= min(self.depth, len(state["order"])):
             return self.knn.rule.decide(_SubtreeSearch(state, self.knn.settings, problems, self.depth))
-        votes = votes_at(
-            stored_trie(state), state["order"], problems, node, np.full(len(node), depth), self.timbl
-        )
+        votes = _votes_at(state, problems, node, np.full(len(node), depth), self.timbl)
         nobody = Neighbours(node[:0], node[:0], np.zeros(0), np.zeros(0))
         return replace(votes, neighbours=nobody if problems.want_neighbours else None)
 
@@ -111,7 +176,7 @@ class _SubtreeSearch(NeighbourSearch):
 
     def __init__(self, state: State, settings: SearchSettings, problems: Problems, depth: int) -> None:
         super().__init__(state["store"].using(settings.metrics), settings, problems)
-        self._trie, self._matched = stored_trie(state), state["order"][:depth]
+        self._trie, self._matched = _stored_trie(state), state["order"][:depth]
         self._whole_case = depth >= len(state["order"])
 
     def find(self, query: Query) -> Found:
@@ -164,4 +229,4 @@ def _in_order(votes: Votes, rows: Ints) -> Votes:
 
 @hookimpl
 def biasengine_learners() -> list[object]:
-    return [Tribl, Tribl2]
+    return [Igtree, Tribl, Tribl2]
