@@ -50,19 +50,19 @@ class DenseIndex:
             return reference.scan(self._codes, self._labels, search)
         # BLAS copies the stored rows for each call, so wide ones are met by more problem rows at once.
         wide = search.vectors[0].stored.shape[1] > _WIDE
+        uses_blas = any(term.norm != "manhattan" for term in search.vectors)
         parts: list[Found] = []
         step = max(1, _PAIRS_AT_ONCE * (2 if wide else 1) // stored)
         for alike in alike_rows(search.vectors, len(search)):
             estimators = self._estimators_for(search.take(alike[:1]))
             pieces = np.array_split(alike, -(-len(alike) // step))
             work = functools.partial(self._search_rows, search, estimators)
-            if jobs == 1 or len(pieces) == 1 or any(each.uses_blas for each in estimators):  # it has its own
+            if jobs == 1 or len(pieces) == 1 or uses_blas:  # it has threads of its own
                 parts += map(work, pieces)
             else:
                 with ThreadPoolExecutor(jobs) as pool:
                     parts += pool.map(work, pieces)
-        found = Found.concatenate(parts)
-        return found.take(np.argsort(found.row, kind="stable"))
+        return Found.merge(parts)
 
     def _estimators_for(self, search: Search) -> list[_Estimator]:
         for place, term in enumerate(search.vectors):
@@ -74,9 +74,7 @@ class DenseIndex:
     def _search_rows(self, whole: Search, estimators: list[_Estimator], rows: Ints) -> Found:
         search = whole.take(rows)
         estimates, rest = self._estimates(search, estimators)
-        if search.leave_out is not None:
-            leaving = np.flatnonzero(search.leave_out >= 0)
-            estimates.values[leaving, search.leave_out[leaving]] = np.inf
+        search.pass_over(estimates.values)
         # The stored rows are dealt into piles, and each pile's least estimate stands for it.
         guesses, each = _first_guesses(search), np.arange(len(search))
         piles = PADDING if 2 * guesses < min(PADDING, len(self._codes)) else estimates.values.shape[1]

@@ -63,8 +63,6 @@ def _known(points: Floats) -> Floats:
 class ManhattanEstimator:
     """Holds the stored rows between -1 and 1, in blocks for the compiled loop."""
 
-    uses_blas = False
-
     def __init__(self, vectors: Vectors) -> None:
         stored = _known(vectors.stored)
         low, high = (np.nan_to_num(extreme.reduce(stored)) / 2 for extreme in (np.fmin, np.fmax))
@@ -95,8 +93,6 @@ class ManhattanEstimator:
 
 class ProductEstimator:
     """For `euclidean` and `cosine` under one row of weights: |a - b|² = |a|² + |b|² - 2 a·b, by BLAS."""
-
-    uses_blas = True
 
     def __init__(self, vectors: Vectors) -> None:
         stored = vectors.stored

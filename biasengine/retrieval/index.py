@@ -86,8 +86,7 @@ class Index:
                 if rows is None:
                     return found
                 parts.append(replace(found, row=rows[found.row]))
-        found = Found.concatenate(parts)
-        return found.take(np.argsort(found.row, kind="stable"))
+        return Found.merge(parts)
 
     def _search(self, search: Search, problems: ProblemRows, mapper: Mapper, jobs: int) -> Found:
         sequence = self._sequence(search)

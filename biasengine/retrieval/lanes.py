@@ -5,6 +5,7 @@ registers. A loop that is left to the vectoriser stores and reloads that sum for
 An array argument is C-contiguous, and `at` counts its elements as if it were flat.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -47,19 +48,12 @@ def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], 
             ]
             return emit(builder, *values) or context.get_dummy_value()
 
-        def typed(*given: Any) -> Any:
+        @functools.wraps(emit)  # Numba reads the name and the number of parameters from it
+        def typed(typing_context: Any, *given: Any) -> Any:
             wanted = (g if p is _array else p for p, g in zip(parameters, given, strict=True))
             return result(*wanted), generate
 
-        by_arity: list[Any] = [
-            lambda _, a: typed(a),
-            lambda _, a, b: typed(a, b),
-            lambda _, a, b, c: typed(a, b, c),
-            lambda _, a, b, c, d: typed(a, b, c, d),
-        ]  # Numba reads the number of parameters from the function itself
-        definition = by_arity[len(parameters) - 1]
-        definition.__name__ = definition.__qualname__ = emit.__name__
-        return intrinsic(definition)
+        return intrinsic(typed)
 
     return define
 

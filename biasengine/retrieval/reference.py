@@ -68,9 +68,7 @@ def _scan(columns: Ints, labels: Ints, search: Search) -> Found:
     distances = column_distances(columns, search)
     for term, problem in itertools.product(search.vectors, range(len(search))):
         distances[problem] += term.between(np.array([problem]), slice(None))
-    if search.leave_out is not None:
-        leaving = np.flatnonzero(search.leave_out >= 0)
-        distances[leaving, search.leave_out[leaving]] = np.inf
+    search.pass_over(distances)
     reach = kth_distance(distances, search) + search.tolerance
     row, stored = np.nonzero(distances <= np.minimum(reach, min(search.radius, np.finfo(float).max))[:, None])
     return entries(columns, labels, search, row, stored, distances[row, stored])

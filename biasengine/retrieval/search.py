@@ -70,6 +70,12 @@ class Search:
     def __len__(self) -> int:
         return len(self.codes)
 
+    def pass_over(self, distances: Floats) -> None:
+        """Make `distances` (problem rows × stored rows) infinite where a stored row is left out."""
+        if self.leave_out is not None:
+            leaving = np.flatnonzero(self.leave_out >= 0)
+            distances[leaving, self.leave_out[leaving]] = np.inf
+
     def take(self, rows: Ints | slice) -> "Search":
         """The same search for some of the problem `rows`."""
         measures: dict[int, Line | Table] = {}
@@ -115,6 +121,12 @@ class Found:
         if len(parts) == 1:
             return parts[0]
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    @classmethod
+    def merge(cls, parts: "list[Found]") -> "Found":
+        """The entries of `parts` by problem row, and otherwise in their order."""
+        found = cls.concatenate(parts)
+        return found.take(found.row.argsort(kind="stable"))
 
     def firsts(self) -> Bools:
         """True for each problem row's first entry."""

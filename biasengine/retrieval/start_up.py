@@ -47,12 +47,9 @@ def distinct_numbers(numbers: Floats) -> tuple[Floats, Ints]:
     from biasengine.retrieval.arrange import PILES, number_in_turn
 
     found, codes = np.empty(len(numbers) + 1), np.empty(len(numbers), np.int32)
-    scratch = (
-        np.zeros(PILES + 1, np.int64),
-        np.empty(2 << len(numbers).bit_length(), np.int32),
-        np.empty_like(codes),
-    )
-    count = number_in_turn(read_only(numbers.view(np.int64)), *scratch, found.view(np.int64), codes)
+    ends, table = np.zeros(PILES + 1, np.int64), np.empty(2 << len(numbers).bit_length(), np.int32)
+    bits = read_only(numbers.view(np.int64))
+    count = number_in_turn(bits, ends, table, np.empty_like(codes), found.view(np.int64), codes)
     found[0] = np.nan
     return found[:count] if 2 * count > len(found) else found[:count].copy(), codes
 

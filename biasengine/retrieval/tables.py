@@ -19,10 +19,6 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """`map`, or that of a pool of threads."""
 
 
-def _different(values: Ints) -> int:
-    return int(np.count_nonzero(np.bincount(values)))
-
-
 class Tables:
     """A cache with two rows for each problem value of each table.
 
@@ -53,21 +49,21 @@ class Tables:
     def _measures(self, search: Search) -> list[Table]:
         return [measure for c in self._columns if isinstance(measure := search.measures[c], Table)]
 
+    def _needs(self, problems: list[Ints]) -> Array:
+        return np.asarray(self._bytes * [np.count_nonzero(np.bincount(values)) for values in problems])
+
     def portions(self, search: Search) -> Iterator[Ints | None]:
         """The problem rows, in portions whose values fit the budget; None for all at once."""
         problems = [measure.problem for measure in self._measures(search)]
-        if not problems or len(search) * self._bytes.sum() <= self._budget:
-            yield None
-            return
-        needs = self._bytes * [_different(values) for values in problems]
-        if needs.sum() <= self._budget:
+        tight = bool(problems) and len(search) * self._bytes.sum() > self._budget
+        if not tight or (needs := self._needs(problems)).sum() <= self._budget:
             yield None
             return
         # Rows with the same value in the dearest table stay together, so that it is worked out once.
         pending = [np.argsort(problems[needs.argmax()], kind="stable")]
         while pending:
             rows = pending.pop()
-            if self._bytes @ [_different(values[rows]) for values in problems] <= self._budget:
+            if self._needs([values[rows] for values in problems]).sum() <= self._budget:
                 yield rows
             else:
                 pending += np.array_split(rows, 2)

@@ -30,7 +30,7 @@ _MOST_HELD_OUT = 1000
 """In each fold. The map has few parameters, and more cases would only take time."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Calibrated(Learner):
     """Turn the votes of a `learner` into probabilities, by a map that is fitted out of fold (Platt 1999).
 
@@ -41,13 +41,8 @@ class Calibrated(Learner):
 
     learner: Learner
 
-    @property
-    def adapt(self) -> bool:  # type: ignore[override]
-        return self.learner.adapt
-
-    @property
-    def uses_case_weights(self) -> bool:  # type: ignore[override]
-        return self.learner.uses_case_weights
+    def __post_init__(self) -> None:
+        self.adapt, self.uses_case_weights = self.learner.adapt, self.learner.uses_case_weights
 
     def fit(self, training: Training) -> State:
         rows, classes = training.rows, training.classes

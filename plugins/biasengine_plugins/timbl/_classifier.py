@@ -145,19 +145,21 @@ class TimblClassifier:
 
     def load(self) -> None:
         """Open PREFIX.ibase. `classify` and `test` do so by themselves if nothing was trained."""
-        self._loaded()
-
-    def _loaded(self) -> Writer:
         options = replace(self._options, base_from=f"{self.fileprefix}.ibase")
         weights = f"{self.fileprefix}.wgt"
         if not Path(options.base_from).is_file():
             raise LoadException(f"there is no instance base {options.base_from}", "Call `train`, and `save`.")
         if options.igtree and not options.weights_from and Path(weights).exists():
             options = replace(options, weights_from=weights)
-        return self._learn(options)
+        self._learn(options)
 
-    def _learn(self, options: Options) -> Writer:
+    def _learn(self, options: Options) -> None:
         self._writer = Writer(_experiment.train(options, Registry.installed()))
+
+    def _ready(self) -> Writer:
+        if self._writer is None:
+            self.load()
+        assert self._writer is not None
         return self._writer
 
     def classify(
@@ -167,13 +169,11 @@ class TimblClassifier:
 
         Without `allowtopdistribution`, a case that matches nothing gets no label and no votes.
         """
-        writer = self._writer or self._loaded()
+        writer = self._ready()
         trained = writer.trained
         fields = self._line(features, "?").encode(self.encoding).split(self.delimiter.encode())[:-1]
         if len(fields) != (wanted := len(trained.letters)):
-            message = (
-                f"this case has {len(fields)} features, and the training cases have {wanted}"
-            )
+            message = f"this case has {len(fields)} features, and the training cases have {wanted}"
             raise ClassifyException(message, "Give one value for each feature, and no class.")
         codes = trained.reader.codes.encode([f if self.delimiter == "\t" else f.strip() for f in fields])
         votes = trained.votes(Instances(codes[None], trained.classes[:1]), False, self.dist)
@@ -192,7 +192,7 @@ class TimblClassifier:
 
     def test(self, testfile: str | os.PathLike[str]) -> float:
         """Classify the cases of a file, write PREFIX.out, and give the accuracy, from 0 to 1."""
-        trained = (self._writer or self._loaded()).trained
+        trained = self._ready().trained
         return self._scored([_experiment.test(trained, os.fspath(testfile), f"{self.fileprefix}.out")])
 
     def leaveoneout(self) -> float:

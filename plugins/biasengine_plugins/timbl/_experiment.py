@@ -8,7 +8,6 @@ import numpy as np
 from biasengine import InputError, Registry
 from biasengine.plugin import Bools, Ints, Source, write_whole
 from biasengine_plugins.timbl import EPSILON
-from biasengine_plugins.timbl._conversion import instances_of
 from biasengine_plugins.timbl._instances import Instances
 from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._output import Writer
@@ -37,7 +36,7 @@ def train(options: Options, registry: Registry) -> Trained | StoredTree:
         if "db" in options.levels and not base.has_all_counts:
             raise InputError("holds no votes for `+v db` to show", "Write it again with `+D`.", file=path)
         return StoredTree(options, reader, base)
-    stored = counted = instances_of(base, reader.encode(base.values), reader.encode(base.classes))
+    stored = counted = base.instances(reader.encode(base.values), reader.encode(base.classes))
     if not (from_base := int(np.count_nonzero(stored.counts_or_ones()))):
         raise InputError("holds no cases", "Write it again with -I.", file=path)
     if options.train:
@@ -53,9 +52,8 @@ def fold_files(options: Options) -> list[str]:
     path = options.input_path(options.train)
     names = [line.strip().decode(errors="surrogateescape") for line in lines_of(path) if line.strip()]
     if len(names) < 2:
-        raise InputError(
-            "names fewer than two files", "List one file for each fold, one to a line.", file=path
-        )
+        hint = "List one file for each fold, one to a line."
+        raise InputError("names fewer than two files", hint, file=path)
     return [options.input_path(name) for name in names]
 
 

@@ -15,6 +15,7 @@ from biasengine_plugins.timbl._options import ALGORITHMS, CROSS_VALIDATE, WEIGHT
 
 METRICS = ("O", "M", "J", "S", "N", "E", "L", "DC", "I", "C", "D")
 LEVELS = ("s", "o", "b", "f", "p", "e", "as", "cm", "cs", "cf", "di", "db", "md", "k", "n")
+_MORE_LEVELS = re.compile(rf"(\+({'|'.join(LEVELS)}))+", re.IGNORECASE)
 TREE_ORDERS = "UDO DO GRO IGO 1/V G/V I/V X2O X/V SVO S/V SDO SD/V GxE IxE 1/S".split()  # noqa: SIM905
 _NORMALISATIONS = ("probability", "addFactor", "logProbability")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -71,7 +72,9 @@ def _pairs(flags: Sequence[str]) -> Iterator[tuple[str, str]]:
         flag, value = word.partition("=")[::2] if word.startswith("--") else (word[:2], word[2:])
         name = flag.lstrip("+-")
         if not value and name not in _SIGNED and name not in _SWITCHES:
-            if waiting and (not _is_flag(waiting[-1]) or (name == "v" and _is_levels(waiting[-1]))):
+            if waiting and (
+                not _is_flag(waiting[-1]) or (name == "v" and _MORE_LEVELS.fullmatch(waiting[-1]))
+            ):
                 value = waiting.pop()
             if not value and name in _KNOWN and name not in _OPTIONAL_VALUE:
                 raise InputError(f"`{flag}` needs a value", "See `biasengine timbl --help`.")
@@ -80,10 +83,6 @@ def _pairs(flags: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 def _is_flag(word: str) -> bool:
     return len(word) > 1 and word[0] in "-+"
-
-
-def _is_levels(word: str) -> bool:
-    return word[0] == "+" and set(word[1:].lower().split("+")) <= set(LEVELS)
 
 
 def _number(flag: str, value: str) -> float:

@@ -79,9 +79,7 @@ class Instances:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Instances"]) -> "Instances":
-        codes, labels = (
-            np.concatenate(arrays) for arrays in zip(*((p.codes, p.labels) for p in parts), strict=True)
-        )
+        codes, labels = np.concatenate([p.codes for p in parts]), np.concatenate([p.labels for p in parts])
         strengths = np.concatenate([np.zeros(len(p)) if p.strengths is None else p.strengths for p in parts])
         counts = np.concatenate([part.counts_or_ones() for part in parts])
         return cls(codes, labels, counts, strengths if strengths.any() else None)

@@ -13,7 +13,7 @@ from biasengine_plugins.timbl._expression import BY_CLASS, TABULATED
 from biasengine_plugins.timbl._instances import in_first_seen_order
 from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._trained import StoredTree, Trained
-from biasengine_plugins.timbl._weights import BIASES, NUMERIC
+from biasengine_plugins.timbl._weights import NUMERIC
 from biasengine_plugins.timbl.bases.writer import base_lines, xml_lines
 from biasengine_plugins.timbl.metrics.from_files import least_frequency
 
@@ -34,34 +34,21 @@ def save(trained: Trained | StoredTree, options: Options) -> None:
                 file.writelines(pieces)
 
     if isinstance(trained, Trained):
-        write(options.weights_to, _weights(trained, in_use=False))
         write(options.names_to, _names(trained))
         write(options.probabilities_to, _probabilities(trained))
         write(options.matrices_to, _matrices(trained))
     elif options.names_to or options.probabilities_to or options.matrices_to:
         hint = "Leave out -n, -U and --matrixout, or use the training file."
         raise InputError("an IGTree no longer holds the cases to count", hint, file=options.base_from)
-    else:
-        write(options.weights_to, trained.weights_file())
+    write(options.weights_to, trained.weights_file(in_use=False))
     if options.base_to:
         write(options.base_to, base_lines(trained.base, options.hashed, options.distributions))
     if options.base_to and options.igtree:
-        weights = _weights(trained, in_use=True) if isinstance(trained, Trained) else trained.weights_file()
-        write(f"{options.base_to}.wgt", weights)
+        write(f"{options.base_to}.wgt", trained.weights_file(in_use=True))
     if options.xml_to:
         # TiMBL gives its nodes their classes only for an IGTree, or for the file of an instance base.
         all_classes = bool(options.igtree or options.base_to or options.base_from)
         write(options.xml_to, xml_lines(trained.base, options.distributions, all_classes))
-
-
-def _weights(trained: Trained, in_use: bool) -> Iterator[bytes]:
-    """All kinds of weights; with `in_use`, those from a file stand in for the ones that are learned."""
-    options, statistics = trained.options, trained.statistics
-    by_chi_square = options.weighting in ("x2", "sv") or options.tree_order in ("X2O", "X/V", "SVO", "S/V")
-    kinds = ("nw", *BIASES) if by_chi_square or options.weights_to else ("nw", "gr", "ig")
-    kinds = ("sd",) if options.weighting == "sd" else kinds
-    given = {"gr": trained.weights, "ig": trained.weights} if in_use and options.weights_from else {}
-    yield from statistics.file_lines({kind: given.get(kind) or statistics.weights(kind) for kind in kinds})
 
 
 def _values(trained: Trained, column: int) -> Ints:

@@ -11,12 +11,11 @@ from biasengine import Model, Registry
 from biasengine.plugin import CaseBase, Ints, Symbols, Votes, notice, without_notices
 from biasengine_plugins.maths.association import first_seen
 from biasengine_plugins.timbl import EPSILON, _expression, _weights
-from biasengine_plugins.timbl._conversion import trie_of
 from biasengine_plugins.timbl._instances import Instances, in_first_seen_order
 from biasengine_plugins.timbl._options import Options
 from biasengine_plugins.timbl._reader import Reader
 from biasengine_plugins.timbl.bases.base import InstanceBase
-from biasengine_plugins.timbl.trie import commonest_first, unmatched_weight
+from biasengine_plugins.timbl.trie import Trie, commonest_first, edge, unmatched_weight
 
 _MOST_WRITTEN_OUT = 2000
 """The weights of more features would be too long for an expression."""
@@ -43,6 +42,7 @@ class Trained:
     def __post_init__(self) -> None:
         self.options = options = replace(self.options, bins=self.source.bins) if self.source else self.options
         self.counted = self.cases if self.recounted is None else self.recounted
+        self._symbols = Symbols(self.counted.codes, self.reader.codes.vocabulary)
         self.classes = in_first_seen_order(self.counted.labels)
         """The classes' codes. `votes` numbers classes by their place here."""
         self._learn(self._letters())
@@ -68,21 +68,16 @@ class Trained:
         options, base = self.options, self.source
         letters = _expression.letters_of(options, self.counted.features)
         for column in base.ranges if base else ():
-            letters[column] = (
-                letters[column] if letters[column] in ("C", "D", "I") or options.metric == "E" else "N"
-            )
+            if letters[column] not in ("C", "D", "I") and options.metric != "E":
+                letters[column] = "N"
         if self.settled_order:
             tested = set(self.settled_order)
             letters = [letter if column in tested else "I" for column, letter in enumerate(letters)]
-        return _expression.fitting_letters(
-            options, letters, Symbols(self.counted.codes, self.reader.codes.vocabulary)
-        )
+        return _expression.fitting_letters(options, letters, self._symbols)
 
     def _learn(self, letters: list[str]) -> None:
         options, self.letters = self.options, letters
-        self.statistics = _weights.Statistics(
-            self.counted, self.reader.codes.vocabulary, letters, options.bins
-        )
+        self.statistics = _weights.Statistics(self.counted, self._symbols, letters, options.bins)
         if options.weights_from:
             loaded = _weights.load(options.input_path(options.weights_from), options.weighting, len(letters))
             weights = [0.0 if letter == "I" else w for letter, w in zip(letters, loaded, strict=True)]
@@ -106,18 +101,14 @@ class Trained:
         options = self.options
         relearned = options.leave_one_out and not options.sloppy
         settled = self.recounted is not None and len(self.weights) <= _MOST_WRITTEN_OUT
-        unusual = (
-            settled or options.sloppy or not any(self.weights) or (options.diversify and not self._least)
-        )
+        weightless = not any(self.weights)
+        unusual = settled or options.sloppy or weightless or (options.diversify and not self._least)
         named = options.weighting == "nw" and not options.diversify
-        if (
-            options.weights_from
-            or (options.weighting == "sd" and relearned)
-            or (unusual and not relearned and not named)
-        ):
+        unlearnable = options.weighting == "sd" if relearned else unusual and not named
+        if options.weights_from or unlearnable:
             plan = _expression.written_out(self.weights)
         else:
-            plan = _expression.by_name(options, self.letters, not any(self.weights))
+            plan = _expression.by_name(options, self.letters, weightless)
         by_weight = options.algorithm not in ("IB1", "IB2")
         own = self.statistics.order("GRO", given=self.weights) if by_weight else self.statistics.order("G/V")
         order = None if own == self.order and self.recounted is None else self.order
@@ -153,9 +144,8 @@ class Trained:
         assert votes.winner is not None
         winner = votes.winner.copy()
         if len(tied := np.flatnonzero(winner < 0)):
-            winner[tied] = _drawn(
-                votes, tied, (training if problems is None else problems), training, model.seed
-            )
+            asked = training if problems is None else problems
+            winner[tied] = _drawn(votes, tied, asked, training, model.seed)
         return replace(votes, label=places[votes.label], winner=places[winner])
 
     @functools.cached_property
@@ -173,19 +163,19 @@ class Trained:
             assert found is not None
             cases = cases.take(np.unique(found.stored))
             counted = Instances.concatenate([counted, cases.take(slice(self._bootstrap, None))])
-        number = self.reader.codes.places(self.values, first=1)
-        seen = first_seen(counted.labels)
-        trie, strengths = trie_of(
-            replace(cases, codes=number[cases.codes], labels=seen[cases.labels]),
-            self.order,
-            commonest_first(seen[counted.labels], counted.counts),
-            self.options.igtree,
-        )
-        values = Symbols(counted.codes, self.reader.codes.vocabulary)
-        numbers = {c: values[:, c].numbers() for c in self.order if self.letters[c] in _weights.NUMERIC}
+        seen, pruned, strengths = first_seen(counted.labels), self.options.igtree, None
+        codes, labels = self.reader.codes.places(self.values, first=1)[cases.codes], seen[cases.labels]
+        rank = commonest_first(seen[counted.labels], counted.counts)
+        trie = Trie.grow(codes, self.order, labels, cases.counts, rank, whole=not pruned)
+        if cases.strengths is not None and not pruned:
+            strengths = np.zeros(len(trie.label))
+            cells = edge(trie.cells(np.arange(len(trie)))[0], trie.label)
+            strengths[cells.searchsorted(edge(trie.descend(codes, self.order)[0], labels))] = cases.strengths
+        numeric = (column for column in self.order if self.letters[column] in _weights.NUMERIC)
+        numbers = {column: self._symbols[:, column].numbers() for column in numeric}
         return InstanceBase(
-            trie,
-            self.options.igtree,
+            trie.pruned() if pruned else trie,
+            pruned,
             self.order,
             [column for column, letter in enumerate(self.letters) if letter == "I"],
             {column: (float(own.min()), float(own.max())) for column, own in numbers.items()},
@@ -194,6 +184,15 @@ class Trained:
             self.reader.spell(self.classes),
             strengths,
         )
+
+    def weights_file(self, in_use: bool) -> Iterator[bytes]:
+        """All kinds of weights; with `in_use`, those from a file stand in for the ones that are learned."""
+        options, learned = self.options, self.statistics.weights
+        by_chi = options.weighting in ("x2", "sv") or options.tree_order in ("X2O", "X/V", "SVO", "S/V")
+        kinds = ("nw", *_weights.BIASES) if by_chi or options.weights_to else ("nw", "gr", "ig")
+        kinds = ("sd",) if options.weighting == "sd" else kinds
+        given = {"gr": self.weights, "ig": self.weights} if in_use and options.weights_from else {}
+        yield from self.statistics.file_lines({kind: given.get(kind) or learned(kind) for kind in kinds})
 
 
 class StoredTree:
@@ -229,7 +228,7 @@ class StoredTree:
         distance = unmatched_weight(np.array([self.weights]), self.order, depth)
         return Votes(row, trie.label[cells], trie.count[cells], trie.winner[node], distance)
 
-    def weights_file(self) -> Iterator[bytes]:
+    def weights_file(self, in_use: bool) -> Iterator[bytes]:
         """A file of the weights, under no heading, so that it serves whatever `-w` asks for."""
         return (b"%d\t%.15g\n" % pair for pair in enumerate(self.weights, 1))
 

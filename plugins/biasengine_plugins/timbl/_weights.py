@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from biasengine.plugin import InputError, Source, Symbols, Vocabulary
+from biasengine.plugin import InputError, Source, Symbols
 from biasengine_plugins.maths.association import Counts, first_seen, ranks
 from biasengine_plugins.timbl._instances import Instances, in_first_seen_order
 from biasengine_plugins.timbl._options import WEIGHTINGS
@@ -20,18 +20,18 @@ _ORDERED_BY |= {"SD": "sd", "1": "nw", "D": "nw", "UD": "nw"}
 
 
 class Statistics:
-    """What each feature says of the class of some `cases`. `letters` has each feature's metric."""
+    """What each feature says of the class of `cases` with these `values`. `letters` has each one's metric."""
 
-    def __init__(self, cases: Instances, vocabulary: Vocabulary, letters: Sequence[str], bins: int) -> None:
-        self._letters, self._values = letters, Symbols(cases.codes, vocabulary)
+    def __init__(self, cases: Instances, values: Symbols, letters: Sequence[str], bins: int) -> None:
+        self._letters, self._values = letters, values
         self._occurs = slice(None) if cases.counts is None else cases.counts > 0
         labels = first_seen(cases.labels)[cases.labels][self._occurs]
         counts = None if cases.counts is None else cases.counts[self._occurs]
         self._tables, self.sizes = [], []
         """The number of each feature's different values."""
         for column, letter in enumerate(letters):
-            values = ranks(self._values[:, column], letter in NUMERIC, as_seen=True)[self._occurs]
-            table = Counts.of(values, labels, counts)
+            places = ranks(values[:, column], letter in NUMERIC, as_seen=True)[self._occurs]
+            table = Counts.of(places, labels, counts)
             self.sizes.append(int(np.count_nonzero(table.by_value)))
             self._tables.append(table.binned(bins) if letter in NUMERIC else table)
         self.weights = functools.cache(self._weights)
@@ -59,14 +59,12 @@ class Statistics:
         kind, merits = _ORDERED_BY[name], {}
         # TiMBL computes the standard deviations or the other statistics, never both.
         computed = kind == "nw" or (kind == "sd") == (weighting == "sd")
-        weights = (
-            given if given and kind != "nw" else self.weights(kind) if computed else [0] * len(self.sizes)
-        )
+        weights = given if kind != "nw" else ()
+        weights = weights or (self.weights(kind) if computed else [0] * len(self.sizes))
         for column, (weight, table, size) in enumerate(zip(weights, self._tables, self.sizes, strict=True)):
             split = Counts(table.label, table.value, table.count).entropy() if by in ("E", "S") else size
-            merits[column] = (
-                weight * split if by == "E" else weight / (split or 1e-300) if operator else weight
-            )
+            share = weight / (split or 1e-300) if operator else weight
+            merits[column] = weight * split if by == "E" else share
         return sorted((c for c in merits if self._letters[c] != "I"), key=lambda column: -merits[column])
 
     def file_lines(self, sections: Mapping[str, Sequence[float]]) -> Iterator[bytes]:

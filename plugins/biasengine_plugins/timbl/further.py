@@ -24,9 +24,9 @@ def kth_distances(found: Found, search: Search) -> Floats:
     return np.where(np.bincount(found.row, steps, len(search)) >= search.k, reach, np.inf)
 
 
-def as_asked(found: Found, store: RowStore, search: Search) -> Found:
+def as_asked(parts: list[Found], store: RowStore, search: Search) -> Found:
     """Single stored rows, by problem row; with labels for keys, unless `search` asks for the rows."""
-    found = found.take(found.row.argsort(kind="stable"))
+    found = Found.merge(parts)
     return found if search.by_row else replace(found, key=store.labels_of(found.key))
 
 
@@ -50,4 +50,4 @@ def search_further(
         parts.append(replace(found, row=waiting[found.row]).take(enough[found.row]))
         waiting = waiting[~enough]
         k, rings = (search.k, rings) if k < search.k else (8 * k, False)
-    return as_asked(Found.concatenate(parts), store, search)
+    return as_asked(parts, store, search)

@@ -75,8 +75,7 @@ class Rings:
         rows = np.flatnonzero(doubtful)
         replayed = self._replay(query.take(rows).asking(by_row=True))
         keys = replayed.key if search.by_row else self._store.labels_of(replayed.key)
-        found = Found.concatenate([ringed, replace(replayed, row=rows[replayed.row], key=keys)])
-        return found.take(found.row.argsort(kind="stable"))
+        return Found.merge([ringed, replace(replayed, row=rows[replayed.row], key=keys)])
 
     def _in_visiting_order(self, found: Found, query: Query) -> Found:
         """Depth first by the features' order: the problem's own value, and then the others as first seen."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from biasengine.plugin import Floats, Ints, check_size
+from biasengine_plugins.timbl._instances import Instances
 from biasengine_plugins.timbl.trie import Trie
 
 
@@ -46,8 +47,47 @@ class InstanceBase:
             codes[here, column], nodes[here] = value[nodes[here]], parent[nodes[here]]
         return codes
 
-    def leaf_cells(self) -> tuple[Ints, Ints]:
-        """The cases of a complete base: for each its leaf, and its cell."""
-        *_, last = self.trie.levels()
-        leaves, cells = self.trie.cells(np.arange(last.start, last.stop))
-        return leaves + last.start, cells
+    def instances(self, values: Ints, classes: Ints) -> Instances:
+        """The cases of this base, given the code of each of its `values` and `classes`.
+
+        A pruned base gives cases that lack their last features, from which `igtree` grows the same tree.
+        """
+        if self.pruned:
+            nodes, labels, counts = (_own_cases if self.has_all_counts else _deciding_cases)(self.trie)
+            strengths = None
+        else:
+            *_, leaves = self.trie.levels()
+            places, cells = self.trie.cells(np.arange(leaves.start, leaves.stop))
+            nodes = places + leaves.start
+            labels, counts = self.trie.label[cells], self.trie.count[cells]
+            strengths = None if self.strengths is None else self.strengths[cells]
+        cases = Instances(values[self.paths(nodes)], classes[labels], counts, strengths)
+        class_order = Instances(cases.codes[[0] * len(classes)], classes).times(0)
+        return Instances.concatenate([class_order, cases])
+
+
+def _own_cases(trie: Trie) -> tuple[Ints, Ints, Floats]:
+    """What each node counts beyond its children: nodes, labels and counts."""
+    node, _ = trie.cells(np.arange(len(trie)))
+    size, below = int(trie.label.max()) + 1, node > 0
+    keys = np.concatenate([node, trie.parent[node[below]]]) * size + np.append(trie.label, trie.label[below])
+    keys, places = np.unique(keys, return_inverse=True)
+    counts = np.bincount(places, np.append(trie.count, -trie.count[below])).astype(float)
+    return *np.divmod(keys[counts > 0], size), counts[counts > 0]
+
+
+def _deciding_cases(trie: Trie) -> tuple[Ints, Ints, Floats]:
+    """One case for each node of a tree without counts, just heavy enough for the node's class to win."""
+    size, weights = int(trie.winner.max()) + 1, np.zeros(len(trie))
+    parent, keys, totals = trie.parent, np.zeros(0, np.int64), np.zeros(0)
+    for level in reversed(list(trie.levels())):
+        node, label = np.divmod(keys, size)
+        rival, own = np.zeros(len(trie))[level], label == trie.winner[node]
+        np.maximum.at(rival, node[~own] - level.start, totals[~own])
+        rival[node[own] - level.start] -= totals[own]
+        weights[level] = np.maximum(rival + 1, 0)
+        above = np.append(parent[node] * size + label, parent[level] * size + trie.winner[level])
+        keys, places = np.unique(above, return_inverse=True)
+        totals = np.bincount(places, np.append(totals, weights[level])).astype(float)
+    nodes = np.flatnonzero(weights)
+    return nodes, trie.winner[nodes], weights[nodes]

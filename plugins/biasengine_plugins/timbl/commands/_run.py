@@ -89,9 +89,8 @@ def _protect(runs: Sequence[Options], others: Sequence[str | None], outputs: lis
             raise InputError("two of the flags would write to this file", "Choose another name.", file=name)
         written.add(path)
         if name != "-" and not Path(path).parent.is_dir():
-            raise InputError(
-                "cannot be written: there is no such folder", "Make the folder first.", file=name
-            )
+            hint = "Make the folder first."
+            raise InputError("cannot be written: there is no such folder", hint, file=name)
 
 
 def _say(trained: Trained | StoredTree, outcome: Outcome | None = None) -> None:

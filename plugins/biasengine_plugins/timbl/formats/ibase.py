@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from biasengine.plugin import Expected, Format, InputError, Ints, Rows, Source, Vocabulary, hookimpl, notice
-from biasengine_plugins.timbl._conversion import instances_of
 from biasengine_plugins.timbl._instances import feature_names
 from biasengine_plugins.timbl.bases.base import InstanceBase
 from biasengine_plugins.timbl.bases.reader import read_base
@@ -30,7 +29,7 @@ class Ibase(Format):
                 hint = "Name the encoding of its values: --encoding latin-1"
                 raise InputError(f"its values cannot be read: {error}", hint, file=source.name) from None
 
-        instances = instances_of(base, encode(base.values), encode(base.classes))
+        instances = base.instances(encode(base.values), encode(base.classes))
         if not np.any(instances.counts):
             raise InputError("holds no cases", "Write it again with -I.", file=source.name)
         for remark in _remarks(base):

@@ -213,18 +213,12 @@ def _in_order(votes: Votes, rows: Ints) -> Votes:
     back, entries = rows.argsort(), rows[votes.row].argsort(kind="stable")
     if found := votes.neighbours:
         listed = rows[found.row].argsort(kind="stable")
-        found = Neighbours(
-            rows[found.row][listed], found.stored[listed], found.distance[listed], found.vote[listed]
-        )
-    return replace(
-        votes,
-        row=rows[votes.row][entries],
-        label=votes.label[entries],
-        amount=votes.amount[entries],
-        winner=None if votes.winner is None else votes.winner[back],
-        distance=None if votes.distance is None else votes.distance[back],
-        neighbours=found,
-    )
+        row, stored = rows[found.row][listed], found.stored[listed]
+        found = Neighbours(row, stored, found.distance[listed], found.vote[listed])
+    winner = None if votes.winner is None else votes.winner[back]
+    distance = None if votes.distance is None else votes.distance[back]
+    totals = rows[votes.row][entries], votes.label[entries], votes.amount[entries]
+    return Votes(*totals, winner, distance, found, votes.answers, votes.details)
 
 
 @hookimpl

@@ -47,7 +47,7 @@ class Dot(Overlap):
             parts.append(
                 _nearest(store, query, rows, distances if divisors is None else distances / divisors)
             )
-        return as_asked(Found.concatenate(parts), store, search)
+        return as_asked(parts, store, search)
 
 
 class TimblCosine(Dot):
@@ -87,20 +87,17 @@ def _weighted_sum(left: Floats, right: Floats, weights: Floats) -> Floats:
 
 def _nearest(store: RowStore, query: Query, rows: Ints, distances: Floats) -> Found:
     """The neighbours of some problem `rows`, given their distances to all stored rows."""
-    search = query.search
-    if search.leave_out is not None:
-        leaving = np.flatnonzero(search.leave_out[rows] >= 0)
-        distances[leaving, search.leave_out[rows][leaving]] = np.inf
+    search = query.search.take(rows)
+    search.pass_over(distances)
     if query.can_vote:
         row, key = np.indices(distances.shape).reshape(2, -1)
         distances[~query.can_vote(rows[row], store.labels_of(key)).reshape(distances.shape)] = np.inf
-    reach = np.minimum(kth_distance(distances, search.take(rows)) + search.tolerance[rows], 1e300)
+    reach = np.minimum(kth_distance(distances, search) + search.tolerance, 1e300)
     row, key = np.nonzero(distances <= reach[:, None])
-    same = store.whole("codes")[key][:, search.prefer] == search.codes[rows[row]][:, search.prefer]
+    same = store.whole("codes")[key][:, search.prefer] == search.codes[row][:, search.prefer]
     count: Any = np.ones(len(key), np.int64) if store.weights is None else store.weights[key]
-    return first_k(
-        Found(rows[row], distances[row, key], key, count, same.all(axis=1) & bool(same.size)), search
-    )
+    preferred = same.all(axis=1) & bool(same.size)
+    return first_k(Found(rows[row], distances[row, key], key, count, preferred), query.search)
 
 
 @hookimpl

@@ -86,9 +86,8 @@ class Timbl(VoteRule):
         step = max(_FEWEST_ROWS_AT_ONCE, _VOTES_AT_ONCE // max(1, len(search.problems.labels)))
         for first in range(0, count or 1, step):
             rows = np.arange(first, min(count, first + step))
-            parts.append(
-                (len(rows), election.votes(search.query.take(rows) if step < count else search.query))
-            )
+            query = search.query.take(rows) if step < count else search.query
+            parts.append((len(rows), election.votes(query)))
         return Votes.concatenate(parts) if len(parts) > 1 else parts[0][1]
 
 
@@ -171,10 +170,7 @@ class _Election:
         firsts = np.unique(same.row << 32 | labels, return_index=True)[1]
         count: Any = np.round(strength[same.key], 12)
         key = same.key if query.search.by_row else labels
-        found = Found.concatenate(
-            [found.take(~found.preferred), replace(same, key=key, count=count).take(firsts)]
-        )
-        return found.take(found.row.argsort(kind="stable"))
+        return Found.merge([found.take(~found.preferred), replace(same, key=key, count=count).take(firsts)])
 
     def _vote(self, query: Query, again: bool = False) -> _Result:
         search = query.search
