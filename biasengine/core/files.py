@@ -22,15 +22,8 @@ from biasengine.core.pipes import Pipe, is_pipe
 STANDARD_STREAM = "-"
 _NAME_THE_ENCODING = (
     "Save it as UTF-8, or name its encoding: --encoding cp1252, --encoding utf-16, …\n"
-    "If it is no text file, name its format with --format."
+    "If it is compressed, unpack it first. If it is no text file, name its format with --format."
 )
-_COMPRESSIONS = {
-    b"\x1f\x8b": "gzip",
-    b"BZh": "bzip2",
-    b"\xfd7zXZ": "xz",
-    b"\x28\xb5\x2f\xfd": "zstd",
-    b"PK\x03\x04": "zip",
-}
 _ROW = rb"(?![ \t]*[%|]).*?[^\s,;]"
 """A line that is surely a row: it is no comment, and holds more than separators."""
 _compiled = functools.cache(re.compile)
@@ -175,8 +168,8 @@ class Source:
         try:
             for line in iter(functools.partial(text.readline, longest), ""):
                 if "\0" in line:
-                    start = line.encode(self.encoding.removesuffix("-sig"), "replace")
-                    raise self._not_text("holds a NUL character, which no text does", start, number + 1)
+                    message = "holds a NUL character, which no text does"
+                    raise InputError(message, _NAME_THE_ENCODING, file=self.name, line=number + 1)
                 if len(line) < longest or line[-1] == "\n":
                     number += 1
                     if pipe:
@@ -194,17 +187,10 @@ class Source:
             # Text is decoded a block ahead of the lines that have been handed out.
             block, fault = (error.object, error.start) if isinstance(error, UnicodeDecodeError) else (b"", 0)
             message = f"is not {self.encoding.upper().removesuffix('-SIG')} text"
-            raise self._not_text(message, block, number + len((block[:fault] + b".").splitlines())) from error
+            number += len((block[:fault] + b".").splitlines())
+            raise InputError(message, _NAME_THE_ENCODING, file=self.name, line=number) from error
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}", "Try again.", file=self.name) from error
-
-    def _not_text(self, message: str, start: bytes, line: int) -> InputError:
-        for signature, program in _COMPRESSIONS.items():
-            if start.startswith(signature):
-                hint = "Unpack it first. Only a file whose name ends in .gz is unpacked, and no pipe is."
-                hint += "\nIf it is a workbook, add --format xlsx." * (program == "zip")
-                return InputError(f"is compressed with {program}", hint, file=self.name)
-        return InputError(message, _NAME_THE_ENCODING, file=self.name, line=line)
 
 
 def refuse_overwrite(output: str | os.PathLike[str], inputs: list[str]) -> None:

@@ -134,11 +134,9 @@ def test_a_table_with_one_class_is_named_as_such(cli):
     assert "every case has the class `en`" in cli("fit", "a.csv", "-o", "m").err
 
 
-@pytest.mark.parametrize(
-    ("compress", "name"), [(gzip.compress, "gzip"), (bz2.compress, "bzip2"), (lzma.compress, "xz")]
-)
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
-def test_compressed_standard_input_is_named_as_such(cli, compress, name, encoding):
+def test_compressed_standard_input_is_refused_with_the_remedy(cli, compress, encoding):
     packed = compress(b"word,tag\ncan,AUX\n")
     said = cli("eval", "-", "--format", "csv", "--encoding", encoding, stdin=packed, code=2).err
-    assert f"is compressed with {name}" in said
+    assert "If it is compressed, unpack it first." in said
