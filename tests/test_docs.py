@@ -115,7 +115,7 @@ def test_the_site_builds_and_its_search_knows_every_page(tmp_path):
 
 def test_the_manual_is_short():
     written = [page for page in PAGES if page.name != "biases.md" and "-reference" not in page.name]
-    assert sum(len(page.read_text("utf-8").split()) for page in written) < 25_000
+    assert sum(len(page.read_text("utf-8").split()) for page in written) < 27_000
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

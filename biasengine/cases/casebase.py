@@ -104,9 +104,9 @@ class CaseBase:
             return self.carried[key]
         return Symbols(np.zeros(len(self), np.int32), Vocabulary())
 
-    def ids(self, first: int = 1) -> list[str]:
-        """Each case's id, or else its number, counted from `first`."""
-        return [given or str(number) for number, given in enumerate(self.carry("id"), first)]
+    def ids(self) -> list[str]:
+        """Each case's id, or else its number, counted from 1."""
+        return [given or str(number) for number, given in enumerate(self.carry("id"), 1)]
 
     def take(self, rows: Ints | Bools | slice) -> "CaseBase":
         """The cases that `rows` picks: by their places, a mask or a slice."""

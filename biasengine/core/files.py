@@ -26,7 +26,6 @@ _NAME_THE_ENCODING = (
 )
 _ROW = rb"(?![ \t]*[%|]).*?[^\s,;]"
 """A line that is surely a row: it is no comment, and holds more than separators."""
-_compiled = functools.cache(re.compile)
 _inputs: list[set[str]] = []
 """For each `protecting_inputs` that is open, the files that have been read within it."""
 
@@ -94,7 +93,7 @@ class Source:
         bool
             True if this is an open pipe on which no such line has arrived. Never for a file.
         """
-        return self._pipe is not None and self._pipe.would_wait(_compiled(until))
+        return self._pipe is not None and self._pipe.would_wait(re.compile(until))
 
     @property
     def suffix(self) -> str:

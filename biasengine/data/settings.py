@@ -7,6 +7,7 @@ from typing import Any
 
 from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import Source
+from biasengine.core.yaml_nodes import yaml_entries, yaml_root
 from biasengine.data.declared import RUN_OPTIONS
 from biasengine.data.options import declared_options, option_name, option_value
 from biasengine.language.nodes import Arrow, Call, Node, Product, Stages, Sum
@@ -79,40 +80,14 @@ def _set_default(settings: Settings, name: str, value: str, registry: Registry) 
 
 def _entries() -> Iterator[tuple[str, str, str, int]]:
     """The section, name, value and line of each setting. Every value stays text."""
-    import yaml
-
-    try:
-        root = yaml.compose("".join(Source(FILE).lines()), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or "it has a control character, or is nested too deeply"
-        hint = "Put an expression in quotation marks if it starts with a sign or holds `: `."
-        raise InputError(f"is not YAML: {problem}", hint, file=FILE, line=mark and mark.line + 1) from None
-    for section, (line, settings) in _mapping(root).items():
+    root = yaml_root("".join(Source(FILE).lines()), FILE)
+    for section, (line, settings) in yaml_entries(root, FILE, _SHAPE).items():
         if section not in ("plans", "defaults"):
             hint = "A settings file never names code. " * section.startswith("plugin") + _SHAPE
             raise InputError(f"there is no section `{section}`", hint, file=FILE, line=line)
-        for name, (line, value) in _mapping(settings).items():
+        for name, (line, value) in yaml_entries(settings, FILE, _SHAPE).items():
             items = value.value if value.id == "sequence" else [value]
             if any(item.id != "scalar" for item in items):
-                raise _misplaced(line, "Put an expression that starts with `{` in quotation marks.")
+                hint = "Put an expression that starts with `{` in quotation marks."
+                raise InputError("this does not belong in a settings file", hint, file=FILE, line=line)
             yield section, name, ",".join(item.value for item in items), value.start_mark.line + 1
-
-
-def _mapping(node: Any) -> dict[str, tuple[int, Any]]:
-    """The line and the value of each key of a YAML node. An empty section has none."""
-    found: dict[str, tuple[int, Any]] = {}
-    if node is None or not node.value:
-        return found
-    if node.id != "mapping" or any(key.id != "scalar" for key, _ in node.value):
-        raise _misplaced(node.start_mark.line + 1, _SHAPE)
-    for key, value in node.value:
-        line = key.start_mark.line + 1
-        if key.value in found:
-            raise InputError(f"`{key.value}` is given twice", "Keep one.", file=FILE, line=line)
-        found[key.value] = line, value
-    return found
-
-
-def _misplaced(line: int, hint: str) -> InputError:
-    return InputError("this does not belong in a settings file", hint, file=FILE, line=line)

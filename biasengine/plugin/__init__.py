@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from biasengine.core.progress import working as working
     from biasengine.core.spreadsheet_cells import guard_cell as guard_cell
     from biasengine.core.spreadsheet_cells import unguard_cell as unguard_cell
+    from biasengine.core.yaml_nodes import yaml_entries as yaml_entries
+    from biasengine.core.yaml_nodes import yaml_root as yaml_root
     from biasengine.language.print import show_value as show_value
     from biasengine.plugin.biases import Between as Between
     from biasengine.plugin.biases import Contributions as Contributions

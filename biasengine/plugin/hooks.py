@@ -85,7 +85,6 @@ class Hooks(Protocol):
     @_hookspec
     def biasengine_scores(self) -> Sequence[object]:
         """Subclasses of `Score`."""
-        return []
 
     @_hookspec
     def biasengine_tasks(self) -> Sequence[object]:

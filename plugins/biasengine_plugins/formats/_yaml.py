@@ -14,6 +14,7 @@ NESTING = 20
 ALIASED_VALUES = 1_000_000
 
 _SHAPE = "A case file has `format: 1`, and then a list under `cases:`."
+_KEYS = "format", "cases"
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq"))}
 _CASE_IN_BRACES = re.compile(r"( {0,2}- \{)(.*\}) *\n")
 _LONGEST_KEY = 1024
@@ -58,15 +59,10 @@ class _Reader:
             if key == "cases":
                 yield from self.cases()
             elif key != "format":
-                raise _error(
-                    event, f"a case file has no key `{key}`", choices(key, ("format", "cases"), "keys")
-                )
+                raise _error(event, f"a case file has no key `{key}`", choices(key, _KEYS, "keys"))
             elif (version := self.node(self.next(), 1)) != VERSION:
-                raise _error(
-                    event,
-                    f"has format `{str(version)[:20]}`, but this biasengine reads format {VERSION}",
-                    "Upgrade biasengine, or correct this line.",
-                )
+                message = f"has format `{str(version)[:20]}`, but this biasengine reads format {VERSION}"
+                raise _error(event, message, "Upgrade biasengine, or correct this line.")
         self.next()  # the end of the document
         if not isinstance(event := self.next(), yaml.StreamEndEvent):
             raise _error(
@@ -128,11 +124,8 @@ class _Reader:
             # `{s:human}` and `{word: 1,000}` are valid YAML, with the keys `s:human` and `000`.
             is_blank = found[key] == "" and not getattr(item, "style", True)
             if start.flow_style and is_blank and item.start_mark.index == event.end_mark.index:
-                raise _error(
-                    event,
-                    f"`{key}` has no value",
-                    'Put a space after a colon, and quotes around a value with a comma. Nil is "".',
-                )
+                hint = 'Put a space after a colon, and quotes around a value with a comma. Nil is "".'
+                raise _error(event, f"`{key}` has no value", hint)
         return found
 
     def alias(self, event: Any) -> Any:
@@ -142,11 +135,8 @@ class _Reader:
         self.values += size
         self.aliased += size
         if self.aliased > ALIASED_VALUES:
-            raise _error(
-                event,
-                f"its aliases stand for more than the limit of {ALIASED_VALUES:,} values",
-                "Write the values out.",
-            )
+            message = f"its aliases stand for more than the limit of {ALIASED_VALUES:,} values"
+            raise _error(event, message, "Write the values out.")
         return value
 
 

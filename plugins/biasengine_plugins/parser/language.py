@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from biasengine.plugin import InputError, Source, choices
+from biasengine.plugin import InputError, Source, choices, yaml_entries, yaml_root
 from biasengine_plugins.treebank import lowered
 
 _SHIPPED = resources.files("biasengine_plugins.parser") / "languages"
@@ -57,6 +57,7 @@ class Language:
     """Where most adjectives stand: `before` or `after` their noun."""
 
 
+_SHAPE = "Write one `name: words` on each line."
 _SETTINGS = {"head": ("first", "last"), "adjectives": ("before", "after")}
 _KINDS = {"wants": ("human", "thing"), "genders": ("masc", "fem")}
 
@@ -76,41 +77,20 @@ def load_language(name: str) -> Language:
 
 @functools.lru_cache(maxsize=8)
 def _parse(file: str, text: str) -> Language:
-    import yaml
-
     def fail(node: Any, message: str, hint: str) -> InputError:
         return InputError(message, hint, file=file, line=node.start_mark.line + 1)
 
-    def entries(node: Any, what: str) -> dict[str, Any]:
-        if not isinstance(node, yaml.MappingNode):
-            raise fail(node, f"{what} must be a mapping", "Write one `name: words` on each line.")
-        found = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode) or key.value in found:
-                raise fail(key, "this key is given twice, or is no word", "Give each key once.")
-            found[key.value] = value
-        return found
-
     def words(node: Any) -> list[str]:
-        if isinstance(node, yaml.ScalarNode):
+        if node.id == "scalar":
             return [lowered(word) for word in node.value.replace(",", " ").split()]
-        if not all(isinstance(item, yaml.ScalarNode) for item in node.value):
+        if node.id == "mapping" or any(item.id != "scalar" for item in node.value):
             raise fail(node, "a list of words should come here", "Write `who which` or `[who, which]`.")
         return [lowered(item.value) for item in node.value]
 
-    try:
-        # Nodes rather than values: they know their lines, and `no` and `on` stay words.
-        root = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or "it holds a character that YAML forbids"
-        raise InputError(
-            f"this is not YAML: {problem}", "Correct it.", file=file, line=mark and mark.line + 1
-        ) from error
-    if root is None:
+    if (root := yaml_root(text, file)) is None:
         raise InputError("the language file is empty", "Give it at least `wh_words: …`.", file=file)
     defaults, given = Language(), dict[str, Any]()
-    for key, node in entries(root, "a language file").items():
+    for key, (_, node) in yaml_entries(root, file, _SHAPE).items():
         known = [one.name for one in fields(Language)]
         if key not in known:
             raise fail(node, f"a language file has no key `{key}`", choices(key, known, "keys"))
@@ -122,7 +102,7 @@ def _parse(file: str, text: str) -> Language:
             given[key] = frozenset(words(node))
         else:
             given[key] = {}
-            for kind, listed in entries(node, f"`{key}`").items():
+            for kind, (_, listed) in yaml_entries(node, file, _SHAPE).items():
                 if kind not in _KINDS.get(key, [kind]):
                     raise fail(listed, f"`{key}` has no list `{kind}`", choices(kind, _KINDS[key], "lists"))
                 for word in words(listed):

@@ -47,7 +47,7 @@ def test_wordnet_gives_the_first_senses_supersense():
     ("text", "cause"),
     [
         ("head: first\nwh_word: der", "line 2: .*no key `wh_word`"),
-        ("head: first\nhead: last", "line 2: this key is given twice"),
+        ("head: first\nhead: last", "line 2: `head` is given twice"),
         ("head: middle", "cannot have this value"),
         ("classes: [a]", "must be a mapping"),
         ("wh_words: {a: b}", "list of words"),

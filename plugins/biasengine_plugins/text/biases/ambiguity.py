@@ -5,17 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from biasengine.plugin import (
-    Batch,
-    Between,
-    Classes,
-    Feature,
-    Ints,
-    State,
-    Symbols,
-    Vocabulary,
-    hookimpl,
-)
+from biasengine.plugin import Batch, Between, Classes, Feature, State, Symbols, Vocabulary, hookimpl
 from biasengine_plugins.maths.folds import FOLDS, folds
 
 UNKNOWN = "(unknown)"
@@ -74,16 +64,12 @@ class Ambiguity:
         is_usual[order[np.unique(pairs[order] // size, return_index=True)[1]]] = True
         is_other = ~is_usual & (counts > self.share * np.bincount(codes, weights)[pairs // size])
         usual = ["", *[UNKNOWN] * len(known)]
-        for word, label in _split(pairs[is_usual], size):
+        for word, label in np.column_stack(np.divmod(pairs[is_usual], size)).tolist():
             usual[word] = names[label]
         every = usual.copy()
-        for word, label in _split(pairs[is_other], size):
+        for word, label in np.column_stack(np.divmod(pairs[is_other], size)).tolist():
             every[word] += "/" + names[label]
         return {"classes": Symbols.of(every), "usual": Symbols.of(usual)}
-
-
-def _split(pairs: Ints, size: int) -> "zip[tuple[int, int]]":
-    return zip((pairs // size).tolist(), (pairs % size).tolist(), strict=True)
 
 
 def _looked_up(state: State, cases: Batch) -> dict[str, Symbols]:
