@@ -16,7 +16,7 @@ from biasengine.cases.case import composed
 from biasengine.cases.hashing import hash_names, mix
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
-from biasengine.core.errors import InputError
+from biasengine.core.errors import InputError, choices
 
 Values: TypeAlias = Symbols | NDArray[Any] | Sequence[object]
 """Anything that `Symbols.of` takes."""
@@ -76,6 +76,10 @@ class Batch:
     """How many of the first columns are attributes of the training set; None for all."""
     tags: tuple[str, ...] | None = None
     """Where the cases are words: the names of the features that are tags, such as `PST`. Otherwise None."""
+    carried: Mapping[str, Symbols] = field(default_factory=dict)
+    """The columns that are no features, as `CaseBase.carried` has them. Read only one that a user names."""
+    group_name: str = "group"
+    """The name that the user knows the carried column `group` by."""
 
     def __post_init__(self) -> None:
         for name in _ARRAYS:
@@ -134,6 +138,8 @@ class Batch:
             if name not in self.__dataclass_fields__:
                 raise TypeError(f"a batch has no field {name!r}")
             changed.__dict__[name] = read_only(value) if name in _ARRAYS else value
+        if changed.carried is self.carried and len(changed.codes) != len(self.codes):
+            changed.__dict__["carried"] = {}
         return changed
 
     def __len__(self) -> int:
@@ -222,6 +228,15 @@ class Batch:
             return Symbols(np.zeros(len(self), np.int32), self.vocabulary)
         return Symbols(self.codes[:, self.names.index(name)], self.vocabulary)
 
+    def feature_or_carried(self, name: str) -> Symbols:
+        """Each case's value in the feature or the carried column `name`. It is an error if there is none."""
+        if (name := composed(name)) in self.names:
+            return self.column(name)
+        if (key := "group" if name == self.group_name else name) in self.carried:
+            return self.carried[key]
+        known = [*self.names, *(self.group_name if key == "group" else key for key in self.carried)]
+        raise InputError(f"these cases have no column `{name}`", choices(name, known, "columns"))
+
     def select(self, *patterns: str) -> Bools:
         """For each column, whether its name is one of `patterns` or matches one as a glob."""
         return select(self.names, patterns)
@@ -254,6 +269,7 @@ class Batch:
             slots=_take_rows(self.slots, rows, codes.shape),
             source=None if self.source is None else self.source[rows],
             answers=None if self.answers is None else self.answers[rows],
+            carried={key: column[rows] for key, column in self.carried.items()},
         )
 
     def with_columns(self, names: Sequence[str], *, trained: int | None = None) -> "Batch":

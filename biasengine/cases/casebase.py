@@ -31,9 +31,9 @@ class Provenance:
 class CaseBase:
     """A sequence of cases, held as arrays.
 
-    No bias or learner sees `carried`. Some keys have a meaning: `id` and `text`; `group`, `document`
-    and `sentence`, which name the groups that cross-validation keeps together; and, where the cases of a
-    sentence share one text, `position`: which of its words, from 1, is the focus.
+    A plan reads a `carried` column only where it names it. Some keys have a meaning: `id` and `text`;
+    `group`, `document` and `sentence`, which name the groups that cross-validation keeps together; and, where
+    the cases of a sentence share one text, `position`: which of its words, from 1, is the focus.
     """
 
     batch: Batch
@@ -42,6 +42,11 @@ class CaseBase:
     class_name: str = "class"
     """The heading of the class column, for cases from a table."""
     provenance: Provenance = field(default_factory=Provenance)
+
+    def __post_init__(self) -> None:
+        group_name = str(self.provenance.options.get("group") or self.batch.group_name)
+        if self.batch.carried is not self.carried or self.batch.group_name != group_name:
+            self.__dict__["batch"] = self.batch.replace(carried=self.carried, group_name=group_name)
 
     @classmethod
     def of(cls, cases: "CaseBase | Iterable[Case]") -> "CaseBase":
@@ -70,11 +75,11 @@ class CaseBase:
         parts = [part for part in parts if len(part)] or parts[:1]
         if len(parts) < 2:
             return parts[0] if parts else cls.of([])
-        keys = dict.fromkeys(key for part in parts for key in part.carried)
+        batch = encoding.concatenate([part.batch for part in parts])
         return cls(
-            encoding.concatenate([part.batch for part in parts]),
+            batch,
             Classes.concatenate([part.classes for part in parts]),
-            {key: Symbols.concatenate([part.carry(key) for part in parts]) for key in keys},
+            batch.carried,
             parts[0].class_name,
             parts[0].provenance,
         )
@@ -110,8 +115,8 @@ class CaseBase:
 
     def take(self, rows: Ints | Bools | slice) -> "CaseBase":
         """The cases that `rows` picks: by their places, a mask or a slice."""
-        carried = {key: column[rows] for key, column in self.carried.items()}
-        return replace(self, batch=self.batch.take(rows), classes=self.classes.take(rows), carried=carried)
+        batch = self.batch.take(rows)
+        return replace(self, batch=batch, classes=self.classes.take(rows), carried=batch.carried)
 
     def unsolved(self) -> "CaseBase":
         """The same cases without their classes."""
@@ -119,6 +124,5 @@ class CaseBase:
 
     def trimmed(self) -> "CaseBase":
         """The same solved cases, with no trace of others that they once shared their arrays with."""
-        carried = {key: Symbols.of(column.tolist()) for key, column in self.carried.items()}
         batch, classes = encoding.trimmed(self.batch), self.classes.tidied()
-        return replace(self, batch=batch, classes=classes, carried=carried)
+        return replace(self, batch=batch, classes=classes, carried=batch.carried)

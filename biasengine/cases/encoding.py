@@ -134,7 +134,14 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
     else:
         slots, constituents = _join_constituents(batches, first.vocabulary)
     answers = [batch.answers for batch in batches if batch.answers is not None]
+    carried = {
+        key: Symbols.concatenate(
+            [b.carried.get(key) or Symbols.of([""])[np.zeros(len(b), int)] for b in batches]
+        )
+        for key in dict.fromkeys(key for batch in batches for key in batch.carried)
+    }
     return first.replace(
+        carried=carried,
         names=names,
         codes=codes,
         distance=_stack([batch.distance for batch in batches]),
@@ -153,7 +160,8 @@ def trimmed(batch: Batch) -> Batch:
     codes, slots, table = batch.values.codes_in(vocabulary, add=True), batch.slots, batch.constituents
     if len(table.order) > 1:
         slots, table = _join_constituents([batch], vocabulary)
-    return batch.replace(codes=codes, vocabulary=vocabulary, slots=slots, constituents=table)
+    carried = {key: Symbols.of(column.tolist()) for key, column in batch.carried.items()}
+    return batch.replace(codes=codes, vocabulary=vocabulary, slots=slots, constituents=table, carried=carried)
 
 
 def _stack(arrays: list[Ints]) -> Ints:

@@ -46,7 +46,9 @@ class Roles:
                 if classes.weights is not None:
                     notice(f"{part.file}: `{name}` replaces the weights that the file gives its cases")
                 classes = replace(classes, weights=_numbers(part, column, f"the weight `{name}`", least=0))
-        return replace(self._without_named_features(part), classes=classes, carried=carried)
+        batch = self._without_named_features(part).batch
+        batch = batch.replace(group_name=composed(self.columns.get("--group", "group")))
+        return replace(cases, batch=batch, classes=classes, carried=carried)
 
     def _find(self, part: Rows, flag: str) -> Symbols | None:
         cases, name = part.cases, composed(self.columns[flag])

@@ -335,6 +335,7 @@ class Model(Displayed):
 
         An empty model answers by the task's default rule. One of a table refuses a feature that it lacks.
         """
+        rows = None
         if is_frame(case) and len(rows := self._like_stored(case)) == 1:
             case = rows[0]
         if not isinstance(case, Case):
@@ -343,6 +344,9 @@ class Model(Displayed):
         matching.refuse_pipeline(self._reader)
         with self._lock:
             batch = self._encoded(case)
+            if rows or case.document:
+                given = rows or CaseBase.of([case])
+                batch = batch.replace(carried=given.carried, group_name=given.batch.group_name)
             if self._fitted:
                 if not self._fit_again_at:
                     matching.check_features(batch, self._fitted, self._provenance)

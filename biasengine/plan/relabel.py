@@ -165,7 +165,7 @@ def _rows_of(stage: Stage, result: object, before: Batch) -> Batch:
         raise stage.offer.fault(f"returned {type(result).__name__}, not a Batch or a Relabelled", stage.span)
     with stage.offer.guard(stage.span):
         rows = result.rows if result.names is None else result.rows.renamed(result.names)
-        source, answers = before.source, before.answers
+        source, answers, carried = before.source, before.answers, before.carried
         if result.source is not None:
             parents = np.asarray(result.source)
             in_range = parents.shape == (len(rows),) and ((parents >= 0) & (parents < len(before))).all()
@@ -175,6 +175,7 @@ def _rows_of(stage: Stage, result: object, before: Batch) -> Batch:
                 )
             source = parents if source is None else source[parents]
             answers = None if answers is None else answers[parents]
+            carried = {key: column[parents] for key, column in carried.items()}
         elif len(rows) != len(before):
             raise stage.offer.fault(
                 f"made {len(rows)} rows of {len(before)}, and gave no `source`", stage.span
@@ -185,6 +186,7 @@ def _rows_of(stage: Stage, result: object, before: Batch) -> Batch:
             if answers.shape != (len(rows),) or not answers.present.all():
                 raise stage.offer.fault("gave `answers` that are not one answer for each row", stage.span)
     same_settings = (rows.seed, rows.refers) == (before.seed, before.refers)
-    if same_settings and rows.source is source and rows.answers is answers:
+    if same_settings and rows.source is source and rows.answers is answers and rows.carried is carried:
         return rows
-    return rows.replace(source=source, answers=answers, seed=before.seed, refers=before.refers)
+    settings = {"seed": before.seed, "refers": before.refers, "group_name": before.group_name}
+    return rows.replace(source=source, answers=answers, carried=carried, **settings)

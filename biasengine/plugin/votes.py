@@ -112,6 +112,10 @@ class SearchSettings:
     """Distances that differ by no more than this tie, however small the weights."""
     weighs_squares: bool = False
     """Whether a Euclidean term is √(W Σ w Δ²), with W the total weight, in place of √Σ (w Δ)²."""
+    like: str | None = None
+    """A feature or a carried column. Only stored rows with the problem row's value there are searched."""
+    unlike: str | None = None
+    """The same, for the stored rows that do not have that value."""
 
 
 class Searcher(Protocol):

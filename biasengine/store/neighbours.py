@@ -1,5 +1,6 @@
 """From problem rows to their neighbours in a store."""
 
+import functools
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,8 @@ from biasengine.cases.symbols import Symbols
 from biasengine.plugin.learners import Neighbours, Problems
 from biasengine.plugin.votes import Neighbourhood, SearchSettings
 from biasengine.retrieval.search import TIE, Found, Search
-from biasengine.store.rows import RowStore
+from biasengine.store.likeness import find_among
+from biasengine.store.rows import RowStore, compared_columns
 from biasengine.store.segment import Query
 
 
@@ -64,9 +66,12 @@ class NeighbourSearch:
             labels = labels if store.class_order is None else store.class_order[labels]
             left_out = np.where(problems.leave_out < 0, -1, labels)
         can_vote = None if adapt is None else lambda row, label: adapt(row, label).present
-        self.query = Query(
-            search, values, store.measuring.coordinates(rows), left_out, problems.jobs, can_vote
-        )
+        compared = {
+            key: np.where(column.present, column.codes_in(store.vocabulary), -1)
+            for key, column in compared_columns(rows, settings).items()
+        }
+        coordinates = store.measuring.coordinates(rows)
+        self.query = Query(search, values, coordinates, left_out, problems.jobs, can_vote, compared=compared)
 
     def neighbours(self, *, levelled: bool = True) -> Neighbourhood:
         """The neighbours that vote. If `levelled`, distances that tie are made equal to the last bit."""
@@ -91,9 +96,8 @@ class NeighbourSearch:
         """What `query` finds. A vote rule that searches again calls this, and a subclass may narrow it."""
         for choice, own in zip(self.settings.metrics, self.store.metrics, strict=True):
             if own["columns"] and (search := getattr(choice.metric, "search", None)):
-                found: Found = search(own["state"], self.store, query)
-                return found
-        return self.store.search(query)
+                return find_among(self.store, query, functools.partial(search, own["state"]))
+        return find_among(self.store, query, RowStore.search)
 
     def nearest(self, count: int) -> Neighbours:
         """The `count` nearest stored rows whoever would vote. Of rows that tie, the earlier come first."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -42,7 +42,8 @@ class RowStore:
     preferred: Ints
     """The columns on which a stored row must match to be preferred."""
     main: dict[str, Any]
-    """The rows' `codes`, `labels` and `coordinates`, and their points in each group of features."""
+    """The rows' `codes`, `labels` and `coordinates`, their points in each group of features, and their
+    codes in the columns that `like` and `unlike` name."""
     tail: dict[str, Any] | None = None
     segment: dict[str, Any] | None = None
     """The main rows as `Segment` arranged them, if it has."""
@@ -87,6 +88,7 @@ class RowStore:
         )
         store.main = {"codes": rows.codes, "labels": training.classes.codes, "coordinates": coordinates}
         store.main |= training.shared(("points", key), lambda: store.measuring.points(rows))
+        store.main |= store._compared(rows, settings)
         main = training.shared(("segment", key, *preferred.tolist()), lambda: store._arranged(store.main))
         if len(rows) >= INDEXED_AT_ONCE and settings.k != ALL and not store.measuring.groups:
             sample = rows.take(slice(None, None, len(rows) // _SAMPLE))
@@ -94,6 +96,18 @@ class RowStore:
                 {**main.arrays, "index": main.built_index(training.weigh(sample), sample.present, preferred)}
             )
         store._main, store.segment, store.weights = main, main.arrays, training.classes.weights
+        return store
+
+    def _compared(self, rows: Batch, settings: SearchSettings) -> dict[str, Ints]:
+        columns = compared_columns(rows, settings)
+        return {key: column.codes_in(self.vocabulary, add=True) for key, column in columns.items()}
+
+    def only(self, rows: Ints) -> "RowStore":
+        """A store of some of the `rows`, measured by the same fitted metrics."""
+        main = {part: self.whole(part)[rows] for part in self.main}
+        weights = None if self.weights is None else self.weights[rows]
+        store = replace(self, main=main, tail=None, segment=None, weights=weights)
+        store._measuring = self._measuring
         return store
 
     def using(self, choices: Sequence[MetricChoice]) -> Self:
@@ -117,8 +131,8 @@ class RowStore:
     def _held(self) -> int:
         return len(self.main["labels"]) + (len(self.tail["labels"]) if self.tail else 0)
 
-    def whole(self, part: Literal["codes", "labels", "coordinates"]) -> Any:
-        """One array of all rows."""
+    def whole(self, part: str) -> Any:
+        """One array of all rows: a `part` that `main` has, such as `codes` or `labels`."""
         self.compact()
         return np.concatenate([self.main[part], self.tail[part]]) if self.tail else self.main[part]
 
@@ -136,7 +150,7 @@ class RowStore:
         """Store more rows. Their first columns are the store's, and any others are new."""
         codes = rows.values.codes_in(self.vocabulary, add=True)
         new = {"codes": codes, "labels": classes.codes, "coordinates": self.measuring.coordinates(rows)}
-        new |= self.measuring.points(rows)
+        new |= self.measuring.points(rows) | self._compared(rows, settings)
         if more := len(rows.names) - len(self.names):
             self._merge()
             self.main["codes"] = np.pad(self.main["codes"], ((0, 0), (0, more)))
@@ -202,7 +216,8 @@ class RowStore:
             parts.append(found.take(enough[found.row]))
             waiting, k = waiting[~enough[waiting]], 8 * k
         found = Found.concatenate(parts)
-        return self._weighed(found if search.k == ALL else found.nearest(search), search.by_row)
+        labelled = self._by_row(False) and not search.by_row
+        return self.weighed(found if search.k == ALL else found.nearest(search), labelled)
 
     def _by_row(self, asked: bool) -> bool:
         """Whether the segments must find single rows: what is known of one is not known of its label."""
@@ -219,18 +234,23 @@ class RowStore:
             found = replace(found, key=place).take(self._kept[place] == found.key)
         if query.can_vote:
             found = found.take(query.can_vote(found.row, self.labels_of(found.key) if by_row else found.key))
+        found, enough = self.counted(found, search)
+        return found, enough | no_more
+
+    def counted(self, found: Found, search: Search) -> tuple[Found, Bools]:
+        """What was `found`, with its weights rounded up for counts; and which problem rows have their `k`."""
         if self.weights is not None:
             counts = np.ceil(np.minimum(self.weights[found.key], _GREATEST_COUNT))
             found = replace(found, count=counts.astype(np.int64))
-        return found, (_counted(found, search) >= search.k) | no_more
+        return found, _counted(found, search) >= search.k
 
-    def _weighed(self, found: Found, by_row: bool) -> Found:
-        """What `_counting` found, with weights for counts, and with labels for keys unless asked `by_row`."""
+    def weighed(self, found: Found, labelled: bool) -> Found:
+        """What was `counted`, with weights for counts. If `labelled`, labels replace its stored rows."""
         if self.weights is not None:
             weights: Any = self.weights[found.key]
             # In the order of their weights, so that no sum depends on the order of storing.
             found = replace(found, count=weights).take(np.lexsort((weights, found.distance, found.row)))
-        return replace(found, key=self.labels_of(found.key)) if self._by_row(False) and not by_row else found
+        return replace(found, key=self.labels_of(found.key)) if labelled else found
 
     def _search_segments(self, query: Query) -> Found:
         search, has_metrics = query.search, bool(self.measuring)
@@ -253,6 +273,12 @@ def _counted(found: Found, search: Search) -> Floats:
     """For each problem row, how many were found of what `k` counts: stored rows, or rings."""
     steps = found.ring_starts(search.tolerance) if search.rings else found.count
     return np.bincount(found.row, steps, len(search)).astype(float)
+
+
+def compared_columns(rows: Batch, settings: SearchSettings) -> dict[str, Symbols]:
+    """The values of `rows` in the columns that `like` and `unlike` name."""
+    names = {"like": settings.like, "unlike": settings.unlike}
+    return {key: rows.feature_or_carried(name) for key, name in names.items() if name}
 
 
 def _columns(rows: Batch, settings: SearchSettings) -> tuple[Ints, Ints]:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,8 @@ class Query:
     """For problem rows and labels: whether such a stored row counts there. None if all do."""
     weighted: bool = True
     """If False, every stored row counts once, whatever its weight and whether it can vote."""
+    compared: Mapping[str, Ints] = field(default_factory=dict)
+    """Under `like` and `unlike`: each problem row's code in that column, or -1 if no row can share it."""
 
     def take(self, rows: Ints) -> "Query":
         """The query for some of the problem rows."""
@@ -42,7 +44,8 @@ class Query:
         ours = self.can_vote
         can_vote = None if ours is None else lambda row, label: ours(rows[row], label)
         search, values, coordinates = self.search.take(rows), self.values[rows], self.coordinates[rows]
-        return Query(search, values, coordinates, left_out, self.jobs, can_vote, self.weighted)
+        compared = {key: codes[rows] for key, codes in self.compared.items()}
+        return Query(search, values, coordinates, left_out, self.jobs, can_vote, self.weighted, compared)
 
     def asking(self, **changes: Any) -> "Query":
         """The query with some fields of its `search` changed, such as `k`."""

@@ -50,6 +50,9 @@ class Knn(Learner):
     Where some neighbours match on the feature `prefer`, only they vote; with `exact=true`, the same holds
     for those that match on every feature. `adapt=false` is the paper's rule: a class votes as it was stored.
 
+    `like` and `unlike` each name a feature or a carried column, such as the speaker. Only the stored cases
+    that share, or do not share, the problem case's value there are searched. Nil is shared with no case.
+
     `vote` is a vote rule; `decay` and `power` are those of the rule `exponential`. `ties=timbl` puts the rule
     inside the rule `timbl`, and gives it `bins`. The features in `ignore` play no part at all.
     """
@@ -70,6 +73,8 @@ class Knn(Learner):
         exact: bool | None = None,
         ignore: tuple[Feature, ...] = (),
         bins: Annotated[int, Between(2)] = 20,
+        like: str | None = None,
+        unlike: str | None = None,
     ) -> None:
         if (decay, power) != (1, 1):
             if not isinstance(vote, Exponential):
@@ -82,7 +87,7 @@ class Knn(Learner):
         self.adapt, self.rule = adapt, Timbl(vote, bins) if ties == "timbl" else vote
         most, rings = ALL if k == "all" else min(k, ALL), count == "distances"
         asked = SearchSettings(most, rings, metric, prefer, exact, ignore, prefer_identical=bool(exact))
-        self.settings = self.rule.settings(asked)
+        self.settings = self.rule.settings(replace(asked, like=like, unlike=unlike))
 
     @property
     def leaves_out(self) -> bool:

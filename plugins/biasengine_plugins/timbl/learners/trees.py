@@ -168,6 +168,8 @@ def knn_only(learner: Learner) -> Knn:
         raise ExpressionError(
             "the learner inside this one must be `knn`", "Write it as: knn(k=3, metric=mvdm)"
         )
+    if learner.settings.like or learner.settings.unlike:
+        raise ExpressionError("this learner cannot keep to `like` or `unlike`", "Use `knn` by itself.")
     return learner
 
 
