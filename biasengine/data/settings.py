@@ -13,7 +13,7 @@ from biasengine.data.options import declared_options, option_name, option_value
 from biasengine.language.nodes import Arrow, Call, Node, Product, Stages, Sum
 from biasengine.language.parse import parse
 from biasengine.language.print import is_bare_name
-from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
 from biasengine.plugin.registry import Registry
 
 FILE = "biasengine.yaml"
@@ -31,7 +31,7 @@ def objection_to_plan_name(name: str, registry: Registry) -> str | None:
     """Why a plan cannot have this name, if it cannot. Hiding a built-in is allowed, with a notice."""
     if not is_bare_name(name) or "." in name:
         return f"`{name}` is not a plain name"
-    for offer in registry.lookup(name, *STAGE_KINDS, *LEARNER_KINDS):
+    for offer in registry.lookup(name, *STAGE_KINDS, *AFTER_ARROW_KINDS):
         if not offer.is_built_in:
             return f"`{name}` is the name of a {offer.title}"
         notice(f"`{name}` now means your plan; write `{offer.qualified}` for the built-in {offer.title}")

@@ -23,7 +23,7 @@ def leaves_out(plan: Plan, *, weighted: bool = False) -> bool:
     ):
         return False
     return (
-        not (plan.open_choices or plan.case_biases)
+        not (plan.open_choices or plan.case_biases or plan.answer_stages)
         and plan.learner.instance.leaves_out
         and not any(stage.offer.learns for stage in (*plan.relabel, *plan.discard))
         and all("apply_left_out" in stage.offer.methods for stage in learning)

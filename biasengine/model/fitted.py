@@ -14,16 +14,20 @@ from biasengine.cases.classes import Classes
 from biasengine.cases.spellings import Spellings
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError
+from biasengine.model.answer_stages import as_columns, run_stages, votes_by_row
 from biasengine.model.case_biases import case_weights, refuse_empty
 from biasengine.model.default import default_answers
 from biasengine.model.learner import Adapter, FittedLearner
+from biasengine.model.vote import tally
 from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller, Stored
 from biasengine.plan.training import TrainingSet, classes_to_store
 from biasengine.plan.weigh import Weigher
-from biasengine.plugin.learners import Problems, Votes
+from biasengine.plugin.answer_stages import Memory, Poll
+from biasengine.plugin.biases import State
+from biasengine.plugin.learners import Problems, Training, Votes
 from biasengine.plugin.tasks import Task
 from biasengine.store.cases import CaseStore, Part
 
@@ -47,6 +51,10 @@ class Decision:
     places: Ints | None
     """For each of the learner's rows, its place in the store; None if the two are numbered alike."""
     case_weights: Sequence[Floats]
+
+
+def _votes_by_case(answers: Answers) -> list[dict[str, float]]:
+    return [answers.votes(case) for case in range(len(answers))]
 
 
 def weighted(training: TrainingSet, plan: Plan, task: Task, jobs: int = 1) -> tuple[Stored, list[Floats]]:
@@ -76,6 +84,9 @@ class Fitted:
     """None while it waits to be fitted again."""
     _rows_weighed: int | None = None
     """If the biases on stored cases must run again: how many rows the store had when they last did."""
+    answer_states: list[State] = field(default_factory=list)
+    """What each of the plan's stages on answers has learned."""
+    _memory: Memory | None = field(default=None, init=False)
     _totals: tuple[Classes, Floats] | None = field(default=None, init=False)
 
     @classmethod
@@ -92,7 +103,13 @@ class Fitted:
         weigher = Weigher.fit(plan, stored)
         require(plan.learner, stored.rows, plan.registry)
         learner = FittedLearner.fit(plan.learner, stored, weigher, jobs)
-        return cls(plan, task, stored.relabeller, weigher, store, steps, training.seed, jobs, learner)
+        fitted = cls(plan, task, stored.relabeller, weigher, store, steps, training.seed, jobs, learner)
+        if plan.answer_stages:
+            fitted._memory = memory = fitted._as_memory(stored)
+            for stage in plan.answer_stages:
+                require(stage, stored.rows, plan.registry)
+                fitted.answer_states.append(stage.fit(memory) if stage.offer.learns else None)
+        return fitted
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -138,7 +155,7 @@ class Fitted:
             self._learner = learner
 
     def _note_change(self) -> None:
-        self._totals = None
+        self._totals = self._memory = None
         if self.plan.case_biases and self._rows_weighed is None:
             self._rows_weighed = self.store.ends[1]
 
@@ -165,7 +182,7 @@ class Fitted:
         if not self._learner:
             self.store = self.store.compacted()
         whole, learner, self._learner = self.store.whole(), self._learner, None
-        stored = Stored(self.relabeller, whole.rows, classes_to_store(whole.cases, self.task))
+        stored = self._stored()
         weights = stored.case_classes.weights_or_ones() * self.store.remaining
         if self.plan.case_biases:
             self.case_weights = case_weights(self.plan, stored, weights, self.task, self.jobs)
@@ -177,6 +194,31 @@ class Fitted:
             learner = FittedLearner.fit(self.plan.learner, stored, self.weigher, self.jobs)
         self._learner, self._rows_weighed = learner, None
         return learner
+
+    @property
+    def memory(self) -> Memory:
+        """The stored cases as the stages on answers see them."""
+        if self._memory is None:
+            self.update_learner()
+            self._memory = self._as_memory(self._stored().with_weights(self._final_weights()))
+        return self._memory
+
+    def _stored(self) -> Stored:
+        whole = self.store.whole()
+        return Stored(self.relabeller, whole.rows, classes_to_store(whole.cases, self.task))
+
+    def _final_weights(self) -> Floats:
+        """Each case's weight after the biases on stored cases; 0 for one that was removed."""
+        own = self.store.whole().cases.classes.weights_or_ones() * self.store.remaining
+        return self.case_weights[-1] if self.case_weights else own
+
+    def _as_memory(self, stored: Stored) -> Memory:
+        weights = self._final_weights()
+        cases = self.store.whole().cases.take(weights > 0)
+        cases = replace(cases, classes=replace(cases.classes, weights=weights[weights > 0]))
+        return Memory(
+            cases, Training(stored.rows, stored.classes, self.weigher, stored.shared, self.jobs), self.task
+        )
 
     def _seeded(self, cases: Batch) -> Batch:
         refers = self.store.refers
@@ -194,9 +236,7 @@ class Fitted:
         """The default rule's answers."""
         if self._totals is None:
             classes = self.task.stored_classes(self.store.whole().cases)
-            own = self.store.whole().cases.classes.weights_or_ones() * self.store.remaining
-            weights = self.case_weights[-1] if self.case_weights else own
-            self._totals = classes, replace(classes, weights=weights).totals()
+            self._totals = classes, replace(classes, weights=self._final_weights()).totals()
         return default_answers(self.task, cases, *self._totals, self.seed)
 
     def predict(self, cases: CaseBase, *, votes: bool = True) -> Answers:
@@ -211,26 +251,55 @@ class Fitted:
         pieces = (cases.take(slice(start, start + step)) for start in range(0, len(cases), step))
         return Answers.concatenate([self.classify(piece, votes=votes) for piece in pieces])
 
-    def decide(self, cases: Batch, *, want_neighbours: bool = False, want_votes: bool = True) -> Decision:
-        """Relabel and weigh `cases`, and put them to the vote."""
+    def decide(
+        self,
+        cases: Batch,
+        *,
+        want_neighbours: bool = False,
+        want_votes: bool = True,
+        stages: int | None = None,
+    ) -> Decision:
+        """Relabel and weigh `cases`, and put them to the vote. See `solve` for `stages`."""
         cases = self._seeded(cases)
         rows = self.relabeller.apply(cases) if len(cases) else cases
         weights = self.weigher(rows) if len(rows) else np.zeros(rows.shape)
-        return self.solve(cases, Problems(rows, weights, self.jobs, want_neighbours, None, want_votes))
+        return self.solve(
+            cases, Problems(rows, weights, self.jobs, want_neighbours, None, want_votes), stages
+        )
 
-    def solve(self, cases: Batch, problems: Problems) -> Decision:
-        """Put `cases` to the vote, given their relabelled and weighted rows."""
+    def solve(self, cases: Batch, problems: Problems, stages: int | None = None) -> Decision:
+        """Put `cases` to the vote, given their relabelled and weighted rows.
+
+        All the stages on answers follow, or just the first few `stages`.
+        """
         learner, rows = self.learner, problems.rows
+        following = self.plan.answer_stages[:stages] if len(cases) else ()
         adapt = self._adapter(cases, rows, learner.first_options) if self.task.adapts else None
-        if adapt or rows.kind is not RowKind.PLAIN or rows.source is not None or self.store.numeric:
+        if (
+            adapt
+            or following
+            or rows.kind is not RowKind.PLAIN
+            or rows.source is not None
+            or self.store.numeric
+        ):
             # Votes that are adapted, averaged or added over several rows all bear on the answer.
             problems = replace(problems, adapt=adapt, labels=learner.labels, want_votes=True)
         votes = counted = learner.votes(problems)
         if not (weighty := unbroadcast(problems.weights).any(axis=1)).all():
             counted = replace(votes, amount=votes.amount * np.broadcast_to(weighty, len(rows))[votes.row])
         answers = learner.answers_given(cases, rows, counted, adapt, self.default)
+        if following:
+            details = {title: list(records) for title, records in votes.details.items()}
+            row_votes = functools.partial(votes_by_row, counted, learner.first_options, len(rows))
+            given, explaining = _votes_by_case(answers), problems.want_neighbours
+            poll = Poll(cases, given, rows, self.memory, self._ask, explaining, row_votes, details)
+            final = run_stages(following, self.answer_states, poll, self._ask)
+            answers, votes = tally(cases, *as_columns(final), self.default), replace(votes, details=details)
         answers = answers.averaged() if self.store.numeric else answers
         return Decision(problems, votes, answers, self.weigher, self.store, learner.places, self.case_weights)
+
+    def _ask(self, cases: Batch, stages: int = 0) -> list[dict[str, float]]:
+        return _votes_by_case(self.decide(cases, stages=stages).answers)
 
     def _adapter(self, cases: Batch, rows: Batch, classes: Symbols) -> Adapter:
         def adapt(row: Ints, label: Ints) -> Symbols:

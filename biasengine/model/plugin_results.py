@@ -31,7 +31,7 @@ def plugin_results(fitted: Fitted, task: Offer) -> dict[str, Floats]:
     """What to store, by the name of each trial. One that fails or does not repeat itself is left out."""
     plan, results = fitted.plan, {}
     relabelling = _packages(plan.relabel)
-    voting = _packages([*plan.case_biases, plan.learner], task)
+    voting = _packages([*plan.case_biases, plan.learner, *plan.answer_stages], task)
     weighing = relabelling or _packages([*(term.stage for term in plan.weight), *plan.discard])
     wanted = {"rows": relabelling, "weights": weighing, "answers": voting, "refitted": voting}
     for name, trial in _TRIALS.items():

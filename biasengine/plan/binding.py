@@ -13,7 +13,7 @@ from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show, show_value
 from biasengine.plan.plan import DEFAULT_LEARNER, RECOMMENDED, Stage
-from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED, Parameter
@@ -38,8 +38,8 @@ def resolved(tree: Node, registry: Registry, *, qualified: bool = False) -> Node
 
     def resolve(node: Node, kinds: tuple[str, ...] = STAGE_KINDS) -> Node:
         if isinstance(node, nodes.Arrow):
-            learners = (resolve(part, LEARNER_KINDS) for part in node.parts[1:])
-            return replace(node, parts=(resolve(node.parts[0]), *learners))
+            following = (resolve(part, AFTER_ARROW_KINDS) for part in node.parts[1:])
+            return replace(node, parts=(resolve(node.parts[0]), *following))
         if not isinstance(node, nodes.Call) or node.name == RECOMMENDED:
             return node.map(resolve)
         stage = bind_call(node, registry, *kinds)
@@ -52,7 +52,7 @@ def written_by(packages: Sequence[str], expression: str, registry: Registry) -> 
     """An `expression` that some `packages` wrote, so that its names mean their own offers first."""
     if len(registry.plugins) == 1:
         return expression
-    offered = Counter(offer.name for offer in registry.offers(*STAGE_KINDS, *LEARNER_KINDS, "metric"))
+    offered = Counter(offer.name for offer in registry.offers(*STAGE_KINDS, *AFTER_ARROW_KINDS, "metric"))
     if all(offered[word] < 2 for word in re.findall(r"[\w-]+", expression)):
         return expression
     return show(resolved(parse(expression), registry.seen_by(packages), qualified=True))

@@ -1,7 +1,7 @@
 """A syntax tree to a plan."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from biasengine.cases.casebase import CaseBase
@@ -13,13 +13,14 @@ from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.plan.binding import bind_call, resolved, written_by
 from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, RECOMMENDED, Plan, Stage, Term
-from biasengine.plugin.hooks import BIAS_KINDS, LEARNER_KINDS, PHASES, STAGE_KINDS
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, BIAS_KINDS, PHASES, STAGE_KINDS
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 
 _WHERE_IT_GOES = {
     "learner": "Name it last, after an arrow: `… -> {}`.",
     "vote": "Name it last, after an arrow: `… -> {}`.",
+    "answer": "Name it after the learner and another arrow: `… -> knn -> {}`.",
     "metric": "Give it to the learner: `… -> knn(metric={})`.",
 }
 
@@ -80,14 +81,16 @@ def compile_plan(
     )
     written = [term.stage for term in relabel]
     brought = {stage for term in weight for stage in compiler.brought_by(term.stage)} - {*written}
+    learner = compiler.learner or compiler.stage(nodes.Call(name=DEFAULT_LEARNER), "learner")
     plan = Plan(
         (*written, *sorted(brought, key=lambda stage: stage.key)),
         tuple(weight),
         tuple(term.stage for term in discard),
-        compiler.learner or compiler.stage(nodes.Call(name=DEFAULT_LEARNER), "learner"),
+        learner,
         registry,
         tuple(term.stage for term in on_cases),
         tuple(compiler.open_choices),
+        answer_stages=tuple(_merged(compiler.implied_by(learner), compiler.answer_stages)),
     )
     if plan.open_choices:
         return replace(
@@ -106,12 +109,29 @@ def _out_of_order(terms: list[Term]) -> bool:
     return on_features != sorted(on_features, key=PHASES.index) or "relabel" in after_case_bias
 
 
+def _merged(earlier: Sequence[Stage], written: Sequence[Stage]) -> list[Stage]:
+    """The `written` stages on answers, and among them each `earlier` one that they do not replace.
+
+    An earlier stage stays right after the one that it followed.
+    """
+    merged, place = list(written), 0
+    for stage in earlier:
+        offers = [own.offer for own in merged]
+        if stage.offer in offers:
+            place = offers.index(stage.offer)
+        else:
+            merged.insert(place, stage)
+        place += 1
+    return merged
+
+
 class _Compiler:
     def __init__(self, registry: Registry, named: Iterable[str], chosen: Mapping[Stage, str]) -> None:
         self.registry, self.named, self.chosen = registry, named, chosen
         self.open_choices: list[Stage] = []
         self._within: list[Stage] = []
         self.learner: Stage | None = None
+        self.answer_stages: list[Stage] = []
 
     def terms(self, node: Node, operator: str = "") -> Iterator[Term]:
         """The stages under `node`, in written order. Under an `operator`, only weight biases may stand."""
@@ -133,14 +153,42 @@ class _Compiler:
                 if operator:
                     raise self._no_arithmetic("this plan names a learner", operator, node)
                 yield from self.terms(node.parts[0])
-                for part in node.parts[1:]:
-                    if not isinstance(part, nodes.Call):
-                        hint = "Put the biases before the arrow: `r2l | recency -> knn(k=3)`."
-                        raise ExpressionError("only a learner may follow `->`", hint, span=part.span)
-                    self.learner = self.stage(part, *LEARNER_KINDS)
+                self._follow_arrows(node.parts[1:])
             case _:
                 hint = "A number scales a weight bias, as in `subject*2`."
                 raise ExpressionError(f"`{show(node)[:40]}` is not a bias", hint, span=node.span)
+
+    def _follow_arrows(self, parts: Sequence[Node]) -> None:
+        """A learner replaces any earlier one, together with the stages on answers that followed that."""
+        written: list[Stage] = []
+        for part in parts:
+            if not isinstance(part, nodes.Call):
+                hint = "Put the biases before the arrow: `r2l | recency -> knn(k=3)`."
+                message = "only a learner may follow `->`, and then stages on answers, one after each arrow"
+                raise ExpressionError(message, hint, span=part.span)
+            stage = self.stage(part, *AFTER_ARROW_KINDS)
+            if stage.offer.kind == "answer":
+                written = [*(own for own in written if own.offer is not stage.offer), stage]
+            elif written:
+                hint = f"Name the learner first: `… -> {stage.text} -> {written[0].text}`."
+                raise ExpressionError("a learner cannot follow a stage on answers", hint, span=part.span)
+            else:
+                self.learner, self.answer_stages = stage, []
+        self.answer_stages = _merged(self.answer_stages, written)
+
+    def implied_by(self, learner: Stage) -> list[Stage]:
+        """The stages on answers that a learner, or one among its arguments, says it `implies`."""
+        implied = []
+        for stage in (*learner.inner, learner):
+            with stage.offer.guard(stage.span):
+                if stage.offer.kind == "learner" and (text := stage.instance.implies):
+                    for part in self._own(f"-> {text}", stage).parts[1:]:
+                        if not isinstance(part, nodes.Call):
+                            raise stage.offer.fault(
+                                f"implies `{text}`, which is no row of stages", stage.span
+                            )
+                        implied.append(replace(self.stage(part, "answer"), implied=True, span=stage.span))
+        return implied
 
     def brought_by(self, stage: Stage) -> list[Stage]:
         """The relabel stages that a weight bias says it `brings`."""

@@ -103,14 +103,21 @@ class Plan(Displayed):
     """The same as users would write it."""
     on_recommended: str | None = field(default=None, repr=False)
     """The expression, if it names `recommended`, which may stand for another plan on other cases."""
+    answer_stages: tuple[Stage, ...] = ()
+    """The stages on answers, in the order of running. Those that are `implied` came with the learner."""
 
     def __str__(self) -> str:
         if self.tree:
             return self.text
         weights = " + ".join(term.show() for term in self.weight)
         phases = [*(stage.text for stage in self.relabel), weights, *(stage.text for stage in self._last)]
-        learner = "" if self.learner.key == DEFAULT_LEARNER else f" -> {self.learner.text}"
-        return " | ".join(filter(None, phases)) + learner
+        return " -> ".join([" | ".join(filter(None, phases)), *(stage.text for stage in self.after_arrow)])
+
+    @property
+    def after_arrow(self) -> tuple[Stage, ...]:
+        """The learner and the stages on answers, as far as an expression must name them."""
+        written = (stage for stage in self.answer_stages if not stage.implied)
+        return *[self.learner] * (self.learner.key != DEFAULT_LEARNER), *written
 
     @property
     def _last(self) -> tuple[Stage, ...]:
@@ -126,7 +133,8 @@ class Plan(Displayed):
             return show(self.tree)
         weights = " + ".join(term.show(qualified=True) for term in self.terms)
         phases = [*(stage.key for stage in self.relabel), weights, *(stage.key for stage in self._last)]
-        return f"{' | '.join(filter(None, phases))} -> {self.learner.key}"
+        written = (stage.key for stage in self.answer_stages if not stage.implied)
+        return " -> ".join([" | ".join(filter(None, phases)), self.learner.key, *written])
 
     @functools.cached_property
     def terms(self) -> tuple[Term, ...]:
@@ -140,8 +148,9 @@ class Plan(Displayed):
         return hash(self.key)
 
     def stages(self) -> Iterator[Stage]:
-        """Every bias, the learner and its metrics."""
+        """Every bias, the learner and its metrics, and every stage on answers."""
         weight = (term.stage for term in self.weight)
-        for stage in (*self.open_choices, *self.relabel, *weight, *self._last, self.learner):
+        biases = *self.open_choices, *self.relabel, *weight, *self._last
+        for stage in (*biases, self.learner, *self.answer_stages):
             yield stage
             yield from stage.inner

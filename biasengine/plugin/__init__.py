@@ -44,6 +44,8 @@ if TYPE_CHECKING:
     from biasengine.core.yaml_nodes import yaml_entries as yaml_entries
     from biasengine.core.yaml_nodes import yaml_root as yaml_root
     from biasengine.language.print import show_value as show_value
+    from biasengine.plugin.answer_stages import Memory as Memory
+    from biasengine.plugin.answer_stages import Poll as Poll
     from biasengine.plugin.biases import Between as Between
     from biasengine.plugin.biases import Contributions as Contributions
     from biasengine.plugin.biases import Count as Count

@@ -83,6 +83,15 @@ class Hooks(Protocol):
         """Subclasses of `Learner`."""
 
     @_hookspec
+    def biasengine_answer_stages(self) -> Sequence[object]:
+        """Stages that follow the learner, as in `-> knn -> spelling`, and add, change or reweigh its answers.
+
+        One is a function `(poll, **parameters)`, or a class with `fit(memory) -> State` and
+        `apply(state, poll)`. It returns a dictionary of each answer's vote for each case of the `Poll`.
+        The state stays when cases are added or removed, and `poll.memory` follows them.
+        """
+
+    @_hookspec
     def biasengine_scores(self) -> Sequence[object]:
         """Subclasses of `Score`."""
 
@@ -108,6 +117,7 @@ HOOK_OF = {
     "metric": "biasengine_metrics",
     "vote": "biasengine_vote_rules",
     "learner": "biasengine_learners",
+    "answer": "biasengine_answer_stages",
     "score": "biasengine_scores",
     "task": "biasengine_tasks",
     "format": "biasengine_formats",
@@ -118,6 +128,7 @@ BIAS_KINDS = (*PHASES, "case")
 STAGE_KINDS = (*BIAS_KINDS, "plan")
 """What may stand before `->`."""
 LEARNER_KINDS = ("learner", "vote")
+AFTER_ARROW_KINDS = (*LEARNER_KINDS, "answer")
 """What may stand after it."""
 OPTIONAL_METHODS = {
     "relabel": ("apply_stored", "contributions"),

@@ -93,6 +93,8 @@ class Votes:
 
     A record's `stored`, if it has one, is a stored row, and is shown as that case's `id`.
     """
+    classes: Symbols | None = None
+    """For each of `answers`, the class that it was made from, for `Poll.row_votes`."""
 
     @classmethod
     def from_table(cls, table: Floats) -> "Votes":
@@ -194,6 +196,11 @@ class Learner(abc.ABC):
         `classes` names the labels.
         """
         return {}
+
+    @property
+    def implies(self) -> str:
+        """The stages on answers that follow this learner unless a plan writes them, with `->` between."""
+        return ""
 
     @property
     def leaves_out(self) -> bool:

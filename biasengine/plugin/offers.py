@@ -19,7 +19,12 @@ if TYPE_CHECKING:
     from biasengine.plugin.parameters import Parameter
 
 DEBUG_HINT = "Run again with --debug to see its traceback."
-TITLES = {"case": "bias on stored cases", "plan": "named plan", "vote": "vote rule"}
+TITLES = {
+    "case": "bias on stored cases",
+    "plan": "named plan",
+    "vote": "vote rule",
+    "answer": "stage on answers",
+}
 
 
 @dataclass(eq=False)
@@ -186,12 +191,12 @@ def checked_offer(kind: str, target: Any, plugin: Plugin) -> Offer:
     if kind in ("case", "plan"):
         if not callable(target) or isinstance(target, type):
             raise TypeError(f"a {TITLES[kind]} must be a function")
-    elif kind not in PHASES:
+    elif kind not in (*PHASES, "answer"):
         base = getattr(sys.modules["biasengine.plugin"], "VoteRule" if kind == "vote" else kind.title())
         if not (isinstance(target, type) and issubclass(target, base)):
             raise TypeError(f"a {kind} must be a subclass of {base.__name__}")
     elif not callable(target) or (isinstance(target, type) and not {"fit", "apply"} <= set(dir(target))):
-        raise TypeError("a bias must be a function, or a class with `fit` and `apply`")
+        raise TypeError(f"a {TITLES.get(kind, 'bias')} must be a function, or a class with `fit` and `apply`")
     offer = Offer(kind, name_of(target), target, plugin)
     if not offer.name.replace("-", "_").replace(".", "_" if kind == "format" else ".").isidentifier():
         raise TypeError(f"`{offer.name}` is no name that a user could write")

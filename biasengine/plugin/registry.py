@@ -22,7 +22,7 @@ from biasengine.core.errors import (
     notice,
     visible,
 )
-from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, HOOK_VERSION, LEARNER_KINDS, STAGE_KINDS, Hooks
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, BIAS_KINDS, HOOK_OF, HOOK_VERSION, STAGE_KINDS, Hooks
 from biasengine.plugin.offers import TITLES, Offer, Plugin, canonical, checked_offer
 
 _serial = itertools.count()
@@ -194,6 +194,8 @@ class Registry:
         found = self.lookup(name, *kinds)
         what = "bias" if kinds[0] in BIAS_KINDS else TITLES.get(kinds[0], kinds[0])
         plural = "biases" if what == "bias" else f"{what}s"
+        if kinds == AFTER_ARROW_KINDS:
+            plural = "learners and stages on answers"
         if len(found) > 1:
             raise ExpressionError(
                 f"`{name}` is offered by {' and by '.join(offer.plugin.package for offer in found)}",
@@ -216,7 +218,9 @@ class Registry:
 
     def short_name(self, offer: Offer) -> str:
         """The offer's own name, or its qualified one where that would be ambiguous."""
-        kinds = next((kinds for kinds in (STAGE_KINDS, LEARNER_KINDS) if offer.kind in kinds), (offer.kind,))
+        kinds = next(
+            (kinds for kinds in (STAGE_KINDS, AFTER_ARROW_KINDS) if offer.kind in kinds), (offer.kind,)
+        )
         return offer.name if self.lookup(offer.name, *kinds) == [offer] else offer.qualified
 
 

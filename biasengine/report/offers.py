@@ -21,6 +21,7 @@ _SECTIONS = {
     "metric": "Metrics",
     "vote": "Vote rules",
     "learner": "Learners",
+    "answer": "Stages on answers",
 }
 _REFERENCE_OPENING = """# Biases, metrics and learners
 

@@ -20,6 +20,7 @@ def plan_view(plan: Plan) -> list[Block]:
     # A vote rule that follows the arrow is a stage of the default learner, under the rule's name.
     named = (stage for stage in plan.learner.inner if plan.learner.key.startswith(stage.offer.qualified))
     rows.append(("learner", plan.learner.text, next(named, plan.learner).offer.summary))
+    rows += [("answers", stage.text, stage.offer.summary) for stage in plan.answer_stages]
     return [Heading(str(plan)), Table(("", "", ""), rows)]
 
 
@@ -31,6 +32,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "discard": [stage.text for stage in plan.discard],
         **({"case": [stage.text for stage in plan.case_biases]} if plan.case_biases else {}),
         "learner": plan.learner.text,
+        **({"answer": [stage.text for stage in plan.answer_stages]} if plan.answer_stages else {}),
     }
 
 

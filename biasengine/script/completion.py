@@ -11,7 +11,7 @@ from biasengine.core.errors import visible
 from biasengine.data.options import option_name
 from biasengine.language.parse import STRING_OR_COMMENT, own_name, parser
 from biasengine.language.print import show_value
-from biasengine.plugin.hooks import HOOK_OF, LEARNER_KINDS, STAGE_KINDS
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, HOOK_OF, STAGE_KINDS
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.parameters import Parameter
 from biasengine.script.catalogue import STATEMENTS
@@ -76,11 +76,11 @@ class ScriptCompleter(Completer):
                 **dict.fromkeys(self.interpreter.named if word == "show" else (), "named plan"),
             }
         if "LPAR" in accepted and "NUMBER" in accepted:  # a plan may start here
-            return self._offers(*LEARNER_KINDS) if tokens[-1] == "->" else plans
+            return self._offers(*AFTER_ARROW_KINDS) if tokens[-1] == "->" else plans
         return {f"{name}=": parameter.help for name, parameter in options.items()}
 
     def _arguments(self, name: str, keyword: str | None) -> Suggestions:
-        offers = self.registry.lookup(name, *STAGE_KINDS, "metric", *LEARNER_KINDS)
+        offers = self.registry.lookup(name, *STAGE_KINDS, "metric", *AFTER_ARROW_KINDS)
         parameters = {parameter.written: parameter for offer in offers for parameter in offer.parameters}
         if keyword:
             return self._values(parameters.get(keyword))

@@ -5,7 +5,7 @@ from biasengine.language import print as printing
 from biasengine.model.default import class_counts
 from biasengine.model.explaining.explain import find_case
 from biasengine.operations.declaring import Output
-from biasengine.plugin.hooks import HOOK_OF, LEARNER_KINDS, STAGE_KINDS
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, HOOK_OF, STAGE_KINDS
 from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import case_view
 from biasengine.report.offers import offer_json, offer_view, offers_table, parameters_table
@@ -45,7 +45,7 @@ def help_(state: ScriptState, statement: Statement) -> Output:
 @register("biases")
 def biases(state: ScriptState, _: Statement) -> Output:
     """List the biases, metrics and learners."""
-    offers = state.registry.offers(*STAGE_KINDS, "metric", *LEARNER_KINDS)
+    offers = state.registry.offers(*STAGE_KINDS, "metric", *AFTER_ARROW_KINDS)
     return Output([offers_table(offers)], {"offers": [offer_json(offer) for offer in offers]})
 
 

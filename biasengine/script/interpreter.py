@@ -8,7 +8,7 @@ from biasengine.core import messages
 from biasengine.core.errors import BiasEngineError, ExpressionError, InputError, Span, choices
 from biasengine.core.files import STANDARD_STREAM, Source
 from biasengine.language.parse import within
-from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, logical_lines, parse_statement
@@ -60,7 +60,7 @@ class Interpreter(ScriptState):
         registry, found = self.registry, _FIRST_WORD.match(source.text)
         if not found or found[1] in STATEMENTS or found[1] in self.named:
             return
-        if not registry.lookup(found[1], *STAGE_KINDS, *LEARNER_KINDS, "metric"):
+        if not registry.lookup(found[1], *STAGE_KINDS, *AFTER_ARROW_KINDS, "metric"):
             known = [
                 *STATEMENTS,
                 *self.named,

@@ -17,7 +17,7 @@ from prompt_toolkit.lexers import Lexer
 
 from biasengine.core import messages
 from biasengine.language.parse import STRING_OR_COMMENT
-from biasengine.plugin.hooks import LEARNER_KINDS, STAGE_KINDS
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.completion import ScriptCompleter
 from biasengine.script.interpreter import Interpreter
@@ -50,7 +50,9 @@ class Highlighter(Lexer):
             return "bold ansiblue"
         if token in self.session.named:
             return "bold"
-        if token[0].isalpha() and self.session.registry.lookup(token, *STAGE_KINDS, "metric", *LEARNER_KINDS):
+        if token[0].isalpha() and self.session.registry.lookup(
+            token, *STAGE_KINDS, "metric", *AFTER_ARROW_KINDS
+        ):
             return "ansicyan"
         return _STYLE_BY_FIRST.get(token[0], "")
 

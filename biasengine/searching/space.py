@@ -84,7 +84,7 @@ class Space:
 
 def _words(plan: Plan) -> Counter[str]:
     """A plan's stages, and each of their arguments and factors under the stage's name."""
-    written = [stage.key for stage in (*plan.relabel, *plan.discard, plan.learner)]
+    written = [stage.key for stage in (*plan.relabel, *plan.discard, plan.learner, *plan.answer_stages)]
     written += (term.show(qualified=True) for term in plan.weight)
     words: Counter[str] = Counter()
     for text in written:

@@ -108,4 +108,5 @@ def _learners(start: Plan, forms: list[Batch]) -> str:
     metrics = [call for offer in suited if (call := _call(offer, registry))]
     arguments = f"k={_choice(map(str, _NEIGHBOURS))}" + (f", metric={_optional(metrics)}" if metrics else "")
     own = [] if start.learner.key == DEFAULT_LEARNER else [start.learner.text]
-    return _choice([*own, f"{registry.short_name(knn)}({arguments})"])
+    following = [stage.text for stage in start.after_arrow if stage is not start.learner]
+    return " -> ".join([_choice([*own, f"{registry.short_name(knn)}({arguments})"]), *following])

@@ -21,6 +21,7 @@ _FOLDER_OF_HOOK = {
     "biasengine_metrics": "metrics",
     "biasengine_vote_rules": "votes",
     "biasengine_learners": "learners",
+    "biasengine_answer_stages": "answers",
     "biasengine_scores": "scores",
     "biasengine_tasks": "tasks",
     "biasengine_formats": "formats",

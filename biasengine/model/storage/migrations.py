@@ -15,7 +15,7 @@ def migrate(model: dict[str, Any]) -> dict[str, Any]:
     if model["format"] <= 1:
         model = _number_the_cases(model)
     if model["format"] <= 2:
-        model = _keep_cells_as_typed(_cut_words_plainly(model))
+        model = _part_harmony_from_learner(_keep_cells_as_typed(_cut_words_plainly(model)))
     return model
 
 
@@ -44,6 +44,15 @@ def _cut_words_plainly(model: dict[str, Any]) -> dict[str, Any]:
     notes = {**provenance.options.get("notes", {}), "word-columns-by-order": True}
     options = {**provenance.options, "cutting": "plain", "notes": notes}
     return {**model, "provenance": replace(provenance, options=options)}
+
+
+def _part_harmony_from_learner(model: dict[str, Any]) -> dict[str, Any]:
+    """The learner `piecewise` held the rules of vowel harmony, which are now the state of a stage."""
+    if not model["fitted"] or " -> biasengine.piecewise" not in model["expression"]:
+        return model
+    learned = model["fitted"]["learner"][0]["learned"]
+    state = {"rules": learned.pop("harmony"), "share": learned.pop("harmony_share")}
+    return {**model, "fitted": model["fitted"] | {"answer_stages": [["biasengine.harmony", state]]}}
 
 
 def _keep_cells_as_typed(model: dict[str, Any]) -> dict[str, Any]:

@@ -90,6 +90,10 @@ def pack_model(contents: Contents, task: Offer) -> Iterator[Any]:
             "learner": pack(
                 plan.learner.offer, [learner.state, learner.labels, learner.places, learner.has_copies]
             ),
+            "answer_stages": [
+                [stage.offer.qualified, pack(stage.offer, state)]
+                for stage, state in zip(plan.answer_stages, fitted.answer_states, strict=True)
+            ],
             "plugin_results": packer.pack(plugin_results(fitted, task)),
         }
     return container.pieces({**header, "objects": packer.objects}, packer.arrays)
@@ -163,6 +167,7 @@ def _fitted(kept: dict[str, Any], plan: Plan, task: Task, seed: int, jobs: int) 
     if any(len(kept[key]) != len(other) for key, other in counterparts.items()):
         raise ValueError("the parts differ in length")
     states = {term.stage.key: state for term, state in zip(plan.terms, kept["weight"], strict=True)}
+    learned = dict(kept.get("answer_stages", ()))
     return Fitted(
         plan,
         task,
@@ -173,4 +178,5 @@ def _fitted(kept: dict[str, Any], plan: Plan, task: Task, seed: int, jobs: int) 
         seed,
         jobs,
         FittedLearner(plan.learner, *kept["learner"]),
+        answer_states=[learned.get(stage.offer.qualified) for stage in plan.answer_stages],
     )

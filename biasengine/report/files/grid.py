@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from biasengine.plan.plan import DEFAULT_LEARNER, Plan
+from biasengine.plan.plan import Plan
 
 _MOST_ROWS, _MOST_COLUMNS = 30, 12
 _Piece: TypeAlias = tuple[int, str, str]
@@ -31,7 +31,7 @@ def _pieces(plan: Plan) -> list[_Piece]:
     pieces = [(0, stage.offer.name, stage.text) for stage in plan.relabel]
     pieces += [(1, term.stage.offer.name, term.show()) for term in plan.weight]
     pieces += [(2, stage.offer.name, stage.text) for stage in (*plan.discard, *plan.case_biases)]
-    return pieces + [(3, "", plan.learner.text)] * (plan.learner.key != DEFAULT_LEARNER)
+    return pieces + [(3, "" if s is plan.learner else s.offer.name, s.text) for s in plan.after_arrow]
 
 
 def _written(pieces: Iterable[_Piece]) -> str:

@@ -1,13 +1,13 @@
 """The stored words, arranged for finding the nearest of them for one piece of an edit."""
 
 import functools
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from biasengine.plugin import Batch, Bools, Classes, Floats, Ints, Symbols
+from biasengine.plugin import Batch, Bools, Classes, Floats, Ints, Symbols, Training
 from biasengine_plugins.words.edits import Edit, parse_edit
 from biasengine_plugins.words.harmony import Harmony
 from biasengine_plugins.words.word import Units, lemmas_of, tag_sets_of
@@ -67,6 +67,13 @@ class Mismatches:
         return np.hstack([self.features[:, stored].T, self.tags[self.tag_set[stored]]])
 
 
+def usual_weights(training: Training) -> dict[str, float]:
+    """The mean of the plan's weights over the stored words, for each feature that has any."""
+    # Sorted, so that the sum does not depend on the order of the rows.
+    means = np.sort(training.weigh(training.rows), axis=0).mean(axis=0).tolist()
+    return {name: mean for name, mean in zip(training.rows.names, means, strict=True) if mean}
+
+
 class StoredWords:
     """Stored words in the order of their hashes, so that nothing depends on the order of the files.
 
@@ -103,6 +110,10 @@ class StoredWords:
     def forms(self) -> list[Units]:
         """Each word's form."""
         return [edit.apply(lemma) or lemma for edit, lemma in zip(self.edits, self.lemmas, strict=True)]
+
+    def in_order(self, weights: Mapping[str, float]) -> Floats:
+        """Some `weights` of the features, in the order of `names`."""
+        return np.array([weights[name] for name in self.names])
 
     def encode(self, rows: Batch) -> Ints:
         """Rows × `names`: their values, as `compare` takes them."""

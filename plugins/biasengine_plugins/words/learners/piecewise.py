@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import numpy as np
-
 from biasengine.plugin import (
     Batch,
     Between,
@@ -33,11 +31,9 @@ class Piecewise(Learner):
     `inside`, has neighbours of its own, under weights that are learned for it as `attention` learns them.
     A form gets the product of its pieces' shares; unless `k=all`, one below 0.1% is left out.
 
-    With `harmony`, an ending's vowels follow the word's, as far as that helps among the stored words.
-    `spelling` is how much it counts against a form that its letters follow each other as no stored form's
-    do. `paradigms` weighs the votes from the lemma's own stored forms, which are changed as those of other
-    lemmas are; one with just the wanted tags is recalled. Last, each form's votes are raised to the power
-    `scaling` (Ashby and Maddox 1993).
+    The other parameters are shorthand for the stages on answers that follow it: `harmony`, `spelling`,
+    `paradigms` and `scaling`. One that is false or 0, or a `scaling` of 1, leaves its stage out. A stage that
+    the plan writes replaces the one that is implied.
     """
 
     uses_case_weights = True
@@ -54,21 +50,23 @@ class Piecewise(Learner):
         self.k, self.apart, self.harmony = k, sorted(set(apart), reverse=True), harmony
         self.spelling, self.paradigms, self.scaling = spelling, paradigms, scaling
 
-    def fit(self, training: Training) -> State:
-        from biasengine_plugins.words.harmony import Harmony
-
-        rows, weights = training.rows, training.weigh(training.rows)
-        # Sorted, so that the sum does not depend on the order of the rows.
-        usual = dict(zip(rows.names, np.sort(weights, axis=0).mean(axis=0).tolist(), strict=True))
-        state: State = {
-            "words": [(rows, training.classes)],
-            "features": [name for name in rows.names if usual[name]],
-            "learned": {},
+    @property
+    def implies(self) -> str:
+        wanted = {
+            "harmony": self.harmony,
+            f"spelling({self.spelling})": self.spelling,
+            f"paradigms({self.paradigms})": self.paradigms,
+            f"scaling({self.scaling})": self.scaling != 1,
         }
+        return " -> ".join(stage for stage, is_wanted in wanted.items() if is_wanted)
+
+    def fit(self, training: Training) -> State:
+        from biasengine_plugins.words.stored import usual_weights
+
+        words = [(training.rows, training.classes)]
+        state: State = {"words": words, "features": list(usual_weights(training)), "learned": {}}
         vote = self._vote(state)
-        harmony = vote.stored.harmony() if self.harmony else Harmony({})
-        state["learned"] = vote.learn(np.array([usual[name] for name in vote.stored.names]), harmony)
-        state["_cache"] = type(vote)(vote.stored, self.apart, state["learned"])
+        state["learned"] = vote.learned = vote.learn()
         return state
 
     def add(self, state: State, rows: Batch, classes: Classes) -> State:
@@ -89,11 +87,11 @@ class Piecewise(Learner):
         return vote
 
     def apply(self, state: State, problems: Problems) -> Votes:
-        from biasengine_plugins.words.tally import Tally
+        from biasengine_plugins.words.tally import tally
 
         vote = self._vote(state)
         k = None if self.k == "all" else min(self.k, len(vote.stored))
-        return Tally(vote, k, self.spelling, self.paradigms, self.scaling).votes(problems)
+        return tally(vote, problems, k)
 
 
 @hookimpl

@@ -4,7 +4,10 @@ import collections
 import functools
 import math
 from collections.abc import Iterable, Iterator
+from typing import Annotated
 
+from biasengine.plugin import Between, Poll, hookimpl, needs
+from biasengine_plugins.words.answers._forms import problems, stored_words
 from biasengine_plugins.words.word import Units
 
 _LENGTH = 4
@@ -14,6 +17,25 @@ _UNSEEN = 0.01
 """The probability of a unit before any has been counted."""
 _ORDINARY = 3.0
 """A unit whose surprise is below this, in nats, adds nothing, so that a long form is not odd as such."""
+
+
+@needs("words")
+def spelling(poll: Poll, strength: Annotated[float, Between(0, 10)] = 0.3) -> list[dict[str, float]]:
+    """Count it against a form that its letters follow each other as no stored form's do.
+
+    Its vote is multiplied by exp(-`strength` × oddness). The oddness is the surprise, beyond an ordinary
+    amount, of each letter after the three before it.
+    """
+    stored = stored_words(poll.memory)
+    model, answers = poll.memory.shared("spelling", lambda: Spelling(stored.forms)), []
+    for problem in problems(poll):
+        oddness = {form: model.oddness(form) for form in problem.shares}
+        least = min(oddness.values(), default=0)
+        votes = {
+            form: problem.shares[form] * math.exp(strength * (least - own)) for form, own in oddness.items()
+        }
+        answers.append(problem.written(votes))
+    return answers
 
 
 class Spelling:
@@ -49,3 +71,8 @@ class Spelling:
 def _grams(form: Units) -> Iterator[Units]:
     padded = (*[_EDGE] * (_LENGTH - 1), *form, _EDGE)
     return zip(*(padded[start:] for start in range(_LENGTH)), strict=False)
+
+
+@hookimpl
+def biasengine_answer_stages() -> list[object]:
+    return [spelling]

@@ -5,14 +5,38 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from biasengine.plugin import Poll, Weight, hookimpl, needs
 from biasengine_plugins.words.alignment import find_edit
+from biasengine_plugins.words.answers._forms import problems, stored_words
 from biasengine_plugins.words.stored import StoredWords
 from biasengine_plugins.words.word import Units
 
 _OWN_FORMS = 6
 _MODELS = 8
+_SHOWN = 5
 _RECALLED = 10.0
-"""The vote of a form that is stored for this very lemma and these tags, against 1 for all the pieces."""
+"""The vote of a form that is stored for this very lemma and these tags, against 1 for all votes so far."""
+
+
+@needs("words")
+def paradigms(poll: Poll, weight: Weight = 1.0) -> list[dict[str, float]]:
+    """Add votes from the lemma's own stored forms, which are changed as those of other lemmas are.
+
+    A form that is stored with just the wanted tags is recalled. `weight` multiplies these votes, beside
+    1 for all the votes so far.
+    """
+    stored = stored_words(poll.memory)
+    known, answers = poll.memory.shared("paradigms", lambda: Paradigms(stored)), []
+    for problem in problems(poll):
+        found, votes = list(known.proportions(problem.lemma.units, problem.tags)), dict(problem.shares)
+        for own in found:
+            votes[own.form] = votes.get(own.form, 0) + weight * own.vote
+        for own in sorted(found, key=lambda own: -own.vote)[: _SHOWN * poll.explaining]:
+            gives = problem.pair(stored.forms[own.own], own.form)
+            model = problem.pair(*(stored.forms[word] for word in own.model))
+            poll.note(problem.case, "paradigm", **{"gives": gives, "as": model, "vote": weight * own.vote})
+        answers.append(problem.written(votes))
+    return answers
 
 
 class Proportion(NamedTuple):
@@ -73,3 +97,8 @@ class Paradigms:
 def _shared_start(one: Units, other: Units) -> int:
     differences = (at for at, (left, right) in enumerate(zip(one, other, strict=False)) if left != right)
     return next(differences, min(len(one), len(other)))
+
+
+@hookimpl
+def biasengine_answer_stages() -> list[object]:
+    return [paradigms]

@@ -1,0 +1,1 @@
+"""Stages on answers, which follow any learner."""

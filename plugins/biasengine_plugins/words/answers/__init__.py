@@ -1,0 +1,1 @@
+"""Stages on the forms that a learner has voted for."""
