@@ -49,16 +49,17 @@ def _written(model: Model, reader: Reader, part: object, proba: bool, top: int |
 
 
 def answer_records(
-    model: Model, reader: Reader, inputs: Inputs, proba: bool, top: int | None = None
+    model: Model, reader: Reader, inputs: Inputs, proba: bool, top: int | None = None, *, apart: bool = False
 ) -> Iterator[list[dict[str, Any]]]:
     """For each part of the files: each case's id, prediction and votes; with `proba`, their shares too.
 
-    With `top`, the votes are those of the best few answers, which `top` lists in order.
+    With `top`, the votes are those of the best few answers, which `top` lists in order. A case without
+    an id goes by its number, which is 1 for all if they were sent `apart`.
     """
     done = 0
     for records in map_parts(functools.partial(_part_records, proba=proba, top=top), model, reader, inputs):
         for number, record in enumerate(records, done + 1):
-            record["id"] = record["id"] or str(number)
+            record["id"] = record["id"] or str(1 if apart else number)
         done += len(records)
         yield records
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import Any
@@ -25,6 +26,7 @@ from biasengine.plan.plan import RECOMMENDED
 from biasengine.plugin.registry import Registry
 from biasengine.report.terminal import json_text
 from biasengine.server import bodies, guards
+from biasengine.server.gathering import Gatherer
 
 
 def _json(value: object, status: int = 200, headers: Any = None) -> Response:
@@ -38,6 +40,12 @@ def _option(request: Request, operation: Operation, name: str) -> Any:
         return option.default if given is None else option.read(given)
     except ValueError:
         raise HTTPException(400, f"`{name}` must be {option.describe()}") from None
+
+
+def _predict_options(request: Request) -> tuple[bool, int | None]:
+    """The values of `proba` and `top`."""
+    proba = request.query_params.get("proba", "0") not in ("0", "false")
+    return proba, _option(request, models.predict, "top")
 
 
 class _Routes:
@@ -56,11 +64,24 @@ class _Routes:
         }
 
     def predict(self, request: Request, *body: str) -> object:
-        model, proba = self.live.model, request.query_params.get("proba", "0") not in ("0", "false")
-        parts = answer_records(
-            model, *bodies.reading(model, *body), proba, _option(request, models.predict, "top")
-        )
+        model = self.live.model
+        parts = answer_records(model, *bodies.reading(model, *body), *_predict_options(request))
         return [record for part in parts for record in part]
+
+    def predict_together(self, request: Request, single_rows: list[str]) -> list[Response]:
+        """A response to each of several requests like this one.
+
+        There are none if the task might relate one row to another, or if there is an error or a notice,
+        since those must go to the request that caused them.
+        """
+        with contextlib.suppress(BiasEngineError, HTTPException), without_notices() as notices:
+            model = self.live.model
+            reader, sources = bodies.reading(model, guards.JSON, bodies.joined(single_rows))
+            if reader.reads_tables:
+                parts = list(answer_records(model, reader, sources, *_predict_options(request), apart=True))
+                if not bodies.worth_telling(notices):
+                    return [_json([record]) for part in parts for record in part]
+        return []
 
     def explain(self, request: Request, *body: str) -> object:
         model = self.live.model
@@ -129,6 +150,7 @@ def create_app(
     """
     routes = _Routes(LiveModel(path, jobs=jobs, registry=registry), writable)
     types = (guards.JSON, guards.TEXT) if bodies.reads_text(routes.live.model) else (guards.JSON,)
+    gatherer = Gatherer()
 
     def endpoint(route: Callable[..., Any]) -> Callable[[Request], Awaitable[Response]]:
         def answer(request: Request, *body: str) -> Response:
@@ -144,7 +166,14 @@ def create_app(
                 body = await guards.read_body(request, types) if request.method == "POST" else ()
             except asyncio.CancelledError:
                 raise HTTPException(503, "the server stopped before the whole request had come") from None
-            return await run_in_threadpool(answer, request, *body)
+            alone = functools.partial(answer, request, *body)
+            if route == routes.predict and (keys := bodies.keys_of_single_row(*body)):
+                kind, together = (
+                    (request.scope["query_string"], keys),
+                    functools.partial(routes.predict_together, request),
+                )
+                return await gatherer.respond(kind, body[1], alone, together)
+            return await run_in_threadpool(alone)
 
         return respond
 

@@ -1,5 +1,6 @@
 """The body of a request, read as a file would be."""
 
+import contextlib
 import json
 import re
 
@@ -16,6 +17,7 @@ _LIST = 'Send a JSON list of cases, such as [{"word": "cat", "last": "t"}].'
 _TEXT = f'Send text as {TEXT}, or as {JSON}: {{"text": "…"}}.'
 _TEXT_FORMATS = {"sentences": "text", "tokens": "tokens"}
 """For what a task reads, the format of a text that is sent to it."""
+_LONGEST_SINGLE_ROW = 10_000
 
 
 def worth_telling(notices: list[str]) -> list[str]:
@@ -52,6 +54,20 @@ def _check_keys(model: Model, sent: list[object]) -> None:
         if absent and (unknown := [key for key in keys if key.casefold() not in known]):
             hint = choices(unknown[0], absent, "features left")
             raise InputError(f"has the key `{unknown[0][:100]}`, which is no feature", hint, file=_NAME)
+
+
+def keys_of_single_row(kind: str, body: str) -> tuple[str, ...]:
+    """The keys of a short `body` that lists one object of plain values. Any other body has none."""
+    with contextlib.suppress(RecursionError, ValueError):
+        match kind == JSON and len(body) <= _LONGEST_SINGLE_ROW and json.loads(body):
+            case [dict(row)] if not any(isinstance(value, list | dict) for value in row.values()):
+                return tuple(row)
+    return ()
+
+
+def joined(single_rows: list[str]) -> str:
+    """One body with the rows of several, as they were typed."""
+    return f"[{','.join(body.strip()[1:-1] for body in single_rows)}]"
 
 
 def reading(model: Model, kind: str, body: str) -> tuple[Reader, list[Source]]:

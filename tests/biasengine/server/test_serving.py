@@ -191,3 +191,16 @@ def test_a_proxy_a_notice_and_a_stalled_upload(file):
             process.terminate()
             process.wait(60)
     assert b"secret" not in file.read_bytes()
+
+
+def test_requests_that_wait_together_are_answered_as_each_is_alone(ask):
+    rows = [PONY | {"last": last} for last in ("y", "x", "s", 1.5, None)]
+    rows += [dict.fromkeys(PONY), PONY | {"colour": "red"}, {"frist": "p", "last": "y"}, {"last": "x"}]
+    bodies = [*([row] for row in rows), rows[:2], b' [ {"first":"p", "first":"p", "last":"y"} ]\n']
+    requests = [(f"/predict{query}", body) for query in ("", "?proba=1", "?top=0") for body in bodies]
+    alone = [ask("POST", *request) for request in requests]
+    assert {status for status, _ in alone} == {200, 400}
+    repeats = [number for number in range(len(requests)) for _ in range(4)]
+    with ThreadPoolExecutor(16) as pool:
+        together = list(pool.map(lambda number: ask("POST", *requests[number]), repeats))
+    assert together == [alone[number] for number in repeats]
