@@ -11,7 +11,16 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine.cases.arrays import Bools, Hashes, Ints, distinct, read_only, same_in_every_row, unbroadcast
+from biasengine.cases.arrays import (
+    Bools,
+    Floats,
+    Hashes,
+    Ints,
+    distinct,
+    read_only,
+    same_in_every_row,
+    unbroadcast,
+)
 from biasengine.cases.case import composed
 from biasengine.cases.hashing import hash_names, mix
 from biasengine.cases.symbols import Symbols
@@ -76,6 +85,8 @@ class Batch:
     """How many of the first columns are attributes of the training set; None for all."""
     tags: tuple[str, ...] | None = None
     """Where the cases are words: the names of the features that are tags, such as `PST`. Otherwise None."""
+    numeric: tuple[str, ...] = ()
+    """The features that were computed as numbers, and so are binned and measured as numbers."""
     carried: Mapping[str, Symbols] = field(default_factory=dict)
     """The columns that are no features, as `CaseBase.carried` has them. Read only one that a user names."""
     group_name: str = "group"
@@ -199,6 +210,20 @@ class Batch:
     def order(self) -> Ints:
         """A constituent's place from the left, from 0; -1 for any other feature."""
         return read_only(self.constituents.order[self.slots])
+
+    def ranks(self, context: float = 1.0) -> Floats:
+        """1 for the farthest constituent or position, and 1 more for each nearer one.
+
+        A feature at the distance 0 comes `context` steps after the nearest. Read it where `distance` >= 0.
+        """
+        rows = np.arange(len(self))[:, None]
+        farthest_first = np.argsort(-self.distance, axis=1)
+        ordered = self.distance[rows, farthest_first]
+        steps = ordered > 0
+        steps[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
+        ranks = np.empty(self.shape)
+        ranks[rows, farthest_first] = steps.cumsum(axis=1)
+        return np.asarray(np.maximum(ranks + context * (self.distance == 0), 1))
 
     @property
     def type(self) -> Symbols:
@@ -327,7 +352,8 @@ class Batch:
         if isinstance(names, Mapping):
             targets = [composed(names.get(name, name)) for name in self.names]
             if len(set(targets)) == len(targets):
-                return self.replace(names=tuple(targets))
+                numeric = tuple(composed(names.get(name, name)) for name in self.numeric)
+                return self.replace(names=tuple(targets), numeric=numeric)
             names = np.broadcast_to(np.array(targets, object), self.shape)
         given, width = Symbols.of(names), len(self.names)
         cells = self.codes.nonzero()

@@ -4,6 +4,8 @@ from biasengine.core.errors import InputError
 
 EXPRESSION_LENGTH = 100_000
 EXPRESSION_DEPTH = 50
+FORMULA_DEPTH = 100
+"""How many operators and functions may stand one inside another."""
 STAGES = 10_000
 PLANS_IN_A_SPACE = 100_000
 FEATURES = 20_000

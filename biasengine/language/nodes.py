@@ -61,6 +61,35 @@ class Keyword(Node):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Column(Node):
+    """A name in backticks, which can only mean a feature or a carried column."""
+
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attribute(Node):
+    """`feature@name`."""
+
+    feature: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Supplied(Node):
+    """`@name`."""
+
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operation(Node):
+    """Any operator of formulas but `+` and `*`, which plans have too. `-` with one part negates it."""
+
+    operator: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Range(Node):
     """`{first..last}`: the whole numbers from one to the other, both included."""
 

@@ -1,6 +1,7 @@
 """Text to a syntax tree, with errors in plain words."""
 
 import functools
+import itertools
 import math
 import re
 from collections.abc import Mapping
@@ -22,8 +23,16 @@ _GROUPS: dict[str, type[Node]] = {
     "choice": nodes.Choice,
     "listing": nodes.Listing,
 }
-_PLAIN_WORDS = {"NAME": "a name", "NUMBER": "a number", "STRING": "a quoted string", "$END": "the end"}
-STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|#.*"""
+_PLAIN_WORDS = {
+    **dict.fromkeys(("NAME", "COLUMN", "AT_NAME"), "a name"),
+    **dict.fromkeys(("NUMBER", "UNSIGNED"), "a number"),
+    **dict.fromkeys(("OR", "AND", "IN", "COMPARES"), "an operator"),
+    "STRING": "a quoted string",
+    "$END": "the end",
+}
+_OPERATOR_WORDS = {f"`{operator}`" for operator in ("+", "-", "*", "/", "**", "|", "?", "->")}
+_CHAINS: dict[str, type[Node]] = {"+": nodes.Sum, "*": nodes.Product}
+STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`(?:[^`\\\n]|\\.)*`?|#.*"""
 _BRACKET = re.compile(STRING_OR_COMMENT + r"|([(\[{])|([)\]}])")
 _LABELLED = re.compile(r"""\s*(?:"([^"]+)"|([^>="'(){}\[\]|]+))=(.*)""", re.DOTALL)
 _DEEPEST_TREE = 3 * limits.EXPRESSION_DEPTH + 10  # well within Python's limit on recursion
@@ -93,24 +102,33 @@ def _syntax_error(error: "UnexpectedInput", whole: Span, lark: "Lark") -> Expres
     if token is not None and token.type == "$END":
         start = token.end_pos or 0
         cause, end = f"something is missing after `{whole.text[token.start_pos : start][:40]}`", start + 1
-    elif token is None and whole.text[start] in "\"'":
+    elif token is None and whole.text[start] in "\"'`":
         cause, end = "this quotation mark is never closed", start + 1
     else:
         end = start + (1 if token is None else len(token))
         cause = f"`{whole.text[start:end][:40]}` cannot stand here"
-        if (
-            start
-            and whole.text[start - 1].isalnum()
-            and whole.text[:start].count("(") > whole.text[:start].count(")")
-        ):
-            advice = ' Put a name such as "2nd" or "w+1", and a glob, in straight quotation marks.'
-    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
-    words = sorted(
-        _PLAIN_WORDS.get(own_name(t)) or f"`{lark.get_terminal(t).pattern.value}`" for t in accepted
-    )
+        advice = _advice(whole.text[:start], whole.text[start:])
+    accepted = set(error.interactive_parser.accepts())  # type: ignore[no-untyped-call]
+    if "an operator" in (_PLAIN_WORDS.get(own_name(t)) for t in accepted):
+        accepted = {t for t in accepted if own_name(t) != "AT_NAME"}
+    found = {_PLAIN_WORDS.get(own_name(t)) or f"`{lark.get_terminal(t).pattern.value}`" for t in accepted}
+    words = sorted(found - _OPERATOR_WORDS if "an operator" in found else found)
     words.sort(key=lambda word: word.startswith("`"))
     listed = " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
     return ExpressionError(cause, f"What may come here: {listed}.{advice}", span=within(whole, start, end))
+
+
+def _advice(before: str, rest: str) -> str:
+    """What was probably meant, where a mistake lies between the text `before` it and the `rest`."""
+    if re.search(r"\bnot\s+$", before) or re.match(r"not\b|!(?!=)", rest):
+        return " A condition is denied with brackets: not(x in [1, 2])."
+    if re.match(r"[=!]=|[<>]|in\b", rest) and re.search(r"[=!]=|[<>]|\bin\b", before):
+        return " Comparisons do not chain: write 1 < x and x < 5."
+    if operator := {"&": "and", "^": "**", "=": "=="}.get(rest[:1]):
+        return f" In a formula, write `{operator}`."
+    if before[-1:].strip() and before[-1] not in "(," and before.count("(") > before.count(")"):
+        return ' Put a name such as "2nd" or "w+1", and a glob, in straight quotation marks.'
+    return ""
 
 
 def unquote(token: str) -> str:
@@ -118,30 +136,76 @@ def unquote(token: str) -> str:
     return re.sub(r"""\\(["'\\])""", r"\1", token[1:-1])
 
 
-def to_node(tree: "Tree[Any]", whole: Span) -> Node:
+def _name(token: str) -> str:
+    """A name without its backticks, if it has any."""
+    return re.sub(r"\\([`\\])", r"\1", token[1:-1]) if token[0] == "`" else str(token)
+
+
+def refuse_depth(span: Span | None) -> ExpressionError:
+    """The error for a formula that is too deep."""
+    message = f"this formula is nested deeper than the limit of {limits.FORMULA_DEPTH} operations"
+    return ExpressionError(message, "Name its parts: derive(a = …, b = a + …).", span=span)
+
+
+def to_node(tree: "Tree[Any]", whole: Span, depth: int = 0) -> Node:
     """Lark's tree of an expression as our own nodes, with spans in `whole`."""
     rule, children = own_name(tree.data), tree.children
     span = within(whole, tree.meta.start_pos, tree.meta.end_pos)
-    parts = tuple(to_node(child, whole) for child in children if not isinstance(child, str))
+    words = [str(child) for child in children if isinstance(child, str)]
+    if rule in ("terms", "factors"):  # each operator but a repeated `+` or `*` takes in all before it
+        depth += sum(word not in _CHAINS or word != last for last, word in itertools.pairwise(words))
+    if depth > _DEEPEST_TREE:
+        raise refuse_depth(span)
+    parts = tuple(to_node(child, whole, depth + 1) for child in children if not isinstance(child, str))
     match rule:
         case "call":
-            return nodes.Call(parts, name=str(children[0]), span=span)
+            return nodes.Call(parts, name=words[0], span=span)
         case "keyword":
-            return nodes.Keyword(parts, name=str(children[0]), span=span)
+            return nodes.Keyword(parts, name=_name(words[0]), span=span)
+        case "column":
+            return nodes.Column(name=_name(words[0]), span=span)
+        case "attribute":
+            return nodes.Attribute(feature=_name(words[0]), name=words[1][1:], span=span)
+        case "supplied":
+            return nodes.Supplied(name=words[0][1:], span=span)
         case "number":
-            return nodes.Number(written=str(children[0]), span=span)
+            return nodes.Number(written=words[0], span=span)
         case "text":
-            return nodes.Text(value=unquote(str(children[0])), span=span)
+            return nodes.Text(value=unquote(words[0]), span=span)
         case "range":
-            return _range(str(children[0]), str(children[1]), span)
+            return _range(
+                *(part.written if isinstance(part, nodes.Number) else "" for part in parts), span=span
+            )
+        case "negative":
+            if isinstance(parts[0], nodes.Number) and parts[0].written[0] != "-":
+                return nodes.Number(written=f"-{parts[0].written}", span=span)
+            return nodes.Operation(parts, operator="-", span=span)
+        case "either" | "both" | "comparison" | "power":
+            return nodes.Operation(parts, operator=words[0], span=span)
+        case "terms" | "factors":
+            return _from_the_left(parts, words, span)
         case "arrow":
             empty = (nodes.Stages(span=span),) if isinstance(children[0], str) else ()
             return nodes.Arrow(empty + parts, span=span)
     return _GROUPS[rule](parts, span=span)
 
 
-def _range(first: str, last: str, span: Span) -> Node:
-    if re.search("[.eE]", first + last):
+def _from_the_left(parts: tuple[Node, ...], operators: list[str], span: Span) -> Node:
+    """The tree of `parts` with `operators` of one tightness between them."""
+    taken = [parts[0]]
+    for part, operator, following in zip(parts[1:], operators, [*operators[1:], ""], strict=True):
+        taken.append(part)
+        own = within(span, span.start, part.span.end) if following and part.span else span
+        if operator not in _CHAINS:
+            taken = [nodes.Operation(tuple(taken), operator=operator, span=own)]
+        elif following != operator:
+            taken = [_CHAINS[operator](tuple(taken), span=own)]
+    return taken[0]
+
+
+def _range(*ends: str, span: Span) -> Node:
+    first, last = ends
+    if first and last and re.search("[.eE]", first + last):
         if 0 < float(last) - float(first) < math.inf:
             return nodes.Interval(low=float(first), high=float(last), span=span)
     elif all(re.fullmatch(r"-?\d{1,15}", end) for end in (first, last)) and int(first) <= int(last):
@@ -157,6 +221,14 @@ def parse(
     whole = Span(text, 0, len(text), file, line)
     children = parse_tree(whole, "expression", "expression").children
     return substitute(to_node(children[0], whole) if children else nodes.Stages(span=whole), named or {})
+
+
+def parse_formula(text: str) -> Node:
+    """The tree of a formula that stands alone."""
+    whole = Span(text, 0, len(text))
+    if not re.sub("#.*", "", text).strip():
+        raise ExpressionError("the formula is empty", 'Write one such as: Modality == "spoken"')
+    return to_node(parse_tree(whole, "expression", "lone_formula").children[0], whole)
 
 
 def substitute(tree: Node, named: Mapping[str, Node]) -> Node:

@@ -8,14 +8,9 @@ from biasengine.language.nodes import Node
 
 _BARE = re.compile(r"[^\W\d](?:[-.]?\w)*")
 _RESERVED_VALUES = ("true", "false", "none")
-_OPERATORS = {
-    nodes.Arrow: " -> ",
-    nodes.Stages: " | ",
-    nodes.Sum: " + ",
-    nodes.Maybe: "?",
-    nodes.Product: "*",
-}
-_TIGHTNESS = {kind: rank for rank, kind in enumerate(_OPERATORS)}
+_OPERATORS = {nodes.Arrow: "->", nodes.Stages: "|", nodes.Sum: "+", nodes.Maybe: "?", nodes.Product: "*"}
+_LOOSEST_FIRST = ("->", "|", "or", "and", "== != < <= > >= in", "+ -", "?", "* /", "negative", "**")
+_TIGHTNESS = {operator: rank for rank, level in enumerate(_LOOSEST_FIRST) for operator in level.split()}
 
 
 def is_bare_name(text: str) -> bool:
@@ -45,23 +40,55 @@ def show_value(value: object) -> str:
     return text if is_bare_name(text) and text.lower() not in _RESERVED_VALUES else quoted(text)
 
 
+def show_column(name: str) -> str:
+    """A feature's `name` as a formula has it: bare if it may be, and else in backticks."""
+    return name if is_bare_name(name) and name not in ("true", "false", "nil") else _in_backticks(name)
+
+
+def _in_backticks(name: str) -> str:
+    return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+
+def operator_of(node: Node) -> str:
+    """The operator that joins the parts of `node`: `negative` for a lone minus, and empty for none."""
+    if isinstance(node, nodes.Operation):
+        return node.operator if len(node.parts) > 1 else "negative"
+    return _OPERATORS.get(type(node), "")
+
+
+def _joined(node: Node, operator: str) -> str:
+    tightness = _TIGHTNESS[operator]
+    parts = [show(part, tightness) for part in node.parts]
+    if operator in ("-", "/") or (operator in ("+", "*") and operator_of(node.parts[0]) != operator):
+        parts[0] = show(node.parts[0], tightness - 1)  # these are read from the left
+    if operator in ("?", "negative"):
+        return f"{parts[0]}?" if operator == "?" else f"-{parts[0]}"
+    return (operator if operator in ("*", "**") else f" {operator} ").join(parts) or "base"
+
+
 def show(node: Node, around: int = -1) -> str:
     """A tree as text. `around` is how tightly the operator beside it binds."""
-    if type(node) in _OPERATORS:
-        tightness, operator = _TIGHTNESS[type(node)], _OPERATORS[type(node)]
-        parts = [show(part, tightness) for part in node.parts]
-        text = parts[0] + operator if isinstance(node, nodes.Maybe) else operator.join(parts) or "base"
-        return f"({text})" if tightness <= around and node.parts else text
+    if operator := operator_of(node):
+        text = _joined(node, operator)
+        return f"({text})" if _TIGHTNESS[operator] <= around and node.parts else text
     inner = ", ".join(map(show, node.parts))
     match node:
         case nodes.Number():
-            return node.written
+            return (
+                f"({node.written})" if node.written[0] == "-" and around == _TIGHTNESS["**"] else node.written
+            )
+        case nodes.Column():
+            return _in_backticks(node.name)
+        case nodes.Attribute():
+            return f"{show_column(node.feature)}@{node.name}"
+        case nodes.Supplied():
+            return f"@{node.name}"
         case nodes.Text():
             return quoted(node.value)
         case nodes.Call():
             return f"{node.name}({inner})" if node.parts else node.name
         case nodes.Keyword():
-            return f"{node.name}={inner}"
+            return f"{show_column(node.name)}={inner}"
         case nodes.Range():
             return f"{{{node.first}..{node.last}}}"
         case nodes.Interval():

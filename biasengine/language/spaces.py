@@ -180,9 +180,12 @@ def assemble(node: Node, parts: tuple[Node | None, ...]) -> Node | None:
     if isinstance(node, nodes.Arrow):
         parts = (parts[0] or nodes.Stages(span=node.span), *parts[1:])
     kept = tuple(part for part in parts if part is not None)
-    if len(kept) < len(parts) and isinstance(node, nodes.Product | nodes.Keyword | nodes.Sum | nodes.Stages):
-        if all(isinstance(part, nodes.Number) for part in kept):
+    joins = nodes.Product | nodes.Keyword | nodes.Sum | nodes.Stages | nodes.Operation
+    if len(kept) < len(parts) and isinstance(node, joins):
+        if not kept or (isinstance(node, nodes.Product) and all(isinstance(p, nodes.Number) for p in kept)):
             return None
+        if isinstance(node, nodes.Operation) and node.operator not in ("and", "or"):
+            return parts[0] if node.operator in ("-", "/", "**") else None
         if len(kept) == 1:
             return kept[0]
     return replace(node, parts=kept)

@@ -1,18 +1,20 @@
 """A call's arguments, checked against the parameters of what it calls."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from biasengine.cases.case import composed
 from biasengine.core.errors import ExpressionError, choices
+from biasengine.formula.formula import Formula
 from biasengine.language import nodes
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
-from biasengine.language.print import show, show_value
+from biasengine.language.print import show, show_column, show_value
 from biasengine.plan.plan import DEFAULT_LEARNER, RECOMMENDED, Stage
+from biasengine.plugin.functions import read_constant, read_formula
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.offers import Offer
@@ -100,6 +102,11 @@ def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
             if place < rest:
                 arguments.append(parameter.default)
             continue
+        if parameter.any_keyword:
+            for name, node in _named_values(given[parameter.name]).items():
+                keywords[name], text, key = reader.read(node, parameter)
+                shown.append((f"{show_column(name)} = {text}", f"{show_column(name)} = {key}"))
+            continue
         values, texts, keys = zip(
             *(reader.read(node, parameter) for node in given[parameter.name]), strict=True
         )
@@ -124,18 +131,33 @@ def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
         call.span,
         tuple(features),
         tuple(reader.inner),
+        formulas=tuple(reader.formulas),
     )
     if offer.learns:
         _ = stage.instance  # so that the constructor's own checks speak now
     return stage
 
 
+def _named_values(keywords: Sequence[Any]) -> dict[str, Node]:
+    """The value of each of some `keywords`, by its name and in written order."""
+    found: dict[str, Node] = {}
+    for keyword in keywords:
+        if (name := composed(keyword.name)) in found:
+            raise ExpressionError(f"`{name}` is given twice", "Keep one.", span=keyword.span)
+        found[name] = keyword.parts[0]
+    return found
+
+
 def _assign(call: nodes.Call, offer: Offer, parameters: Sequence[Parameter]) -> dict[str, list[Node]]:
     usage = f"Write it as: {offer.signature}"
     by_name = {parameter.written: parameter for parameter in parameters if not parameter.variadic}
+    others = next((by_name.pop(p.written) for p in parameters if p.any_keyword), None)
     in_order = [parameter for parameter in parameters if not parameter.keyword_only]
     given: dict[str, list[Node]] = {}
     for argument in call.parts:
+        if others and isinstance(argument, nodes.Keyword) and argument.name not in by_name:
+            given.setdefault(others.name, []).append(argument)
+            continue
         if isinstance(argument, nodes.Keyword):
             if argument.name not in by_name:
                 hint = f"{choices(argument.name, by_name, 'parameters')}\n{usage}"
@@ -145,6 +167,9 @@ def _assign(call: nodes.Call, offer: Offer, parameters: Sequence[Parameter]) -> 
             parameter, value = by_name[argument.name], argument.parts[0]
         elif in_order:
             parameter, value = in_order[0] if in_order[0].variadic else in_order.pop(0), argument
+        elif others:
+            hint = f"Write it as: {offer.name}(name = {show(argument)[:60]})"
+            raise ExpressionError("this needs a name", hint, span=argument.span)
         else:
             raise ExpressionError(
                 f"this is one argument too many for `{offer.name}`", usage, span=argument.span
@@ -166,6 +191,7 @@ class _ArgumentReader:
     def __init__(self, offer: Offer, registry: Registry) -> None:
         self.offer, self.registry = offer, registry
         self.inner: list[Stage] = []
+        self.formulas: list[Formula] = []
 
     def read(self, node: Node, parameter: Parameter) -> tuple[Any, str, str]:
         if not parameter.many:
@@ -178,6 +204,9 @@ class _ArgumentReader:
         return (values, texts, keys) if len(items) == 1 else (values, f"[{texts}]", f"[{keys}]")
 
     def _one(self, node: Node, parameter: Parameter) -> tuple[Any, str, str]:
+        if Formula in parameter.types and not _is_constant_of(parameter, node):
+            self.formulas.append(formula := read_formula(node, self.registry))
+            return formula, formula.text, formula.key
         if parameter.offered_kinds and isinstance(node, nodes.Text):
             node = nodes.Call(name=node.value, span=node.span)
         if parameter.offered_kinds and isinstance(node, nodes.Call):
@@ -187,8 +216,7 @@ class _ArgumentReader:
             value = MetricChoice(stage.key, stage.instance, stage.features) if is_metric else stage.instance
             return value, stage.text, stage.key
         try:
-            text = unicodedata.normalize("NFC", _literal_text(node))
-            value = parameter.read(text, quoted=isinstance(node, nodes.Text))
+            value = read_constant(node, parameter)
         except ValueError:
             message = f"`{parameter.written}` of `{self.offer.name}` cannot be `{show(node)[:60]}`"
             hint = f"It must be {parameter.describe()}. Write it as: {self.offer.signature}"
@@ -196,9 +224,10 @@ class _ArgumentReader:
         return value, show_value(value), show_value(value)
 
 
-def _literal_text(node: Node) -> str:
-    """The text of a number, a string or a bare name. Raises ValueError for anything else."""
-    match node:
-        case nodes.Number(written=text) | nodes.Text(value=text) | nodes.Call(name=text, parts=()):
-            return text
-    raise ValueError(node)
+def _is_constant_of(parameter: Parameter, node: Node) -> bool:
+    """Whether `node` is a constant that `parameter` takes besides formulas, such as `none` or a number."""
+    try:
+        read_constant(node, parameter)
+    except ValueError:
+        return False
+    return True

@@ -7,6 +7,7 @@ from typing import Any
 
 from biasengine.core.display import Displayed
 from biasengine.core.errors import Span
+from biasengine.formula.formula import Formula
 from biasengine.language.nodes import Node
 from biasengine.language.print import show, show_value
 from biasengine.plugin.offers import Offer
@@ -35,6 +36,8 @@ class Stage:
     """The metrics, vote rules and learners among its arguments, and among theirs."""
     implied: bool = field(default=False, compare=False)
     """Whether it came with a plugin's named plan or another bias, so that the user did not write it."""
+    formulas: tuple[Formula, ...] = field(default=(), compare=False)
+    """The formulas among its arguments."""
 
     @functools.cached_property
     def instance(self) -> Any:

@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from biasengine.core.spreadsheet_cells import unguard_cell as unguard_cell
     from biasengine.core.yaml_nodes import yaml_entries as yaml_entries
     from biasengine.core.yaml_nodes import yaml_root as yaml_root
+    from biasengine.formula.formula import Formula as Formula
+    from biasengine.formula.values import Computed as Computed
     from biasengine.language.print import show_value as show_value
     from biasengine.plugin.answer_stages import Memory as Memory
     from biasengine.plugin.answer_stages import Poll as Poll
@@ -81,6 +83,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.scores import Score as Score
     from biasengine.plugin.scores import standardised as standardised
     from biasengine.plugin.stored import StoredCases as StoredCases
+    from biasengine.plugin.subplans import SubPlan as SubPlan
     from biasengine.plugin.tasks import Predictor as Predictor
     from biasengine.plugin.tasks import Task as Task
     from biasengine.plugin.votes import ALL as ALL

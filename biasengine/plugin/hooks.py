@@ -71,6 +71,15 @@ class Hooks(Protocol):
         """
 
     @_hookspec
+    def biasengine_functions(self) -> Sequence[object]:
+        """Functions for formulas. They return a flat array of numbers or of truth values, or `Symbols`.
+
+        A parameter annotated `Floats` (NaN is nil), `Bools` or `Symbols` gets a flat array, and any other a
+        constant. One that learns is a class with `fit(weights, *arguments) -> State`, which gets those of the
+        training cases, and `apply(state, *arguments)`. It says `learns = False` if `fit` only reads a file.
+        """
+
+    @_hookspec
     def biasengine_metrics(self) -> Sequence[object]:
         """Subclasses of `Metric`."""
 
@@ -114,6 +123,7 @@ HOOK_OF = {
     "discard": "biasengine_discard_biases",
     "case": "biasengine_case_biases",
     "plan": "biasengine_plans",
+    "function": "biasengine_functions",
     "metric": "biasengine_metrics",
     "vote": "biasengine_vote_rules",
     "learner": "biasengine_learners",

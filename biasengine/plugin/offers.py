@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 DEBUG_HINT = "Run again with --debug to see its traceback."
 TITLES = {
+    "function": "function",
     "case": "bias on stored cases",
     "plan": "named plan",
     "vote": "vote rule",
@@ -134,6 +135,8 @@ class Offer:
 
         if self.kind == "command":
             return []
+        if self.kind == "function":
+            return parameters_of(self.target().apply, 1) if self.learns else parameters_of(self.target, 0)
         if self.kind == "plan":
             return parameters_of(self.target, int(self.chooses))
         return parameters_of(self.target, 0 if self.learns else 2 if self.kind == "discard" else 1)
@@ -152,7 +155,8 @@ class Offer:
         shown = ["features…"] if self.kind == "metric" else []
         for parameter in self.parameters:
             default = "" if parameter.default is REQUIRED else f"={show_value(parameter.default)}"
-            shown.append(parameter.written + ("…" if parameter.variadic else default))
+            written = parameter.written + ("…" if parameter.variadic else default)
+            shown.append("name = formula, …" if parameter.any_keyword else written)
         return f"{self.name}({', '.join(shown)})" if shown else self.name
 
     def fault(self, what: str, span: Span | None = None, hint: str = "") -> PluginError:
@@ -191,7 +195,7 @@ def checked_offer(kind: str, target: Any, plugin: Plugin) -> Offer:
     if kind in ("case", "plan"):
         if not callable(target) or isinstance(target, type):
             raise TypeError(f"a {TITLES[kind]} must be a function")
-    elif kind not in (*PHASES, "answer"):
+    elif kind not in (*PHASES, "answer", "function"):
         base = getattr(sys.modules["biasengine.plugin"], "VoteRule" if kind == "vote" else kind.title())
         if not (isinstance(target, type) and issubclass(target, base)):
             raise TypeError(f"a {kind} must be a subclass of {base.__name__}")

@@ -10,16 +10,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from biasengine.cases.arrays import Bools, Floats
+from biasengine.cases.symbols import Symbols
 from biasengine.core.files import note_input
+from biasengine.formula.formula import Formula
 from biasengine.plugin.biases import Between, FeatureName
 from biasengine.plugin.hooks import LEARNER_KINDS
 from biasengine.plugin.learners import Learner
 from biasengine.plugin.metrics import MetricChoice
+from biasengine.plugin.subplans import SubPlan
 from biasengine.plugin.votes import VoteRule
 
 REQUIRED: Any = inspect.Parameter.empty
 _TRUTH = {"true": True, "false": False}
-_WORDS = {
+_WORDS: dict[Any, str] = {
     bool: "true or false",
     int: "a whole number",
     float: "a number",
@@ -28,6 +32,11 @@ _WORDS = {
     MetricChoice: "a metric",
     Learner: "a learner",
     VoteRule: "a vote rule",
+    Formula: "a formula",
+    SubPlan: "a plan of weight and discard biases",
+    Floats: "a formula that gives numbers",
+    Bools: "a condition",
+    Symbols: "a formula",
 }
 _OFFERED: dict[type, tuple[str, ...]] = {
     MetricChoice: ("metric",),
@@ -47,6 +56,8 @@ class Parameter:
     """Whether it takes a list."""
     variadic: bool = False
     keyword_only: bool = False
+    any_keyword: bool = False
+    """Whether it takes every keyword that no other parameter has."""
     nullable: bool = False
     names_features: bool = False
     help: str = ""
@@ -147,13 +158,15 @@ def parameters_of(target: Callable[..., Any], skip: int) -> list[Parameter]:
         raise TypeError(f"it must take {'`cases` and `weights`' if skip == 2 else '`cases`'} first")
     found = []
     for given in declared[skip:]:
-        if given.kind is given.VAR_KEYWORD:
+        any_keyword = given.kind is given.VAR_KEYWORD
+        if any_keyword and given.annotation not in (Formula, "Formula"):
             continue
         parameter = Parameter(
             given.name,
             _default(target, given),
             variadic=given.kind is given.VAR_POSITIONAL,
-            keyword_only=given.kind is given.KEYWORD_ONLY,
+            keyword_only=given.kind is given.KEYWORD_ONLY or any_keyword,
+            any_keyword=any_keyword,
         )
         parameter.absorb(_evaluated(given.annotation, target))
         found.append(parameter)

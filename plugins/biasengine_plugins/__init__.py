@@ -18,6 +18,7 @@ _FOLDER_OF_HOOK = {
     "biasengine_discard_biases": "biases",
     "biasengine_case_biases": "biases",
     "biasengine_plans": "plans",
+    "biasengine_functions": "functions",
     "biasengine_metrics": "metrics",
     "biasengine_vote_rules": "votes",
     "biasengine_learners": "learners",

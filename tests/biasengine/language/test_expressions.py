@@ -58,7 +58,7 @@ def test_what_an_expression_means(written, meant):
         ("base -> knn | memory(2)", "knn | memory(2)", "only a learner"),
         ("base -> knn(metric=mvd)", "mvd", "Did you mean `mvdm`?"),
         ("keep(2nd)", "nd", "quotation marks"),
-        ("keep(np*)", "*", "quotation marks"),
+        ("keep(np*)", ")", "quotation marks"),
         ('keep("a)', '"', "never closed"),
         ("keep()", "keep()", "needs `features`"),
         ("memory({5..9})", "{5..9}", "`search`"),

@@ -216,6 +216,14 @@ STRANGERS = {
         ["apply", "t.words", "--letters", "2"],
         "end=at",
     ),
+    "functions": (
+        """
+        def Mine(x: Symbols, times: int = 2):
+            return x.map(lambda text: text * times)
+        """,
+        ["apply", "t.csv", "-e", "derive(g = Mine(f, 3))"],
+        "g=aaa",
+    ),
     "tasks": (
         """
         class Mine(Task):

@@ -1,0 +1,1 @@
+"""Formulas: what they read, and how they are computed on whole arrays."""
