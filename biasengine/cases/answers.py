@@ -41,6 +41,18 @@ class Answers:
     def __len__(self) -> int:
         return len(self.predictions)
 
+    @classmethod
+    def of_numbers(cls, numbers: Floats, by_default: Bools) -> "Answers":
+        """Answers that are these `numbers`, without votes. `by_default` marks those that nothing voted on."""
+        texts, starts = Symbols.of(map(estimate_text, numbers.tolist())), np.zeros(len(numbers) + 1, np.int64)
+        return cls(texts, by_default, starts, Symbols.of([]), np.zeros(0), numeric=True)
+
+    @property
+    def familiarity(self) -> Floats:
+        """The logarithm of the sum of each case's votes; without any, that of the least float, about -708."""
+        totals = np.bincount(np.repeat(np.arange(len(self)), np.diff(self.starts)), self.amounts, len(self))
+        return np.log(np.maximum(totals, np.finfo(float).tiny))
+
     def votes(self, case: int) -> dict[str, float]:
         """One case's votes by class, the largest first."""
         within = slice(self.starts[case], self.starts[case + 1])

@@ -11,6 +11,7 @@ from biasengine.cases.symbols import Symbols
 
 Label: TypeAlias = tuple[str, ...]
 """A class: its options, of which any is right."""
+_NO_CLASS = ("(no class)",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,16 @@ class Classes:
         texts, places = values.distinct()
         nil = int(texts[:1] == [""])
         return cls(places - nil, tuple((text,) for text in texts[nil:]))
+
+    @classmethod
+    def classless(cls, count: int) -> "Classes":
+        """One label for `count` cases that have no class, such as a lexicon's, so that they can vote."""
+        return cls(np.zeros(count, np.int32), (_NO_CLASS,))
+
+    @property
+    def is_classless(self) -> bool:
+        """Whether these are the classes that `classless` gives."""
+        return self.labels == (_NO_CLASS,)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Classes"]) -> "Classes":

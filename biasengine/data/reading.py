@@ -74,6 +74,7 @@ class Reader(ReadingOptions):
             carry = self._role_columns(offer)
             keep_features = expected.columns is not None or offer.target.holds != "cases"
             self._roles = Roles(carry, first, expected.solved, keep_features) if carry else None
+            expected = replace(expected, columns=expected.columns and expected.columns.as_trained(notes))
             with offer.guard():
                 for part in format_.read(source, replace(expected, carry=carry)):
                     if isinstance(part, Rows) and len(part.cases):
@@ -106,7 +107,7 @@ class Reader(ReadingOptions):
             raise offer.fault(f"extracted {type(cases).__name__}, not a CaseBase")
         if cases.batch.of_words and offer.qualified == DEFAULT_TASK:
             file = part.file if isinstance(part, Rows) else None
-            raise InputError("these cases are words", "Add --task inflect.", file=file)
+            raise InputError("these cases are words", "Add --task inflect, or --task word.", file=file)
         if self._roles and len(cases) and not isinstance(part, Rows):
             return self._roles.assign(Rows(cases))
         return cases

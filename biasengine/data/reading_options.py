@@ -60,6 +60,8 @@ class ReadingOptions:
         task: Task = self._build(self.task_offer)
         if self._task_state is not None:
             task.state = self._task_state
+        if task.table_columns and task.table_columns.takes_others:
+            task.table_columns = task.table_columns.as_trained(self.options.get(NOTES, {}))
         return task
 
     @property

@@ -20,9 +20,11 @@ from biasengine.evaluation.design import Design, answers_in_sequence
 from biasengine.evaluation.folds import Parts, Trial, deal, sample
 from biasengine.evaluation.ladder import Entry
 from biasengine.evaluation.leaks import leaks
+from biasengine.evaluation.measures import Measured
 from biasengine.evaluation.options import FoldOptions
 from biasengine.evaluation.scores import MOST_LEFT_OUT, AvailableScores, estimate_of, marks_of
 from biasengine.evaluation.statistics import closeness
+from biasengine.model.consult import nearest
 from biasengine.model.explaining.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
 from biasengine.model.matching import doubt_features
@@ -119,8 +121,16 @@ class Experiment:
         fitted = Fitted.on(split.training, plan, self.task, self.jobs)
         self.cells_fitted += split.training.stored(plan).rows.codes.size
         if self._distinct_items:
-            return fitted, fitted.predict(self._distinct_items[0]).take(self._distinct_items[1])
-        return fitted, fitted.predict(split.problems)
+            return fitted, self._answers(fitted, self._distinct_items[0]).take(self._distinct_items[1])
+        return fitted, self._answers(fitted, split.problems)
+
+    def _answers(self, fitted: Fitted, problems: CaseBase) -> Answers:
+        """The answers to `problems`; for rated items, as their measure has them."""
+        if not (items := self.design.ratings):
+            return fitted.predict(problems)
+        stored = fitted.store.whole().cases
+        model = Measured(stored, fitted.predict, lambda cases, count: nearest(fitted, cases.batch, count))
+        return items.measure.answers(model, problems)
 
     @functools.cached_property
     def _distinct_items(self) -> tuple[CaseBase, Ints] | None:

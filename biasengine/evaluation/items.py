@@ -3,25 +3,28 @@
 import functools
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.casebase import CaseBase
+from biasengine.cases.classes import Classes
 from biasengine.cases.hashing import mix
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, choices, notice
 from biasengine.core.files import Source
 from biasengine.data.frames import Cases, frame_source, is_frame
 from biasengine.data.reading import Reader, expected_by
+from biasengine.evaluation.measures import Measure
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.scores import Judged
 
 RATING, LEMMA = "rating", "lemma"
 _UNRATED = ("", "na", "n/a", "nan", "null")
+_SHARE = Measure()
 
 ItemsLike: TypeAlias = "str | os.PathLike[str] | Items | Cases"
 """A file, a data frame, or solved cases."""
@@ -41,12 +44,15 @@ class Items:
         The file that they were read from, for messages.
     parts
         That file's parts, for writing it back.
+    measure
+        What an item's score is. Only `share` needs the items' classes.
     """
 
     cases: CaseBase
     ratings: Floats | None
     file: str | None = None
     parts: Sequence[Any] = ()
+    measure: Measure = _SHARE
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -83,12 +89,14 @@ class Items:
 
     def labels(self) -> list[str]:
         """A short text for each item: its id if it has one, and its class, such as a form."""
+        if self.cases.classes.is_classless:
+            return [text or id_ for text, id_ in zip(self.cases.carry("text"), self.cases.ids(), strict=True)]
         names = self.cases.classes.names
         pairs = zip(self.cases.carry("id"), self.cases.classes.codes.tolist(), strict=True)
         return [f"{id_} {names[code]}".strip() for id_, code in pairs]
 
     def marks(self, judged: Judged) -> Floats:
-        """Items × their score and their rating. A score is a share of the votes, or an estimated number."""
+        """Items × their score and their rating. A score is a share of the votes, or a numeric answer."""
         scores = judged.answers.predictions.numbers() if judged.answers.numeric else judged.probability
         return np.column_stack([scores, np.full(len(self), np.nan) if self.ratings is None else self.ratings])
 
@@ -102,7 +110,9 @@ class Items:
         return "".join(render(column) for render, column in zip(renders, columns, strict=True))
 
 
-def read_items(path: str | Source, reader: Reader, training: CaseBase, by: str | None = None) -> Items:
+def read_items(
+    path: str | Source, reader: Reader, training: CaseBase, by: str | None = None, measure: Measure = _SHARE
+) -> Items:
     """The items of a file, read by a `reader` for cases like those of `training`, with the column `by`."""
     taken = {name.casefold() for name in (*training.batch.names, training.class_name)}
     if reader.task.table_columns is None:  # or the task carries all other columns anyway
@@ -110,31 +120,40 @@ def read_items(path: str | Source, reader: Reader, training: CaseBase, by: str |
         wanted = [name for name in (RATING, LEMMA, by) if name and name.casefold() not in taken]
         reader.options["ignore"] = [*(earlier.split(",") if isinstance(earlier, str) else earlier), *wanted]
     reader.options |= {"weight": None, "order": None}  # these are for stored cases
-    sources = reader.sources([path])
-    parts = list(reader.parts(sources, expected_by(training, solved=True)))
-    cases = CaseBase.concatenate([reader.extract(part, True) for part in parts])
+    sources, solved = reader.sources([path]), measure.name == "share" or reader.task.reads != "cases"
+    parts = list(reader.parts(sources, expected_by(training, solved=solved)))
+    cases = _with_classes(CaseBase.concatenate([reader.extract(part, solved) for part in parts]), measure)
     if not len(cases):
         raise InputError("holds no items", "Give a row for each answer to score.", file=sources[0].name)
     lines = [line for part in parts if isinstance(part, Rows) for line in part.lines]
-    items = Items(cases, _ratings(cases, sources[0].name, lines), sources[0].name, parts)
+    items = Items(cases, _ratings(cases, sources[0].name, lines), sources[0].name, parts, measure)
     if by is not None:
         items.column(by)  # a misspelt name should not wait for the scoring
     return items
 
 
-def items_of(given: ItemsLike, training: CaseBase, registry: Registry, by: str | None = None) -> Items:
+def items_of(
+    given: ItemsLike, training: CaseBase, registry: Registry, by: str | None = None, measure: Measure = _SHARE
+) -> Items:
     """Items from what a caller in Python gave."""
     if isinstance(given, Items):
         return given
     reader = Reader(registry, {}, training.provenance.options, training.provenance.task_state)
     if isinstance(given, str | os.PathLike):
-        return read_items(os.fspath(given), reader, training, by)
+        return read_items(os.fspath(given), reader, training, by, measure)
     if is_frame(given):
-        return read_items(frame_source(given), reader, training, by)
-    cases = CaseBase.of(given)
-    if cases.classes.codes.min(initial=0) < 0:
+        return read_items(frame_source(given), reader, training, by, measure)
+    cases = _with_classes(CaseBase.of(given), measure)
+    return Items(cases, _ratings(cases, None, ()), measure=measure)
+
+
+def _with_classes(cases: CaseBase, measure: Measure) -> CaseBase:
+    """Items that all have a class. If one lacks it and the measure needs none, all count as classless."""
+    if cases.classes.codes.min(initial=0) >= 0:
+        return cases
+    if measure.name == "share":
         raise InputError("an item has no class", "Give each item the answer to be scored, as its class.")
-    return Items(cases, _ratings(cases, None, ()))
+    return replace(cases, classes=Classes.classless(len(cases)))
 
 
 def _column(cases: CaseBase, name: str) -> Symbols | None:

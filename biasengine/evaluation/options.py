@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 from biasengine.data.declared import Option, RunOptions
 from biasengine.data.frames import Cases
 from biasengine.evaluation.items import Items
+from biasengine.evaluation.measures import MeasureOptions
 from biasengine.plan.plan import Plan
 from biasengine.plugin.biases import Between
 
@@ -46,7 +47,7 @@ class DivisionOptions(FoldOptions):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class JudgingOptions(FoldOptions, ClusterOptions):
+class JudgingOptions(FoldOptions, MeasureOptions, ClusterOptions):
     """Scoring."""
 
     significance: Annotated[

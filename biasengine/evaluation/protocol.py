@@ -11,6 +11,7 @@ from biasengine.core.errors import InputError, choices, notice
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.items import items_of
 from biasengine.evaluation.jobs import answers_in
+from biasengine.evaluation.measures import Measure
 from biasengine.evaluation.options import EvalOptions, JudgingOptions
 from biasengine.evaluation.ratings import RatingComparison, ratings_of
 from biasengine.evaluation.results import Evaluation, repeated, result_of
@@ -34,13 +35,18 @@ def checked(options: _Options, cases: CaseBase, registry: Registry) -> _Options:
     if options.ratings is None:
         if options.by is not None:
             raise InputError("--by parts the items of --ratings", "Add --ratings ITEMS, or leave out --by.")
+        if options.measure or options.radius is not None:
+            raise InputError("--measure and --radius score the items of --ratings", "Add --ratings ITEMS.")
+        if cases.classes.is_classless:
+            hint = "Name the class with --class, or judge how familiar some items are: --ratings ITEMS."
+            raise InputError("these cases have no class, so no answer is right or wrong", hint)
         return options
     for name in _NOT_WITH_RATINGS.split():
         if (value := getattr(options, name, None)) and value != getattr(type(options), name):
             flag = {"leave_one_out": "loo", "count_features": "histogram"}.get(name, name).replace("_", "-")
             hint = "Leave it out: all the cases are learned from, and plans are judged by the ratings."
             raise InputError(f"--{flag} does not go with --ratings", hint)
-    items = items_of(options.ratings, cases, registry, options.by)
+    items = items_of(options.ratings, cases, registry, options.by, Measure.of(options, cases))
     items.known_ratings()
     return replace(options, ratings=items)
 

@@ -16,6 +16,7 @@ from biasengine.evaluation import statistics
 from biasengine.evaluation.experiment import task_of
 from biasengine.evaluation.items import RATING, Items, ItemsLike, items_of
 from biasengine.evaluation.ladder import Comparison, Entry
+from biasengine.evaluation.measures import Measure, Measured, MeasureName, MeasureOptions
 from biasengine.evaluation.scores import AvailableScores, estimate_of
 from biasengine.model.model import Model
 from biasengine.plugin.scores import Estimate, Judged, Score
@@ -67,7 +68,7 @@ class Ratings(Displayed):
     items
         What was scored.
     scores
-        Each item's share of the votes, in the order of the items.
+        Each item's share of the votes, or other measure, in the order of the items.
     measures
         The scores of agreement, such as Pearson's r.
     by
@@ -125,7 +126,8 @@ class Ratings(Displayed):
         """Each item's carried columns, class and `score`, in a frame of `pandas` or `polars`."""
         cases, ratings = self.items.cases, self.items.ratings
         columns: dict[str, Any] = {name: values.tolist() for name, values in cases.carried.items()}
-        columns[cases.class_name] = self.items.column(cases.class_name).tolist()
+        if not cases.classes.is_classless:
+            columns[cases.class_name] = self.items.column(cases.class_name).tolist()
         columns |= {} if ratings is None else {RATING: ratings}
         return to_frame(columns | {"score": self.scores}, library)
 
@@ -134,6 +136,7 @@ class Ratings(Displayed):
         subsets = {value: agreement.to_json() for value, agreement in self.subsets.items()}
         return {
             "expression": self.expression,
+            "measure": self.items.measure.name,
             "scores": self.scores.tolist(),
             **self.overall.to_json(),
             **({"by": subsets} if self.by else {}),
@@ -181,7 +184,14 @@ class RatingComparison(Displayed):
         return {"cases": self.training_cases, "items": len(self.results[0].items), "results": results}
 
 
-def rate(model: Model, items: ItemsLike, *, by: str | None = None) -> Ratings:
+def rate(
+    model: Model,
+    items: ItemsLike,
+    *,
+    by: str | None = None,
+    measure: MeasureName | None = None,
+    radius: float | None = None,
+) -> Ratings:
     """Score given answers with a model, as `biasengine rate` does.
 
     Parameters
@@ -193,6 +203,10 @@ def rate(model: Model, items: ItemsLike, *, by: str | None = None) -> Ratings:
         the answer to score. A column `rating` holds people's ratings.
     by
         A column. The correlations are also given for each of its values.
+    measure, radius
+        What is scored: the class's `share` of the votes; `familiarity`, the log of the sum of all votes,
+        which is the default where the stored cases have no class; the mean `distance` of the k nearest; or
+        how many `neighbours` lie within the `radius`, by default 1. Only `share` needs the items' classes.
 
     Returns
     -------
@@ -207,19 +221,23 @@ def rate(model: Model, items: ItemsLike, *, by: str | None = None) -> Ratings:
     [0.25]
     """
     stored = model.cases
-    read, task = items_of(items, stored, model.registry, by), task_of(stored, model.registry)
+    asked = Measure.of(MeasureOptions(measure=measure, radius=radius), stored)
+    read, task = items_of(items, stored, model.registry, by, asked), task_of(stored, model.registry)
     measures = AvailableScores(model.registry, task, stored, read.cases, rated=True).choose(None)
-    judged = Judged(task, read.cases, model.predict(read.cases.unsolved()))
+    answers = read.measure.answers(Measured(stored, model.predict, model.nearest), read.cases.unsolved())
+    judged = Judged(task, read.cases, answers)
     return ratings_of(model.expression, read, judged, measures, by)
 
 
 def ratings_of(plan: str, items: Items, judged: Judged, measures: Sequence[Score], by: str | None) -> Ratings:
     """A plan's scores of the items, with a notice of those that nothing voted for, or of no correlation."""
     result = Ratings(plan, items, items.marks(judged)[:, 0], measures, by)
-    if not items.cases.classes.numeric and (unscored := np.count_nonzero(result.scores == 0)):
+    silent = judged.answers.by_default if judged.answers.numeric else result.scores == 0
+    if not items.cases.classes.numeric and (unscored := np.count_nonzero(silent)):
         notice(
-            f"{unscored:,} of {len(items):,} items score 0 under `{plan}`, as no neighbour"
-            " votes for them; check that they are written with the symbols of the stored cases"
+            f"{unscored:,} of {len(items):,} items score {result.scores[silent][0]:.0f} under `{plan}`,"
+            " as no neighbour votes for them; check that they are written with the symbols of the stored"
+            " cases"
         )
     if items.ratings is not None and result.pearson is None:
         notice(f"there is no correlation under `{plan}`: the scores or the ratings do not vary")

@@ -11,6 +11,7 @@ from biasengine.data.declared import Option
 from biasengine.data.reading import Reader
 from biasengine.evaluation import ratings
 from biasengine.evaluation.items import read_items
+from biasengine.evaluation.measures import Measure, MeasureOptions
 from biasengine.evaluation.options import EvalOptions, JudgingOptions, SearchOptions
 from biasengine.evaluation.protocol import run_evaluation
 from biasengine.language.nodes import Choice
@@ -50,9 +51,8 @@ def _with_items_read(work: Workspace, options: _Judging) -> _Judging:
     if not isinstance(options.ratings, str):
         return options
     cases = work.require_loaded().cases
-    return replace(
-        options, ratings=read_items(options.ratings, work.reader_like(cases, {}), cases, options.by)
-    )
+    reader, measure = work.reader_like(cases, {}), Measure.of(options, cases)
+    return replace(options, ratings=read_items(options.ratings, reader, cases, options.by, measure))
 
 
 def _check_outputs(
@@ -159,12 +159,13 @@ def search(
 def rate(
     work: Workspace,
     request: Request,
+    options: MeasureOptions,
     *,
     by: Annotated[str | None, Option("Also correlate for each value of this column.", "COLUMN")] = None,
     plot: Annotated[Sequence[str], Option("Draw ratings against scores: .png, .svg, .pdf.", "FILE")] = (),
     report: Annotated[Sequence[str], Option("Write the correlations: .csv, .tsv, .md, .tex.", "FILE")] = (),
 ) -> Outputs:
-    """Write ITEMS back with a column `score`: the share of the votes that each item's form or class gets.
+    """Write ITEMS back with a column `score`: by default, the share of the votes for each item's class.
 
     If ITEMS has a column `rating`, its correlations with the scores go to standard error.
     """
@@ -173,7 +174,7 @@ def rate(
         raise InputError("`rate` takes one file of items", "Rate each in turn.")
     reader, files = work.reader_like(model.cases), [*plot, *report]
     export.check_outputs(files, (), [*work.inputs(), *reader.inputs(named)], ratings=True)
-    items = read_items(request.words[0], reader, model.cases, by)
+    items = read_items(request.words[0], reader, model.cases, by, Measure.of(options, model.cases))
     if files or by:
         items.known_ratings()
     work.result = result = ratings.rate(model, items, by=by)

@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, BinaryIO, ClassVar
 
 from biasengine.cases.casebase import CaseBase
@@ -22,7 +22,7 @@ class TableColumns:
     names
         The columns, in the order that they have in a file without a header.
     class_name
-        Which of them is the class.
+        Which of them is the class; the empty text for none.
     optional
         Those that a table may lack. They are then nil.
     format
@@ -30,6 +30,10 @@ class TableColumns:
     find_names
         A function that names the columns of a file without a header, given its first rows and what is
         expected of it. Without one, they go by their order.
+    takes_others
+        Whether the first training table's other columns are read too, as in any table: the last, or the one
+        that `--class` names, is the class, and the rest are features. With no other column, or under
+        `--class none`, there is no class.
     """
 
     names: tuple[str, ...]
@@ -37,11 +41,21 @@ class TableColumns:
     optional: tuple[str, ...] = ()
     format: str | None = None
     find_names: "Callable[[Sequence[Sequence[str]], Expected], Sequence[str]] | None" = None
+    takes_others: bool = False
 
     @property
     def features(self) -> tuple[str, ...]:
         """The columns other than the class."""
         return tuple(name for name in self.names if name != self.class_name)
+
+    def as_trained(self, notes: Mapping[str, Any]) -> "TableColumns":
+        """These columns with the others that they take, if the `notes` of a training table name those."""
+        if not self.takes_others or "features" not in notes:
+            return self
+        others, class_name = [name for name in notes["features"] if name not in self.names], notes["class"]
+        names = dict.fromkeys(filter(None, (*self.names, *others, class_name)))
+        optional = () if class_name else tuple(others)
+        return replace(self, names=tuple(names), class_name=class_name, optional=self.optional or optional)
 
 
 @dataclass(frozen=True)

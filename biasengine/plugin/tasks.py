@@ -46,7 +46,7 @@ class Task(abc.ABC):
     name: ClassVar[str]
     reads: ClassVar[str] = "cases"
     """What a format must hold for this task: `cases` or `sentences`."""
-    table_columns: ClassVar[TableColumns | None] = None
+    table_columns: TableColumns | None = None
     """The columns that it reads from a table, if it makes features of its own from them."""
     open_classes: ClassVar[bool] = False
     """Whether answers are made, not chosen from a fixed list, so that reports have no table of classes."""

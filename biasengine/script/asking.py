@@ -115,7 +115,7 @@ def _described_case(statement: Statement, like: CaseBase, task: Task, solved: bo
     features, class_name = (
         (columns.features, columns.class_name) if columns else (batch.names, like.class_name)
     )
-    known = [*features, *([class_name, "id"] if solved else ())]
+    known = [*features, *(filter(None, [class_name, "id"]) if solved else ())]
     for name in statement.options:
         if name not in known:
             raise ExpressionError(
@@ -127,7 +127,7 @@ def _described_case(statement: Statement, like: CaseBase, task: Task, solved: bo
         name: value if isinstance(value, str) else ",".join(value)
         for name, value in statement.options.items()
     }
-    if solved and not given.get(class_name):
+    if solved and class_name and not given.get(class_name):
         hint = f"Add it, as in: {class_name}=…"
         raise ExpressionError("a case to store needs its class", hint, span=statement.span)
     class_, id_ = (None if name in features else given.pop(name, None) for name in (class_name, "id"))

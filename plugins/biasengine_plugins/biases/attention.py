@@ -28,8 +28,8 @@ class Attention:
     `-> knn(k=50, vote=exponential)`. They are fitted on up to 4,000 stored cases, each left out in turn with
     its group, and on at most 1,000 features. If the learner has a `metric`, give the same one here.
 
-    Among words, with no `metric`, up to 600 predict each other's endings, and tags are weighed too. Segments
-    that always lie more than `reach` from the word's end get 0.
+    Under `inflect`, with no `metric`, up to 600 words predict each other's endings, and tags are weighed
+    too. Segments that always lie more than `reach` from the word's end get 0.
     """
 
     uses_case_weights = True
@@ -42,8 +42,9 @@ class Attention:
         from biasengine_plugins.attention.terms import feature_term
         from biasengine_plugins.attention.weights import learn_weights
         from biasengine_plugins.words.attention import ending_weights
+        from biasengine_plugins.words.edits import are_edits
 
-        if cases.of_words and not self.metrics:
+        if cases.of_words and not self.metrics and are_edits(classes):
             return ending_weights(cases, classes, self.reach)
         metrics, sample = self._metrics(cases), Sample.of(cases, classes)
         if not metrics or not np.ptp(sample.units):

@@ -7,10 +7,12 @@ import urllib.parse
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from biasengine.plugin import Classes
 from biasengine_plugins.words.word import Units
 
 _RESERVED = re.compile(r"[\s%;→…_]")
 _NO_CHANGE = "no change"
+_EDIT = re.compile(f"{_NO_CHANGE}$|(start|inside|end|last) .*→")
 
 
 class Start(NamedTuple):
@@ -117,6 +119,11 @@ def _escaped(unit: str) -> str:
 
 def _unescaped(tokens: Sequence[str]) -> Units:
     return tuple(" " if token == "_" else urllib.parse.unquote(token) for token in tokens)
+
+
+def are_edits(classes: Classes) -> bool:
+    """Whether stored words have edits for their `classes`, as under `inflect`, and not plain classes."""
+    return all(_EDIT.match(label[0]) for label in classes.labels)
 
 
 @functools.lru_cache(maxsize=1 << 16)

@@ -2,11 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from biasengine.plugin import SEGMENT, Batch, Case, CaseBase, InputError
+from biasengine.plugin import SEGMENT, Batch, Case, CaseBase, InputError, notice
 from biasengine_plugins.words.cutting import sounds
 
 LONGEST = 200
@@ -16,6 +16,12 @@ EMPTY = "∅"
 
 Units: TypeAlias = tuple[str, ...]
 """What edits work on: the characters of a spelt word, or the segments that spaces part."""
+Segments: TypeAlias = Annotated[
+    Literal["graphemes", "spaces"],
+    "A word's segments: its letters, or what its spaces part. Default: as the training file has it.",
+]
+"""The option `--segments` of the tasks for words."""
+_FEWEST_DOUBTED = 5
 
 
 class Word(NamedTuple):
@@ -73,9 +79,36 @@ class Word(NamedTuple):
         written = {"parted": "spaces" * self.spaced, "split": "\t".join(self.split)}
         return {"value": value, "type": SEGMENT, **{key: text for key, text in written.items() if text}}
 
+    def part(self, value: str, kind: str) -> dict[str, str]:
+        """A constituent that may hold several segments. It records them if they were cut unusually."""
+        cut = {} if self.segments == self._replace(cut=()).segments else {"cut": "\t".join(self.cut)}
+        return {**self.constituent(value), "part": kind, **cut}
+
     def constituents(self) -> dict[str, dict[str, str]]:
         """The segments as the constituents of a case: `c1`, `c2`, … from the left."""
         return {f"c{place}": self.constituent(segment) for place, segment in enumerate(self.segments, 1)}
+
+
+def spaces_part_segments(words: Sequence[str]) -> bool:
+    """Whether the spaces in some `words` are too many to stand between the words of phrases."""
+    return 4 * sum(word.count(" ") for word in words) > sum(map(len, words))
+
+
+def segments_option(table: Batch, column: str) -> dict[str, str]:
+    """The option `segments`, if the words in this `column` of a training `table` need another than usual."""
+    spaced = not table.of_words and spaces_part_segments(table.column(column).tolist())
+    return {"segments": "spaces"} if spaced else {}
+
+
+def doubt_segments(words: Sequence[str], spaced: bool, file: str | None, role: str) -> None:
+    """The wrong `--segments` raises no error, so it gets a notice, which names the words' `role`."""
+    if len(words) < _FEWEST_DOUBTED:
+        return
+    place = f"{file}: " if file else ""
+    if spaced and not any(" " in word for word in words):
+        notice(f"{place}no {role} has a space, so under --segments spaces each is a single segment")
+    elif not spaced and spaces_part_segments(words):
+        notice(f"{place}spaces seem to part the segments; if they do, fit with --segments spaces")
 
 
 def word_case(lemma: Word, tags: Iterable[str], form: Word | None, weight: float = 1.0) -> Case:

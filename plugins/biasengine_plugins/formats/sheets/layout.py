@@ -9,6 +9,7 @@ from typing import Annotated
 from biasengine.plugin import Expected, InputError, TableColumns, choices
 
 CLASS = "class"
+_NONE = "none"
 AS_TYPED = "as typed"
 """The note of a model from before format 3. Its cases kept their quotes between spaces, and `1,234.5`."""
 COLUMNS = "columns"
@@ -19,7 +20,7 @@ COLUMNS = "columns"
 class TableOptions:
     """The options that every table format takes."""
 
-    class_: Annotated[str | None, "The class column, by name. Default: the last."] = None
+    class_: Annotated[str | None, "The class column; for words, perhaps `none`. Default: the last."] = None
     names: Annotated[tuple[str, ...], "Names for the columns of a table without a header."] = ()
     id: Annotated[str | None, "A column that identifies each case, and is no feature."] = None
     ignore: Annotated[tuple[str, ...], "Columns that are carried along, and are no features."] = ()
@@ -82,6 +83,9 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
             carried[key] = column
     task_class = expected.columns.class_name if expected.columns else None
     class_name = options.class_ or expected.class_name or task_class
+    may_lack_class = bool(expected.columns and expected.columns.takes_others and not task_class)
+    if may_lack_class and (not training or (class_name == _NONE and _NONE not in free)):
+        class_name = None
     for flag, name in _named_columns(columns, expected, class_name).items():
         # One column may have several roles, and may be one that the task reads.
         carried[flag] = columns[name]
@@ -90,6 +94,10 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
     class_column = None
     if class_name:
         class_column = claim(class_name, "for the class" if expected.solved else None)
+    elif may_lack_class:
+        others = [name for name in free if not _holds(wanted_features or (), name)]
+        if others and training and not options.class_:
+            class_column = free.pop(others[-1])
     elif free and (training or list(free)[-1] not in exact):
         class_name, class_column = free.popitem()
     if wanted_features is None:
@@ -99,9 +107,11 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         needed_as = "for this task" if expected.columns else "of the training table"
         found = {name: claim(name, None if name in optional else needed_as) for name in wanted_features}
         features = {name: column for name, column in found.items() if column is not None}
-    if expected.columns:
+    if expected.columns and expected.columns.takes_others and training:
+        features |= free
+    elif expected.columns:
         carried |= {_carried_key(name, options): free.pop(name) for name in list(free)}
-    if not features or (expected.solved and class_column is None):
+    if not features or (expected.solved and class_column is None and not may_lack_class):
         raise InputError(
             "a table needs a feature column and a class column",
             "Check the separator and the header, or name the --format: `columns` is parted by spaces.",
@@ -191,7 +201,7 @@ def _task_header(width: int, columns: TableColumns, *, with_class: bool) -> list
     """A task's columns in their order. Problem cases lack the class first, and then the optional ones."""
     names = list(columns.names)
     for name in (*([] if with_class else [columns.class_name]), *reversed(columns.optional)):
-        if len(names) > width:
+        if len(names) > width and name:
             names.remove(name)
     if len(names) != width:
         raise InputError(

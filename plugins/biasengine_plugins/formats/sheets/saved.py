@@ -73,7 +73,9 @@ class SavedTable(TableFormat):
         no_header = self.no_header and not names_features
         if (columns := expected.columns) and not no_header:
             no_header = _lacks_task_header(sample, columns, usual=self.name == columns.format)
-            if no_header and self.name != columns.format:
+            if no_header and (
+                source.suffix != ".txt" if columns.takes_others else self.name != columns.format
+            ):
                 notice(
                     f"{source.name}: no header names the columns {', '.join(columns.names)},"
                     f" so line {sample[0][0]} is a case; if it is a header, give it those names"
@@ -152,8 +154,12 @@ def _lacks_task_header(sample: list[Record], columns: TableColumns, *, usual: bo
     """Whether a table's first rows do not name the columns that a task reads, and these can be found without.
 
     One name in a full row may be a word, as in `lemma`, `lemmas`, `N;PL`. It is taken so where it is
-    `usual` to have no header, or where it stands in another column than its own.
+    `usual` to have no header, or where it stands in another column than its own. Where the task takes
+    other columns too, only a list with one column may lack a header.
     """
+    if columns.takes_others:
+        is_list = all(len(_filled(cells)) == 1 for _, cells in sample)
+        return is_list and tidy("".join(sample[0][1])).casefold() != columns.names[0].casefold()
     if len(_filled(sample[0][1])) > len(columns.names) and not columns.find_names:
         return False
     names = [name.casefold() for name in columns.names]

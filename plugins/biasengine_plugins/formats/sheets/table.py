@@ -116,6 +116,7 @@ class _Reading:
         self.meaning: Callable[[str], str] = form.value
         self.classless: list[int] = []
         """The lines of the rows that were left out, since they have no class."""
+        self.takes_others = bool(expected.columns and expected.columns.takes_others)
 
     @functools.cached_property
     def length(self) -> int:
@@ -138,6 +139,10 @@ class _Reading:
         if self.expected.features is None:
             last = max(column for column, name in enumerate(sheet.header) if name)
             self.expected.notes[COLUMNS] = sheet.header[: last + 1]
+            if self.takes_others:
+                notes = self.expected.notes
+                notes["features"] = list(dict.fromkeys([*notes.get("features", ()), *layout.features]))
+                notes["class"] = "" if layout.class_column is None else layout.class_name
         if self.expected.solved and sheet.row_to_a_line:
             check_size(self.rows + self.length - sheet.line, len(layout.features))
         for cells, lines in self.blocks(sheet):
@@ -184,7 +189,8 @@ class _Reading:
 
     def with_class(self, layout: Layout, cells: Cells, lines: list[int]) -> tuple[Cells, list[int]]:
         """The rows that have a class, and their lines."""
-        assert layout.class_column is not None, "`lay_out` refuses solved cases without a class column"
+        if layout.class_column is None:
+            return cells, lines
         if (kept := cells.column(layout.class_column, self.value).present).all():
             return cells, lines
         self.classless += itertools.compress(lines, ~kept)
@@ -193,7 +199,7 @@ class _Reading:
     def cases(self, sheet: Sheet, layout: Layout, cells: Cells, lines: list[int]) -> CaseBase:
         codes = self.encode(sheet, cells, layout.features)
         batch = Batch.from_codes(list(layout.features), codes, self.vocabulary, layout.positions)
-        if self.expected.columns:
+        if self.expected.columns and not self.takes_others:
             batch = batch.with_columns(self.expected.columns.features)
         amounts = _NUMERIC_ROLES if self.expected.solved and not self.expected.notes.get(AS_TYPED) else ()
         carried = {}
@@ -251,7 +257,8 @@ class _Reading:
                 "Fill it in. If another column is the class, name it with --class.",
                 line=self.classless[0],
             )
-        is_named = self.form.class_ or self.expected.columns or class_name.casefold() == CLASS
+        by_task = self.expected.columns and self.expected.columns.class_name
+        is_named = self.form.class_ or by_task or class_name.casefold() == CLASS
         if len(self.classless) > self.rows and self.expected.features is None and not is_named:
             raise InputError(
                 f"`{class_name}` comes last, but most rows have no value for it, so it may not be the class",
@@ -279,7 +286,7 @@ class _Reading:
         rows, features = counted(self.rows, "row"), counted(len(layout.features), "feature")
         if self.source.is_open_pipe:
             return
-        if self.expected.columns:
+        if self.expected.columns and not self.takes_others:
             found = [*layout.features, *([] if layout.class_column is None else [layout.class_name])]
             notice(f"{self.source.name}: {rows} of {', '.join(found)}")
         else:

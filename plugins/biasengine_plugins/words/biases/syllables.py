@@ -34,11 +34,9 @@ class Syllables:
             values = list(_parts(word, vowels, onsets))
             numbers = range(len(values) // 3, 0, -1)
             names = itertools.product(numbers, ("onset", "nucleus", "coda"))
-            # The parts alone do not show segments that were cut in another way than the usual.
-            cut = {} if word.segments == word._replace(cut=()).segments else {"cut": "\t".join(word.cut)}
             described.append(
                 {
-                    f"{part}{number}": {**word.constituent(value or EMPTY), "part": part, **cut}
+                    f"{part}{number}": word.part(value or EMPTY, part)
                     for (number, part), value in zip(names, values, strict=True)
                 }
             )

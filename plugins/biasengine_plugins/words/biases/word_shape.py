@@ -14,6 +14,7 @@ class WordShape:
     `vowel1`, `vowel2` and `vowels`, the last vowel, the one before and both; `vowel_count`; `outline`, the
     word as consonants and vowels (`CVCC`), with its last one to four as `outline1`…; `pattern`, the same
     with the vowels kept (`CiCC`); `initial`, `phrase`, `lemma`, and `tags`, all the tags as one value.
+    A column that has one of these names stays as it is.
     """
 
     def fit(self, cases: Batch, classes: Classes) -> State:
@@ -23,9 +24,8 @@ class WordShape:
         vowels = Vowels(state)
         shapes = [_shape(lemma, vowels) for lemma in lemmas_of(cases)]
         features = {name: [shape[name] for shape in shapes] for name in (shapes[0] if shapes else ())}
-        return cases.with_features(
-            {**features, "tags": [";".join(sorted(tags)) for tags in tag_sets_of(cases)]}
-        )
+        features["tags"] = [";".join(sorted(tags)) for tags in tag_sets_of(cases)]
+        return cases.with_features({name: own for name, own in features.items() if name not in cases.names})
 
 
 def _shape(word: Word, vowels: Vowels) -> dict[str, str]:

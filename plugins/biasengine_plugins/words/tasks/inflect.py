@@ -2,7 +2,7 @@
 
 import collections
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -29,7 +29,15 @@ from biasengine_plugins.words.alignment import find_edit
 from biasengine_plugins.words.columns import name_columns
 from biasengine_plugins.words.cutting import graphemes, single_tags
 from biasengine_plugins.words.edits import Edit, parse_edit
-from biasengine_plugins.words.word import Word, lemmas_of, tag_sets_of, word_case
+from biasengine_plugins.words.word import (
+    Segments,
+    Word,
+    doubt_segments,
+    lemmas_of,
+    segments_option,
+    tag_sets_of,
+    word_case,
+)
 
 _LISTED = 5
 """How many words a notice names, and how many other forms `--proba` lists."""
@@ -55,10 +63,7 @@ class Inflect(Task):
 
     def __init__(
         self,
-        segments: Annotated[
-            Literal["graphemes", "spaces"],
-            "A word's segments: its letters, or what its spaces part. Default: as the training file has it.",
-        ] = "graphemes",
+        segments: Segments = "graphemes",
         cutting: Annotated[
             Literal["full", "plain"], "With `plain`, tie bars, length marks and tags' brackets join nothing."
         ] = "full",
@@ -66,9 +71,7 @@ class Inflect(Task):
         self.spaced, self.plain = segments == "spaces", cutting == "plain"
 
     def options_for(self, part: Rows) -> Mapping[str, str]:
-        batch = part.cases.batch
-        spaced = not batch.of_words and _spaces_part_segments(batch.column("lemma").tolist())
-        return {"segments": "spaces"} if spaced else {}
+        return segments_option(part.cases.batch, "lemma")
 
     @property
     def recommended(self) -> str:
@@ -113,7 +116,7 @@ class Inflect(Task):
             except InputError as error:
                 error.file, error.line = part.file, part.lines[row] if part.lines else None
                 raise
-        self._doubt_segments(lemmas.tolist(), part.file)
+        doubt_segments(lemmas.tolist(), self.spaced, part.file, "lemma")
         words = CaseBase.of(cases)
         forms = Symbols.of([case.class_ for case in cases])
         texts = [
@@ -123,16 +126,6 @@ class Inflect(Task):
         carried = {**table.carried, "lemma": lemmas, "form": forms, "tags": tags, "text": Symbols.of(texts)}
         classes = replace(words.classes, weights=table.classes.weights)
         return replace(table, batch=words.batch, classes=classes, carried=carried)
-
-    def _doubt_segments(self, lemmas: Sequence[str], file: str | None) -> None:
-        """The wrong `--segments` raises no error, so it gets a notice."""
-        if len(lemmas) < _LISTED:
-            return
-        place = f"{file}: " if file else ""
-        if self.spaced and not any(" " in lemma for lemma in lemmas):
-            notice(f"{place}no lemma has a space, so under --segments spaces each is a single segment")
-        elif not self.spaced and _spaces_part_segments(lemmas):
-            notice(f"{place}spaces seem to part the segments; if they do, fit with --segments spaces")
 
     def write(self, part: Rows, model: Predictor, proba: bool) -> str:
         if part.render is None:
@@ -171,11 +164,6 @@ class Inflect(Task):
             if form and lemma.write(form) not in (cases.classes[row] or ()):
                 rare[row], regularised[row] = 1, predictions[row] == lemma.write(form)
         return {"over_regularised": (regularised, rare)}
-
-
-def _spaces_part_segments(lemmas: Sequence[str]) -> bool:
-    """Whether the spaces are too many to stand between the words of phrases."""
-    return 4 * sum(lemma.count(" ") for lemma in lemmas) > sum(map(len, lemmas))
 
 
 def _check_order(lemmas: Symbols, forms: Classes, tags: Symbols, file: str | None) -> None:
