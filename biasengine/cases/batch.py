@@ -3,6 +3,7 @@
 import enum
 import fnmatch
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -186,7 +187,8 @@ class Batch:
         """Words that also know the tags of other words, given the `names` that those were read with."""
         if self.tags is None:
             return self
-        others = (name for name in names if not _SEGMENT_NAME.fullmatch(name))
+        placed = set(itertools.compress(self.names, (self.distance >= 0).any(axis=0)))
+        others = (name for name in names if name not in placed and not _SEGMENT_NAME.fullmatch(name))
         return self.replace(tags=tuple(sorted({*self.tags, *others})))
 
     @property

@@ -44,8 +44,8 @@ class Case:
     with either has a class that names constituents: `do`, `do+do-np1` or `none`. A case with plain
     `features` alone has a plain class; `positions` may give those features a distance from the focus.
     A case whose constituents have the type `segment` is a word: its class is plain too, and its `features`
-    are its tags. `class_` is one answer or a list of which any is right. The empty list says that no answer
-    within reach is right: such a case always counts as wrong, and never votes.
+    that have no position are its tags. `class_` is one answer or a list of which any is right. The empty list
+    says that no answer within reach is right: such a case always counts as wrong, and never votes.
 
     `weight` says how often the case was met: a stored case of weight 3 counts as three copies, and one of
     weight 0 is absent. `id` and `text` show in explanations. Folds keep the cases of a `document` together.

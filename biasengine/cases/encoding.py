@@ -78,7 +78,8 @@ def encode(cases: Sequence[Case], names: Sequence[str] = (), vocabulary: Vocabul
         column = attributes[key] = np.zeros(len(orders), np.int32)
         column[slots] = vocabulary.encode(texts)
     constituents = Constituents(np.array(orders, np.int32), vocabulary.encode(origins), attributes)
-    tags = tuple(sorted({composed(name) for case in cases for name in case.features})) if words else None
+    unplaced = (composed(name) for case in cases for name in case.features if name not in case.positions)
+    tags = tuple(sorted(set(unplaced))) if words else None
     return Batch(tuple(columns), codes, vocabulary, distance, slot_of, constituents, refers, tags=tags)
 
 
