@@ -65,14 +65,14 @@ class Formula:
             if function is None or callable(function.arguments[place]):
                 yield from self._computed_parts(part)
 
-    def check_names(self, known: Collection[str], class_name: str = "") -> None:
+    def check_names(self, known: Collection[str], classes: Collection[str] = ()) -> None:
         """Raise an error if it reads a column that is not `known`. Otherwise such a column is just nil.
 
-        `class_name` is the class column, if that may not be read.
+        `classes` are the names of the class column, for a better message.
         """
         for node in self._computed_parts(self.tree):
             if (name := column_of(node)) and name not in known:
-                if name == class_name:
+                if name in classes:
                     hint = "A problem case has no class. Only `stored` and --where may read it."
                     raise ExpressionError(
                         f"`{name}` is the class, which this cannot read", hint, span=node.span

@@ -16,7 +16,7 @@ def leaves_out(plan: Plan, *, weighted: bool = False) -> bool:
 
     Where the cases are `weighted`, that holds only if nothing but `knn` itself learns from them.
     """
-    learning = [term.stage for term in plan.weight if term.stage.offer.learns]
+    learning = [term.stage for term in plan.weight if term.stage.learns]
     metrics = [stage.instance for stage in plan.learner.inner if stage.offer.kind == "metric"]
     if weighted and (
         learning or any(metric.defines("fit") for metric in metrics) or not plan.learner.uses_case_weights
@@ -25,7 +25,8 @@ def leaves_out(plan: Plan, *, weighted: bool = False) -> bool:
     return (
         not (plan.open_choices or plan.case_biases or plan.answer_stages)
         and plan.learner.instance.leaves_out
-        and not any(stage.offer.learns for stage in (*plan.relabel, *plan.discard))
+        and not any(formula.learns for stage in plan.stages() for formula in stage.formulas)
+        and not any(stage.learns for stage in (*plan.relabel, *plan.discard))
         and all("apply_left_out" in stage.offer.methods for stage in learning)
     )
 

@@ -1,10 +1,8 @@
 """A call's arguments, checked against the parameters of what it calls."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from biasengine.cases.case import composed
 from biasengine.core.errors import ExpressionError, choices
@@ -13,54 +11,28 @@ from biasengine.language import nodes
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show, show_column, show_value
-from biasengine.plan.plan import DEFAULT_LEARNER, RECOMMENDED, Stage
+from biasengine.plan.plan import DEFAULT_LEARNER, Stage
+from biasengine.plan.subplans import BoundPlan
 from biasengine.plugin.functions import read_constant, read_formula
-from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
 from biasengine.plugin.metrics import MetricChoice
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED, Parameter
 from biasengine.plugin.registry import Registry
+from biasengine.plugin.subplans import SubPlan
 
+_SubPlanReader: TypeAlias = Callable[[Node, Offer], BoundPlan]
 _MEASURED = Parameter("features", types=[str], variadic=True, names_features=True)
 
 
-def bind_call(call: nodes.Call, registry: Registry, *kinds: str) -> Stage:
-    """The stage that `call` asks for, among the offers of some `kinds`."""
+def bind_call(call: nodes.Call, registry: Registry, subplan: _SubPlanReader, *kinds: str) -> Stage:
+    """The stage that `call` asks for, among the offers of some `kinds`. `subplan` compiles a plan in it."""
     offer = registry.find(call.name, *kinds, span=call.span)
     if offer.kind == "vote" and "learner" in kinds:
-        return _as_learner(call, offer, registry)
-    return bind(call, offer, registry)
+        return _as_learner(call, offer, registry, subplan)
+    return bind(call, offer, registry, subplan)
 
 
-def resolved(tree: Node, registry: Registry, *, qualified: bool = False) -> Node:
-    """A plan's `tree` with names that mean to everyone what they mean in `registry`.
-
-    They are as short as the present plugins allow; or, if `qualified`, safe from any that come later.
-    """
-
-    def resolve(node: Node, kinds: tuple[str, ...] = STAGE_KINDS) -> Node:
-        if isinstance(node, nodes.Arrow):
-            following = (resolve(part, AFTER_ARROW_KINDS) for part in node.parts[1:])
-            return replace(node, parts=(resolve(node.parts[0]), *following))
-        if not isinstance(node, nodes.Call) or node.name == RECOMMENDED:
-            return node.map(resolve)
-        stage = bind_call(node, registry, *kinds)
-        return replace(parse(stage.key if qualified else stage.text), span=node.span)
-
-    return resolve(tree)
-
-
-def written_by(packages: Sequence[str], expression: str, registry: Registry) -> str:
-    """An `expression` that some `packages` wrote, so that its names mean their own offers first."""
-    if len(registry.plugins) == 1:
-        return expression
-    offered = Counter(offer.name for offer in registry.offers(*STAGE_KINDS, *AFTER_ARROW_KINDS, "metric"))
-    if all(offered[word] < 2 for word in re.findall(r"[\w-]+", expression)):
-        return expression
-    return show(resolved(parse(expression), registry.seen_by(packages), qualified=True))
-
-
-def _as_learner(call: nodes.Call, rule: Offer, registry: Registry) -> Stage:
+def _as_learner(call: nodes.Call, rule: Offer, registry: Registry, subplan: _SubPlanReader) -> Stage:
     """The default learner with a vote rule. It takes the keywords that the rule does not."""
     learner = registry.find(DEFAULT_LEARNER, "learner")
     passed_on = {p.written for p in learner.parameters} - {p.written for p in rule.parameters} - {"vote"}
@@ -69,11 +41,14 @@ def _as_learner(call: nodes.Call, rule: Offer, registry: Registry) -> Stage:
     given = [*theirs, nodes.Keyword((own,), name="vote")]
     if not any(keyword.name == "k" for keyword in theirs):
         given.append(nodes.Keyword((parse(str(rule.target.default_k)),), name="k"))
-    stage = bind(nodes.Call(tuple(given), name=DEFAULT_LEARNER, span=call.span), learner, registry)
+    stage = bind(nodes.Call(tuple(given), name=DEFAULT_LEARNER, span=call.span), learner, registry, subplan)
     # It is shown and stored as it was written: the rule's own arguments, and then the learner's.
-    reader, parameters = _ArgumentReader(learner, registry), {p.written: p for p in learner.parameters}
+    reader, parameters = (
+        _ArgumentReader(learner, registry, subplan),
+        {p.written: p for p in learner.parameters},
+    )
     read = sorted((k.name, *reader.read(k.parts[0], parameters[k.name])[1:]) for k in theirs)
-    alone = bind(own, rule, registry)
+    alone = bind(own, rule, registry, subplan)
     return replace(
         stage,
         text=_with_more(alone.text, [f"{name}={text}" for name, text, _ in read]),
@@ -87,11 +62,11 @@ def _with_more(call: str, arguments: list[str]) -> str:
     return f"{call[:-1] + ', ' if call.endswith(')') else call + '('}{', '.join(arguments)})"
 
 
-def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
+def bind(call: nodes.Call, offer: Offer, registry: Registry, subplan: _SubPlanReader) -> Stage:
     """The stage that `call` asks for. A metric's bare arguments are the features that it measures."""
     parameters = [_MEASURED, *offer.parameters] if offer.kind == "metric" else offer.parameters
     given = _assign(call, offer, parameters)
-    reader = _ArgumentReader(offer, registry)
+    reader = _ArgumentReader(offer, registry, subplan)
     arguments: list[Any] = []
     keywords: dict[str, Any] = {}
     shown: list[tuple[str, str]] = []
@@ -119,6 +94,7 @@ def bind(call: nodes.Call, offer: Offer, registry: Registry) -> Stage:
             keywords[parameter.name] = values[0]
             if values[0] != parameter.default:
                 bare = parameter.default is REQUIRED and rest < 0 and not parameter.keyword_only
+                bare |= SubPlan in parameter.types and len(shown) == place
                 prefix = "" if bare else f"{parameter.written}="
                 shown.append((prefix + texts[0], prefix + keys[0]))
     text, key = (f"({', '.join(side)})" for side in zip(*shown, strict=True)) if shown else ("", "")
@@ -188,8 +164,8 @@ def _assign(call: nodes.Call, offer: Offer, parameters: Sequence[Parameter]) -> 
 class _ArgumentReader:
     """Reads the arguments of one call: each as a value, as text, and as text with qualified names."""
 
-    def __init__(self, offer: Offer, registry: Registry) -> None:
-        self.offer, self.registry = offer, registry
+    def __init__(self, offer: Offer, registry: Registry, subplan: _SubPlanReader) -> None:
+        self.offer, self.registry, self.subplan = offer, registry, subplan
         self.inner: list[Stage] = []
         self.formulas: list[Formula] = []
 
@@ -204,13 +180,17 @@ class _ArgumentReader:
         return (values, texts, keys) if len(items) == 1 else (values, f"[{texts}]", f"[{keys}]")
 
     def _one(self, node: Node, parameter: Parameter) -> tuple[Any, str, str]:
+        if SubPlan in parameter.types and not _is_constant_of(parameter, node):
+            bound = self.subplan(node, self.offer)
+            self.inner += bound.stages
+            return bound, bound.text, bound.key
         if Formula in parameter.types and not _is_constant_of(parameter, node):
             self.formulas.append(formula := read_formula(node, self.registry))
             return formula, formula.text, formula.key
         if parameter.offered_kinds and isinstance(node, nodes.Text):
             node = nodes.Call(name=node.value, span=node.span)
         if parameter.offered_kinds and isinstance(node, nodes.Call):
-            stage = bind_call(node, self.registry, *parameter.offered_kinds)
+            stage = bind_call(node, self.registry, self.subplan, *parameter.offered_kinds)
             self.inner += stage, *stage.inner
             is_metric = stage.offer.kind == "metric"
             value = MetricChoice(stage.key, stage.instance, stage.features) if is_metric else stage.instance
@@ -225,7 +205,7 @@ class _ArgumentReader:
 
 
 def _is_constant_of(parameter: Parameter, node: Node) -> bool:
-    """Whether `node` is a constant that `parameter` takes besides formulas, such as `none` or a number."""
+    """Whether `node` is a constant that `parameter` takes besides formulas or plans, such as `none` or a number."""
     try:
         read_constant(node, parameter)
     except ValueError:

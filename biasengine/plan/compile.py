@@ -1,6 +1,8 @@
 """A syntax tree to a plan."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,9 +13,11 @@ from biasengine.language import nodes, spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
-from biasengine.plan.binding import bind_call, resolved, written_by
-from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, RECOMMENDED, Plan, Stage, Term
+from biasengine.plan.binding import bind_call
+from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, PRODUCT, RECOMMENDED, Plan, Stage, Term
+from biasengine.plan.subplans import BoundPlan, in_each_phase, product_of
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, BIAS_KINDS, PHASES, STAGE_KINDS
+from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 
@@ -23,6 +27,34 @@ _WHERE_IT_GOES = {
     "answer": "Name it after the learner and another arrow: `… -> knn -> {}`.",
     "metric": "Give it to the learner: `… -> knn(metric={})`.",
 }
+
+
+def resolved(tree: Node, registry: Registry, *, qualified: bool = False) -> Node:
+    """A plan's `tree` with names that mean to everyone what they mean in `registry`.
+
+    They are as short as the present plugins allow; or, if `qualified`, safe from any that come later.
+    """
+
+    def resolve(node: Node, kinds: tuple[str, ...] = STAGE_KINDS) -> Node:
+        if isinstance(node, nodes.Arrow):
+            following = (resolve(part, AFTER_ARROW_KINDS) for part in node.parts[1:])
+            return replace(node, parts=(resolve(node.parts[0]), *following))
+        if not isinstance(node, nodes.Call) or node.name == RECOMMENDED:
+            return node.map(resolve)
+        stage = bind_call(node, registry, _Compiler(registry, (), {}).subplan, *kinds)
+        return replace(parse(stage.key if qualified else stage.text), span=node.span)
+
+    return resolve(tree)
+
+
+def written_by(packages: Sequence[str], expression: str, registry: Registry) -> str:
+    """An `expression` that some `packages` wrote, so that its names mean their own offers first."""
+    if len(registry.plugins) == 1:
+        return expression
+    offered = Counter(offer.name for offer in registry.offers(*STAGE_KINDS, *AFTER_ARROW_KINDS, "metric"))
+    if all(offered[word] < 2 for word in re.findall(r"[\w-]+", expression)):
+        return expression
+    return show(resolved(parse(expression), registry.seen_by(packages), qualified=True))
 
 
 def recommendation(task: Task, registry: Registry, cases: CaseBase | None = None) -> Node:
@@ -80,7 +112,8 @@ def compile_plan(
         [term for term in terms if term.stage.offer.kind == kind] for kind in BIAS_KINDS
     )
     written = [term.stage for term in relabel]
-    brought = {stage for term in weight for stage in compiler.brought_by(term.stage)} - {*written}
+    weighing = (stage for term in weight for stage in (term.stage, *term.stage.inner))
+    brought = {stage for own in weighing for stage in compiler.brought_by(own)} - {*written}
     learner = compiler.learner or compiler.stage(nodes.Call(name=DEFAULT_LEARNER), "learner")
     plan = Plan(
         (*written, *sorted(brought, key=lambda stage: stage.key)),
@@ -103,7 +136,7 @@ def compile_plan(
 
 def _out_of_order(terms: list[Term]) -> bool:
     """Whether some stage runs before one that was written before it."""
-    kinds = [term.stage.offer.kind for term in terms]
+    kinds = [term.stage.offer.kind for term in terms if not term.stage.inner_biases]
     on_features = [kind for kind in kinds if kind != "case"]
     after_case_bias = kinds[kinds.index("case") :] if "case" in kinds else []
     return on_features != sorted(on_features, key=PHASES.index) or "relabel" in after_case_bias
@@ -141,9 +174,10 @@ class _Compiler:
                 if stage.offer.kind == "plan":
                     yield from self._named(stage, operator)
                     return
-                if operator and stage.offer.kind != "weight":
-                    raise self._no_arithmetic(f"`{node.name}` is a {stage.offer.title}", operator, node)
-                yield Term(replace(stage, implied=True) if self._within else stage)
+                for own in in_each_phase(stage):
+                    if operator and own.offer.kind != "weight":
+                        raise self._no_arithmetic(f"`{node.name}` is a {own.offer.title}", operator, node)
+                    yield Term(replace(own, implied=True) if self._within else own)
             case nodes.Stages() | nodes.Sum():
                 for part in node.parts:
                     yield from self.terms(part, "+" if isinstance(node, nodes.Sum) else operator)
@@ -157,6 +191,25 @@ class _Compiler:
             case _:
                 hint = "A number scales a weight bias, as in `subject*2`."
                 raise ExpressionError(f"`{show(node)[:40]}` is not a bias", hint, span=node.span)
+
+    def subplan(self, node: Node, owner: Offer) -> BoundPlan:
+        """A plan that is an argument of the offer `owner`."""
+        inner = _Compiler(self.registry, self.named, {})
+        inner._within = self._within
+        terms = list(inner.terms(node, "*" if owner.qualified == PRODUCT else ""))
+        kinds = ("weight", "discard") if hasattr(owner.target, "discarding") else ("weight",)
+        stages = [*(term.stage for term in terms), *inner.open_choices, *inner.answer_stages, inner.learner]
+        for stage in stages:
+            if stage and stage.offer.kind not in kinds:
+                raise ExpressionError(
+                    f"`{stage.text}` is a {stage.offer.title}, and `{owner.name}` takes only {' and '.join(kinds)} biases",
+                    "Put it outside. For a feature under a condition, write derive(name = if(condition, value, nil)).",
+                    span=node.span if stage.implied else stage.span,
+                )
+        weight = tuple(term for term in terms if term.stage.offer.kind == "weight")
+        discard = tuple(term.stage for term in terms if term.stage.offer.kind == "discard")
+        learner = self.stage(nodes.Call(name=DEFAULT_LEARNER), "learner")
+        return BoundPlan(Plan((), weight, discard, learner, self.registry))
 
     def _follow_arrows(self, parts: Sequence[Node]) -> None:
         """A learner replaces any earlier one, together with the stages on answers that followed that."""
@@ -216,10 +269,14 @@ class _Compiler:
     def _scaled(self, product: nodes.Product) -> Iterator[Term]:
         numbers = [part for part in product.parts if isinstance(part, nodes.Number)]
         others = [part for part in product.parts if not isinstance(part, nodes.Number)]
-        if len(others) != 1:
-            hint = "Write `subject*2` or `2*subject`; join biases with `+`."
-            raise ExpressionError("`*` takes one bias and a number", hint, span=product.span)
-        for term in self.terms(others[0], "*"):
+        if not others:
+            hint = "Write `subject*2` or `2*subject`."
+            raise ExpressionError("`*` needs a weight bias", hint, span=product.span)
+        terms: Iterable[Term] = self.terms(others[0], "*")
+        if len(others) > 1:
+            stage = self.stage(nodes.Call(tuple(others), name=PRODUCT, span=product.span), "weight")
+            terms = [Term(replace(product_of(stage), implied=bool(self._within)))]
+        for term in terms:
             factor = term.factor
             for number in numbers:
                 factor = abs(factor * number.value)
@@ -237,7 +294,7 @@ class _Compiler:
                 known = [*self.named, *(offer.name for offer in self.registry.offers(*kinds))]
                 hint = choices(call.name, known, "biases and named plans")
                 raise ExpressionError(f"there is no bias or plan called `{call.name}`", hint, span=call.span)
-        return bind_call(call, self.registry, *kinds)
+        return bind_call(call, self.registry, self.subplan, *kinds)
 
     def _no_arithmetic(self, cause: str, operator: str, node: Node) -> ExpressionError:
         names = ", ".join(offer.name for offer in self.registry.offers("weight"))

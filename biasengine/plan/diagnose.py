@@ -1,6 +1,7 @@
 """What a user should hear about a plan on the data at hand: typos, idle stages, no weight left."""
 
 import difflib
+import itertools
 import string
 from collections.abc import Container
 
@@ -9,6 +10,7 @@ import numpy as np
 from biasengine.cases.batch import Batch, select
 from biasengine.core.errors import ExpressionError, InputError, choices, notice
 from biasengine.data.reading_options import NOTES
+from biasengine.formula.scope import carried_names
 from biasengine.plan.plan import DEFAULT_WEIGHTS, Plan, Stage
 from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher, baseline
@@ -35,18 +37,22 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
     idle: list[Stage] = []
     rows = training.stored(plan, 0).rows
     for count, stage in enumerate(plan.relabel, 1):
+        if not fitted_before:
+            _check_formulas(stage, rows, training)
         before, rows = rows, training.stored(plan, count).rows
         names = (*before.names, *before.attribute_names, *rows.names)
         if _names_nothing(stage, names, refusing, cases.carried):
             misspelt.add(stage)
         if _same(before, rows):
             idle.append(stage)
-    for stage in (*(term.stage for term in plan.weight), *plan.discard, plan.learner, *plan.learner.inner):
+    for stage in dict.fromkeys(stage for stage in plan.stages() if stage not in plan.relabel):
+        if not fitted_before:
+            _check_formulas(stage, rows, training)
         if _names_nothing(stage, rows.names, refusing, cases.carried):
             misspelt.add(stage)
     stored = training.stored(plan)
     weigher, labels = Weigher.fit(plan, stored), stored.classes.labels
-    all_learned = plan.weight and all(term.stage.offer.learns for term in plan.weight)
+    all_learned = plan.weight and all(term.stage.learns for term in plan.weight)
     if len(labels) == 1 and all_learned and rows.codes.size and not weigher(rows).any():
         raise InputError(
             f"every case has the class `{labels[0][0]}`, so no weight can be learned",
@@ -56,6 +62,27 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
     for stage in idle:
         if stage not in misspelt and not stage.implied:
             notice(f"`{stage.text}` changes nothing on these cases")
+
+
+def _check_formulas(stage: Stage, rows: Batch, training: TrainingSet) -> None:
+    """Refuse a formula that reads the class, or a column that a table lacks. Other cases get a notice."""
+    if not stage.formulas:
+        return
+    cases, columns = training.cases, training.task.table_columns if training.task else None
+    classes = [cases.class_name, *([columns.class_name] if columns else [])]
+    known = [*rows.names, *(name for name in carried_names(rows) if name not in classes)]
+    known += itertools.compress(cases.batch.names, ~cases.batch.present.any(axis=0))
+    known += classes * (stage.offer.kind == "case")
+    made = {id(value): name for name, value in stage.keywords.items() if stage.offer.kind == "relabel"}
+    for formula in stage.formulas:
+        try:
+            formula.check_names(known, classes)
+        except ExpressionError as error:
+            if not (rows.refers or rows.of_words) or set(classes).difference(known) & set(formula.names):
+                raise
+            notice(f"`{stage.text}`: {error.message}, so it is nil. {' '.join(error.hint.splitlines())}")
+        if id(formula) in made:  # a later formula of `derive` may read this one's feature
+            known.append(made[id(formula)])
 
 
 def _is_misspelt(name: str, names: tuple[str, ...]) -> bool:
@@ -83,6 +110,7 @@ def _same(before: Batch, after: Batch) -> bool:
     return (
         before.shape == after.shape
         and sorted(before.names) == sorted(after.names)
+        and before.numeric == after.numeric
         and before.attribute_names == after.attribute_names
         and (before.answers is None) == (after.answers is None)
         and bool((before.values == after.with_columns(before.names).values).all())

@@ -10,6 +10,7 @@ from biasengine.core.errors import Span
 from biasengine.formula.formula import Formula
 from biasengine.language.nodes import Node
 from biasengine.language.print import show, show_value
+from biasengine.plugin.hooks import PHASES
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
 
@@ -17,6 +18,8 @@ DEFAULT_WEIGHTS = "biasengine.base"
 RECOMMENDED = "recommended"
 """The name of the plan that the task at hand recommends."""
 DEFAULT_LEARNER = "biasengine.knn"
+PRODUCT = "biasengine.product"
+"""The weight bias that `A * B` stands for."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Stage:
     features: tuple[str, ...] = field(compare=False)
     """The feature names and globs among its arguments."""
     inner: tuple["Stage", ...] = field(compare=False)
-    """The metrics, vote rules and learners among its arguments, and among theirs."""
+    """The metrics, vote rules, learners and biases among its arguments, and among theirs."""
     implied: bool = field(default=False, compare=False)
     """Whether it came with a plugin's named plan or another bias, so that the user did not write it."""
     formulas: tuple[Formula, ...] = field(default=(), compare=False)
@@ -46,9 +49,21 @@ class Stage:
             return self.offer.target(*self.arguments, **self.keywords)
 
     @property
+    def inner_biases(self) -> list["Stage"]:
+        """The biases of the plans among its arguments."""
+        return [stage for stage in self.inner if stage.offer.kind in PHASES]
+
+    @property
+    def learns(self) -> bool:
+        """Whether its result depends on the training cases. A class may leave that to its arguments."""
+        own = self.offer.learns and getattr(self.instance, "learns", True)
+        return own or any(part.learns for part in self.formulas) or any(s.learns for s in self.inner_biases)
+
+    @property
     def uses_case_weights(self) -> bool:
         """Whether it may be given weighted cases: it reads their weights, or it learns nothing."""
-        return not self.offer.learns or bool(getattr(self.instance, "uses_case_weights", False))
+        own = not self.offer.learns or bool(getattr(self.instance, "uses_case_weights", False))
+        return own and all(stage.uses_case_weights for stage in self.inner_biases)
 
     def call(self, method: str, *given: Any) -> Any:
         """Call a method of the instance, naming the plugin if it fails."""
@@ -112,9 +127,14 @@ class Plan(Displayed):
     def __str__(self) -> str:
         if self.tree:
             return self.text
-        weights = " + ".join(term.show() for term in self.weight)
-        phases = [*(stage.text for stage in self.relabel), weights, *(stage.text for stage in self._last)]
-        return " -> ".join([" | ".join(filter(None, phases)), *(stage.text for stage in self.after_arrow)])
+        return " -> ".join([self.before_arrow(), *(stage.text for stage in self.after_arrow)])
+
+    def before_arrow(self, qualified: bool = False) -> str:
+        """The biases as an expression. One that both weighs and discards stands once, among the discards."""
+        discards = set(self.discard)
+        terms = (term for term in (self.terms if qualified else self.weight) if term.stage not in discards)
+        first, last = ([Term(stage).show(qualified) for stage in part] for part in (self.relabel, self._last))
+        return " | ".join(filter(None, [*first, " + ".join(term.show(qualified) for term in terms), *last]))
 
     @property
     def after_arrow(self) -> tuple[Stage, ...]:
@@ -134,10 +154,8 @@ class Plan(Displayed):
         """The plan as an expression that means the same whatever else is installed."""
         if self.tree:
             return show(self.tree)
-        weights = " + ".join(term.show(qualified=True) for term in self.terms)
-        phases = [*(stage.key for stage in self.relabel), weights, *(stage.key for stage in self._last)]
         written = (stage.key for stage in self.answer_stages if not stage.implied)
-        return " -> ".join([" | ".join(filter(None, phases)), self.learner.key, *written])
+        return " -> ".join([self.before_arrow(qualified=True), self.learner.key, *written])
 
     @functools.cached_property
     def terms(self) -> tuple[Term, ...]:

@@ -49,7 +49,7 @@ class Weigher:
         return weigher
 
     def _fit_discard(self, stage: Stage, stored: Stored) -> State:
-        if not stage.offer.learns or "weights" not in inspect.signature(stage.instance.fit).parameters:
+        if not learns_from_weights(stage):
             return stored.fit(stage, self.plan)
 
         def learn() -> State:
@@ -72,7 +72,7 @@ class Weigher:
         """Each term with its scaled weights, zero where it proposes none, and where it does."""
         for term in self.plan.terms:
             stage = term.stage
-            if self.left_out is not None and stage.offer.learns:
+            if self.left_out is not None and stage.learns:
                 proposal = stage.call("apply_left_out", rows, self.left_out)
             else:
                 proposal = stage.apply(self.states[stage.key], rows)
@@ -83,16 +83,21 @@ class Weigher:
         weights = _full(self._added(rows), rows)
         yield None, weights
         for stage, state in zip(self.plan.discard, self.discard_states, strict=False):
-            weights = _full(_checked_discard(stage, stage.apply(state, rows, weights), weights), rows)
+            weights = after_discard(stage, state, rows, weights)
             yield stage, weights
 
-    def _added(self, rows: Batch) -> Floats:
-        """The sum of the proposals, with the baseline weight for each feature that has none."""
+    def proposed(self, rows: Batch) -> tuple[Floats, Bools]:
+        """The sum of the proposals, and where there is any."""
         total: Any = np.zeros(())
         proposed: Any = np.zeros((), bool)
         with np.errstate(over="ignore"):
             for _, part, where in self.proposals(rows):
                 total, proposed = total + part, proposed | where
+        return total, proposed
+
+    def _added(self, rows: Batch) -> Floats:
+        """The sum of the proposals, with the baseline weight for each feature that has none."""
+        total, proposed = self.proposed(rows)
         if not proposed.all():
             total = np.where(proposed, total, baseline(rows))
         if rows.trained is not None:
@@ -103,6 +108,16 @@ class Weigher:
             span = max(self.plan.weight, key=lambda term: term.factor).stage.span
             raise ExpressionError("the weights are too large to add up", "Scale them down.", span=span)
         return np.asarray(total)
+
+
+def after_discard(stage: Stage, state: State, rows: Batch, weights: Floats) -> Floats:
+    """The `weights` of `rows` as a discard bias leaves them."""
+    return _full(_checked_discard(stage, stage.apply(state, rows, weights), weights), rows)
+
+
+def learns_from_weights(stage: Stage) -> bool:
+    """Whether the `fit` of a discard bias takes the weights so far."""
+    return stage.offer.learns and "weights" in inspect.signature(stage.instance.fit).parameters
 
 
 def _above_the_rest(weights: Floats, rows: Batch) -> Floats:

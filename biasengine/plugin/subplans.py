@@ -24,10 +24,6 @@ class SubPlan(abc.ABC):
         """The sum of their proposals, where any of them makes one."""
 
     @abc.abstractmethod
-    def propose_left_out(self, cases: Batch, classes: Classes) -> Proposal:
-        """The same for each training case, given what all the others teach."""
-
-    @abc.abstractmethod
     def fit_discards(self, cases: Batch, classes: Classes, weights: Floats) -> State:
         """What its discard biases learn from the training cases, which have these `weights` so far."""
 

@@ -14,8 +14,7 @@ from biasengine.model.plugin_results import plugin_results, refuse_changed_plugi
 from biasengine.model.storage import container
 from biasengine.model.storage.migrations import migrate
 from biasengine.model.storage.state import Packer, Unpacker
-from biasengine.plan.binding import written_by
-from biasengine.plan.compile import compile_plan
+from biasengine.plan.compile import compile_plan, written_by
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller
 from biasengine.plan.weigh import Weigher

@@ -18,14 +18,16 @@ class Association:
 
     def __init__(
         self,
-        numeric: Annotated[tuple[Feature, ...], "These features are first cut into bins."] = (),
+        numeric: Annotated[
+            tuple[Feature, ...], "These features, and derived numbers, are first cut into bins."
+        ] = (),
         bins: Annotated[int, Between(2), "How many runs of equally many different numbers to cut."] = 20,
         timbl: Annotated[bool, "Add in TiMBL's order, which changes at most the last digits."] = False,
     ) -> None:
         self.numeric, self.bins, self.timbl = numeric, bins, timbl
 
     def _ranked(self, cases: Batch, column: int) -> tuple[Ints, bool]:
-        numeric = bool(cases.select(*self.numeric)[column])
+        numeric = bool(cases.select(*self.numeric, *cases.numeric)[column])
         return ranks(cases.values[:, column], numeric, self.timbl), numeric
 
     def _labels(self, classes: Classes) -> Ints:
