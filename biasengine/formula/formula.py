@@ -95,6 +95,8 @@ class Formula:
         state: dict[str, Any] = {"carried": [name for name in self.names if name in carried]}
         scope = Scope(cases, supplied or {}, columns or {}, each_feature)
         self._compute(scope, state, _ones(scope) if weights is None else weights)
+        for name in sorted({f"@{name}" for name in self.supplied}.difference(known := scope.at_names())):
+            self._tell(f"no constituent has `{name}`, so it is nil. {choices(name, known, 'supplied names')}")
         return state
 
     def evaluate(

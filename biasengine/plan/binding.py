@@ -205,7 +205,7 @@ class _ArgumentReader:
 
 
 def _is_constant_of(parameter: Parameter, node: Node) -> bool:
-    """Whether `node` is a constant that `parameter` takes besides formulas or plans, such as `none` or a number."""
+    """Whether `node` is a constant, such as `none`, that `parameter` takes besides formulas or plans."""
     try:
         read_constant(node, parameter)
     except ValueError:

@@ -201,9 +201,10 @@ class _Compiler:
         stages = [*(term.stage for term in terms), *inner.open_choices, *inner.answer_stages, inner.learner]
         for stage in stages:
             if stage and stage.offer.kind not in kinds:
+                taken = f"`{owner.name}` takes only {' and '.join(kinds)} biases"
                 raise ExpressionError(
-                    f"`{stage.text}` is a {stage.offer.title}, and `{owner.name}` takes only {' and '.join(kinds)} biases",
-                    "Put it outside. For a feature under a condition, write derive(name = if(condition, value, nil)).",
+                    f"`{stage.text}` is a {stage.offer.title}, and {taken}",
+                    "Put it outside. A feature under a condition is derive(x = if(condition, value, nil)).",
                     span=node.span if stage.implied else stage.span,
                 )
         weight = tuple(term for term in terms if term.stage.offer.kind == "weight")

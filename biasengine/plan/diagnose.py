@@ -27,6 +27,8 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
     """
     if not len(training.cases):
         return
+    if not fitted_before:
+        _check_formulas(training.settled(plan), training)
     if plan.tree:
         notice(f"on these cases, `{plan}` is: {training.settled(plan)}")
         return
@@ -37,8 +39,6 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
     idle: list[Stage] = []
     rows = training.stored(plan, 0).rows
     for count, stage in enumerate(plan.relabel, 1):
-        if not fitted_before:
-            _check_formulas(stage, rows, training)
         before, rows = rows, training.stored(plan, count).rows
         names = (*before.names, *before.attribute_names, *rows.names)
         if _names_nothing(stage, names, refusing, cases.carried):
@@ -46,8 +46,6 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
         if _same(before, rows):
             idle.append(stage)
     for stage in dict.fromkeys(stage for stage in plan.stages() if stage not in plan.relabel):
-        if not fitted_before:
-            _check_formulas(stage, rows, training)
         if _names_nothing(stage, rows.names, refusing, cases.carried):
             misspelt.add(stage)
     stored = training.stored(plan)
@@ -64,10 +62,18 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
             notice(f"`{stage.text}` changes nothing on these cases")
 
 
-def _check_formulas(stage: Stage, rows: Batch, training: TrainingSet) -> None:
+def _check_formulas(plan: Plan, training: TrainingSet) -> None:
+    """Check the names in each stage's formulas, before that stage is run."""
+    for count, stage in enumerate(plan.relabel):
+        if stage.formulas:
+            _check_names(stage, training.stored(plan, count).rows, training)
+    for stage in dict.fromkeys(plan.stages()):
+        if stage.formulas and stage not in plan.relabel:
+            _check_names(stage, training.stored(plan).rows, training)
+
+
+def _check_names(stage: Stage, rows: Batch, training: TrainingSet) -> None:
     """Refuse a formula that reads the class, or a column that a table lacks. Other cases get a notice."""
-    if not stage.formulas:
-        return
     cases, columns = training.cases, training.task.table_columns if training.task else None
     classes = [cases.class_name, *([columns.class_name] if columns else [])]
     known = [*rows.names, *(name for name in carried_names(rows) if name not in classes)]

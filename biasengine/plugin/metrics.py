@@ -132,3 +132,6 @@ class MetricChoice:
     """The metric and its parameters as text: equal for equal choices."""
     metric: Metric
     features: tuple[str, ...] = ()
+    for_derived_numbers: bool = False
+    """Whether it measures just the numbers that formulas gave, and of those only what no other metric lists
+    by name or reads as numbers. Such a choice comes last."""

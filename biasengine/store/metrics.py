@@ -62,8 +62,11 @@ def fit_metrics(
     rows, classes = training.rows, _renumbered(training.classes, class_order)
     owner = np.full(len(rows.names), -1)
     for place, choice in sorted(enumerate(choices), key=lambda pair: bool(pair[1].features)):
-        if choice.metric.claims_features:
+        if choice.metric.claims_features and not choice.for_derived_numbers:
             owner[rows.select(*choice.features or "*")] = place
+    kept = [place for place, choice in enumerate(choices) if choice.features or choice.metric.reads_numbers]
+    if choices and choices[-1].for_derived_numbers:
+        owner[rows.select(*rows.numeric) & ~np.isin(owner, kept)] = len(choices) - 1
     fitted = []
     for place, choice in enumerate(choices):
         mine = owner == place if choice.metric.claims_features else rows.select(*choice.features or "*")
@@ -106,7 +109,8 @@ class FittedMetrics:
         names: Sequence[str],
         singly: bool,
     ) -> None:
-        self._used = [(choice, own) for choice, own in zip(choices, fitted, strict=True) if own["columns"]]
+        # A model file from before formulas has nothing for the last choice, which is for derived numbers.
+        self._used = [(choice, own) for choice, own in zip(choices, fitted, strict=False) if own["columns"]]
         self.by_column: dict[int, FeatureMetric] = {}
         self.groups: list[FeatureGroup] = []
         for choice, own in self._used:

@@ -94,7 +94,7 @@ class NeighbourSearch:
 
     def find(self, query: Query) -> Found:
         """What `query` finds. A vote rule that searches again calls this, and a subclass may narrow it."""
-        for choice, own in zip(self.settings.metrics, self.store.metrics, strict=True):
+        for choice, own in zip(self.settings.metrics, self.store.metrics, strict=False):
             if own["columns"] and (search := getattr(choice.metric, "search", None)):
                 return find_among(self.store, query, functools.partial(search, own["state"]))
         return find_among(self.store, query, RowStore.search)

@@ -18,9 +18,7 @@ class Association:
 
     def __init__(
         self,
-        numeric: Annotated[
-            tuple[Feature, ...], "These features, and derived numbers, are first cut into bins."
-        ] = (),
+        numeric: Annotated[tuple[Feature, ...], "These, and derived numbers, are cut into bins."] = (),
         bins: Annotated[int, Between(2), "How many runs of equally many different numbers to cut."] = 20,
         timbl: Annotated[bool, "Add in TiMBL's order, which changes at most the last digits."] = False,
     ) -> None:

@@ -33,18 +33,14 @@ def _columns(file: str, column: str, version: object) -> dict[str, Symbols]:
     """The different keys of a table, and their values. The folds share one reading of each `version`."""
     with without_notices():
         cases = biasengine.read_cases(file, solved=False)
-        if column == cases.class_name:  # as a feature, it is read as numbers are
-            first, cases = (
-                cases.batch.values[:, 0],
-                biasengine.read_cases(file, solved=False, class_=cases.batch.names[0]),
-            )
-        else:
-            first = cases.batch.values[:, 0]
+        keys = cases.batch.values[:, 0]
+        if column == cases.class_name:  # read again, since only a feature's decimal commas become points
+            cases = biasengine.read_cases(file, solved=False, class_=cases.batch.names[0])
     if column not in cases.batch.names:
         hint = choices(column, [*cases.batch.names, cases.class_name], "columns")
         raise InputError(f"there is no column `{column}`", hint, file=file)
     found: dict[str, str] = {}
-    for key, value in zip(first, cases.batch.column(column), strict=True):
+    for key, value in zip(keys, cases.batch.column(column), strict=True):
         if key and found.setdefault(key, value) != value:
             message = f"`{key[:40]}` has two rows, with different values of `{column}`"
             raise InputError(message, "Keep one row for each key.", file=file)

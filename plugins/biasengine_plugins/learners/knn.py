@@ -30,6 +30,7 @@ from biasengine.plugin import (
 )
 from biasengine.store import NeighbourSearch, RowStore
 from biasengine_plugins.maths.numbers import report_measurements
+from biasengine_plugins.metrics.numeric import Numeric
 from biasengine_plugins.timbl.votes.timbl import Timbl
 from biasengine_plugins.votes.falling import Exponential
 from biasengine_plugins.votes.majority import Majority
@@ -37,6 +38,7 @@ from biasengine_plugins.votes.majority import Majority
 _PAIRS_AT_ONCE = 1 << 21
 _MANY = 2000
 _MAJORITY = Majority()
+_FOR_DERIVED_NUMBERS = MetricChoice("biasengine.numeric", Numeric(), for_derived_numbers=True)
 
 
 class Knn(Learner):
@@ -86,7 +88,8 @@ class Knn(Learner):
             raise ExpressionError("`exact` and `prefer` both choose who votes", "Keep one of them.")
         self.adapt, self.rule = adapt, Timbl(vote, bins) if ties == "timbl" else vote
         most, rings = ALL if k == "all" else min(k, ALL), count == "distances"
-        asked = SearchSettings(most, rings, metric, prefer, exact, ignore, prefer_identical=bool(exact))
+        metrics = *metric, _FOR_DERIVED_NUMBERS
+        asked = SearchSettings(most, rings, metrics, prefer, exact, ignore, prefer_identical=bool(exact))
         self.settings = self.rule.settings(replace(asked, like=like, unlike=unlike))
 
     @property

@@ -52,7 +52,7 @@ def test_what_an_expression_means(written, meant):
         ("recency + memory(2)", "memory(2)", "only weight biases take `+`"),
         ("subject*-1", "-1", "finite and not negative"),
         ("subject*1e999", "1e999", "finite and not negative"),
-        ("subject*recency", "subject*recency", "one bias and a number"),
+        ("2*3", "2*3", "needs a weight bias"),
         ("recency + 2", "2", "not a bias"),
         ("r2l | knn", "knn", "-> knn"),
         ("base -> knn | memory(2)", "knn | memory(2)", "only a learner"),
