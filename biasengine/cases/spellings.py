@@ -3,12 +3,14 @@
 import contextlib
 import datetime
 import decimal
+import functools
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from biasengine.cases.arrays import distinct
 from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
@@ -22,12 +24,13 @@ _PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]*+)\.[0-9]*[1-9]|0|-?[1-9][0-9]*"
 _DATE = r"\d{4}-\d\d-\d\d.*|\d{4}/\d\d?/\d\d?|\d\d?[./ -](?:\d\d?|[a-z]{3})[./ -]\d{4}"
 _DAY_FORMATS = "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d-%b-%Y"
 _NOT_PLAIN = re.compile(
-    rf"(?!(?:{_PLAIN_NUMBER})$)(?:(?P<number>{_NUMBER})|(?P<date>{_DATE})|true|false)",
+    rf"(?=[-+.0-9tf])(?!(?:{_PLAIN_NUMBER})$)(?:(?P<number>{_NUMBER})|(?P<date>{_DATE})|true|false)",
     re.IGNORECASE | re.ASCII,
 )
 _LONGEST = 100
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def plain_spelling(text: str) -> str:
     """One spelling for all texts that are the same number, truth value or time. Any other text is its own.
 
@@ -47,7 +50,7 @@ def _plain_time(text: str) -> str:
         time = datetime.datetime.fromisoformat(text)
         return (time.astimezone(datetime.UTC) if time.tzinfo else time).isoformat()
     days = set()
-    for day_format in _DAY_FORMATS:
+    for day_format in (each for each in _DAY_FORMATS if each[2] in text):  # with the same separator
         with contextlib.suppress(ValueError):
             days.add(datetime.datetime.strptime(text, day_format).isoformat())
     return days.pop() if len(days) == 1 else text  # 01/02/2024 may be either of two days
@@ -118,9 +121,9 @@ class Spellings:
             return cases
         changed = {}
         for name, codes in zip(cases.names, cases.codes.T, strict=True):
-            texts = cases.vocabulary.texts_of(codes if len(codes) == 1 else np.unique(codes))
-            if found := self._changes(name, texts):
-                changed[name] = _respelt(cases.column(name), found)
+            column = Symbols(codes, cases.vocabulary)
+            if found := self._changes(name, column.tolist() if len(codes) == 1 else _texts_in(column)):
+                changed[name] = _respelt(column, found)
         return cases.with_values(changed) if changed else cases
 
     def of_cases(self, cases: CaseBase) -> CaseBase:
@@ -150,8 +153,16 @@ def _values(cases: CaseBase, name: str | None) -> list[str]:
     if name is None:
         used = np.unique(cases.classes.codes).tolist()
         return [option for code in used if code >= 0 for option in cases.classes.labels[code]]
-    return cases.batch.vocabulary.texts_of(np.unique(cases.batch.column(name).codes))
+    return _texts_in(cases.batch.column(name))
+
+
+def _texts_in(column: Symbols) -> list[str]:
+    return column.vocabulary.texts_of(distinct(column.codes, len(column.vocabulary))[0])
 
 
 def _respelt(column: Symbols, changes: dict[str, str]) -> Symbols:
-    return column.map(lambda text: changes.get(text, text))
+    vocabulary = column.vocabulary
+    old, new = vocabulary.encode(changes), vocabulary.encode(changes.values())
+    table = np.arange(len(vocabulary), dtype=np.int32)
+    table[old] = new
+    return Symbols(table[column.codes], vocabulary)

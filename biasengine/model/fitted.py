@@ -18,7 +18,7 @@ from biasengine.model.answer_stages import as_columns, run_stages, votes_by_row
 from biasengine.model.case_biases import case_weights, refuse_empty
 from biasengine.model.default import default_answers
 from biasengine.model.learner import Adapter, FittedLearner
-from biasengine.model.vote import tally
+from biasengine.model.vote import tally, with_leading_votes
 from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan
@@ -32,6 +32,7 @@ from biasengine.plugin.tasks import Task
 from biasengine.store.cases import CaseStore, Part
 
 _CELLS_AT_ONCE = 1 << 21
+_VOTES_AT_ONCE = 1 << 18
 _KINDS = {
     (True, False): "constituents or context",
     (False, False): "only plain features",
@@ -244,12 +245,21 @@ class Fitted:
         return self.task.solve(cases.unsolved(), functools.partial(self.classify, votes=votes))
 
     def classify(self, cases: Batch, *, votes: bool = True) -> Answers:
-        """The answers to independent cases, worked out in pieces of a bounded size."""
-        step = max(1, _CELLS_AT_ONCE // max(1, len(cases.names), *map(len, self.relabeller.attributes)))
-        if len(cases) <= step:
-            return self.decide(cases, want_votes=votes).answers
-        pieces = (cases.take(slice(start, start + step)) for start in range(0, len(cases), step))
-        return Answers.concatenate([self.classify(piece, votes=votes) for piece in pieces])
+        """The answers to independent cases, worked out in pieces of a bounded size.
+
+        Where neighbours tie, a case may have a vote for each of many thousand classes. The first piece is
+        small enough for that, and each later one has room for as many votes as the cases before it had.
+        """
+        most = _CELLS_AT_ONCE // max(1, len(cases.names), *map(len, self.relabeller.attributes))
+        step, done, cast, parts = 8 * _VOTES_AT_ONCE // len(self.learner.labels), 0, 1, list[Answers]()
+        while done < len(cases) or not parts:
+            step = max(1, min(step, most))
+            piece = cases if step >= len(cases) else cases.take(slice(done, done + step))
+            answers = self.decide(piece, want_votes=votes).answers
+            parts.append(answers if votes else with_leading_votes(answers))
+            done, cast = done + step, cast + len(answers.amounts)
+            step = min(8 * step, _VOTES_AT_ONCE * done // cast)
+        return Answers.concatenate(parts)
 
     def decide(
         self,

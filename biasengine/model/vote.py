@@ -1,6 +1,7 @@
 """From the votes for answers to each case's answer."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,6 +40,15 @@ def tally(
     if not heard.all():
         predictions[~heard] = default(cases.take(~heard)).codes_in(vocabulary, add=True)
     return Answers(Symbols(predictions, vocabulary), ~heard, starts, Symbols(codes, vocabulary), amounts)
+
+
+def with_leading_votes(answers: Answers) -> Answers:
+    """`answers` with just the votes that win or tie."""
+    counts = np.diff(answers.starts)
+    best = np.maximum.reduceat(answers.amounts, answers.starts[:-1][counts > 0])
+    kept = np.flatnonzero(answers.amounts >= (best * (1 - _TIE)).repeat(counts[counts > 0]))
+    starts = kept.searchsorted(answers.starts)
+    return replace(answers, starts=starts, voted=answers.voted[kept], amounts=answers.amounts[kept])
 
 
 def _draw(cases: Batch, case: Ints, voted: Symbols, tied: Ints) -> Ints:

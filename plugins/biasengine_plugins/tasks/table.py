@@ -45,7 +45,7 @@ class Table(Task):
             raise InputError("answers cannot be written back in this format", "Add --json.")
         if proba and self.regress:
             raise InputError("a number has no probabilities", "Leave out --proba.")
-        answers = model.predict(part.cases.unsolved())
+        answers = model.predict(part.cases.unsolved(), votes=proba)
         columns = {"prediction": answers.predictions.tolist()}
         if proba:
             # A class that names constituents is adapted to each case, so there is no one list of them.
