@@ -64,6 +64,7 @@ class WordTable(Table):
         if self.word_column not in (names := table.batch.names):
             hint = f"Name the words' column with --word-column. {choices(self.word_column, names, 'columns')}"
             raise InputError(f"there is no column `{self.word_column}`", hint, file=part.file)
+        names += self.table_columns.features if self.table_columns else ()  # a lexicon's items may lack some
         others = {name: table.batch.column(name) for name in names if name != self.word_column}
         for name in filter(re.compile("[cr][0-9]+").fullmatch, others):
             hint = "Rename it, or leave it out with --ignore."
