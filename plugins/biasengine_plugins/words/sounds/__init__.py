@@ -1,0 +1,1 @@
+"""What it takes to answer a word letter by letter: the alignment, and how its pairs follow each other."""

@@ -1,0 +1,166 @@
+"""Aligning each letter of a word with none, one or several symbols of its transcription.
+
+The chance of each run of symbols, given the letter, is learned by expectation maximisation (Ristad and
+Yianilos 1998; Jiampojamarn, Kondrak and Sherif 2007). Letters and symbols may be any texts.
+"""
+
+import collections
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from biasengine.plugin import Floats, Ints
+from biasengine_plugins.words.word import Units
+
+Pair: TypeAlias = tuple[Units, Units]
+"""A word's letters, and its symbols."""
+
+_ROUNDS = 10
+_USUAL_RUN, _LONGEST_RUN = 3, 12
+_SHARE_TO_ALIGN = 0.99
+_RUN_PRIOR = 0.1
+"""What a letter's chance is multiplied by for each symbol more or less than one."""
+_COST_UNIT = 1000
+"""Costs are whole thousandths of a nat, so that equal alignments tie exactly."""
+_UNSEEN_COST = 15 * _COST_UNIT
+_CELLS_AT_ONCE = 1 << 19
+_KEY_BASE, _NO_LINK = 1 << 32, 1 << 62
+"""A link is known by its letter × the base + its run of symbols."""
+
+
+class Aligner(NamedTuple):
+    """What was learned. A model file can hold it, as a tuple.
+
+    Parameters
+    ----------
+    longest
+        The most symbols that one letter may have.
+    costs
+        For each letter, the cost of each run of symbols, written with tabs between them.
+    """
+
+    longest: int
+    costs: dict[str, dict[str, int]]
+
+    @classmethod
+    def fit(cls, pairs: Sequence[Pair]) -> "Aligner":
+        """Learn from `pairs`, in any order. A letter gets up to three symbols, or what 99% of them need."""
+        needed = sorted(math.ceil(len(symbols) / len(letters)) for letters, symbols in pairs) or [0]
+        longest = min(max(needed[int(_SHARE_TO_ALIGN * (len(needed) - 1))], _USUAL_RUN), _LONGEST_RUN)
+        lattices = _Lattices(sorted(set(pairs)), longest)
+        prior = _RUN_PRIOR ** np.abs(lattices.run_length - 1.0)
+        chances = np.ones(len(prior))
+        for _ in range(_ROUNDS):
+            counts = lattices.expected_counts(chances * prior)
+            totals = np.bincount(lattices.letter, counts)[lattices.letter]
+            chances = counts / np.maximum(totals, 1e-300)
+        costs: dict[str, dict[str, int]] = {}
+        for link in np.flatnonzero(chances * prior > math.exp(-_UNSEEN_COST / _COST_UNIT)).tolist():
+            letter, run = lattices.texts_of(link)
+            costs.setdefault(letter, {})[run] = round(-_COST_UNIT * math.log(chances[link] * prior[link]))
+        return cls(longest, costs)
+
+    def align(self, pairs: Sequence[Pair]) -> list[tuple[Units, ...] | None]:
+        """For each of `pairs`, the symbols of each letter; None if it has too many symbols."""
+        lattices = _Lattices(pairs, self.longest)
+        costs = _UNSEEN_COST * np.maximum(lattices.run_length, 1.0)
+        for link, letter, run in lattices.links_among(self.costs):
+            costs[link] = self.costs[letter][run]
+        aligned: list[tuple[Units, ...] | None] = [None] * len(pairs)
+        for number, bounds in lattices.cheapest_paths(costs):
+            symbols = pairs[number][1]
+            aligned[number] = tuple(symbols[start:end] for start, end in itertools.pairwise(bounds))
+        return aligned
+
+
+class _Lattices:
+    """Every way to align some pairs. A link is a letter with a run of symbols, and links are numbered.
+
+    Pairs of one shape form a block, whose links are letters × run lengths × first symbols × pairs. Where a
+    run would pass the word's end, the link is the last one, which never counts.
+    """
+
+    def __init__(self, pairs: Sequence[Pair], longest: int) -> None:
+        shapes = collections.defaultdict(list)
+        for number, (letters, symbols) in enumerate(pairs):
+            if len(symbols) <= longest * len(letters):
+                shapes[len(letters), len(symbols)].append(number)
+        self._letters: dict[str, int] = {}
+        self._runs: dict[Units, int] = {}
+        found = []
+        for (length, size), numbers in sorted(shapes.items()):
+            step = max(1, _CELLS_AT_ONCE // (length * (longest + 1) * (size + 1)))
+            for first in range(0, len(numbers), step):
+                block = numbers[first : first + step]
+                keys = self._keys_of([pairs[number] for number in block], longest)
+                own, places = np.unique(keys, return_inverse=True)
+                found.append((block, own, places.reshape(keys.shape).astype(np.int32)))
+        self._keys = np.unique(np.concatenate([[_NO_LINK], *(own for _, own, _ in found)]))
+        self._blocks = [(block, self._keys.searchsorted(own), places) for block, own, places in found]
+        self.letter, self._run = np.divmod(self._keys[:-1], _KEY_BASE)
+        self._letter_texts, self._run_texts = list(self._letters), list(self._runs)
+        self.run_length = np.array([len(run) for run in self._runs], np.int64)[self._run]
+
+    def _keys_of(self, pairs: Sequence[Pair], longest: int) -> Ints:
+        letters, runs, size = self._letters, self._runs, len(pairs[0][1])
+        codes = np.array([[letters.setdefault(letter, len(letters)) for letter in word] for word, _ in pairs])
+        run_codes = np.full((min(longest, size) + 1, size + 1, len(pairs)), _NO_LINK)
+        for length, start in np.ndindex(run_codes.shape[:2]):
+            if start + length <= size:
+                run_codes[length, start] = [
+                    runs.setdefault(symbols[start : start + length], len(runs)) for _, symbols in pairs
+                ]
+        return np.minimum(codes.T[:, None, None] * _KEY_BASE + run_codes, _NO_LINK)
+
+    def texts_of(self, link: int) -> tuple[str, str]:
+        """A link's letter, and its symbols with tabs between them."""
+        return self._letter_texts[self.letter[link]], "\t".join(self._run_texts[self._run[link]])
+
+    def links_among(self, known: dict[str, dict[str, int]]) -> Iterator[tuple[int, str, str]]:
+        """Each link that is one of the `known` runs of its letter, with those two texts."""
+        for letter, code in self._letters.items():
+            for run in known.get(letter, ()):
+                key = code * _KEY_BASE + self._runs.get(tuple(run.split("\t")) if run else (), _KEY_BASE - 1)
+                if self._keys[link := int(self._keys.searchsorted(key))] == key:
+                    yield link, letter, run
+
+    def expected_counts(self, chances: Floats) -> Floats:
+        """How often each link is used, if each pair's alignments are weighed by these `chances`."""
+        chances, counts = np.append(chances, 0), np.zeros(len(chances) + 1)
+        for _, links, places in self._blocks:
+            chance = chances[links][places]
+            letters, lengths, starts, pairs = chance.shape
+            before, after = np.zeros((2, letters + 1, starts, pairs))
+            before[0, 0] = after[-1, -1] = 1
+            for letter, length in np.ndindex(letters, lengths):
+                before[letter + 1, length:] += (before[letter] * chance[letter, length])[: starts - length]
+            for letter in reversed(range(letters)):
+                for length in range(lengths):
+                    chance[letter, length, : starts - length] *= after[letter + 1, length:]
+                after[letter] = chance[letter].sum(axis=0)
+            chance *= (before[:-1] / np.maximum(after[0, 0], 1e-300))[:, None]
+            counts[links] += np.bincount(places.ravel(), chance.ravel(), len(links))
+        return counts[:-1]
+
+    def cheapest_paths(self, costs: Floats) -> Iterator[tuple[int, list[int]]]:
+        """Each pair's number, and where each letter's symbols start and end. In a tie, they come early."""
+        costs = np.append(costs, np.inf)
+        for numbers, links, places in self._blocks:
+            cost = costs[links][places]
+            letters, lengths, starts, pairs = cost.shape
+            best = np.full((starts, pairs), np.inf)
+            best[0] = 0
+            choices = []
+            for letter in range(letters):
+                totals = np.full((lengths, starts, pairs), np.inf)
+                for length in range(lengths):
+                    totals[length, length:] = (best + cost[letter, length])[: starts - length]
+                best = totals.min(axis=0)
+                choices.append(totals.argmin(axis=0))
+            bounds = [np.full(pairs, starts - 1)]
+            for chosen in reversed(choices):
+                bounds.append(bounds[-1] - chosen[bounds[-1], np.arange(pairs)])
+            yield from zip(numbers, np.array(bounds[::-1]).T.tolist(), strict=True)
