@@ -105,7 +105,7 @@ class OperationCommand(click.Command):
         if self._all is None or self._all[0] != (ctx.obj, self._task):
             *own, help_ = super().get_params(ctx)
             taken = {name for parameter in own for name in parameter.opts}
-            few = (_Flag(parameter, _READING) for parameter in OWN_OPTIONS[1:])
+            few = (_Flag(parameter, _READING) for parameter in OWN_OPTIONS[1:3])
             shared: list[click.Option] = [
                 *(_reading_flags(ctx.obj, self._task) if self.operation.reads_files else few),
                 *(_Flag(RUN_OPTIONS[name], _EVERYWHERE) for name in ("seed", "jobs")),

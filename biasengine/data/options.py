@@ -12,6 +12,7 @@ OWN_OPTIONS = (
     Parameter("task", None, [str], help="The task: what to find in a treebank."),
     Parameter("format", None, [str], help="The files' format, if their names do not tell."),
     Parameter("encoding", None, [str], help="The files' encoding, if it is not UTF-8."),
+    Parameter("where", None, [str], help="A formula: only the cases for which it holds are kept."),
 )
 ROLE_OPTIONS = (
     Parameter("group", None, [str], help="A column, such as the speaker, whose groups no fold may split."),

@@ -18,6 +18,7 @@ from biasengine.data.option_files import ORIGIN, SUMMARIES, changed_file_error, 
 from biasengine.data.options import flag
 from biasengine.data.reading_options import DEFAULT_TASK, FORMATS, LEARNED, NOTES, ReadingOptions
 from biasengine.data.roles import Roles
+from biasengine.data.where import cases_where
 from biasengine.plugin.formats import Expected, FrameSource, Rows
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
@@ -48,6 +49,13 @@ class Reader(ReadingOptions):
 
     def parts(self, sources: Sequence[Source], expected: Expected) -> Iterator[Any]:
         """The parts of each file in turn. Later tables are matched to the columns of the first."""
+        if "where" in self._given:
+            raise InputError(
+                "--where cannot leave out any of this input", "Give it to `fit`, `eval` or `cases`."
+            )
+        return self._parts(sources, expected)
+
+    def _parts(self, sources: Sequence[Source], expected: Expected) -> Iterator[Any]:
         mismatches.refuse_models(sources)
         formats = [self.format_for(source) for source in sources]
         self._refuse_unused([offer for offer, _ in formats])
@@ -126,7 +134,7 @@ class Reader(ReadingOptions):
 
         def extracted() -> Iterator[Any]:
             file, earlier = None, None
-            for part in self.parts(sources, expected):
+            for part in self._parts(sources, expected):
                 if self.reads_tables and isinstance(part, Rows):
                     if found and part.file != file:
                         joined = functools.partial(CaseBase.concatenate, found[:])
@@ -152,6 +160,9 @@ class Reader(ReadingOptions):
             flags = [flag(p.written) for p in self.task_offer.parameters if p.types != [Path]] if task else []
             hint = f"Check the input, and {' and '.join(flags) or 'the options'}."
             raise InputError(f"no cases{task} were found", hint, file=names or None)
+        # A condition that came with the training cases holds for more solved ones, but not for problem cases.
+        if condition := (self.options if expected.solved else self._given).get("where"):
+            cases = cases_where(cases, str(condition), self.registry, names)
         if is_training:
             self._check_training(cases, names)
             if SUMMARIES in self.options and all(Path(source.name).is_file() for source in sources):
