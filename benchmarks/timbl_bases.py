@@ -3,11 +3,13 @@
 usage: python benchmarks/timbl_bases.py [FOLDER]
 
 FOLDER is searched for instance bases; by default it is that of Debian's `frogdata`. The test lines are paths
-of each base, with a fifth of their values taken from other paths.
+of each base, with a fifth of their values taken from other paths. Opening a base in this running
+process is also compared with TiMBL's run on one line.
 """
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +48,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         test, output = Path(scratch, "test"), Path(scratch, "output")
         for path in paths:
+            began = time.process_time()
             base = read_base(Source(str(path)))
+            ours = time.process_time() - began
+            test.write_bytes(lines_for(base).splitlines(keepends=True)[0])
+            theirs = run(
+                "timbl", "-i", path, "-t", test, "-o", output, "-F", "Columns", f"-a{base.pruned:d}"
+            ).cpu
+            size = path.stat().st_size >> 20
+            print(f"{path.relative_to(folder)}, {size} MB: opened {theirs / ours:.1f} times as fast")
             test.write_bytes(lines_for(base))
             for flags in flags_for(base):
                 arguments, outputs, times = ["-i", path, "-t", test, "-o", output, "-F", "Columns"], [], []

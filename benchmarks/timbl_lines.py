@@ -95,7 +95,7 @@ class Generator:
                 + self.some(0.1, "-L2", "-L 3")
             )
             flags += self.some(0.3, "-dID", "-d ID", "-dZ", "-dED:1", "-d ED:2:0.5", "-dED1", "-dIL")
-        return flags + self.some(0.1, "-e 10", "-p 5", "-M 10", "-c 2", "--clones=2", "--silly")
+        return flags + self.some(0.1, "-e 10", "-p 5", "-M 10", "-c 2", "--clones=2", "--silly", "-Z")
 
     def trial(self) -> Trial:
         kind = self.draw.choice(

@@ -104,7 +104,7 @@ def leave_one_out(trained: Trained | StoredTree, output: str) -> Outcome:
     cases, options = trained.stored, trained.options
     if len(cases) < 2:
         raise InputError("holds one case, so none is left to learn from", "Give more.", file=options.train)
-    if cases.counts is None and not (options.probabilities_from or options.matrices_from):
+    if cases.counts is None and not options.matrices_from:
         return _written(trained, cases, output, [(Writer(trained), None)])
     parts = ((Writer(trained.without(row)), cases.take(slice(row, row + 1))) for row in range(len(cases)))
     return _written(trained, cases, output, parts)
@@ -120,7 +120,7 @@ def _written(trained: Trained | StoredTree, cases: Instances, output: str, parts
             answers.append(writer.trained.classes[votes.winner])
             exact.append((votes.distance < EPSILON) & (not options.igtree))
     outcome = Outcome(trained, output, cases, np.concatenate(answers), np.concatenate(exact))
-    if options.percentage and output != "-":
+    if options.percentage and output != "-" and not options.neighbours_only:
         lines = f"{100 * outcome.accuracy:g}\ntested {len(cases)} lines \ncorrect {outcome.correct} lines \n"
         with write_whole(options.percentage_file(output)) as file:
             file.write(lines.encode())

@@ -135,12 +135,13 @@ def _knn(
         voting = {"vote": _call("timbl", rule, bins=voting["bins"], order=order, random=random)}
     never_exact = options.lists_neighbours or options.metric in ("C", "D")
     in_tribl = options.algorithm == "TRIBL" and options.k == 1 and not never_exact
+    exact = in_tribl or (options.exact and not options.neighbours_only and options.metric not in ("C", "D"))
     return _call(
         "knn",
         k=_unless(options.k, 1),
         metric=_listing([*_metrics(options, letters), *[f"exemplar({EXEMPLAR})"] * exemplars]),
         **voting,
-        exact="true" if options.exact or in_tribl else "false" if options.k == 1 and never_exact else None,
+        exact="true" if exact else "false" if options.k == 1 and never_exact else None,
         ignore=ignore,
     )
 

@@ -35,6 +35,7 @@ _COUNTS = {  # each with its field and its least value; those without a field ch
 }
 _SIGNED = {"x": "exact", "%": "percentage", "H": "hashed", "D": "distributions"}
 _SWITCHES = {"Diversify": "diversify", "json": "json", "V": "version", "version": "version", "h": "help"}
+_SWITCHES["Z"] = "neighbours_only"
 _SPECIAL = ("a", "F", "format", "m", "w", "d", "G", "v", "s", "occurrences", "Treeorder", "sloppy", "silly")
 _KNOWN = {*_TEXTS, *_COUNTS, *_SIGNED, *_SWITCHES, *_SPECIAL}
 _OPTIONAL_VALUE = ("G", "s", "sloppy", "silly")
@@ -212,6 +213,8 @@ def _faults(options: Options) -> Iterator[tuple[str, str]]:
         yield "`-a2` and `-q` need each other", "Write it as: -a2 -q2"
     if algorithm == "IB2" and not (options.bootstrap or options.base_from):
         yield "`-a3` needs the number of lines to start from", "Add `-b`, as in -b 100."
+    if options.neighbours_only and algorithm not in ("IB1", "IB2"):
+        yield f"`-Z` does not go with {algorithm}", "Leave out `-a`."
     if "cf" in options.levels and options.normalisation == "none":
         yield "`+v cf` needs normalised votes", "Add `-G`."
     if options.igtree:

@@ -66,6 +66,7 @@ class Options:
     normalisation: str = "none"
     addend: float = 1.0
     beam: int = 0
+    neighbours_only: bool = False
     most_neighbours: int = 500
     percentage: bool = False
     hashed: bool = True
@@ -87,7 +88,7 @@ class Options:
 
     @property
     def lists_neighbours(self) -> bool:
-        return bool(self.levels & {"n", "k"})
+        return self.neighbours_only or bool(self.levels & {"n", "k"})
 
     def input_path(self, name: str) -> str:
         """Where to read `name`: in the folder of -P, unless it names a folder itself."""

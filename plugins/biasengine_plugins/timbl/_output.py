@@ -13,6 +13,7 @@ from biasengine_plugins.timbl._instances import Instances
 from biasengine_plugins.timbl._trained import StoredTree, Trained
 
 _CELLS_AT_ONCE = 1 << 15
+_FARTHEST = float(np.finfo(float).max)
 
 
 def _distance(distance: float) -> bytes:
@@ -37,7 +38,6 @@ class Writer:
         self._levels = self._options.levels | ({"db"} if "k" in self._options.levels else set())
         self.needs_votes = bool(self._levels & {"db", "cf"})
         """Whether the output shows more of the votes than who won."""
-        self._confidence = b" [%g]"
         self._class_places = self._reader.codes.places(trained.classes)
 
     def _spell(self, codes: Ints) -> list[bytes]:
@@ -56,8 +56,16 @@ class Writer:
             echoes = [
                 echo(list(map(value, case))) for case in np.column_stack([some.codes, some.labels]).tolist()
             ]
-            parts = [echoes, [self._names[label] for label in winners]]
             edges = np.arange(len(some) + 1) + start
+            if self._options.neighbours_only:
+                assert votes.neighbours
+                ends = votes.neighbours.row.searchsorted(edges).tolist()
+                sets = (self._ring_votes(votes.neighbours, slice(*both)) for both in itertools.pairwise(ends))
+                yield b"".join(
+                    b"%s\n%s" % (echo, b"".join(own)) for echo, own in zip(echoes, sets, strict=True)
+                )
+                continue
+            parts = [echoes, [self._names[label] for label in winners]]
             if self.needs_votes:
                 shown = [self.normalised(own) for own in votes_by_row(votes, edges)]
             if "cf" in levels:
@@ -75,6 +83,7 @@ class Writer:
                 listed = map(rings, map(slice, ends, ends[1:]), some.codes.tolist(), echoes)
                 parts.append(list(map(b"".join, listed)))
             yield b"".join(itertools.chain.from_iterable(zip(*parts, strict=True)))
+        self._reader.wrote_distance |= bool(levels & {"di", "n"})
 
     def normalised(self, votes: dict[int, float]) -> dict[int, float]:
         """The votes as -G asks. As in TiMBL, --Beam turns that off."""
@@ -96,9 +105,8 @@ class Writer:
         return {label: vote for label, vote in votes.items() if vote >= least}
 
     def _confidence_of(self, votes: dict[int, float], winner: int) -> bytes:
-        text = self._confidence % votes.get(winner, 0)
-        if self._levels & {"di", "n"}:  # once TiMBL has written a distance, it keeps trailing zeros
-            self._confidence = b" [%#.6g]"
+        text = (b" [%#.6g]" if self._reader.wrote_distance else b" [%g]") % votes.get(winner, 0)
+        self._reader.wrote_distance |= bool(self._levels & {"di", "n"})
         return text
 
     def _distribution(self, votes: dict[int, float]) -> bytes:
@@ -122,22 +130,40 @@ class Writer:
         pairs = zip(depth.tolist(), leaf.tolist(), strict=True)
         return [b" %d:%s" % (matched, b"L" if is_leaf else b"N") for matched, is_leaf in pairs]
 
+    def _by_distance(self, neighbours: Neighbours, within: slice) -> Iterator[tuple[float, list[int]]]:
+        """One case's distances, each with the stored rows that lie there."""
+        found = zip(neighbours.distance[within].tolist(), neighbours.stored[within].tolist(), strict=True)
+        for distance, members in itertools.groupby(found, lambda pair: pair[0]):
+            yield distance, [row for _, row in members]
+
+    def _class_counts(self, rows: list[int]) -> bytes:
+        assert isinstance(self.trained, Trained)
+        stored = self.trained.stored.take(np.array(rows, np.intp))
+        counts = np.bincount(self._class_places[stored.labels], stored.counts)
+        return self._distribution(dict(enumerate(counts.tolist())))
+
+    def _ring_votes(self, neighbours: Neighbours, within: slice) -> Iterator[bytes]:
+        """For -Z: just k distances of one case. Those that no case lies at are as far as can be."""
+        rings = itertools.chain(self._by_distance(neighbours, within), itertools.repeat((_FARTHEST, [])))
+        for k, (distance, rows) in enumerate(itertools.islice(rings, self._options.k), 1):
+            shown = {"db": self._class_counts(rows), "di": _distance(distance)}
+            yield (
+                b"\t".join([b"# k=%d" % k, *(shown[level] for level in shown if level in self._levels)])
+                + b"\n"
+            )
+
     def _rings(self, neighbours: Neighbours, within: slice, case: list[int], echo: bytes) -> Iterator[bytes]:
         """For +v n or +v k: the neighbours of one `case` by distance."""
-        found = zip(neighbours.distance[within].tolist(), neighbours.stored[within].tolist(), strict=True)
-        for k, (distance, members) in enumerate(itertools.groupby(found, lambda pair: pair[0]), 1):
-            alike = self._by_features([row for _, row in members], case)
+        for k, (distance, rows) in enumerate(self._by_distance(neighbours, within), 1):
             if "n" not in self._levels:
-                totals: dict[int, float] = {}
-                for label, count in sorted(pair for _, counts in alike for pair in counts.items()):
-                    totals[label] = totals.get(label, 0) + count
                 shown = _distance(distance) if "di" in self._levels else b""
-                yield b"# k=%d\t%s%s\n" % (k, self._distribution(totals), shown)
+                yield b"# k=%d\t%s%s\n" % (k, self._class_counts(rows), shown)
                 continue
+            alike = self._by_features(rows, case)
             count = sum(sum(counts.values()) for _, counts in alike)
             yield b"# k=%d, %d Neighbor(s) at distance: \t%s" % (k, count, _distance(distance))
             most = self._options.most_neighbours
-            yield b" (only %d shown)\n" % most if len(alike) > most else b"\n"
+            yield b" (only %d shown)\n" % most if len(alike) >= most else b"\n"
             for codes, counts in alike[:most]:
                 votes = self._distribution(counts) if "db" in self._levels else b" -*-"
                 yield b"#\t%s%s\n" % (self._features(codes, case, echo), votes)

@@ -28,6 +28,8 @@ class Reader:
         self.features = 0
         """Set it beforehand where an instance base has settled it."""
         self.format: _formats.Columns
+        self.wrote_distance = False
+        """Whether an output has shown a distance yet. From then on, TiMBL keeps the zeros of a confidence."""
         self._escapes = _formats.FORMATS[self.format_name or "Columns"].escapes
 
     def spell(self, codes: Ints) -> list[bytes]:

@@ -56,7 +56,10 @@ class Trained:
 
     def under(self, options: Options) -> "Trained":
         """The same cases in the same order of features, to be tested under other options."""
-        return replace(self, options=options, settled_order=self.order)
+        if not self._bootstrap:
+            return replace(self, options=options, settled_order=self.order)
+        cases, counted = self._edited  # IB2 has chosen its cases, and other options must not change them
+        return Trained(replace(options, train=""), self.reader, self.registry, cases, counted, self.order)
 
     def without(self, row: int) -> "Trained":
         """What all stored cases but one give. Under --sloppy, the weights stay."""
@@ -90,10 +93,7 @@ class Trained:
             given = weights if options.weights_from else ()
             self.order = self.statistics.order(options.tree_order or usual, options.weighting, given)
         self._least = min(weights[column] for column in self.order)
-        if options.diversify:
-            pairs = zip(letters, weights, strict=True)
-            weights = [0.0 if letter == "I" else w - self._least + EPSILON for letter, w in pairs]
-        self.weights = weights
+        self.weights = _diversified(weights, letters) if options.diversify else weights
 
     @functools.cached_property
     def expression(self) -> str:
@@ -155,14 +155,20 @@ class Trained:
         return in_first_seen_order(np.append(self.reader.encode(base.values[1:]), seen) if base else seen)
 
     @functools.cached_property
+    def _edited(self) -> tuple[Instances, Instances]:
+        """The cases that IB2 keeps, or else all; and the cases as TiMBL's statistics then count them."""
+        if not self._bootstrap:
+            return self.stored, self.counted
+        # Each case that was kept is among its own neighbours, and no other is anyone's.
+        found = self.votes(self.stored, neighbours=True, all_votes=False).neighbours
+        assert found is not None
+        cases = self.stored.take(np.unique(found.stored))
+        return cases, Instances.concatenate([self.counted, cases.take(slice(self._bootstrap, None))])
+
+    @functools.cached_property
     def base(self) -> InstanceBase:
         """The cases as an instance base."""
-        cases, counted = self.stored, self.counted
-        if self._bootstrap:  # each case that was kept is its own neighbour, and no other is anyone's
-            found = self.votes(cases, neighbours=True, all_votes=False).neighbours
-            assert found is not None
-            cases = cases.take(np.unique(found.stored))
-            counted = Instances.concatenate([counted, cases.take(slice(self._bootstrap, None))])
+        cases, counted = self._edited
         seen, pruned, strengths = first_seen(counted.labels), self.options.igtree, None
         codes, labels = self.reader.codes.places(self.values, first=1)[cases.codes], seen[cases.labels]
         rank = commonest_first(seen[counted.labels], counted.counts)
@@ -211,6 +217,8 @@ class StoredTree:
         else:
             notice(f"{path} is missing, so each feature adds 1 to a distance; the answers are the same")
             self.weights = [1.0] * base.features
+        if options.diversify:
+            self.weights = _diversified(self.weights, self.letters)
         learner = _expression.learner(options, self.letters, base.order, exemplars=False, bootstrap=0)
         self.expression = f"{_expression.written_out(self.weights)} -> {learner}"
         self._numbers = np.append(reader.codes.places(self.values, first=1), 0)  # the last is for new values
@@ -231,6 +239,12 @@ class StoredTree:
     def weights_file(self, in_use: bool) -> Iterator[bytes]:
         """A file of the weights, under no heading, so that it serves whatever `-w` asks for."""
         return (b"%d\t%.15g\n" % pair for pair in enumerate(self.weights, 1))
+
+
+def _diversified(weights: list[float], letters: list[str]) -> list[float]:
+    pairs = list(zip(weights, letters, strict=True))
+    least = min(weight for weight, letter in pairs if letter != "I")
+    return [0.0 if letter == "I" else weight - least + EPSILON for weight, letter in pairs]
 
 
 def _drawn(votes: Votes, tied: Ints, problems: CaseBase, training: CaseBase, seed: int) -> Ints:

@@ -93,6 +93,21 @@ def test_leave_one_out_is_timbls(run, flags):
 
 
 @needs_timbl
+@pytest.mark.parametrize("flags", ["-Z", "-Z +x -k40 -w0 +v db+di", "-Z -k2 +v k", "-M10 -k3 -w0 +v n"])
+def test_listed_neighbours_are_timbls(run, flags):
+    assert run(flags, tenths(60, 1), tenths(60, 0)) == timbl(flags)[0]
+
+
+@needs_timbl
+@pytest.mark.parametrize("metric", ["-mM", "-mM -L3", "-mJ"])
+def test_leave_one_out_with_given_probabilities_is_timbls_from_one_fit(run, monkeypatch, metric):
+    monkeypatch.delattr("biasengine_plugins.timbl._trained.Trained.without")
+    run("-mM -U shares", tenths(80, 1), tenths(1, 0))
+    flags = f"{metric} -u shares -k2 -t leave_one_out +v db+di"
+    assert run(flags, tenths(80, 1)) == timbl(flags)[0]
+
+
+@needs_timbl
 def test_inverse_linear_votes_are_timbls_up_to_its_first_tie(run):
     for line in tenths(6, 0).splitlines(keepends=True):
         assert run("-k3 -dIL +v db", tenths(80, 1), line) == timbl("-k3 -dIL +v db")[0]

@@ -1,62 +1,39 @@
-"""Reading an instance base, hashed or not. The tree is read in one pass, with no recursion.
+"""Reading an instance base: a header, in a hashed file two tables of names, and then the tree."""
 
-After a header, and in a hashed file two tables of names, each node is written as
-`(CLASS {CLASS COUNT, …} [VALUE NODE, …])`, where the counts and the children may be left out.
-"""
-
-import functools
 import graphlib
 import itertools
 import re
-from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from biasengine.plugin import Bools, InputError, Ints, Source, check_size
 from biasengine_plugins.timbl.bases.base import InstanceBase
+from biasengine_plugins.timbl.bases.scanner import scan
 from biasengine_plugins.timbl.trie import Trie, edge
 
 LARGEST_FILE = 1 << 30
-_NODES_AT_ONCE = 1 << 14
 _NUMBER = rb"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d{1,3}+)?+"
 _HEADER_LINE = re.compile(rb"#[ \t]*+(\w*+):?+([^\n]*+)\n\s*+")
 _TABLE_LINE = re.compile(rb"(\d{1,9}+)[ \t]++([^\r\n]++)\s*+")
-_OPENERS = {b"": 0, b"[": 1, b",": 2}
+_CELL = re.compile(rb"\s*+(\S++)[ \t]++(\d{1,15}+)(?:[ \t]++(%s))?+\s*+(?:,|\}\Z)|." % _NUMBER, re.DOTALL)
 _HINT = "The file is damaged, or was cut short. Write it again with -I."
-
-
-@functools.cache
-def _patterns(hashed: bool) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-    """For a cell; and for a node up to its first child or its next sibling, or else all that is left."""
-    name = rb"\d{1,9}+" if hashed else rb"\S++"
-    cell = rb"%s[ \t]++\d{1,15}+(?:[ \t]++%s)?+" % (name, _NUMBER)
-    counts = rb"(?:\{\s*+(%s(?:\s*+,\s*+%s)*+)\s*+\}\s*+)?+" % (cell, cell)
-    node = rb"(?:([\[,])\s*+(%s)\s*+)?+\(\s*+(%s)\s*+%s([\s\])]*+)" % (name, name, counts)
-    parts = rb"(%s)[ \t]++(\d++)(?:[ \t]++(%s))?+\s*+,?+\s*+" % (name, _NUMBER)
-    return re.compile(parts), re.compile(node + rb"|.+", re.DOTALL)
-
-
-class _Memo(dict[bytes, int]):
-    """Calls a function once for each different token."""
-
-    def __init__(self, function: Callable[[bytes], int]) -> None:
-        self._function = function
-
-    def __missing__(self, token: bytes) -> int:
-        self[token] = result = self._function(token)
-        return result
 
 
 class _Names:
     """The values or the classes: numbered by a hashed file's table, or else as they come."""
 
     def __init__(self, first: list[bytes], hashed: bool) -> None:
-        self.spelt = first
-        self.numbers = _Memo((lambda token: -1) if hashed else self.add)
+        self.spelt, self.hashed = first, hashed
+        self.numbers = {b"": 0} if first else {}
 
-    def add(self, name: bytes) -> int:
+    def add(self, token: bytes, name: bytes) -> int:
+        self.numbers[token] = len(self.spelt)
         self.spelt.append(name)
-        return len(self.spelt) - 1
+        return self.numbers[token]
+
+    def number(self, token: bytes) -> int:
+        """The number of what the tree calls `token`; -1 if a hashed file's table lacks it."""
+        return self.numbers[token] if token in self.numbers else -1 if self.hashed else self.add(token, token)
 
     def renumber(self, numbers: Ints, pairs: Ints) -> Ints:
         """Number the names anew, if possible with each of `pairs` in order, and translate `numbers`."""
@@ -71,12 +48,6 @@ class _Names:
             return numbers
         self.spelt = [self.spelt[number] for number in order]
         return np.argsort(order).astype(np.int32)[numbers]
-
-
-def _nodes_closed(closers: bytes) -> int:
-    brackets = b"".join(closers.split())
-    count = brackets.count(b")")
-    return count if brackets == b"]".join([b")"] * count) else -1
 
 
 def read_base(source: Source) -> InstanceBase:
@@ -165,15 +136,16 @@ class _Parser:
         while line := _TABLE_LINE.match(self._text, self._at):
             if line[1] in names.numbers:
                 raise self._fault(f"the number {int(line[1])} is given twice", self._at)
-            names.numbers[line[1]], self._at = names.add(line[2].rstrip(b" \t")), line.end()
+            names.add(line[1], line[2].rstrip(b" \t"))
+            self._at = line.end()
 
     def _counts(self, text: bytes) -> int:
-        """The number of a node's set of counts; -1 if a class in it is unknown or repeated."""
+        """The number of a node's set of counts; -1 if a count is damaged, or a class unknown or repeated."""
         if not text:
             return 0
         cells = [
-            (self._classes.numbers[name], float(count), float(strength or 0))
-            for name, count, strength in _patterns(self._hashed)[0].findall(text)
+            (self._classes.number(name), float(count), float(strength or 0)) if name else (-1, 0, 0)
+            for name, count, strength in _CELL.findall(text, 1) or [(b"", b"", b"")]
         ]
         labels = {label for label, _, _ in cells}
         if -1 in labels or len(labels) < len(cells):
@@ -186,36 +158,33 @@ class _Parser:
         if faulty.any():
             raise self._fault(message, int(places[faulty].min()))
 
-    def _nodes(self, deepest: int) -> Iterator[tuple[Ints, ...]]:
-        """Blocks of nodes as they are written: their places, depths, values, classes and sets of counts."""
-        found = _patterns(self._hashed)[1].finditer(self._text, self._at)
+    def _nodes(self, deepest: int) -> tuple[Ints, ...]:
+        """The nodes as they are written: their places, depths, values, classes and sets of counts."""
+        nodes = scan(self._text, self._at, self._hashed)
+        if nodes.end < len(self._text):
+            raise self._fault("this is no node of a tree", nodes.end)
         # The counts come first, since the root's give the order of the classes.
-        lookups = {3: _Memo(self._counts), 0: _OPENERS, 2: self._classes.numbers, 4: _Memo(_nodes_closed)}
-        lookups[1], self._values.numbers[b""] = self._values.numbers, 0
-        depth, opener = 0, _OPENERS[b""]
-        while block := list(itertools.islice(found, _NODES_AT_ONCE)):
-            if block[-1][3] is None:
-                raise self._fault("this is no node of a tree", block[-1].start())
-            tokens = list(zip(*[match.groups(b"") for match in block], strict=True))
-            counts, openers, label, closed, value = (
-                np.fromiter(map(lookup.__getitem__, tokens[group]), np.int32, len(block))
-                for group, lookup in lookups.items()
-            )
-            places = np.fromiter(map(re.Match.start, block), np.int32, len(block))
-            depths = depth + np.concatenate([[0], (1 - closed).cumsum()])
-            expected = np.concatenate([[opener], np.where(closed, _OPENERS[b","], _OPENERS[b"["])])
-            misplaced = (openers != expected[:-1]) | ((depths[:-1] < 1) & (openers != _OPENERS[b""]))
-            self._refuse((closed < 0) | misplaced, places, "the brackets do not match here")
-            self._refuse(depths[:-1] > deepest, places, f"this node lies deeper than the {deepest} features")
-            self._refuse(value < 0, places, "this value is not in the table `Features`")
-            self._refuse((label < 0) | (counts < 0), places, "a class here is unknown, or is counted twice")
-            depth, opener = depths[-1], expected[-1]
-            yield places, depths[:-1].astype(np.int32), value, label, counts
-        if depth or opener == _OPENERS[b""]:
+        lookups = self._counts, self._classes.number, self._values.number
+        counts, label, value = (
+            np.fromiter(map(lookup, texts), np.int32, len(texts))[own]
+            for lookup, (texts, own) in zip(lookups, reversed(nodes.pieces), strict=True)
+        )
+        places, closed = nodes.places, nodes.closed
+        depths = np.append(np.int32(0), (1 - closed).cumsum(dtype=np.int32))
+        expected = np.append(ord("("), np.where(closed, ord(","), ord("[")))[:-1]
+        misplaced = (np.frombuffer(self._text, np.uint8)[places] != expected) | (closed < 0)
+        misplaced[1:] |= depths[1:-1] < 1
+        too_deep = (depths[:-1] > deepest) & ~np.logical_or.accumulate(misplaced)
+        self._refuse(too_deep, places, f"this node lies deeper than the {deepest} features")
+        self._refuse(misplaced, places, "the brackets do not match here")
+        self._refuse(value < 0, places, "this value is not in the table `Features`")
+        self._refuse((label < 0) | (counts < 0), places, "a class here is unknown, or is not counted once")
+        if depths[-1] or not len(places):
             raise self._fault("the tree does not end with its last bracket", len(self._text.rstrip()))
+        return places, depths[:-1].astype(np.min_scalar_type(deepest)), value, label, counts
 
     def _tree(self, deepest: int, pruned: bool) -> tuple[Trie, np.ndarray | None]:
-        places, depth, value, winner, counts = map(np.concatenate, zip(*self._nodes(deepest), strict=True))
+        places, depth, value, winner, counts = self._nodes(deepest)
         if not self._hashed:
             value = self._values.renumber(value, _sibling_pairs(depth, value))
         written, edges = _by_level(depth, value)

@@ -44,7 +44,9 @@ def _train_and_test(options: Options, registry: Registry) -> Iterator[Outcome]:
     trained = _experiment.train(options, registry)
     save(trained, options)
     for test, name, output in zip(tests, names, outputs, strict=True):
-        tested = trained if test is options else trained.under(test)
+        # After IB2 has chosen its cases, TiMBL diversifies the weights that it learns again.
+        again = test is not options or (options.diversify and options.algorithm == "IB2")
+        tested = trained.under(test) if again else trained
         yield _experiment.test(tested, name, output) if name else _experiment.leave_one_out(tested, output)
     if not tests:
         _say(trained)
@@ -68,6 +70,8 @@ def _listed_tests(options: Options) -> Iterator[Options]:
         if "w" in test.written and not test.weights_from:
             notice(f"{path}, line {number}: as in TiMBL, this `-w` changes only the name of the output")
             test = replace(test, weighting=options.weighting, weights_from=options.weights_from)
+        if "G" not in test.written:  # TiMBL goes on normalising, but shows no more confidence
+            test.levels -= {"cf"}
         yield (options := test)
 
 

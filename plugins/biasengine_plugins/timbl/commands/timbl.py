@@ -58,6 +58,8 @@ def timbl(registry: Registry, flags: tuple[str, ...]) -> None:
                  in the report: cm confusion matrix, cs scores by class,
                  as averages, f weights, o options, b branching, p matrices,
                  e exact matches, s silent; as in +v db+di
+    -Z           write no answers, but each case's k nearest distances, with
+                 what +v db and di add
     -G 0|1:F|2   normalise the votes; --Beam=N writes only the N largest
     --jobs N     threads (also --clones=N); by default one for each core
     --json       print the summary as JSON

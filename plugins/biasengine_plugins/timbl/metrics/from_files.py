@@ -16,6 +16,7 @@ from biasengine.plugin import (
     Count,
     Floats,
     InputError,
+    Ints,
     Metric,
     MetricChoice,
     State,
@@ -105,12 +106,17 @@ class Probabilities(Metric):
             zeros = [0.0] * len(next(iter(vectors.values()), [0, 0]))
             points = np.array([*(vectors.get(value, zeros) for value in values), zeros]) / 2
             points[np.append(counts < self.least, True)] = np.nan
-            state[feature] = {"values": Symbols.of(values), "points": points}
+            state[feature] = {"values": Symbols.of(values), "points": points, "counts": np.append(counts, 0)}
         return state
 
     def coordinates(self, state: State, feature: str, values: Sequence[str]) -> Coordinates:
         places = Symbols.of(values).places_in(state[feature]["values"])
         return Coordinates(state[feature]["points"][places])
+
+    def left_out(self, state: State, feature: str, values: Sequence[str], labels: Ints) -> Coordinates:
+        places = Symbols.of(values).places_in(state[feature]["values"])
+        rare = state[feature]["counts"][places] - 1 < self.least
+        return Coordinates(np.where(rare[:, None], np.nan, state[feature]["points"][places]))
 
     def between(self, problem: Floats, stored: Floats) -> Floats | None:
         return None if self.compare == "mvdm" else _DIVERGENCES[self.compare]().between(problem, stored)

@@ -6,7 +6,7 @@ rules, unlike ours, must know that order and add in its order.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import numpy as np
 
@@ -167,10 +167,10 @@ class _Election:
         same = self._search.find(query.asking(k=1, by_row=True))
         same = same.take(same.preferred)
         labels = self._store.labels_of(same.key)
-        firsts = np.unique(same.row << 32 | labels, return_index=True)[1]
-        count: Any = np.round(strength[same.key], 12)
-        key = same.key if query.search.by_row else labels
-        return Found.merge([found.take(~found.preferred), replace(same, key=key, count=count).take(firsts)])
+        firsts, count = np.unique(same.row << 32 | labels, return_index=True)[1], np.zeros(len(labels))
+        count[firsts] = np.round(strength[same.key[firsts]], 12)
+        same = replace(same, count=count) if query.search.by_row else replace(same, key=labels, count=count)
+        return Found.merge([found.take(~found.preferred), same if query.search.by_row else same.take(firsts)])
 
     def _vote(self, query: Query, again: bool = False) -> _Result:
         search = query.search
