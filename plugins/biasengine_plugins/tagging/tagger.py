@@ -115,7 +115,7 @@ def tag(part: Treebank, model: Predictor | Path, *, write: bool = False) -> Answ
 def _set_tags(window: TreebankWindow, tags: Symbols, morphology: State, write: bool = False) -> None:
     for word, upos, lemma, feats in zip(window.words, tags, *analyse(morphology, window, tags), strict=True):
         if write:
-            cells = word.line.split("\t")  # once, where `Word.write` would for each column
+            cells = word.line.split("\t", _FEATS + 1)  # once, where `Word.write` would for each column
             if not word.upos:
                 cells[_LEMMA] = word.lemma or lemma
                 cells[_FEATS] = cells[_FEATS].strip("_") or feats or "_"

@@ -94,6 +94,9 @@ def reading_order(cases: CaseBase) -> tuple[Ints, Bools]:
     """
     sentence = cases.carry("sentence").distinct()[1]
     position = np.nan_to_num(cases.carry("position").numbers())
+    begins = _changes(sentence) | (np.diff(position, prepend=np.inf) <= 0)
+    if (position[begins] == 1).all() and (np.diff(position)[~begins[1:]] == 1).all():
+        return np.arange(len(cases)), begins  # as they were read
     # Sentences go by their text, so the nth case at a position belongs to the nth copy of the sentence.
     by_word, copy, places = np.lexsort((position, sentence)), np.empty(len(cases), int), np.arange(len(cases))
     copy[by_word] = places - np.maximum.accumulate(places * _changes(sentence[by_word], position[by_word]))

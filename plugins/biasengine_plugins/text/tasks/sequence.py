@@ -125,7 +125,8 @@ class Sequence(Task):
             return part.with_columns()
         if part.labels is None and len(part.columns) > 1 and set(part.columns[-1]) <= set(model.classes):
             notice(f"{part.file}: the last column is read as a feature, but holds labels. Is one missing?")
-        answers = model.predict(self.extract(part, solved=False))
+        # Making an id for each token, as `extract` does, would add a tenth to the time.
+        answers = model.predict(_cases(part, Window(part.columns[0], part.lengths), None), votes=proba)
         shares = [[f"{share:.3f}" for share in winning_shares(answers).tolist()]] if proba else []
         return part.with_columns(answers.predictions.tolist(), *shares)
 
