@@ -1,7 +1,7 @@
 """How an experiment divides its cases: into folds, one at a time, or into a training set and a test set."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ from biasengine.cases.repeats import Repeats
 from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import Partition, groups_of, with_repeats_together
 from biasengine.evaluation.groups import group_name, lies_within
-from biasengine.evaluation.items import Items
 from biasengine.evaluation.options import FoldOptions
+from biasengine.evaluation.people.responses import Responses
 from biasengine.plugin.tasks import Task
 
 _FEWEST_DOCUMENTS = 6
@@ -38,7 +38,7 @@ class Design(FoldOptions):
     """
 
     test: CaseBase | None = None
-    ratings: Items | None = None
+    ratings: Responses | None = None
     leave_one_out: bool = False
     nested: bool = False
     size: int | None = None
@@ -47,8 +47,8 @@ class Design(FoldOptions):
     def of(cls, options: FoldOptions) -> "Design":
         """The design that the options of an evaluation or a search ask for. Its cases are read already."""
         given = {key: value for key, value in vars(options).items() if key in cls.__dataclass_fields__}
-        if (items := given.get("ratings")) is not None:  # a file's parts cannot be sent to workers
-            given |= {"test": items.cases, "ratings": replace(items, parts=())}
+        if (items := given.get("ratings")) is not None:
+            given["test"] = items.cases
         return cls(**given)
 
     def __post_init__(self) -> None:

@@ -16,15 +16,16 @@ from biasengine.core.errors import notice
 from biasengine.core.progress import working
 from biasengine.data.reading import Reader
 from biasengine.evaluation.baselines import baseline_answers
-from biasengine.evaluation.design import Design, answers_in_sequence
+from biasengine.evaluation.design import Design
 from biasengine.evaluation.folds import Parts, Trial, deal, sample
 from biasengine.evaluation.ladder import Entry
 from biasengine.evaluation.leaks import leaks
-from biasengine.evaluation.measures import Measured
 from biasengine.evaluation.options import FoldOptions
+from biasengine.evaluation.people.answering import ItemAnswerer
+from biasengine.evaluation.people.reading import without_features
+from biasengine.evaluation.people.scoring import ItemScorer
 from biasengine.evaluation.scores import MOST_LEFT_OUT, AvailableScores, estimate_of, marks_of
 from biasengine.evaluation.statistics import closeness
-from biasengine.model.consult import nearest
 from biasengine.model.explaining.explain import Explanation, explain
 from biasengine.model.fitted import Fitted
 from biasengine.model.matching import doubt_features
@@ -57,6 +58,8 @@ class Experiment:
     ) -> None:
         design, task = Design.of(options), task_of(cases, registry)
         self.task_offer = Reader(registry, {}, cases.provenance.options).task_offer
+        if design.ratings:
+            cases = without_features(cases, design.ratings.condition)
         if design.test is not None and task.name == "table":
             design = replace(design, test=Spellings(lambda: cases).of_cases(design.test))
         self.design, self.training, self.task, self.registry = design, cases, task, registry
@@ -70,7 +73,12 @@ class Experiment:
         self.fold_of: Ints = self.partition.part_of % self.folds
         self.one_at_a_time = design.leave_one_out and "group" not in cases.carried and not self._joins_repeats
         """Whether a fold is a single case, or a tagger's single sentence."""
-        self.scores = AvailableScores(registry, task, cases, self.cases, rated=design.ratings is not None)
+        kind = design.ratings.kind if design.ratings else None
+        self.scores = AvailableScores(registry, task, cases, self.cases, responses=kind)
+        if design.ratings:
+            responses = replace(design.ratings, cases=self.cases)
+            self._item_answerer = ItemAnswerer(responses, self.whole, task, self.jobs)
+            self._item_scorer = ItemScorer(responses, registry)
         self.answered: dict[Plan, tuple[Judged, Counter[str]]] = {}
         """The answers of the plans that were evaluated last, which need not be run again."""
         self._remember = remember and not design.leave_one_out
@@ -118,32 +126,16 @@ class Experiment:
 
     def fit_and_answer(self, split: Split, plan: Plan) -> tuple[Fitted, Answers]:
         """Fit a plan on a split's training set, and answer its held-out cases."""
+        if self.design.ratings:
+            return self._item_answerer.fit_and_answer(plan)
         fitted = Fitted.on(split.training, plan, self.task, self.jobs)
         self.cells_fitted += split.training.stored(plan).rows.codes.size
-        if self._distinct_items:
-            return fitted, self._answers(fitted, self._distinct_items[0]).take(self._distinct_items[1])
-        return fitted, self._answers(fitted, split.problems)
+        return fitted, fitted.predict(split.problems)
 
-    def _answers(self, fitted: Fitted, problems: CaseBase) -> Answers:
-        """The answers to `problems`; for rated items, as their measure has them."""
-        if not (items := self.design.ratings):
-            return fitted.predict(problems)
-        stored = fitted.store.whole().cases
-        model = Measured(stored, fitted.predict, lambda cases, count: nearest(fitted, cases.batch, count))
-        return items.measure.answers(model, problems)
-
-    @functools.cached_property
-    def _distinct_items(self) -> tuple[CaseBase, Ints] | None:
-        """In a search by ratings, a lemma's forms need one answer: the problems, and each item's place."""
-        more_counts = self.cases.batch.refers or answers_in_sequence(self.task)
-        if more_counts or not (self.design.ratings and self._remember):
-            return None
-        _, firsts, places = np.unique(self.cases.batch.fingerprint, return_index=True, return_inverse=True)
-        return self.split(0).problems.take(firsts), places
-
-    def marks(self, score: Score, judged: Judged) -> Floats:
-        """Cases × the columns from which a score is made."""
-        return self.design.ratings.marks(judged) if self.design.ratings else marks_of(score, judged)
+    def item_marks(self, plan: Plan, judged: Judged) -> Floats:
+        """Items × their score under a plan, and what people gave."""
+        scores = self._item_scorer.scores(judged, self.whole.settled(plan))
+        return np.column_stack([scores, np.asarray(self._item_scorer.responses.ratings)])
 
     def closeness(self, answers: Answers) -> Floats | None:
         """How narrowly each answer won, where that bears on a comparison: for classes, in folds."""
@@ -161,7 +153,7 @@ class Experiment:
 
     def estimates(self, scores: Iterable[Score], judged: Judged) -> dict[str, Estimate]:
         """Each score's estimate, by its key."""
-        return {score.key: self.estimate(score, self.marks(score, judged)) for score in scores}
+        return {score.key: self.estimate(score, marks_of(score, judged)) for score in scores}
 
     @functools.cached_property
     def _leaks(self) -> list[str]:

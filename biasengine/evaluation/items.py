@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -20,12 +20,13 @@ from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.measures import Measure
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.registry import Registry
-from biasengine.plugin.scores import Judged
+from biasengine.plugin.scores import Judged, Score
 
-RATING, LEMMA = "rating", "lemma"
+RATING, PROPORTION, COUNT, PARTICIPANT, LEMMA = "rating", "proportion", "count", "participant", "lemma"
 _UNRATED = ("", "na", "n/a", "nan", "null")
 _SHARE = Measure()
 
+Kind: TypeAlias = Literal["ratings", "proportions", "choices"]
 ItemsLike: TypeAlias = "str | os.PathLike[str] | Items | Cases"
 """A file, a data frame, or solved cases."""
 
@@ -46,6 +47,8 @@ class Items:
         That file's parts, for writing it back.
     measure
         What an item's score is. Only `share` needs the items' classes.
+    kind
+        What people gave.
     """
 
     cases: CaseBase
@@ -53,6 +56,7 @@ class Items:
     file: str | None = None
     parts: Sequence[Any] = ()
     measure: Measure = _SHARE
+    kind: Kind = "ratings"
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -100,6 +104,10 @@ class Items:
         scores = judged.answers.predictions.numbers() if judged.answers.numeric else judged.probability
         return np.column_stack([scores, np.full(len(self), np.nan) if self.ratings is None else self.ratings])
 
+    def marks_for(self, score: Score, scores: Floats) -> Floats:
+        """Items × the marks that `score` takes: these `scores`, and the ratings."""
+        return np.column_stack([scores, np.asarray(self.ratings)])
+
     def written(self, scores: Floats) -> str:
         """The file's text with a column `score`."""
         renders = [part.render for part in self.parts if isinstance(part, Rows) and part.render]
@@ -117,7 +125,11 @@ def read_items(
     taken = {name.casefold() for name in (*training.batch.names, training.class_name)}
     if reader.task.table_columns is None:  # or the task carries all other columns anyway
         earlier = reader.options.get("ignore") or ()
-        wanted = [name for name in (RATING, LEMMA, by) if name and name.casefold() not in taken]
+        wanted = [
+            name
+            for name in (RATING, PROPORTION, COUNT, PARTICIPANT, LEMMA, by)
+            if name and name.casefold() not in taken
+        ]
         reader.options["ignore"] = [*(earlier.split(",") if isinstance(earlier, str) else earlier), *wanted]
     reader.options |= {"weight": None, "order": None}  # these are for stored cases
     sources, solved = reader.sources([path]), measure.name == "share" or reader.task.reads != "cases"

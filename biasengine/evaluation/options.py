@@ -54,11 +54,25 @@ class JudgingOptions(FoldOptions, MeasureOptions, ClusterOptions):
         Literal["paired", "chi-square"],
         Option("The test behind the accuracy's p: paired, by group or document; or the paper's."),
     ] = "paired"
-    ratings: Annotated[
+    responses: Annotated[
         str | os.PathLike[str] | Items | Cases | None,
         Option(
-            "Fit on all cases, and judge by agreement with these items' `rating`.", "ITEMS", written_as=str
+            "Fit on all cases, and judge by what people did: a row for each trial, or with a column `count`,"
+            " `proportion` or `rating`; and perhaps `participant`.",
+            "RESPONSES",
+            written_as=str,
         ),
+    ] = None
+    condition: Annotated[
+        str | None, Option("Answer each response from just the stored cases that share its value.", "COLUMN")
+    ] = None
+    pool: Annotated[
+        str | None,
+        Option("Score groups of answers, which a formula of @answer and the case names.", "FORMULA"),
+    ] = None
+    ratings: Annotated[
+        str | os.PathLike[str] | Items | Cases | None,
+        Option("The same as --responses, for a `rating` or a `proportion`.", "ITEMS", written_as=str),
     ] = None
     by: Annotated[str | None, Option("Also correlate for each value of this column of items.", "COLUMN")] = (
         None
@@ -101,6 +115,9 @@ class SearchOptions(JudgingOptions):
         Option("At most so many plans (200), or so long (30s, 5m, 2h).", "LIMIT", written_as=str),
     ] = None
     objective: Annotated[str | None, Option(f"The score to choose by: {_SCORES}.", "SCORE")] = None
+    each: Annotated[
+        Literal["participant"] | None, Option("Also fit each person's responses apart, in place of folds.")
+    ] = None
     nested: Annotated[bool, Option("Make the nested estimate, which is most of the work.")] = True
     journal: Annotated[
         str | os.PathLike[str] | None,

@@ -8,12 +8,15 @@ from typing import TypeVar
 
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, choices, notice
-from biasengine.evaluation.experiment import Experiment
+from biasengine.evaluation.design import answers_in_sequence
+from biasengine.evaluation.experiment import Experiment, task_of
 from biasengine.evaluation.items import items_of
 from biasengine.evaluation.jobs import answers_in
 from biasengine.evaluation.measures import Measure
 from biasengine.evaluation.options import EvalOptions, JudgingOptions
-from biasengine.evaluation.ratings import RatingComparison, ratings_of
+from biasengine.evaluation.people.reading import gather
+from biasengine.evaluation.people.responses import Responses
+from biasengine.evaluation.ratings import RatingComparison, null_ratings, ratings_of
 from biasengine.evaluation.results import Evaluation, repeated, result_of
 from biasengine.language.parse import split_label
 from biasengine.plan.compile import for_cases
@@ -29,10 +32,17 @@ _Options = TypeVar("_Options", bound=JudgingOptions)
 
 
 def checked(options: _Options, cases: CaseBase, registry: Registry) -> _Options:
-    """The same options, with any rated items read. It is an error if some do not go together."""
+    """The same options, with any responses read into `ratings`. It is an error if some do not go together."""
     if (test := options.significance) not in _SIGNIFICANCES:
         raise InputError(f"there is no test `{test}`", choices(test, _SIGNIFICANCES, "tests"))
-    if options.ratings is None:
+    if options.ratings is not None and options.responses is not None:
+        raise InputError("--ratings and --responses are two ways to give one file", "Keep --responses.")
+    rated = options.responses is None
+    if (given := options.ratings if rated else options.responses) is None:
+        for name in (name for name in ("condition", "pool", "each") if getattr(options, name, None)):
+            raise InputError(
+                f"--{name} is for a fit to people", f"Add --responses FILE, or leave out --{name}."
+            )
         if options.by is not None:
             raise InputError("--by parts the items of --ratings", "Add --ratings ITEMS, or leave out --by.")
         if options.measure or options.radius is not None:
@@ -44,11 +54,16 @@ def checked(options: _Options, cases: CaseBase, registry: Registry) -> _Options:
     for name in _NOT_WITH_RATINGS.split():
         if (value := getattr(options, name, None)) and value != getattr(type(options), name):
             flag = {"leave_one_out": "loo", "count_features": "histogram"}.get(name, name).replace("_", "-")
-            hint = "Leave it out: all the cases are learned from, and plans are judged by the ratings."
-            raise InputError(f"--{flag} does not go with --ratings", hint)
-    items = items_of(options.ratings, cases, registry, options.by, Measure.of(options, cases))
-    items.known_ratings()
-    return replace(options, ratings=items)
+            hint = "Leave it out: all the cases are learned from, and plans are judged by what people did."
+            raise InputError(f"--{flag} does not go with --{'ratings' if rated else 'responses'}", hint)
+    items = items_of(given, cases, registry, options.by, Measure.of(options, cases))
+    if not isinstance(items, Responses):
+        task = task_of(cases, registry)
+        how = {"by": options.by, "condition": options.condition, "pool": options.pool}
+        items = gather(
+            items, cases, registry, task, in_sequence=answers_in_sequence(task), rated=rated, **how
+        )
+    return replace(options, ratings=items, responses=None)
 
 
 def _sizes(given: Iterable[int | str], available: int) -> list[int]:
@@ -97,9 +112,12 @@ def run_evaluation(
         for (seed, size), answered in zip(runs, answers, strict=True):
             if items := experiment.design.ratings:
                 measures = experiment.scores.reported(scores)
-                scored = ((split_label(text)[0] or text, answered[plan][0]) for text, plan in plans)
-                rated = [ratings_of(name, items, judged, measures, options.by) for name, judged in scored]
-                return RatingComparison(rated, len(cases), scores[0])
+                rated = []
+                for text, plan in plans:
+                    name, judged = split_label(text)[0] or text, answered[plan][0]
+                    marks = experiment.item_marks(plan, judged)
+                    rated.append(ratings_of(name, items, judged, marks, measures, options.by))
+                return RatingComparison(rated, len(cases), scores[0], null_ratings(items, measures))
             run = experiment.variant(seed, size)
             results = [result_of(text, plan, *answered[plan], run, scores) for text, plan in plans]
             rules, test = run.rules(scores), options.significance

@@ -11,15 +11,17 @@ import numpy as np
 from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.frames import FrameLibrary, to_frame
 from biasengine.core.display import Displayed
-from biasengine.core.errors import notice
+from biasengine.core.errors import InputError, notice
 from biasengine.evaluation import statistics
 from biasengine.evaluation.experiment import task_of
 from biasengine.evaluation.items import RATING, Items, ItemsLike, items_of
 from biasengine.evaluation.ladder import Comparison, Entry
 from biasengine.evaluation.measures import Measure, Measured, MeasureName, MeasureOptions
+from biasengine.evaluation.people.goodness import Goodness, ceiling, goodness, null_parameters
+from biasengine.evaluation.people.responses import Responses
 from biasengine.evaluation.scores import AvailableScores, estimate_of
 from biasengine.model.model import Model
-from biasengine.plugin.scores import Estimate, Judged, Score
+from biasengine.plugin.scores import LEAST_PROBABILITY, Estimate, Judged, Score
 
 
 class Figure(NamedTuple):
@@ -28,6 +30,10 @@ class Figure(NamedTuple):
     value: float | None = None
     interval: tuple[float, float] | None = None
     p: float | None = None
+
+    def as_difference(self) -> dict[str, Any]:
+        """A difference between two plans, under its JSON keys."""
+        return {"difference": self.value, "difference_interval": self.interval, "p": self.p}
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,10 @@ class Ratings(Displayed):
         The scores of agreement, such as Pearson's r.
     by
         The column whose values part the items into subsets, if any.
+    free
+        How many parameters were fitted to these responses; None if the scores are held out.
+    predictions
+        What the scores predict, if that was settled without these responses.
     """
 
     expression: str
@@ -80,6 +90,8 @@ class Ratings(Displayed):
     scores: Floats
     measures: Sequence[Score]
     by: str | None = None
+    free: int | None = 0
+    predictions: Floats | None = None
 
     def __repr__(self) -> str:
         return f"<Ratings of {len(self.scores)} items by {self.expression!r}>"
@@ -93,6 +105,36 @@ class Ratings(Displayed):
     def spearman(self) -> float | None:
         """The same for Spearman's rank correlation."""
         return self.overall.spearman.value
+
+    @property
+    def responses(self) -> Responses:
+        """The items with people's responses, as `eval` and `search` have gathered them."""
+        if not isinstance(self.items, Responses):
+            raise InputError("`rate` gives scores and correlations only", "Use `evaluate(responses=…)`.")
+        return self.items
+
+    @functools.cached_property
+    def fit(self) -> Goodness:
+        """The `log_likelihood`, `aic`, `bic` and `rmse` of the scores."""
+        predicted = self.responses.predicted(self.scores) if self.predictions is None else self.predictions
+        return goodness(self.responses, predicted, self.free)
+
+    def tell_of_impossible_answers(self) -> None:
+        """Give a notice if people chose what has no probability, since that can outweigh all the rest."""
+        if self.items.kind == "ratings":
+            return
+        rows = self.responses.rows
+        impossible = (self.scores[rows.item] <= LEAST_PROBABILITY) & (rows.value > 0)
+        if impossible.any():
+            weights = rows.value if self.items.kind == "choices" else np.ones(len(rows.value))
+            count, example = weights[impossible].sum(), self.items.labels()[rows.item[impossible][0]]
+            cost = f" Together they cost {-count * math.log(LEAST_PROBABILITY):,.0f} of its log-likelihood."
+            notice(
+                f"{count:,.0f} of {weights.sum():,.0f} {self.items.kind} are of answers that"
+                f" `{self.expression}` cannot give, such as `{example}`."
+                f"{cost * (self.items.kind == 'choices')} Allow for them with `-> choice(lapse=…)`, or score"
+                " groups of answers with --pool"
+            )
 
     @functools.cached_property
     def overall(self) -> Agreement:
@@ -109,7 +151,7 @@ class Ratings(Displayed):
         return dict(zip(values, map(self._agreement, members), strict=False))
 
     def _estimate(self, score: Score, chosen: Ints) -> Estimate:
-        marks = np.column_stack([self.scores, np.asarray(self.items.ratings)])[chosen]
+        marks = self.items.marks_for(score, self.scores)[chosen]
         return estimate_of(score, marks, lambda: self.items.groups[chosen])
 
     def _agreement(self, chosen: Ints) -> Agreement:
@@ -128,17 +170,28 @@ class Ratings(Displayed):
         columns: dict[str, Any] = {name: values.tolist() for name, values in cases.carried.items()}
         if not cases.classes.is_classless:
             columns[cases.class_name] = self.items.column(cases.class_name).tolist()
-        columns |= {} if ratings is None else {RATING: ratings}
+        columns |= (
+            {} if ratings is None else {RATING if self.items.kind == "ratings" else "observed": ratings}
+        )
         return to_frame(columns | {"score": self.scores}, library)
 
     def to_json(self) -> dict[str, Any]:
         """What `biasengine rate --json` writes."""
         subsets = {value: agreement.to_json() for value, agreement in self.subsets.items()}
+        fitted: dict[str, Any] = {}
+        if isinstance(items := self.items, Responses):
+            best, null = ceiling(items), vars(null_ratings(items, ()).fit)
+            fitted["fit"] = {**vars(self.fit), "null": null, "ceiling": best and vars(best)}
+            fitted |= {"responses": items.kind, "labels": items.labels()}
+            fitted["observed"] = [
+                None if math.isnan(seen) else seen for seen in np.asarray(items.ratings).tolist()
+            ]
         return {
             "expression": self.expression,
             "measure": self.items.measure.name,
             "scores": self.scores.tolist(),
             **self.overall.to_json(),
+            **fitted,
             **({"by": subsets} if self.by else {}),
         }
 
@@ -155,11 +208,14 @@ class RatingComparison(Displayed):
         How many cases the plans were fitted on.
     score
         What the plans are compared by.
+    null
+        The null model's predictions: the overall shares, or the mean rating.
     """
 
     results: Sequence[Ratings]
     training_cases: int
     score: Score
+    null: Ratings | None = None
 
     def __repr__(self) -> str:
         return f"<RatingComparison of {len(self.results)} plans>"
@@ -167,9 +223,18 @@ class RatingComparison(Displayed):
     @functools.cached_property
     def differences(self) -> list[Figure]:
         """Each plan's `score` less the first plan's. The p values have Holm's correction."""
-        items, score = self.results[0].items, self.score
+        return self._differences(self.results)
+
+    @property
+    def null_difference(self) -> Figure:
+        """The same for the null model, without correction. A correlation with a constant has none."""
+        comparable = self.null and self.score.scale != "correlation"
+        return self._differences([self.results[0], self.null])[1] if self.null and comparable else Figure()
+
+    def _differences(self, results: Sequence[Ratings]) -> list[Figure]:
+        items, score = results[0].items, self.score
         known = np.flatnonzero(items.known_ratings()[0])
-        entries = [Entry(each.expression, {score.key: each._estimate(score, known)}) for each in self.results]
+        entries = [Entry(each.expression, {score.key: each._estimate(score, known)}) for each in results]
         return [
             Figure(row.difference, row.difference_interval, row.difference_interval and row.p)
             for row in Comparison(entries, entries[0], items.groups[known]).ladder(score)
@@ -178,7 +243,7 @@ class RatingComparison(Displayed):
     def to_json(self) -> dict[str, Any]:
         """What `biasengine eval --ratings --json` writes."""
         results = [
-            {**result.to_json(), "difference": gain.value, "difference_interval": gain.interval, "p": gain.p}
+            {**result.to_json(), **gain.as_difference()}
             for result, gain in zip(self.results, self.differences, strict=True)
         ]
         return {"cases": self.training_cases, "items": len(self.results[0].items), "results": results}
@@ -223,17 +288,26 @@ def rate(
     stored = model.cases
     asked = Measure.of(MeasureOptions(measure=measure, radius=radius), stored)
     read, task = items_of(items, stored, model.registry, by, asked), task_of(stored, model.registry)
-    measures = AvailableScores(model.registry, task, stored, read.cases, rated=True).choose(None)
+    measures = AvailableScores(model.registry, task, stored, read.cases, responses="ratings").choose(None)
     answers = read.measure.answers(Measured(stored, model.predict, model.nearest), read.cases.unsolved())
     judged = Judged(task, read.cases, answers)
-    return ratings_of(model.expression, read, judged, measures, by)
+    return ratings_of(model.expression, read, judged, read.marks(judged), measures, by)
 
 
-def ratings_of(plan: str, items: Items, judged: Judged, measures: Sequence[Score], by: str | None) -> Ratings:
+def null_ratings(responses: Responses, measures: Sequence[Score]) -> Ratings:
+    """The predictions of the null model, which knows nothing of the items."""
+    null = responses.null()
+    return Ratings("(null model)", responses, null, measures, None, null_parameters(responses), null)
+
+
+def ratings_of(
+    plan: str, items: Items, judged: Judged, marks: Floats, measures: Sequence[Score], by: str | None
+) -> Ratings:
     """A plan's scores of the items, with a notice of those that nothing voted for, or of no correlation."""
-    result = Ratings(plan, items, items.marks(judged)[:, 0], measures, by)
+    result = Ratings(plan, items, marks[:, 0], measures, by)
+    result.tell_of_impossible_answers()
     silent = judged.answers.by_default if judged.answers.numeric else result.scores == 0
-    if not items.cases.classes.numeric and (unscored := np.count_nonzero(silent)):
+    if items.kind == "ratings" and not items.cases.classes.numeric and (unscored := np.count_nonzero(silent)):
         notice(
             f"{unscored:,} of {len(items):,} items score {result.scores[silent][0]:.0f} under `{plan}`,"
             " as no neighbour votes for them; check that they are written with the symbols of the stored"

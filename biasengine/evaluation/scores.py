@@ -12,12 +12,23 @@ from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, choices
 from biasengine.data.reading import Reader
 from biasengine.plugin.registry import Registry
-from biasengine.plugin.scores import Estimate, Judged, Score, first_options
+from biasengine.plugin.scores import Estimate, Judged, Judges, Score, first_options
 from biasengine.plugin.tasks import Task
 
 MOST_LEFT_OUT = 200
 """More groups than this are left out several at a time, which bounds the work."""
 _USUAL = {"classes": ["accuracy"], "numbers": ["rmse", "r2"], "ratings": ["pearson", "spearman"]}
+_USUAL |= {
+    "proportions": ["rmse", *_USUAL["ratings"]],
+    "choices": ["log-likelihood", "rmse", *_USUAL["ratings"]],
+}
+_ALSO_SUITED = {"proportions": {"ratings"}, "choices": {"ratings", "proportions"}}
+_FLAGS = {
+    "numbers": "--regress",
+    "ratings": "--ratings",
+    "proportions": "proportions",
+    "choices": "--responses",
+}
 
 _TaskMethod = Callable[[CaseBase, CaseBase, Symbols], Mapping[str, tuple[Floats, Floats]]]
 
@@ -79,15 +90,21 @@ class _TaskScore(Score):
 
 
 class AvailableScores:
-    """The scores that answers to the `scored` cases can have; or, if those are `rated`, their scores."""
+    """The scores that answers to the `scored` cases can have; or those of a kind of `responses`."""
 
     def __init__(
-        self, registry: Registry, task: Task, training: CaseBase, scored: CaseBase, *, rated: bool = False
+        self,
+        registry: Registry,
+        task: Task,
+        training: CaseBase,
+        scored: CaseBase,
+        *,
+        responses: Judges | None = None,
     ) -> None:
         self._registry, self._training, self._scored = registry, training, scored
-        self._judges = "ratings" if rated else "numbers" if training.classes.numeric else "classes"
+        self._judges = responses or ("numbers" if training.classes.numeric else "classes")
         first = training.take(slice(1))
-        methods = [] if rated else [(task.scores, False), (task.error_rates, True)]
+        methods = [] if responses else [(task.scores, False), (task.error_rates, True)]
         self._of_task: list[Score] = [
             _TaskScore(key, method, training, lower_is_better)
             for method, lower_is_better in methods
@@ -109,19 +126,23 @@ class AvailableScores:
         always = [] if self._judges == "numbers" else self.choose(_USUAL[self._judges])
         return list(dict.fromkeys([*always, *chosen]))
 
+    def _suits(self, score: type[Score]) -> bool:
+        return not {self._judges, *_ALSO_SUITED.get(self._judges, ())}.isdisjoint(_judged_by(score))
+
     def _named(self, given: str) -> Score:
         package, dot, own = given.strip().rpartition(".")
         name = package + dot + _as_written(own)
         if name not in self._known:
             offers = {_as_written(offer.name): offer for offer in self._registry.offers("score")}
-            suited = (other for other, offer in offers.items() if offer.target.judges == self._judges)
+            suited = (other for other, offer in offers.items() if self._suits(offer.target))
             hint = choices(name, [*suited, *(score.name for score in self._of_task)], "scores")
             if _as_written(own) not in offers:
                 raise InputError(f"there is no score `{given}`", hint)
             offer = self._registry.find(package + dot + offers[_as_written(own)].name, "score")
-            if (judges := offer.target.judges) != self._judges:
-                flag = "--ratings" if "ratings" in (judges, self._judges) else "--regress"
-                lacks = judges == "ratings" or self._judges == "classes"
+            if not self._suits(offer.target):
+                judges = _judged_by(offer.target)[0]
+                lacks = judges in ("ratings", "choices") or self._judges == "classes"
+                flag = _FLAGS[judges if lacks else self._judges] + " with choices" * (judges == "choices")
                 raise InputError(f"`{name}` {'needs' if lacks else 'cannot go with'} {flag}", hint)
             with offer.guard():
                 score = offer.target()
@@ -129,6 +150,10 @@ class AvailableScores:
                 score.prepare(self._training, self._scored)
             self._known[name] = score
         return self._known[name]
+
+
+def _judged_by(score: type[Score]) -> tuple[Judges, ...]:
+    return (score.judges,) if isinstance(score.judges, str) else score.judges
 
 
 def _as_written(name: str) -> str:

@@ -40,27 +40,36 @@ def evaluated(work: Workspace, written: Sequence[WrittenPlan], options: EvalOpti
     """Score plans on the loaded cases. A script keeps its folds, and what is fitted on them."""
     plans, loaded = work.plans(written), work.require_loaded()
     options = _with_items_read(work, work.with_test_read(options))
-    experiment = loaded.experiment(options) if work.is_script and options.ratings is None else None
+    experiment = loaded.experiment(options) if work.is_script and _people_file(options) is None else None
     result = run_evaluation(loaded.cases, plans, options, work.registry, experiment)
     for _, plan in plans if experiment else ():
         loaded.features |= dict.fromkeys(loaded.experiment(options).whole.stored(plan).rows.names)
     return result
 
 
+def _people_file(options: JudgingOptions) -> object:
+    """What was given as the responses or the ratings, if anything."""
+    return options.ratings if options.responses is None else options.responses
+
+
 def _with_items_read(work: Workspace, options: _Judging) -> _Judging:
-    if not isinstance(options.ratings, str):
+    if not isinstance(path := _people_file(options), str):
         return options
     cases = work.require_loaded().cases
     reader, measure = work.reader_like(cases, {}), Measure.of(options, cases)
-    return replace(options, ratings=read_items(options.ratings, reader, cases, options.by, measure))
+    items = read_items(path, reader, cases, options.by, measure)
+    return replace(options, ratings=items) if options.responses is None else replace(options, responses=items)
 
 
 def _check_outputs(
     work: Workspace, options: JudgingOptions, reports: Sequence[str], others: Sequence[str | None]
 ) -> None:
-    named = (options.ratings, *(test if isinstance(test := getattr(options, "test", None), tuple) else ()))
+    named = (
+        _people_file(options),
+        *(test if isinstance(test := getattr(options, "test", None), tuple) else ()),
+    )
     read = Reader(work.registry, {}).inputs(name for name in named if isinstance(name, str))
-    export.check_outputs(reports, others, [*work.inputs(), *read], ratings=options.ratings is not None)
+    export.check_outputs(reports, others, [*work.inputs(), *read], ratings=_people_file(options) is not None)
 
 
 @operation("eval DATA... [-e EXPR]...", "compare [LABEL=]PLAN, …")
@@ -79,10 +88,11 @@ def compare(
 
     A plan may have a label, as in: near=r2l | recency
     """
-    if options.ratings is not None and (predictions or histogram_image):
+    if _people_file(options) is not None and (predictions or histogram_image):
         flag = "--predictions" if predictions else "--histogram-image"
         raise InputError(
-            f"{flag} does not go with --ratings", "Leave it out; `rate` gives each item's score."
+            f"{flag} does not go with --ratings or --responses",
+            "Leave it out; `rate` gives each item's score.",
         )
     if histogram_image:
         image_format(histogram_image)

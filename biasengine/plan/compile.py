@@ -13,6 +13,7 @@ from biasengine.language import nodes, spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
+from biasengine.plan.arrows import in_order_of_running
 from biasengine.plan.binding import bind_call
 from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, PRODUCT, RECOMMENDED, Plan, Stage, Term
 from biasengine.plan.subplans import BoundPlan, in_each_phase, product_of
@@ -187,7 +188,7 @@ class _Compiler:
                 if operator:
                     raise self._no_arithmetic("this plan names a learner", operator, node)
                 yield from self.terms(node.parts[0])
-                self._follow_arrows(node.parts[1:])
+                self._follow_arrows([*in_order_of_running(node.parts[1:], self.registry)])
             case _:
                 hint = "A number scales a weight bias, as in `subject*2`."
                 raise ExpressionError(f"`{show(node)[:40]}` is not a bias", hint, span=node.span)

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,10 @@ from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.tasks import Task
+
+Judges: TypeAlias = Literal["classes", "numbers", "ratings", "proportions", "choices"]
+LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
+"""A lower probability counts as this in a likelihood."""
 
 
 def total(values: Floats) -> float:
@@ -138,8 +142,10 @@ class Score:
 
     name: str
     """Its name in options and tables; by default, that of its class."""
-    judges: Literal["classes", "numbers", "ratings"] = "classes"
-    """What it is for. The marks of a score of ratings are always the items' scores, then their ratings."""
+    judges: Judges | tuple[Judges, ...] = "classes"
+    """What it is for. The marks of a score of `ratings` or `proportions` are always the items' scores, then
+    what people gave. One of `choices` also gets each item's trials, and its part of the probability that went
+    to no item. A score of ratings suits proportions too, and both suit choices."""
     scale: Literal["any", "percent", "share", "from zero up", "up to one", "correlation"] = "any"
     """Where its values and intervals lie. Both `percent` and `share` run from 0 to 1, and are shown so."""
     span: float = math.inf
@@ -174,6 +180,6 @@ class Score:
     def residuals(self, *marks: Floats) -> Floats | None:
         """Numbers whose squares add up to least where the score is best, if there are such.
 
-        With these, a search by ratings fits continuous ranges closely, and gives each an interval.
+        With these, a fit to people finds continuous ranges closely, and gives each an interval.
         """
         return None

@@ -1,11 +1,12 @@
-"""Views of scores against people's ratings: for one plan, for several, and for a search."""
+"""Views of scores against people's responses: for one plan, for several, and for a search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
+from biasengine.evaluation.people.responses import Responses
 from biasengine.evaluation.ratings import Figure, RatingComparison, Ratings
-from biasengine.language.print import show_value
 from biasengine.report.blocks import Block, Table, counted
+from biasengine.report.fits import fits_table, parameters_table, participants_table, verdict
 from biasengine.report.scores import abridged, p_text
 from biasengine.searching.rating_search import RatingSearch
 
@@ -18,7 +19,7 @@ def _cells(figure: Figure, sign: str = "") -> list[str]:
 
 
 def _title(key: str) -> str:
-    return key.replace("_", "-").capitalize()
+    return "RMSE" if key == "rmse" else key.replace("_", "-").capitalize()
 
 
 def _headings(result: Ratings) -> list[str]:
@@ -35,7 +36,30 @@ def _rows(name: str, result: Ratings) -> Iterator[list[str]]:
 
 def _setting(result: Ratings) -> str:
     items, groups = result.overall.items, result.overall.groups
-    return f"{counted(items, 'rated item')}, intervals over {counted(groups, result.items.unit)}"
+    what, over = counted(items, "rated item"), counted(groups, result.items.unit)
+    if isinstance(responses := result.items, Responses):
+        if responses.kind != "ratings":
+            size = int(responses.rows.value.sum()) if responses.kind == "choices" else items
+            what = counted(size, responses.kind.removesuffix("s"))
+        what += f" by {counted(len(responses.people), 'participant')}" * (len(responses.people) > 1)
+    return f"{what}, intervals over {over}"
+
+
+def main_table(result: RatingResult) -> Table:
+    """The table that a .csv or .tsv file gets: each person's fit, the plans' fits, or the correlations."""
+    if isinstance(result, RatingSearch) and result.participants:
+        return participants_table(result)
+    if isinstance(result, Ratings):
+        return correlations_table(result)
+    first = result.fitted if isinstance(result, RatingSearch) else result.results[0]
+    return (
+        correlations_table(result) if first.items.kind == "ratings" else fits_table(result, first.responses)
+    )
+
+
+def _correlations(result: RatingResult, first: Ratings) -> list[Block]:
+    """The table of correlations, where the table of fits does not say as much."""
+    return [correlations_table(result), ""] if first.items.kind == "ratings" or first.by else []
 
 
 def correlations_table(result: RatingResult) -> Table:
@@ -61,33 +85,53 @@ def ratings_view(result: RatingResult, top: int = 10) -> list[Block]:
         return _search_view(result, top)
     if isinstance(result, Ratings):
         return [] if result.items.ratings is None else [_setting(result), correlations_table(result)]
-    others = len(result.results) - 1
-    by = "Pearson's r" if result.score.key == "pearson" else _title(result.score.key)
-    note = f"vs first and p are for {by}" + f", corrected for {others} comparisons (Holm)" * (others > 1)
-    setting = f"fitted on {counted(result.training_cases, 'case')}; {_setting(result.results[0])}"
-    return abridged([setting, correlations_table(result), *[f"{note}."] * bool(others)])
+    first = result.results[0]
+    setting = f"fitted on {counted(result.training_cases, 'case')}; {_setting(first)}"
+    tables = [*_correlations(result, first), fits_table(result, first.responses)]
+    said = verdict(first, result.null, first.responses, "The first plan") if result.null else ()
+    return abridged([setting, *tables, *_test_note(result.score.key, len(result.results) - 1, ""), *said])
+
+
+def _test_note(key: str, others: int, how: str) -> list[str]:
+    by = "Pearson's r" if key == "pearson" else _title(key)
+    note = f"vs first and p are for {by}{how}" + f", corrected for {others} comparisons (Holm)" * (others > 1)
+    return [f"{note}."] * bool(others or key in ("log_likelihood", "rmse"))
+
+
+def _shares(title: str, shares: Mapping[str, float]) -> list[str]:
+    return [f"{title}: " + ", ".join(f"{name} {share:.3f}" for name, share in shares.items())] * bool(shares)
 
 
 def _search_view(result: RatingSearch, top: int) -> list[Block]:
-    rows = []
-    for each in result.parameters:
-        remark = "reaches the end of its range" if set(each.interval) & set(each.range) else ""
-        rows.append([each.name, show_value(each.value), " to ".join(map(show_value, each.interval)), remark])
-    parameters: list[Block] = ["", Table(("parameter", "value", "95% interval", ""), rows, [1, 2])]
+    fitted, responses = result.fitted, result.fitted.responses
     listed = [(plan, f"{value:.3f}") for plan, value in result.ranking[:top]]
     ranking = Table(("expression", f"fitted {_title(result.objective)}"), listed, [1])
-    held_out = "No held-out figure was made, so none here is fit to publish."
-    if result.held_out:
-        how = f"in {len(result.chosen)} folds, each {result.fitted.items.unit}"
-        held_out = f"Publish the held-out figure: {how} was scored by a plan chosen without it."
+    notes = ["No held-out figure was made, so none here is fit to publish."]
+    if result.held_out and result.null.held_out:
+        how = f"in {len(result.chosen)} folds, each {responses.unit}"
+        notes = [
+            f"Publish the held-out figure: {how} was scored by a plan chosen without it.",
+            *_test_note(result.objective, len(result.plans) - 1, " on held-out items"),
+            *verdict(result.held_out, result.null.held_out, responses, "Held out, the best plan"),
+        ]
+    people: list[Block] = [
+        "",
+        participants_table(result),
+        "? marks a value whose interval reaches an end of its range.",
+    ]
     return [
         f"{counted(result.evaluated, 'plan')} fitted on {counted(result.training_cases, 'case')};"
-        f" {_setting(result.fitted)}",
+        f" {_setting(fitted)}",
         f"best plan: {result.best}",
-        *(parameters if rows else ()),
+        *(["", parameters_table(result.parameters)] if result.parameters else ()),
+        *_shares("shares of the weight", result.attention),
+        *_shares("shares of the bias", result.biases),
         "",
-        correlations_table(result),
-        "The fitted figure is optimistic, since the same ratings chose the plan.",
-        held_out,
-        *(abridged(["", ranking]) if len(result.ranking) > 1 else ()),
+        *_correlations(result, fitted),
+        *abridged([fits_table(result, responses)]),
+        f"The fitted figure is optimistic, since the same {responses.kind} chose the plan.",
+        *verdict(fitted, result.null.fitted, responses, "As fitted, the best plan"),
+        *notes,
+        *(abridged(["", ranking]) if len(result.ranking) > len(result.plans) else ()),
+        *(people if result.participants else ()),
     ]

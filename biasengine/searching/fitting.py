@@ -1,38 +1,46 @@
 """The strategy that fits continuous ranges: it samples each evenly, and refines the best samples."""
 
+import functools
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from biasengine.cases.arrays import Floats, Ints
+from biasengine.cases.arrays import Floats
 from biasengine.core.errors import ExpressionError, notice
 from biasengine.evaluation.experiment import Experiment
-from biasengine.evaluation.items import Items
-from biasengine.evaluation.ratings import Ratings
+from biasengine.evaluation.options import SearchOptions
+from biasengine.evaluation.people.goodness import goodness
+from biasengine.evaluation.people.responses import Responses
+from biasengine.evaluation.ratings import Ratings, null_ratings
 from biasengine.evaluation.scores import loss_of
-from biasengine.language import nodes
-from biasengine.language.nodes import Node
 from biasengine.language.print import show
 from biasengine.plan.plan import Plan
-from biasengine.plugin.scores import standardised
-from biasengine.searching.parameters import Regression, sample_points
-from biasengine.searching.rating_search import FittedParameter, RatingSearch
+from biasengine.plan.weigh import Weigher
+from biasengine.plugin.scores import LEAST_PROBABILITY, standardised
+from biasengine.searching.parameters import MOST_PARAMETERS, Regression, close_slopes, sample_points
+from biasengine.searching.ranges import bias_shares, range_names
+from biasengine.searching.rating_search import FittedParameter, FittedPlan, PersonFit, RatingSearch
 from biasengine.searching.space import Space
 from biasengine.searching.strategies import Budget, Round, SearchRun
+from biasengine.searching.uncertainty import Linearised, slacks
 
-_FINALISTS = 3
-"""For how many of the space's points the ranges are fitted closely."""
-_MOST_RANGES = 12
+_FINALISTS = 5
+"""For how many of the space's points the ranges are fitted beyond their samples."""
+_MOST_FEATURES_SHOWN = 8
 
 
 def check_ranges(space: Space) -> None:
     """Refuse at once too many ranges, or one with an end that its parameter cannot take."""
     for point in space.grid.covering():
-        if len(ranges := space.ranges(point)) > _MOST_RANGES:
-            message = f"a plan can be fitted to ratings in at most {_MOST_RANGES} continuous ranges"
-            raise ExpressionError(message, "Give the others a fixed value.", span=ranges[_MOST_RANGES].span)
+        if len(ranges := space.ranges(point)) > MOST_PARAMETERS:
+            message = f"a plan can be fitted to people in at most {MOST_PARAMETERS} continuous ranges"
+            raise ExpressionError(
+                message, "Give the others a fixed value.", span=ranges[MOST_PARAMETERS].span
+            )
         for end in 0.0, 1.0:
             space.compiled(point, [end] * len(ranges))
 
@@ -55,97 +63,171 @@ def sample_ranges(run: SearchRun) -> Iterator[Round]:
 
 
 class Fit(NamedTuple):
-    """A plan; the point of the space and the shares of its ranges that give it; and how they were fitted."""
+    """A plan, with the point of the space and the shares of its ranges that give it."""
 
     plan: Plan
     point: int
     shares: Floats
-    regression: Regression
 
 
-def _fits(run: SearchRun) -> list[Fit]:
-    """The best plan at each point that was sampled, the best first."""
-    space, objective = run.space, run.cache.objective
+class _Fitter:
+    """Fits the ranges to the responses that one run sees; `closely`, where the parameters are to be shown."""
 
-    def best_sample(point: int) -> Fit:
-        def scored(shares: Floats) -> Plan:
-            if error := run.cache.error(plan := space.plan(point, shares), run.trials):
-                raise error
-            return plan
+    def __init__(self, run: SearchRun, responses: Responses, *, closely: bool) -> None:
+        self.run, self.responses, self.closely = run, responses, closely
+        self.at = functools.cache(self._refined)
+        """The best fit at a point of the space."""
+        self._residuals = functools.lru_cache(64)(lambda plan: self._residuals_of(run.marks(plan)))
 
-        def residuals(shares: Floats) -> Floats:
-            marks = run.marks(scored(shares))
-            with objective.offer.guard():
-                found = objective.residuals(*marks.T)
-            return np.zeros(0) if found is None else found
+    def _plan(self, point: int, shares: Floats) -> Plan:
+        if error := self.run.cache.error(plan := self.run.space.plan(point, shares), self.run.trials):
+            raise error
+        return plan
 
-        regression = Regression(lambda shares: loss_of(objective, run.value(scored(shares))), residuals)
-        shares = min(sample_points(len(space.ranges(point))), key=regression.loss)
-        return Fit(scored(shares), point, shares, regression)
+    def scores(self, plan: Plan) -> Floats:
+        """A plan's score for every item, whether or not this run sees its responses."""
+        return self.run.outcomes(plan)[0].unpacked_marks()[:, 0].copy()
 
-    # If time ran out before any point was sampled in full, the start's is finished now.
-    points = run.sampled or [next(p for p in space.drawn(run.seed) if space.plan(p) == run.start)]
-    found = sorted(map(best_sample, points), key=lambda fit: run.rank_key(fit.plan))
-    for place, fit in enumerate(found[:_FINALISTS]):
-        shares = fit.regression.best_near(fit.shares)
-        found[place] = fit._replace(plan=space.plan(fit.point, shares), shares=shares)
-    return sorted(found, key=lambda fit: run.rank_key(fit.plan))
+    def _residuals_of(self, marks: Floats) -> Floats:
+        with (objective := self.run.cache.objective).offer.guard():
+            found = objective.residuals(*marks.T)
+        return np.zeros(0) if found is None else found
+
+    def _regression(self, point: int) -> Regression:
+        return Regression(
+            lambda shares: loss_of(self.run.cache.objective, self.run.value(self._plan(point, shares))),
+            lambda shares: self._residuals(self._plan(point, shares)),
+        )
+
+    def _sampled(self, point: int) -> Fit:
+        shares = min(sample_points(len(self.run.space.ranges(point))), key=self._regression(point).loss)
+        return Fit(self._plan(point, shares), point, shares)
+
+    def _refined(self, point: int) -> Fit:
+        shares = self._regression(point).best_near(self._sampled(point).shares, closely=self.closely)
+        return Fit(self._plan(point, shares), point, shares)
+
+    @functools.cached_property
+    def ranking(self) -> list[Fit]:
+        """The best plan at each point that was sampled, the best first."""
+        run, space = self.run, self.run.space
+        # If time ran out before any point was sampled in full, the start's is finished now.
+        points = run.sampled or [next(p for p in space.drawn(run.seed) if space.plan(p) == run.start)]
+        found = sorted(map(self._sampled, points), key=lambda fit: run.rank_key(fit.plan))
+        found[:_FINALISTS] = [self.at(fit.point) for fit in found[:_FINALISTS]]
+        return sorted(found, key=lambda fit: run.rank_key(fit.plan))
+
+    def parameters(self, fit: Fit) -> list[FittedParameter]:
+        """The number in each range of a plan, with an interval that allows for items and people."""
+        space, regression, found = self.run.space, self._regression(fit.point), []
+        names, ranges = range_names(space.grid.tree(fit.point), space.registry), space.ranges(fit.point)
+        known = len(ranges) and len(regression.residuals(fit.shares))
+        room = list(slacks(self._linearised(fit), self.responses)) if known else [math.inf] * len(ranges)
+        for axis, (name, own) in enumerate(zip(names, ranges, strict=True)):
+            ends = regression.interval(fit.shares, axis, room[axis], sample_points(len(ranges)))
+            value, low, high = (own.at(share).value for share in (float(fit.shares[axis]), *ends))
+            found.append(FittedParameter(name, value, (low, high), (own.low, own.high)))
+        return found
+
+    def _linearised(self, fit: Fit) -> Linearised:
+        marks, axes = self.run.marks(fit.plan), list(range(len(fit.shares)))
+        if self.run.cache.objective.judges == "choices":  # Pearson's residuals have the variance 1
+            scale = np.sqrt(marks[:, 2] / marks[:, 0].clip(min=LEAST_PROBABILITY)) * (
+                marks[:, 0] > LEAST_PROBABILITY
+            )
+            slopes = close_slopes(
+                lambda at: self.run.marks(self._plan(fit.point, at))[:, 0], fit.shares, axes
+            )
+            return Linearised(
+                lambda seen: scale * (seen - marks[:, 0]), -scale[:, None] * slopes, 1, math.inf
+            )
+        regression = self._regression(fit.point)
+        freedom = len(marks) - len(axes) - 2 * (self.run.cache.objective.scale == "correlation")
+        return Linearised(
+            lambda seen: self._residuals_of(np.column_stack([marks[:, 0], seen])),
+            close_slopes(regression.residuals, fit.shares, axes),
+            regression.error(fit.shares) / max(1, freedom),
+            freedom,
+        )
+
+    def of_person(self) -> PersonFit:
+        """The best plan, where the run sees one person's responses."""
+        best = self.ranking[0]
+        predicted = self.responses.predicted(self.scores(best.plan))
+        return PersonFit(
+            str(best.plan), self.parameters(best), goodness(self.responses, predicted, len(best.shares))
+        )
 
 
-def fit_ratings(runs: list[SearchRun], experiment: Experiment, items: Items, by: str | None) -> RatingSearch:
+def fit_responses(runs: list[SearchRun], experiment: Experiment, options: SearchOptions) -> RatingSearch:
     """Fit the ranges that the `runs` have sampled, and gather the result."""
-    (whole, *inner), known = runs, items.known_ratings()[0]
-    space, cache = whole.space, whole.cache
+    whole, *others = (
+        _Fitter(run, run.responses, closely=run is runs[0] or bool(options.each))
+        for run in runs
+        if run.responses
+    )
+    space, cache, responses = whole.run.space, whole.run.cache, whole.responses
+    folds, people = ([], others) if options.each else (others, [])
     measures = experiment.scores.reported([cache.objective])
     tried = {plan for plan, _ in (*cache.scores, *cache.errors)}
-    if any(space.plan(point) not in tried for point in space.drawn(whole.seed)):
+    if any(space.plan(point) not in tried for point in space.drawn(options.seed)):
         notice("the budget ran out before every choice was tried")
     if error := next(iter(cache.errors.values()), None):
         notice(f"some plans are passed over: {error.message}")
 
-    def scores(plan: Plan) -> Floats:
-        return whole.outcomes(plan)[0].unpacked_marks()[:, 0].copy()
+    def both_ways(fit: Fit) -> FittedPlan:
+        fitted = Ratings(
+            str(fit.plan), responses, whole.scores(fit.plan), measures, options.by, len(fit.shares)
+        )
+        fitted.tell_of_impossible_answers()
+        return FittedPlan(fitted, _held_out(fitted, folds, [fold.at(fit.point) for fold in folds]))
 
-    ranking = _fits(whole)
-    experiment.diagnose([best := ranking[0].plan])
-    chosen, held_out = [_fits(run)[0].plan for run in inner], np.zeros(len(items))
-    for run, plan in zip(inner, chosen, strict=True):
-        # Plans give scores of different spread, so each plan's are standardised, which uses no rating.
-        held_out = np.where(known != run.among, standardised(scores(plan)), held_out)
+    experiment.diagnose([(best := whole.ranking[0]).plan])
+    plans, chosen = [*map(both_ways, whole.ranking[:_FINALISTS])], [fold.ranking[0] for fold in folds]
+    null, parameters = null_ratings(responses, measures), whole.parameters(best)
+    guessed = _by_fold(folds, [fold.responses.null() for fold in folds])
+    participants = {responses.people[each.responses.rows.person[0]]: each.of_person() for each in people}
     return RatingSearch(
         show(space.tree),
-        Ratings(str(best), items, scores(best), measures, by),
-        _parameters(ranking[0], space, items.groups[known]),
-        [(str(fit.plan), float(np.nan_to_num(whole.value(fit.plan)))) for fit in ranking],
+        plans[0].fitted,
+        parameters,
+        [(str(fit.plan), float(np.nan_to_num(whole.run.value(fit.plan)))) for fit in whole.ranking],
         cache.objective.key,
-        Ratings("(held out)", items, held_out, measures, by) if inner else None,
-        [str(plan) for plan in chosen],
+        _held_out(replace(plans[0].fitted, expression="(held out)"), folds, chosen),
+        [str(fit.plan) for fit in chosen],
         len(cache.scores),
         len(experiment.training),
+        plans,
+        FittedPlan(null, replace(null, scores=guessed, predictions=guessed, free=None) if folds else None),
+        _attention(best.plan, experiment),
+        bias_shares(best.plan),
+        participants,
     )
 
 
-def _parameters(fit: Fit, space: Space, groups: Ints) -> list[FittedParameter]:
-    """The number in each range of a plan, with an interval that allows for the cases' `groups`."""
-    ends = fit.regression.intervals(fit.shares, groups, np.array(list(space.by_point[fit.point])))
-    names, ranges = _range_names(space.grid.tree(fit.point)), space.ranges(fit.point)
-    found = []
-    for name, own, share, (low, high) in zip(names, ranges, fit.shares.tolist(), ends, strict=True):
-        interval = own.at(low).value, own.at(high).value
-        found.append(FittedParameter(name, own.at(share).value, interval, (own.low, own.high)))
-    return found
+def _by_fold(folds: Sequence[_Fitter], values: Sequence[Floats]) -> Floats:
+    """For each item, its value from the fold that saw none of its responses."""
+    unseen = np.argmax([fold.responses.sizes == 0 for fold in folds], axis=0) if folds else None
+    return np.zeros(0) if unseen is None else np.asarray(np.array(values)[unseen, np.arange(len(unseen))])
 
 
-def _range_names(node: Node, name: str = "") -> Iterator[str]:
-    """A name for each continuous range under `node`: `decay`, `gcm.sensitivity`, or `subject.factor`."""
-    match node:
-        case nodes.Interval():
-            yield name
-        case nodes.Call():
-            name = node.name
-        case nodes.Keyword():
-            name = f"{name}.{node.name}"
-        case nodes.Product():
-            scaled = (part.name for part, _ in node.walk() if isinstance(part, nodes.Call))
-            name = f"{next(scaled, '')}.factor"
-    yield from itertools.chain.from_iterable(_range_names(part, name) for part in node.parts)
+def _held_out(fitted: Ratings, folds: Sequence[_Fitter], fits: Sequence[Fit]) -> Ratings | None:
+    """Each item as it is scored by the one of `fits` that was made without it."""
+    if not folds:
+        return None
+    scores = [fold.scores(fit.plan) for fold, fit in zip(folds, fits, strict=True)]
+    predicted = [fold.responses.predicted(own) for fold, own in zip(folds, scores, strict=True)]
+    if fitted.items.kind == "ratings":  # plans give scores of different spread; evening it uses no rating
+        scores = [standardised(own) for own in scores]
+    return replace(fitted, scores=_by_fold(folds, scores), predictions=_by_fold(folds, predicted), free=None)
+
+
+def _attention(plan: Plan, experiment: Experiment) -> dict[str, float]:
+    """Each feature's share of the weight, where a few features have unequal weights that all cases share."""
+    stored = experiment.whole.stored(plan := experiment.whole.settled(plan))
+    if len(stored.rows.names) > _MOST_FEATURES_SHOWN:
+        return {}
+    weights = Weigher.fit(plan, stored)(stored.rows)
+    if (weights != weights[0]).any() or not np.ptp(weights[0]):
+        return {}
+    return dict(zip(stored.rows.names, (weights[0] / weights[0].sum()).tolist(), strict=True))

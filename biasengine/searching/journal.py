@@ -40,6 +40,11 @@ def _identities(experiment: Experiment, objective: Score) -> list[str]:
     arrays += _arrays(items.cases, np.asarray(items.ratings).view(np.int64)) if items else []
     described = [cases.provenance.options.get("task"), cases.batch.attribute_names]
     described += [objective.key] * (objective.key != "accuracy")
+    if items:
+        described += [repr(items.measure)] * (items.measure.name != "share")
+        if items.kind != "ratings" or items.pool or items.condition:
+            described += items.kind, items.pool, items.condition, items.given[1].tolist()
+            arrays += (each.carry(items.condition or "").hashes() for each in (cases, items.cases))
     data = b"".join(np.ascontiguousarray(array, "<i8").tobytes() for array in arrays)
     return [
         hashlib.sha256(json.dumps([experiment.seed, version, *described]).encode() + data).hexdigest()

@@ -14,6 +14,7 @@ from biasengine.cases.arrays import Bools, Floats
 from biasengine.core.errors import BiasEngineError, notice, without_notices
 from biasengine.evaluation.experiment import Experiment, Split
 from biasengine.evaluation.folds import Parts, Trial
+from biasengine.evaluation.scores import marks_of
 from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Judged
@@ -84,7 +85,11 @@ def score_plans(experiment: Experiment, job: ScoringJob) -> list[list[Outcome] |
                 notice(f"some plans are passed over: {error.message}")
             scores.append(error.with_traceback(None))
         else:
-            marks = experiment.marks(objective, judged)
+            marks = (
+                experiment.item_marks(plan, judged)
+                if experiment.design.ratings
+                else marks_of(objective, judged)
+            )
             is_bits = objective.counts and np.array_equal(marks[:, 0], judged.right)
             closeness = experiment.closeness(judged.answers) if job.on == (job.without,) else None
             scores.append([_packed(judged.right, [None if is_bits else marks, closeness], s) for s in shares])

@@ -6,13 +6,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from biasengine.cases.arrays import Bools
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import BiasEngineError, InputError, choices, notice
 from biasengine.core.progress import working
 from biasengine.evaluation.experiment import Experiment, task_of
 from biasengine.evaluation.folds import Trial
 from biasengine.evaluation.options import SearchOptions
+from biasengine.evaluation.people.responses import Responses
 from biasengine.evaluation.protocol import checked
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
@@ -24,7 +24,8 @@ from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.searching.findings import SearchResult
 from biasengine.searching.journal import Journal
-from biasengine.searching.rating_search import RatingSearch, items_seen
+from biasengine.searching.ranges import with_free_biases
+from biasengine.searching.rating_search import RatingSearch, responses_seen
 from biasengine.searching.score_cache import ScoreCache
 from biasengine.searching.scoring import Outcome
 from biasengine.searching.space import Space
@@ -49,11 +50,13 @@ def run_search(
     if tree is None:
         if options.ratings is not None:
             hint = "Give one, such as: r2l | decay({0.1..3.0}) -> gcm(sensitivity={1.0..30.0})"
-            raise InputError("a search by ratings needs a space", hint)
+            raise InputError("a fit to people needs a space", hint)
         start = start or compile_plan(RECOMMENDED, registry, named)
         tree = parse(suggested_space(start, cases.batch))
         if limit == Budget():
             notice("searching all biases that suit; to bound the time, give a budget, such as 60s")
+    if isinstance(options.ratings, Responses):
+        tree = with_free_biases(tree, options.ratings, cases)
     space, strategy = Space(tree, registry, keep_ranges=options.ratings is not None), STRATEGIES[name]
     if space.keeps_ranges:
         from biasengine.searching import fitting  # SciPy is slow to import
@@ -68,11 +71,10 @@ def run_search(
     objective, *further = experiment.scores.choose(options.objective)
     if further and options.objective is not None:
         raise InputError("a search has one objective", "Name one score, such as log-loss.")
-    # What each run may see: its trials, and of rated items, whose ratings.
-    seen: list[tuple[list[Trial], Bools | None]]
+    # What each run may see: its trials, and which of people's responses.
+    seen: list[tuple[list[Trial], Responses | None]]
     if items:
-        masks = items_seen(items, options.folds, options.seed, nested=options.nested)
-        seen = [(partition.trials(), among) for among in masks]
+        seen = [(partition.trials(), among) for among in responses_seen(items, options)]
     else:
         seen = [(partition.trials(hidden), None) for hidden in [(), *partition.outer * options.nested]]
     journal = None if options.journal is None else Journal(options.journal, experiment, objective)
@@ -91,7 +93,7 @@ def run_search(
         whole.record(Round([start], whole.folds))
         finished = _run(runs, strategy, cache, limit.seconds and began + limit.seconds)
         if items:
-            return fitting.fit_ratings(runs, experiment, items, options.by)
+            return fitting.fit_responses(runs, experiment, options)
         chosen, outer = _outer_scores(inner, whole)
     experiment.forget()
     ranking = whole.ranking()

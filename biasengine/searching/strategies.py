@@ -10,9 +10,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from biasengine.cases.arrays import Bools, Floats
+from biasengine.cases.arrays import Floats
 from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import Trial
+from biasengine.evaluation.people.responses import Responses
 from biasengine.evaluation.scores import loss_of, value_of
 from biasengine.plan.plan import Plan
 from biasengine.searching.score_cache import ScoreCache
@@ -65,8 +66,8 @@ class SearchRun:
     start: Plan
     budget: Budget
     seed: int
-    among: Bools | None = None
-    """Which of its trials' cases it may see the marks of, if not all: the rated items outside a fold."""
+    responses: Responses | None = None
+    """In a fit to people, the responses that it may see: all, those outside a fold, or one person's."""
     reached: dict[Plan, int] = field(default_factory=dict)
     """On how many folds each plan that suits was scored."""
     unsuited: set[Plan] = field(default_factory=set)
@@ -100,7 +101,9 @@ class SearchRun:
     def marks(self, plan: Plan, folds: int | None = None) -> Floats:
         """The objective's marks of the cases of those folds."""
         marks = np.concatenate([outcome.unpacked_marks() for outcome in self.outcomes(plan, folds)])
-        return marks if self.among is None else marks[self.among]
+        if (seen := self.responses) is None:
+            return marks
+        return seen.marks_for(self.cache.objective, marks[:, 0])[seen.sizes > 0]
 
     def value(self, plan: Plan, folds: int | None = None) -> float:
         """The objective's value on those folds."""

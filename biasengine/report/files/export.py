@@ -9,7 +9,7 @@ from biasengine.core.model_files import is_model
 from biasengine.evaluation.ladder import as_columns
 from biasengine.report import tables
 from biasengine.report.blocks import Block, Table
-from biasengine.report.ratings import RatingResult, correlations_table, ratings_view
+from biasengine.report.ratings import RatingResult, main_table, ratings_view
 from biasengine.report.results import AnyResult, Summary
 from biasengine.report.scores import abridged
 
@@ -58,7 +58,7 @@ def write_report(result: AnyResult, path: str, top: int = 10) -> None:
         plots.draw(shown, path) if isinstance(shown, Summary) else scatter.draw(shown, path)
         return
     if kind in (".csv", ".tsv"):
-        table = _figures(shown) if isinstance(shown, Summary) else correlations_table(shown)
+        table = _figures(shown) if isinstance(shown, Summary) else main_table(shown)
         text = tables.delimited(table, "," if kind == ".csv" else "\t")
     elif kind in _PAGES and isinstance(shown, Summary):
         from biasengine.report.files.page import page
@@ -76,7 +76,7 @@ def write_report(result: AnyResult, path: str, top: int = 10) -> None:
 def _blocks(shown: Summary | RatingResult) -> list[Block]:
     """The tables, and the lines of their legend."""
     if not isinstance(shown, Summary):
-        return [correlations_table(shown), *(line for line in ratings_view(shown) if isinstance(line, str))]
+        return ratings_view(shown)
     return abridged([*shown.ladder_tables, *shown.curve_tables, shown.setting, *shown.notes])
 
 

@@ -1,4 +1,4 @@
-"""Scatter plots of scores against people's ratings, with each point labelled."""
+"""Scatter plots of scores against people's ratings, and of predicted against observed shares."""
 
 import itertools
 import textwrap
@@ -17,6 +17,7 @@ _MOST_PLOTS = 12
 _MOST_LABELS = 300
 _MOST_IN_A_LEGEND = 10
 _LONGEST_LABEL = 30
+_SHAPES = "o^sDvPX*<>"
 
 
 def draw(found: RatingResult, path: str) -> None:
@@ -31,6 +32,9 @@ def draw(found: RatingResult, path: str) -> None:
 
 
 def _plot(axes: Axes, result: Ratings) -> None:
+    if result.items.kind != "ratings":
+        _plot_shares(axes, result)
+        return
     known, ratings = result.items.known_ratings()
     scores = result.scores[known]
     if result.by is None or len(result.subsets) > _MOST_IN_A_LEGEND:
@@ -44,6 +48,35 @@ def _plot(axes: Axes, result: Ratings) -> None:
     _label_points(axes, scores, ratings, list(itertools.compress(result.items.labels(), known)))
     axes.set_title(textwrap.fill(_with_r(result.expression, result.pearson), 100, max_lines=3), fontsize=10)
     axes.set(xlabel="score (share of the votes)", ylabel="rating")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _plot_shares(axes: Axes, result: Ratings) -> None:
+    """Observed against predicted shares, in a colour for each pool and a shape for each condition."""
+    responses = result.responses
+    known, observed = responses.known_ratings()
+    predicted, part = result.scores[known], responses.condition or result.by
+    pools, pool = responses.pools[known].distinct()
+    conditions, condition = (responses.column(part) if part else responses.cases.carry(""))[known].distinct()
+    if not responses.shares_answers or len(pools) > _MOST_IN_A_LEGEND:
+        pools, pool = [""], np.zeros_like(pool)
+    if len(conditions) > len(_SHAPES):
+        conditions, condition = [""], np.zeros_like(condition)
+    axes.plot((0, 1), (0, 1), color="0.6", linewidth=1, zorder=0)
+    marks, names = [], []
+    for own, value in np.unique(np.column_stack([pool, condition]), axis=0).tolist():
+        chosen, colour = (pool == own) & (condition == value), f"C{own if pools[1:] else value}"
+        marks.append(axes.scatter(predicted[chosen], observed[chosen], 20, colour, marker=_SHAPES[value]))
+        names.append(
+            visible(
+                ", ".join(filter(None, [pools[own], conditions[value] and f"{part} {conditions[value]}"]))
+            )
+        )
+    if any(names):
+        axes.legend(marks, names, fontsize=8, loc="lower right", ncols=1 + len(names) // 16)
+    title = f"{_with_r(result.expression, result.pearson)}, RMSE {result.fit.rmse:.3f}"
+    axes.set_title(textwrap.fill(title, 100, max_lines=3), fontsize=10)
+    axes.set(xlabel="predicted share", ylabel="observed share", aspect="equal")
     axes.spines[["top", "right"]].set_visible(False)
 
 

@@ -1,4 +1,4 @@
-"""Scores of estimated numbers, for `--regress`."""
+"""Scores of estimated numbers, for `--regress`; and of the predicted shares of people's choices."""
 
 import math
 
@@ -8,8 +8,6 @@ from biasengine.plugin import Estimate, Floats, InputError, Judged, Score, hooki
 
 
 class _OfNumbers(Score):
-    judges = "numbers"
-
     def marks(self, judged: Judged) -> list[Floats]:
         """The number and its estimate."""
         said = judged.answers.predictions.numbers()
@@ -22,7 +20,10 @@ class _OfNumbers(Score):
 class Rmse(_OfNumbers):
     """The root of the mean squared error."""
 
-    scale, lower_is_better = "from zero up", True
+    judges, scale, lower_is_better = ("numbers", "proportions"), "from zero up", True
+
+    def residuals(self, *marks: Floats) -> Floats:
+        return marks[1] - marks[0]
 
     def estimate(self, *marks: Floats) -> Estimate:
         mean = Estimate.of_mean((marks[0] - marks[1]) ** 2)
@@ -32,7 +33,7 @@ class Rmse(_OfNumbers):
 class R2(_OfNumbers):
     """R², the share of the numbers' variance that the estimates explain."""
 
-    scale = "up to one"
+    judges, scale = "numbers", "up to one"
 
     def estimate(self, *marks: Floats) -> Estimate:
         actual, said = marks

@@ -1,0 +1,76 @@
+"""A rule of choice: from the votes to how often people pick each answer."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+
+from biasengine import ExpressionError
+from biasengine.plugin import Between, Floats, Formula, Ints, Memory, Poll, State, Symbols, hookimpl
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Turn votes into probabilities of choosing (Luce 1963; Ashby and Maddox 1993).
+
+    P(a) = (1 − `lapse`) × `bias`(a) × votes(a)^`gamma` / Σ + `lapse` / n
+
+    Write it around a learner, as `-> choice(gcm(3), gamma=2)`, or after any plan, as `wug -> choice(2)`. Here
+    n is the number of classes; for forms, of those that the model or anyone gave for the case. `bias` is a
+    formula of `@answer` and the problem case. In `search --responses` it may be `fit`, which is a free
+    parameter for each answer, or each pool, but one.
+    """
+
+    gamma: Annotated[float, Between(0, 100)] = 1.0
+    lapse: Annotated[float, Between(0, 1)] = 0.0
+    bias: Formula | Literal["fit"] | None = None
+
+    def fit(self, memory: Memory) -> State:
+        if not isinstance(self.bias, Formula):
+            if self.bias is None:
+                return {}
+            hint = 'Use `search --responses FILE`, or write the biases out: bias=if(@answer == "A", 2, 1)'
+            raise ExpressionError("`bias=fit` must be fitted to people's responses", hint)
+        if not self.bias.learns:
+            return {}
+        cases, classes = memory.cases.batch, memory.cases.classes
+        answers = Symbols.of([label[0] for label in classes.labels])[classes.codes]
+        return self.bias.fit(cases, {"answer": answers}, classes.weights_or_ones())
+
+    def apply(self, state: State, poll: Poll) -> list[dict[str, float]]:
+        counts = [len(votes) for votes in poll.votes]
+        case, amounts = (
+            np.repeat(np.arange(len(counts)), counts),
+            [v for own in poll.votes for v in own.values()],
+        )
+        with np.errstate(divide="ignore"):  # logarithms, so that a high power of a small vote is not lost
+            strengths = self.gamma * np.log(amounts) + np.log(self._biases(state, poll, case))
+        classes, chosen = self._classes(poll.memory), []
+        for votes, own in zip(poll.votes, np.split(strengths, np.cumsum(counts)[:-1]), strict=True):
+            possible, best = {*votes, *classes}, own.max(initial=-np.inf)
+            lapse = self.lapse if best > -np.inf else float(self.lapse > 0)  # with no vote, all is guessing
+            shares = dict.fromkeys(sorted(possible), lapse / max(1, len(possible)))
+            if best > -np.inf:
+                weights = np.exp(own - best)
+                for answer, share in zip(votes, (weights / np.sort(weights).sum()).tolist(), strict=True):
+                    shares[answer] += (1 - lapse) * share
+            chosen.append(shares)
+        return chosen
+
+    def _biases(self, state: State, poll: Poll, case: Ints) -> Floats:
+        if not isinstance(self.bias, Formula):
+            return np.ones(len(case))
+        answers = Symbols.of([answer for votes in poll.votes for answer in votes])
+        cases = poll.cases.take(case) if self.bias.names else None
+        return np.nan_to_num(self.bias.evaluate(cases, {"answer": answers}, state).amounts("bias"), nan=1.0)
+
+    def _classes(self, memory: Memory) -> set[str]:
+        """The answers that are possible for every case, where a lapse needs them."""
+        if not self.lapse or memory.task.open_classes or memory.cases.batch.refers:
+            return set()
+        return memory.shared("classes", lambda: {label[0] for label in memory.cases.classes.tidied().labels})
+
+
+@hookimpl
+def biasengine_answer_stages() -> list[object]:
+    return [Choice]
