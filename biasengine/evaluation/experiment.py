@@ -143,17 +143,19 @@ class Experiment:
 
     def estimate(self, score: Score, marks: Floats) -> Estimate:
         """The score that these marks of all the scored cases give."""
-        return estimate_of(score, marks, lambda: self._blocks)
+        return estimate_of(score, marks, lambda: self.blocks)
 
     @functools.cached_property
-    def _blocks(self) -> Ints:
+    def blocks(self) -> Ints:
         """The groups; very many are joined by their content, so that the order of rows changes nothing."""
         few = self.groups.max() < MOST_LEFT_OUT
         return self.groups if few else deal(self.cases, self.groups, MOST_LEFT_OUT, 0)
 
-    def estimates(self, scores: Iterable[Score], judged: Judged) -> dict[str, Estimate]:
-        """Each score's estimate, by its key."""
-        return {score.key: self.estimate(score, marks_of(score, judged)) for score in scores}
+    def entry(self, expression: str, scores: Iterable[Score], judged: Judged) -> Entry:
+        """Some answers as an entry of a ladder, with these `scores`."""
+        marks = {score: marks_of(score, judged) for score in scores}
+        estimates = {score.key: self.estimate(score, own) for score, own in marks.items()}
+        return Entry(expression, estimates, judged.right, marks={s.key: [own] for s, own in marks.items()})
 
     @functools.cached_property
     def _leaks(self) -> list[str]:
@@ -183,7 +185,7 @@ class Experiment:
         rules = {}
         for name, judged in self._baselines.items():
             shown = "(default rule)" if name == "default" else f"({name})"
-            rules[name] = Entry(shown, self.estimates(suited, judged), judged.right, is_plan=False)
+            rules[name] = replace(self.entry(shown, suited, judged), is_plan=False)
         return rules
 
     @functools.cached_property

@@ -13,11 +13,12 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
 from biasengine.cases.hashing import mix
 from biasengine.cases.symbols import Symbols
-from biasengine.core.errors import InputError, choices, notice
+from biasengine.core.errors import InputError, notice
 from biasengine.core.files import Source
 from biasengine.data.frames import Cases, frame_source, is_frame
 from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.measures import Measure
+from biasengine.evaluation.subsets import column_of
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.scores import Judged, Score
@@ -63,10 +64,7 @@ class Items:
 
     def column(self, name: str) -> Symbols:
         """The values of a column, whether it is carried along, a feature or the class."""
-        if (found := _column(self.cases, name)) is None:
-            known = [*self.cases.carried, *self.cases.batch.names, self.cases.class_name]
-            raise InputError(f"there is no column `{name}`", choices(name, known, "columns"), file=self.file)
-        return found
+        return column_of(self.cases, name, self.file)
 
     @property
     def unit(self) -> str:
@@ -166,15 +164,6 @@ def _with_classes(cases: CaseBase, measure: Measure) -> CaseBase:
     if measure.name == "share":
         raise InputError("an item has no class", "Give each item the answer to be scored, as its class.")
     return replace(cases, classes=Classes.classless(len(cases)))
-
-
-def _column(cases: CaseBase, name: str) -> Symbols | None:
-    columns = {
-        **{feature: cases.batch.column(feature) for feature in cases.batch.names},
-        cases.class_name: Symbols.of(cases.classes.names)[cases.classes.codes],
-        **cases.carried,
-    }
-    return columns.get(name, {key.casefold(): column for key, column in columns.items()}.get(name.casefold()))
 
 
 def _ratings(cases: CaseBase, file: str | None, lines: Sequence[int]) -> Floats | None:

@@ -42,6 +42,8 @@ class Entry:
     """As `statistics.closeness` gives it, if there were votes."""
     runs: Sequence[float] = field(default=(), repr=False)
     """The accuracy of each run, if there were several."""
+    marks: Mapping[str, Sequence[Floats]] = field(default_factory=dict, repr=False)
+    """What each estimate was made from, in each run."""
 
     @property
     def accuracy(self) -> float:
@@ -120,17 +122,24 @@ class Comparison:
 
     def ladder(self, score: Score) -> list[LadderRow]:
         """A row for each entry that has the score."""
-        rows = [self._row(score, entry) for entry in self.entries if score.key in entry.estimates]
+        rows = [self.row(score, entry) for entry in self.entries if score.key in entry.estimates]
         tested = {place: row.p for place, row in enumerate(rows) if row.is_plan and row.p is not None}
         for place, p in zip(tested, self.corrected(list(tested.values())), strict=True):
             rows[place] = replace(rows[place], p=p)
         return rows
 
+    def dependence(self, entry: Entry, gain: Estimate) -> float:
+        """By how much cross-validation multiplies the variance of an entry's `gain` over the first."""
+        count = len(self.groups)
+        gains = gain.value + gain.influence * count if len(gain.importance) else np.ones(count)
+        return self._dependence(entry, gains)
+
     def _dependence(self, entry: Entry, gains: Floats) -> float:
         calls = (statistics.close_calls(e.closeness) for e in (entry, self.first) if e.closeness is not None)
         return statistics.fold_dependence(gains, np.max([np.zeros(len(gains)), *calls], axis=0), self.folds)
 
-    def _row(self, score: Score, entry: Entry) -> LadderRow:
+    def row(self, score: Score, entry: Entry) -> LadderRow:
+        """One entry's row, whose p is not corrected."""
         own, first, groups = entry.estimates[score.key], self.first.estimates[score.key], self.groups
         count, runs, gain = len(groups), len(entry.runs) or 1, own.minus(first)
         correct = round(own.value * count, 9 if entry.runs else None) if score.counts else entry.correct

@@ -74,9 +74,10 @@ class JudgingOptions(FoldOptions, MeasureOptions, ClusterOptions):
         str | os.PathLike[str] | Items | Cases | None,
         Option("The same as --responses, for a `rating` or a `proportion`.", "ITEMS", written_as=str),
     ] = None
-    by: Annotated[str | None, Option("Also correlate for each value of this column of items.", "COLUMN")] = (
-        None
-    )
+    by: Annotated[
+        str | None,
+        Option("Also score for each value of this column, and test if the gains differ.", "COLUMN"),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

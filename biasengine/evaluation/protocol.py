@@ -18,6 +18,7 @@ from biasengine.evaluation.people.reading import gather
 from biasengine.evaluation.people.responses import Responses
 from biasengine.evaluation.ratings import RatingComparison, null_ratings, ratings_of
 from biasengine.evaluation.results import Evaluation, repeated, result_of
+from biasengine.evaluation.subsets import Subsets
 from biasengine.language.parse import split_label
 from biasengine.plan.compile import for_cases
 from biasengine.plan.plan import Plan
@@ -43,8 +44,6 @@ def checked(options: _Options, cases: CaseBase, registry: Registry) -> _Options:
             raise InputError(
                 f"--{name} is for a fit to people", f"Add --responses FILE, or leave out --{name}."
             )
-        if options.by is not None:
-            raise InputError("--by parts the items of --ratings", "Add --ratings ITEMS, or leave out --by.")
         if options.measure or options.radius is not None:
             raise InputError("--measure and --radius score the items of --ratings", "Add --ratings ITEMS.")
         if cases.classes.is_classless:
@@ -104,6 +103,7 @@ def run_evaluation(
     if "order" in cases.carried and not sizes:
         notice("--order is for a learning curve; add --sizes, such as --sizes 25,50,100")
     scores = experiment.scores.choose(options.scores, with_error_rates=bool(sizes))
+    subsets = Subsets.of(experiment.cases, options.by)
     seeds = range(experiment.seed, experiment.seed + options.repeats)
     found: dict[int | None, list[Evaluation]] = {None: []}
     found |= {size: [] for size in _sizes(sizes, int(experiment.training_sizes.min()))}
@@ -121,6 +121,8 @@ def run_evaluation(
             run = experiment.variant(seed, size)
             results = [result_of(text, plan, *answered[plan], run, scores) for text, plan in plans]
             rules, test = run.rules(scores), options.significance
-            found[size].append(Evaluation(results, rules, scores, experiment, run.method, test))
+            found[size].append(
+                Evaluation(results, rules, scores, experiment, run.method, test, subsets=subsets)
+            )
     curve = {size: repeated(found[size]) for size in found if size is not None}
     return replace(repeated(found[None]), curve=curve)

@@ -15,11 +15,12 @@ from biasengine.core.errors import InputError, notice
 from biasengine.evaluation import statistics
 from biasengine.evaluation.experiment import task_of
 from biasengine.evaluation.items import RATING, Items, ItemsLike, items_of
-from biasengine.evaluation.ladder import Comparison, Entry
+from biasengine.evaluation.ladder import Comparison, Entry, LadderRow
 from biasengine.evaluation.measures import Measure, Measured, MeasureName, MeasureOptions
 from biasengine.evaluation.people.goodness import Goodness, ceiling, goodness, null_parameters
 from biasengine.evaluation.people.responses import Responses
 from biasengine.evaluation.scores import AvailableScores, estimate_of
+from biasengine.evaluation.subsets import SubsetRows, Subsets, members_of
 from biasengine.model.model import Model
 from biasengine.plugin.scores import LEAST_PROBABILITY, Estimate, Judged, Score
 
@@ -34,6 +35,15 @@ class Figure(NamedTuple):
     def as_difference(self) -> dict[str, Any]:
         """A difference between two plans, under its JSON keys."""
         return {"difference": self.value, "difference_interval": self.interval, "p": self.p}
+
+
+def difference_of(row: LadderRow | None) -> Figure:
+    """A row's difference from the first plan."""
+    return (
+        Figure(row.difference, row.difference_interval, row.difference_interval and row.p)
+        if row
+        else Figure()
+    )
 
 
 @dataclass(frozen=True)
@@ -144,15 +154,14 @@ class Ratings(Displayed):
     @functools.cached_property
     def subsets(self) -> dict[str, Agreement]:
         """The same for each value of the column `by`."""
-        if self.by is None:
-            return {}
-        values, places = self.items.column(self.by).distinct()
-        members = np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places)))
-        return dict(zip(values, map(self._agreement, members), strict=False))
+        members = {} if self.by is None else members_of(self.items.column(self.by))
+        return {value: self._agreement(chosen) for value, chosen in members.items()}
+
+    def _marks(self, score: Score, chosen: Ints) -> Floats:
+        return self.items.marks_for(score, self.scores)[chosen]
 
     def _estimate(self, score: Score, chosen: Ints) -> Estimate:
-        marks = self.items.marks_for(score, self.scores)[chosen]
-        return estimate_of(score, marks, lambda: self.items.groups[chosen])
+        return estimate_of(score, self._marks(score, chosen), lambda: self.items.groups[chosen])
 
     def _agreement(self, chosen: Ints) -> Agreement:
         ratings, figures = self.items.ratings, {score.key: Figure() for score in self.measures}
@@ -223,22 +232,23 @@ class RatingComparison(Displayed):
     @functools.cached_property
     def differences(self) -> list[Figure]:
         """Each plan's `score` less the first plan's. The p values have Holm's correction."""
-        return self._differences(self.results)
+        return list(map(difference_of, _compared(self.results, self.score).ladder(self.score)))
+
+    @functools.cached_property
+    def breakdown(self) -> list[SubsetRows]:
+        """For each plan, `rows` for the values of the column `by`, and the `interaction_p` between them."""
+        items = self.results[0].items
+        if not (subsets := Subsets.of(items.cases.take(items.known_ratings()[0]), self.results[0].by)):
+            return [SubsetRows({}, None) for _ in self.results]
+        whole = _compared(self.results, self.score)
+        return subsets.ladder(whole, self.score, whole.groups)
 
     @property
     def null_difference(self) -> Figure:
-        """The same for the null model, without correction. A correlation with a constant has none."""
-        comparable = self.null and self.score.scale != "correlation"
-        return self._differences([self.results[0], self.null])[1] if self.null and comparable else Figure()
-
-    def _differences(self, results: Sequence[Ratings]) -> list[Figure]:
-        items, score = results[0].items, self.score
-        known = np.flatnonzero(items.known_ratings()[0])
-        entries = [Entry(each.expression, {score.key: each._estimate(score, known)}) for each in results]
-        return [
-            Figure(row.difference, row.difference_interval, row.difference_interval and row.p)
-            for row in Comparison(entries, entries[0], items.groups[known]).ladder(score)
-        ]
+        """The null model's difference, without correction. A correlation with a constant has none."""
+        if not self.null or self.score.scale == "correlation":
+            return Figure()
+        return difference_of(_compared([self.results[0], self.null], self.score).ladder(self.score)[1])
 
     def to_json(self) -> dict[str, Any]:
         """What `biasengine eval --ratings --json` writes."""
@@ -246,7 +256,22 @@ class RatingComparison(Displayed):
             {**result.to_json(), **gain.as_difference()}
             for result, gain in zip(self.results, self.differences, strict=True)
         ]
+        for found, within in zip(results, self.breakdown, strict=True):
+            for value, figures in found.get("by", {}).items():
+                figures |= difference_of(within.rows.get(value)).as_difference()
+                found["interaction_p"] = {self.score.key: within.interaction_p}
         return {"cases": self.training_cases, "items": len(self.results[0].items), "results": results}
+
+
+def _compared(results: Sequence[Ratings], score: Score) -> Comparison:
+    """Some plans' scores of the rated items, to be compared with the first plan's."""
+    items, key = results[0].items, score.key
+    known = np.flatnonzero(items.known_ratings()[0])
+    entries = [
+        Entry(each.expression, {key: each._estimate(score, known)}, marks={key: [each._marks(score, known)]})
+        for each in results
+    ]
+    return Comparison(entries, entries[0], items.groups[known])
 
 
 def rate(

@@ -11,6 +11,7 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.ladder import Comparison, Entry, LadderRow, Ladders, Tabulated
+from biasengine.evaluation.subsets import Breakdown, Subsets
 from biasengine.language.parse import split_label
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Estimate, Judged, Score
@@ -47,15 +48,16 @@ def result_of(
 ) -> Result:
     """The result of the plan that was written as `text`."""
     label, expression = split_label(text)
-    estimates = experiment.estimates(experiment.scores.reported(scores), judged)
+    entry = experiment.entry(expression, experiment.scores.reported(scores), judged)
     return Result(
         expression=expression,
         label=label,
         plan=plan,
         answers=judged.answers,
         right=judged.right,
-        estimates=estimates,
-        scores={score.key: estimates[score.key].value for score in scores},
+        estimates=entry.estimates,
+        marks=entry.marks,
+        scores={score.key: entry.estimates[score.key].value for score in scores},
         closeness=experiment.closeness(judged.answers),
         kept=kept,
     )
@@ -79,6 +81,8 @@ class Evaluation(Tabulated):
         How the cases were divided, in words; and the test of accuracies.
     curve
         The same evaluation with fewer training cases, by their number.
+    subsets
+        The cases that have each value of the column `by`, if one was named.
     """
 
     results: Sequence[Result]
@@ -88,6 +92,7 @@ class Evaluation(Tabulated):
     method: str
     significance: str
     curve: Mapping[int, "Evaluation"] = field(default_factory=dict, repr=False)
+    subsets: Subsets | None = field(default=None, repr=False)
 
     @property
     def cases(self) -> CaseBase:
@@ -107,9 +112,18 @@ class Evaluation(Tabulated):
     @functools.cached_property
     def ladders(self) -> Ladders:
         """The rows of `ladder` for each score."""
+        scores = self.experiment.scores.reported(self.scores)
+        return Ladders({score: self._comparison.ladder(score) for score in scores})
+
+    @property
+    def _comparison(self) -> Comparison:
         entries, experiment = [*self.results, *self.rules.values()], self.experiment
-        comparison = Comparison(entries, entries[0], experiment.groups, experiment.folds, self.significance)
-        return Ladders({score: comparison.ladder(score) for score in experiment.scores.reported(self.scores)})
+        return Comparison(entries, entries[0], experiment.groups, experiment.folds, self.significance)
+
+    @functools.cached_property
+    def breakdown(self) -> Breakdown | None:
+        """With `by`: for each score and plan, `rows` for the values and the `interaction_p` between them."""
+        return self.subsets and self.subsets.breakdown(self._comparison, self.ladders, self.experiment.blocks)
 
     def ladder(self, score: str | None = None) -> list[LadderRow]:
         """Compare each plan with the first.
@@ -142,6 +156,7 @@ class Evaluation(Tabulated):
             self.ladders.row_json(self.scores, place)
             | {"by_default": int(result.answers.by_default.sum())}
             | ({"runs": list(result.runs)} if result.runs and not numeric else {})
+            | (self.breakdown.row_json(self.scores, place) if self.breakdown else {})
             for place, result in enumerate(self.results)
         ]
         scores = {
@@ -156,7 +171,7 @@ class Evaluation(Tabulated):
         return [
             ({"training_cases": size} if self.curve else {}) | record
             for size, point in curve_points(self).items()
-            for record in point.ladders.records(only_plans)
+            for record in (point.breakdown or point.ladders).records(only_plans)
         ]
 
 
@@ -167,7 +182,8 @@ def curve_points(evaluation: Evaluation) -> dict[int, Evaluation]:
 
 def _averaged(runs: Sequence[_Entry]) -> _Entry:
     estimates = {key: Estimate.average([run.estimates[key] for run in runs]) for key in runs[0].estimates}
-    return replace(runs[0], estimates=estimates, runs=[run.accuracy for run in runs])
+    marks = {key: [own for run in runs for own in run.marks[key]] for key in estimates}
+    return replace(runs[0], estimates=estimates, marks=marks, runs=[run.accuracy for run in runs])
 
 
 def repeated(runs: Sequence[Evaluation]) -> Evaluation:

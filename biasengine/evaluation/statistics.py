@@ -11,6 +11,8 @@ from biasengine.cases.arrays import Floats, Ints
 from biasengine.plugin.scores import Estimate, Score, total
 
 Interval: TypeAlias = tuple[float, float]
+SubsetGain: TypeAlias = tuple[Estimate, Ints, float]
+"""A difference on some cases, their groups, and by how much cross-validation multiplies its variance."""
 
 _Z = 1.959963984540054
 _EXACT_WORK = 20_000_000
@@ -171,6 +173,38 @@ def t_test(difference: Estimate, groups: Ints, dependence: float = 1) -> tuple[I
     else:  # every group shows the same difference, so only a sign test is left
         p = min(1.0, 2 * 0.5**spread.groups) if value else 1.0
     return _rounded(value - spread.t * error, value + spread.t * error), float(f"{p:.10g}")
+
+
+def interaction_p(gains: Sequence[SubsetGain]) -> float | None:
+    """The p for "these gains on different cases are all equal"; None unless two of them have a variance.
+
+    It is Welch's test, with the covariance that comes of a group having cases in several subsets. A gain is
+    taken to vary at least as much for each case as all do together, or a few cases on which two plans
+    happen to agree would seem to settle their gain.
+    """
+    from scipy.special import fdtrc
+
+    spreads = [(gain, _spread(*gain[:2])) for gain in gains]
+    if (count := len(spreads := [pair for pair in spreads if pair[1].freedom])) < 2:
+        return None
+    values = np.array([gain.value for (gain, _, _), _ in spreads])
+    sizes = np.array([len(groups) for (_, groups, _), _ in spreads])
+    variances = np.array([spread.variance * dependence for (_, _, dependence), spread in spreads])
+    variances = np.maximum(variances, total(variances * sizes**2) / sizes.sum() / sizes).clip(1e-24)
+    sums = np.zeros((count, max(int(groups.max()) for (_, groups, _), _ in spreads) + 1))
+    for row, ((gain, groups, _), spread) in enumerate(spreads):
+        if len(gain.importance) and spread.variance > 1e-24:
+            own = _group_sums(gain.influence, groups)
+            sums[row, : len(own)] = own / math.sqrt(total(own**2))
+    # With more subsets than groups, the correlations found are mostly chance, so they are shrunk.
+    freedom = np.array([spread.freedom for _, spread in spreads])
+    correlations = sums @ sums.T * (freedom.min() / (freedom.min() + count))
+    np.fill_diagonal(correlations, 1)
+    precision = np.linalg.inv(correlations * np.sqrt(np.outer(variances, variances)))
+    gaps = values - precision.sum(axis=0) @ values / precision.sum()
+    doubt = total((1 - 1 / variances / total(1 / variances)) ** 2 / freedom) / (count**2 - 1)
+    ratio = float(gaps @ precision @ gaps) / (count - 1) / (1 + 2 * (count - 2) * doubt)
+    return float(f"{fdtrc(count - 1, 1 / (3 * doubt), max(ratio, 0)):.8g}")
 
 
 def paired_p(gains: Floats, groups: Ints, dependence: float = 1) -> float:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 from biasengine.evaluation.people.responses import Responses
-from biasengine.evaluation.ratings import Figure, RatingComparison, Ratings
+from biasengine.evaluation.ratings import Figure, RatingComparison, Ratings, difference_of
 from biasengine.report.blocks import Block, Table, counted
 from biasengine.report.fits import fits_table, parameters_table, participants_table, verdict
-from biasengine.report.scores import abridged, p_text
+from biasengine.report.scores import abridged, interaction_row, p_text
 from biasengine.searching.rating_search import RatingSearch
 
 RatingResult: TypeAlias = Ratings | RatingComparison | RatingSearch
@@ -66,10 +66,11 @@ def correlations_table(result: RatingResult) -> Table:
     """The correlations of a result, with their intervals."""
     if isinstance(result, RatingComparison):
         rows = []
-        for plan, gain in zip(result.results, result.differences, strict=True):
-            first, *subsets = _rows(plan.expression, plan)
-            rows.append([*first, *_cells(gain, "+"), "" if gain.p is None else p_text(gain.p)])
-            rows += ([*row, "", "", ""] for row in subsets)
+        for plan, overall, within in zip(result.results, result.differences, result.breakdown, strict=True):
+            gains = [overall, *(difference_of(within.rows.get(value)) for value in plan.subsets)]
+            for row, gain in zip(_rows(plan.expression, plan), gains, strict=True):
+                rows.append([*row, *_cells(gain, "+"), "" if gain.p is None else p_text(gain.p)])
+            rows += interaction_row(within, len(rows[0]))
         headings = ["expression", *_headings(result.results[0]), "vs first", "95% interval", "p"]
     elif isinstance(result, RatingSearch):
         held_out = _rows("held out", result.held_out) if result.held_out else ()

@@ -8,7 +8,15 @@ from biasengine.evaluation.results import Evaluation, curve_points
 from biasengine.plugin.scores import Score
 from biasengine.report.blocks import Block, Table, counted
 from biasengine.report.ratings import RatingResult, ratings_view
-from biasengine.report.scores import Curve, abridged, curve_table, interval_text, ladder_table, value_text
+from biasengine.report.scores import (
+    Curve,
+    abridged,
+    breakdown_table,
+    curve_table,
+    interval_text,
+    ladder_table,
+    value_text,
+)
 from biasengine.searching.findings import SearchResult
 
 AnyResult: TypeAlias = Evaluation | SearchResult | RatingResult
@@ -27,6 +35,7 @@ class Summary:
             self.title, versus = "Evaluation", "vs first"
             self.ladders = {score: result.ladders[score] for score in result.scores}
             self.values = {each.plan: each.scores[result.scores[0].key] for each in result.results}
+            breakdown = result.breakdown
             self.setting += result.method
             self.notes = _evaluation_notes(result)
             points = curve_points(result)
@@ -35,12 +44,16 @@ class Summary:
         else:
             self.title, versus = "Search", "vs start"
             self.ladders, self.values = {result.score: result.ladders(top)[result.score]}, dict(result.values)
+            breakdown = result.breakdown(top)
             self.setting += _search_setting(result)
             self.notes = _search_notes(result)
             self.headline = _headline(result, self.ladders[result.score][0])
         self.score = next(iter(self.ladders))
         """The score that `values` has for each plan, and that says which is the best."""
         self.ladder_tables = [ladder_table(score, rows, versus) for score, rows in self.ladders.items()]
+        self.breakdown_tables = [
+            breakdown_table(score, breakdown, versus) for score in self.ladders if breakdown
+        ]
         named = len(self.curves) > 1
         self.curve_tables = [curve_table(score, curve, named=named) for score, curve in self.curves.items()]
 
@@ -54,7 +67,7 @@ def result_view(result: AnyResult, top: int = 10) -> list[Block]:
     if isinstance(result, SearchResult):
         blocks += [Table(("", "", ""), summary.headline, [1]), f"best plan: {result.best}", ""]
     ladders = [block for table in summary.ladder_tables for block in ("", table)]
-    curves = [block for table in summary.curve_tables for block in ("", table)]
+    curves = [block for table in (*summary.breakdown_tables, *summary.curve_tables) for block in ("", table)]
     return abridged([*blocks, *ladders[1:], *summary.notes, *curves])
 
 

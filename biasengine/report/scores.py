@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from biasengine.evaluation.ladder import LadderRow
+from biasengine.evaluation.subsets import Breakdown, SubsetRows
 from biasengine.plugin.scores import Score
 from biasengine.report.blocks import Block, Table, percent
 
@@ -61,6 +62,25 @@ def ladder_table(score: Score, rows: Sequence[LadderRow], versus: str) -> Table:
     own = [*["correct"] * score.counts, score.name, "95% interval"]
     headings = "expression", *own, versus, "95% interval", "p"
     return Table(headings, [cells(row) for row in rows], range(1, len(headings)))
+
+
+def breakdown_table(score: Score, breakdown: Breakdown, versus: str) -> Table:
+    """One score's ladder, with each row's figures for each value of a column below its name."""
+    members, rows = breakdown.subsets.members, list[list[str]]()
+    headings = [f"by {breakdown.subsets.column}", "cases", *ladder_table(score, [], versus).headings[1:]]
+    for whole, within in zip(breakdown.whole[score], breakdown.ladders[score], strict=True):
+        rows.append([whole.name, *[""] * (len(headings) - 1)])
+        figures = ladder_table(score, list(within.rows.values()), versus).rows
+        for value, cells in zip(within.rows, figures, strict=True):
+            rows.append([f"  {value or '(empty)'}", f"{len(members[value]):,}", *cells[1:]])
+        rows += interaction_row(within, len(headings))
+    return Table(headings, rows, range(1, len(headings)))
+
+
+def interaction_row(within: SubsetRows, width: int) -> list[list[str]]:
+    """The row, if there is one, with the p for "the gain is the same for all the values"."""
+    p = within.interaction_p
+    return [] if p is None else [["  (the gains differ)", *[""] * (width - 2), p_text(p)]]
 
 
 def curve_table(score: Score, curve: Curve, *, named: bool = False) -> Table:

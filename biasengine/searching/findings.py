@@ -10,6 +10,7 @@ import numpy as np
 from biasengine.evaluation.experiment import Experiment
 from biasengine.evaluation.ladder import Comparison, Entry, Ladders, Tabulated
 from biasengine.evaluation.scores import value_of
+from biasengine.evaluation.subsets import Breakdown, Subsets
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Estimate, Score
 from biasengine.searching.scoring import Outcome
@@ -39,6 +40,8 @@ class SearchResult(Tabulated):
         For each outer fold, the plan that a search of the other cases chose.
     experiment
         What ran the plans.
+    subsets
+        The cases that have each value of the column `by`, if one was named.
     """
 
     space: str
@@ -53,6 +56,7 @@ class SearchResult(Tabulated):
     out_of_time: bool
     chosen: Sequence[Plan]
     experiment: Experiment
+    subsets: Subsets | None
     _outcomes: Mapping[Plan, Sequence[Outcome]]
     _nested: Sequence[Outcome]
 
@@ -113,7 +117,8 @@ class SearchResult(Tabulated):
         )
         estimates = {"accuracy": Estimate.of_mean(right.astype(np.float64))}
         estimates[self.objective] = self.experiment.estimate(self.score, marks)
-        return Entry(name, estimates, right, is_plan=name != NESTED, closeness=closeness)
+        kept = {"accuracy": [right[:, None].astype(np.float64)], self.objective: [marks]}
+        return Entry(name, estimates, right, is_plan=name != NESTED, closeness=closeness, marks=kept)
 
     def ladders(self, most: int | None = 10) -> Ladders:
         """Compare the nested estimate, the `most` best plans (None for all) and the baselines with the start.
@@ -121,10 +126,21 @@ class SearchResult(Tabulated):
         There is a ladder for the objective, and one for the accuracy. The plans were picked for their
         scores, so their `p` is multiplied by the number of others tried.
         """
+        comparison, scores = self._comparison(most), self.experiment.scores.reported([self.score])
+        return Ladders({each: comparison.ladder(each) for each in scores})
+
+    def breakdown(self, most: int | None = 10) -> Breakdown | None:
+        """The same `ladders` for each value of the column `by`, if one was named."""
+        subsets = self.subsets
+        return subsets and subsets.breakdown(
+            self._comparison(most), self.ladders(most), self.experiment.blocks
+        )
+
+    def _comparison(self, most: int | None) -> Comparison:
         experiment, listed = self.experiment, dict.fromkeys([*list(self.values)[:most], self.start])
         plans = {plan: self._entry(str(plan), self._outcomes[plan]) for plan in listed}
         nested = [self._entry(NESTED, self._nested)] if self._nested else []
-        comparison = Comparison(
+        return Comparison(
             [*nested, *plans.values(), *experiment.rules([self.score]).values()],
             plans[self.start],
             experiment.groups,
@@ -132,13 +148,14 @@ class SearchResult(Tabulated):
             self.significance,
             lambda p_values: [min(1.0, p * max(1, self.evaluated - 1)) for p in p_values],
         )
-        return Ladders({each: comparison.ladder(each) for each in experiment.scores.reported([self.score])})
 
     def to_json(self, most: int | None = 10) -> dict[str, Any]:
         """What `biasengine search --json` writes, with the `most` best plans and the start."""
         ladders, rules = self.ladders(most), self.experiment.rules([])
         rows, counts_right = ladders[self.score], not self.experiment.cases.classes.numeric
         records = [ladders.row_json([self.score], place) for place in range(len(rows))]
+        if breakdown := self.breakdown(most):
+            records = [own | breakdown.row_json([self.score], place) for place, own in enumerate(records)]
         return {
             "nested_accuracy": self.nested_accuracy if counts_right else None,
             "best": self.best,
@@ -158,7 +175,7 @@ class SearchResult(Tabulated):
 
     def records(self, only_plans: bool = False) -> list[dict[str, Any]]:
         """Every figure of each row of the ladders."""
-        return self.ladders(None).records(only_plans)
+        return (self.breakdown(None) or self.ladders(None)).records(only_plans)
 
 
 def _accuracy(outcomes: Sequence[Outcome]) -> float:

@@ -14,6 +14,7 @@ from biasengine.evaluation.folds import Trial
 from biasengine.evaluation.options import SearchOptions
 from biasengine.evaluation.people.responses import Responses
 from biasengine.evaluation.protocol import checked
+from biasengine.evaluation.subsets import Subsets
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.language.print import show
@@ -68,6 +69,7 @@ def run_search(
         refuse_outsize(tree, space.grid.size, f"Give a --budget{greed} or narrow it.")
     experiment = Experiment(cases, options, registry, remember=True)
     partition, items = experiment.partition, experiment.design.ratings
+    subsets = Subsets.of(experiment.cases, options.by)
     objective, *further = experiment.scores.choose(options.objective)
     if further and options.objective is not None:
         raise InputError("a search has one objective", "Name one score, such as log-loss.")
@@ -111,6 +113,7 @@ def run_search(
         out_of_time=not finished,
         chosen=chosen,
         experiment=experiment,
+        subsets=subsets,
         _outcomes={plan: whole.outcomes(plan) for plan in ranking},
         _nested=outer,
     )

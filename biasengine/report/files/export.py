@@ -77,7 +77,9 @@ def _blocks(shown: Summary | RatingResult) -> list[Block]:
     """The tables, and the lines of their legend."""
     if not isinstance(shown, Summary):
         return ratings_view(shown)
-    return abridged([*shown.ladder_tables, *shown.curve_tables, shown.setting, *shown.notes])
+    return abridged(
+        [*shown.ladder_tables, *shown.breakdown_tables, *shown.curve_tables, shown.setting, *shown.notes]
+    )
 
 
 def _figures(summary: Summary) -> Table:

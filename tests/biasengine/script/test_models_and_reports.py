@@ -109,7 +109,7 @@ def test_a_strangers_bias_with_a_statements_name_is_scored_by_compare(cli, examp
         ("add last=q", "needs its class"),
         ('report "plurals.csv"', "is an input"),
         ('save "m"\nload "m" "plurals.csv"', "Load it alone"),
-        ("compare base by=kind", "--ratings"),
+        ("compare base by=kind", "no column `kind`"),
         ('compare base ratings="plurals.csv" repeats=2', "does not go with"),
     ],
 )
