@@ -15,6 +15,8 @@ class KnownSegments:
     Put this bias first. It changes only words that are parted by spaces.
     """
 
+    uses_case_weights = True
+
     def fit(self, cases: Batch, classes: Classes) -> State:
         return sorted({unit for word in lemmas_of(cases) if word.spaced for unit in word.units})
 

@@ -18,6 +18,8 @@ class Syllables:
     those of the phonetic alphabet, or in another script are found from the stored words.
     """
 
+    uses_case_weights = True
+
     def __init__(self, vowels: tuple[str, ...] = ()) -> None:
         self.vowels = vowels
 

@@ -17,6 +17,8 @@ class Tier:
     just those.
     """
 
+    uses_case_weights = True
+
     def __init__(self, *segments: str, n: Count = 3, name: str = "t") -> None:
         self.segments, self.n, self.name = segments or ("vowels",), n, name
 

@@ -17,6 +17,8 @@ class WordShape:
     A column that has one of these names stays as it is.
     """
 
+    uses_case_weights = True
+
     def fit(self, cases: Batch, classes: Classes) -> State:
         return find_vowels([lemma.units for lemma in lemmas_of(cases)])
 

@@ -27,7 +27,8 @@ class WordTable(Table):
 
     It reads tables with a column `word`. A case has the word's segments `c1`, `c2`, … as its features, and
     the other columns as context, at the distance 0. The class is the last other column, or the one that
-    `--class` names. A bare list of words, or a table under `--class none`, is a lexicon without classes.
+    `--class` names. A bare list of words, or a table under `--class none`, is a lexicon without classes,
+    whose plan is `wordlike`.
 
     The input comes back as a table's does; from a lexicon, with a column `familiarity`.
     """
@@ -48,7 +49,7 @@ class WordTable(Table):
         return "r2l | biasengine.word_shape | biasengine.attention -> knn(k=50, vote=biasengine.exponential)"
 
     def recommended_for(self, cases: CaseBase) -> str:
-        return self.recommended
+        return "biasengine.wordlike" if cases.classes.is_classless else self.recommended
 
     def extract(self, part: Rows, solved: bool) -> CaseBase:
         cases = part.cases if part.cases.batch.of_words else self._words(part)
