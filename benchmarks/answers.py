@@ -24,7 +24,6 @@ import subprocess
 import tempfile
 
 import feature_selection
-import inflection
 import ladder
 import peers
 import pipeline
@@ -37,6 +36,8 @@ from sklearn import datasets
 from biasengine import evaluate, evaluate_ratings, fit_pipeline, read_cases, search, search_ratings
 
 RECORD = Path(__file__).with_suffix(".json")
+
+INFLECTION_PLANS = ["base", "r2l", "r2l | recency", "r2l | recency | memory(5)", "recommended"]
 
 
 def digest(answers):
@@ -131,7 +132,7 @@ def jobs(corpora):
             training = dev.with_name(dev.name.replace("dev", f"train-{size}"))
             yield (
                 f"inflection {size} {dev.name[:-4]}",
-                job(on_test, "inflect", [training], [dev], inflection.LADDER),
+                job(on_test, "inflect", [training], [dev], INFLECTION_PLANS),
             )
     for language in "english", "german":
         yield f"ratings {language}", job(ratings, language)

@@ -1,10 +1,9 @@
-"""The ladder of biases on inflection in each language, as Markdown tables.
+"""The time and memory of `fit` and `predict` on inflection in each language, as Markdown tables.
 
-    python benchmarks/inflection.py FOLDER [--sizes low medium high] [--languages NAME…] [--timed]
+    python benchmarks/inflection.py FOLDER [--sizes low medium high] [--languages NAME…]
 
 FOLDER holds the files of CoNLL-SIGMORPHON 2017, such as english-train-low and english-dev; `biasengine data
-get inflection` fetches them. A figure is the percentage of exact forms on the dev file. With --timed,
-`recommended` is instead run as the commands `fit` and `predict`, for their time and memory.
+get inflection` fetches them. The ladder of biases on the same files is examples/inflection.bias.
 """
 
 import argparse
@@ -14,16 +13,7 @@ from pathlib import Path
 
 from measure import BIASENGINE, run
 
-from biasengine import evaluate, read_cases
-
 SIZES = {"low": "100", "medium": "1,000", "high": "10,000"}
-LADDER = ["base", "r2l", "r2l | recency", "r2l | recency | memory(5)", "recommended"]
-
-
-def ladder(training: Path, dev: Path) -> list[float]:
-    cases = read_cases(training, task="inflect")
-    found = evaluate(cases, *LADDER, test=read_cases(dev, like=cases), jobs=1)
-    return [100 * result.right.mean() for result in found.results]
 
 
 def timed(training: Path, dev: Path) -> list[float]:
@@ -37,7 +27,7 @@ def timed(training: Path, dev: Path) -> list[float]:
 
 
 def print_row(*cells: str | float) -> None:
-    texts = (cell.replace("|", "\\|") if isinstance(cell, str) else f"{cell:.1f}" for cell in cells)
+    texts = (cell if isinstance(cell, str) else f"{cell:.1f}" for cell in cells)
     print("|", " | ".join(texts), "|", flush=True)
 
 
@@ -46,17 +36,16 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--languages", nargs="+", help="by default, all in the folder")
-    parser.add_argument("--timed", action="store_true")
     arguments = parser.parse_args()
-    folder, measure = arguments.folder, timed if arguments.timed else ladder
+    folder = arguments.folder
     languages = arguments.languages or sorted(file.name.removesuffix("-dev") for file in folder.glob("*-dev"))
-    headings = ["accuracy", "CPU seconds", "MB"] if arguments.timed else [f"`{plan}`" for plan in LADDER]
+    headings = ["accuracy", "CPU seconds", "MB"]
     for size in arguments.sizes:
         print_row(f"{SIZES[size]} cases", *headings)
         print_row(*["---"] * (1 + len(headings)))
         rows = []
         for language in languages:
-            rows.append(measure(folder / f"{language}-train-{size}", folder / f"{language}-dev"))
+            rows.append(timed(folder / f"{language}-train-{size}", folder / f"{language}-dev"))
             print_row(language.title(), *rows[-1])
         print_row("mean", *map(statistics.mean, zip(*rows, strict=True)))
         print()

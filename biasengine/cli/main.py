@@ -12,7 +12,7 @@ from typing import cast
 import click
 
 from biasengine.core import messages, progress
-from biasengine.core.errors import BiasEngineError, choices
+from biasengine.core.errors import BiasEngineError, FalseAssertion, choices
 from biasengine.plugin.registry import Registry
 
 # Each command's module and summary, which stand here so that `--help` need not import the modules.
@@ -166,7 +166,8 @@ def run(arguments: Sequence[str]) -> int:
             return 141
         except Exception as error:
             messenger.report(error)
-            return BAD_INPUT if isinstance(error, messages.USERS_FAULTS) else 1
+            is_bad_input = isinstance(error, messages.USERS_FAULTS) and not isinstance(error, FalseAssertion)
+            return BAD_INPUT if is_bad_input else 1
     return code if isinstance(code, int) else 0
 
 

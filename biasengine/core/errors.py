@@ -16,7 +16,7 @@ _CONTROLS = {
     code: f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
     for code in [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 }
-_MOST_CHOICES_SHOWN = 40
+_MOST_CHOICES_SHOWN, _NEAREST_SHOWN = 12, 5
 _CARET_MARGIN = 70
 _FILTERS_LOCK = threading.Lock()
 
@@ -40,6 +40,8 @@ class Span:
     end: int
     file: str | None = None
     line: int = 1
+    definition: str = ""
+    """The name of the definition whose body it is in, if any."""
 
     def line_number(self) -> int:
         return self.line + self.text.count("\n", 0, self.start)
@@ -103,6 +105,10 @@ class PluginError(BiasEngineError):
     """A plugin failed, or broke the rules of its hook."""
 
 
+class FalseAssertion(BiasEngineError):
+    """A script's `assert` does not hold."""
+
+
 def notice(message: str) -> None:
     """Tell the user a `message` that stops nothing. It goes to the logger `biasengine`."""
     log.warning("%s", visible(message))
@@ -128,13 +134,21 @@ def without_notices() -> Iterator[list[str]]:
 
 
 def choices(wrong: str, valid: Iterable[str], what: str = "choices") -> str:
-    """A hint that names the one of `valid` nearest to `wrong`, if any is near, and lists them as `what`."""
+    """A hint that names the one of `valid` nearest to `wrong`, if any is near, and lists them as `what`.
+
+    Of many, only the few nearest are listed.
+    """
     names = sorted(set(valid))
     if not names:
         return f"There are no {what}."
     near = difflib.get_close_matches(wrong[:100], names, n=1)
-    listed = ", ".join(names[:_MOST_CHOICES_SHOWN]) + (", …" if len(names) > _MOST_CHOICES_SHOWN else "")
-    return (f"Did you mean `{near[0]}`? " if near else "") + f"The {what} are: {listed}."
+    guess = f"Did you mean `{near[0]}`? " if near else ""
+    if len(names) <= _MOST_CHOICES_SHOWN:
+        return f"{guess}The {what} are: {', '.join(names)}."
+    if not wrong:
+        return f"The {what} are: {', '.join(names[:_MOST_CHOICES_SHOWN])}, …."
+    nearest = difflib.get_close_matches(wrong[:100], names, _NEAREST_SHOWN, cutoff=0)
+    return f"{guess}The nearest of the {len(names):,} {what} are: {', '.join(nearest)}."
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

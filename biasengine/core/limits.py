@@ -8,6 +8,8 @@ FORMULA_DEPTH = 100
 """How many operators and functions may stand one inside another."""
 STAGES = 10_000
 PLANS_IN_A_SPACE = 100_000
+PLANS_COMPARED = 1_000
+STATEMENTS_IN_A_LOOP = 10_000
 FEATURES = 20_000
 CELLS = 500_000_000
 LINE_LENGTH = 1_000_000

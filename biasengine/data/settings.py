@@ -10,6 +10,7 @@ from biasengine.core.files import Source
 from biasengine.core.yaml_nodes import yaml_entries, yaml_root
 from biasengine.data.declared import RUN_OPTIONS
 from biasengine.data.options import declared_options, option_name, option_value
+from biasengine.language.definitions import define
 from biasengine.language.nodes import Arrow, Call, Node, Product, Stages, Sum
 from biasengine.language.parse import parse
 from biasengine.language.print import is_bare_name
@@ -51,7 +52,8 @@ def load_settings(registry: Registry) -> Settings:
                 raise InputError(objection, "Give the plan another name.")
             else:
                 _refuse_early_use(name, settings)
-                settings.plans[name] = parse(value, settings.plans, file=FILE, line=line)
+                body = parse(value, file=FILE, line=line)
+                settings.plans[name] = define(Call(name=name), body, dict(settings.plans))
         except InputError as error:
             error.file, error.line = FILE, line
             raise
@@ -61,7 +63,7 @@ def load_settings(registry: Registry) -> Settings:
 def _refuse_early_use(name: str, settings: Settings) -> None:
     for user, tree in settings.plans.items():
         joints = (node for node, _ in tree.walk() if isinstance(node, Stages | Sum | Product | Arrow))
-        if Call(name=name) in (tree, *(part for joint in joints for part in joint.parts)):
+        if Call(name=name) in (*tree.parts, *(part for joint in joints for part in joint.parts)):
             raise InputError(f"`{user}` uses `{name}`, which is named only here", "Move this line above it.")
 
 

@@ -4,7 +4,6 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from biasengine.core import limits
@@ -77,10 +76,8 @@ def within(whole: Span, start: int, end: int) -> Span:
     return Span(whole.text, start, end, whole.file, whole.line)
 
 
-def parse_tree(whole: Span, grammar: str, start: str) -> "Tree[Any]":
-    """Lark's tree of the text of `whole`. A mistake raises an `ExpressionError` that points at it."""
-    from lark import UnexpectedInput
-
+def refuse_outsize_text(whole: Span) -> None:
+    """Raise an error if the text of `whole` is past the limits of length or nesting."""
     if len(whole.text) > limits.EXPRESSION_LENGTH:
         raise ExpressionError(
             f"{len(whole.text):,} characters are more than the limit of {limits.EXPRESSION_LENGTH:,}",
@@ -89,6 +86,13 @@ def parse_tree(whole: Span, grammar: str, start: str) -> "Tree[Any]":
             line=whole.line if whole.file else None,
         )
     _refuse_deep_nesting(whole)
+
+
+def parse_tree(whole: Span, grammar: str, start: str) -> "Tree[Any]":
+    """Lark's tree of the text of `whole`. A mistake raises an `ExpressionError` that points at it."""
+    from lark import UnexpectedInput
+
+    refuse_outsize_text(whole)
     try:
         return parser(grammar, start).parse(whole.text)
     except UnexpectedInput as error:
@@ -214,13 +218,11 @@ def _range(*ends: str, span: Span) -> Node:
     raise ExpressionError("a range runs upwards, between numbers of ordinary size", hint, span=span)
 
 
-def parse(
-    text: str, named: Mapping[str, Node] | None = None, *, file: str | None = None, line: int = 1
-) -> Node:
-    """The tree of an expression, with `named` plans put in."""
+def parse(text: str, *, file: str | None = None, line: int = 1) -> Node:
+    """The tree of an expression."""
     whole = Span(text, 0, len(text), file, line)
     children = parse_tree(whole, "expression", "expression").children
-    return substitute(to_node(children[0], whole) if children else nodes.Stages(span=whole), named or {})
+    return to_node(children[0], whole) if children else nodes.Stages(span=whole)
 
 
 def parse_formula(text: str) -> Node:
@@ -229,24 +231,3 @@ def parse_formula(text: str) -> Node:
     if not re.sub("#.*", "", text).strip():
         raise ExpressionError("the formula is empty", 'Write one such as: Modality == "spoken"')
     return to_node(parse_tree(whole, "expression", "lone_formula").children[0], whole)
-
-
-def substitute(tree: Node, named: Mapping[str, Node]) -> Node:
-    """`tree` with each named plan in the place of its name, as if bracketed."""
-
-    def put(node: Node) -> Node:
-        if not isinstance(node, nodes.Call):
-            return node.map(put)
-        if node.name in named and node.parts:
-            raise ExpressionError(f"`{node.name}` is a named plan, and takes no arguments", span=node.span)
-        return named.get(node.name, node)
-
-    result = put(tree) if named else tree
-    for count, (_, depth) in enumerate(result.walk()):
-        if count > limits.EXPRESSION_LENGTH or depth > _DEEPEST_TREE:
-            raise ExpressionError(
-                "with its named plans written out, this expression is past the limits of length or nesting",
-                "Build it from fewer parts.",
-                span=tree.span,
-            )
-    return result

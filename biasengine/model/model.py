@@ -35,6 +35,7 @@ from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plan.training import TrainingSet, answerable, storable
 from biasengine.plugin.biases import State
+from biasengine.plugin.expanding import written_out
 from biasengine.plugin.hooks import LEARNER_KINDS
 from biasengine.plugin.learners import Neighbours, Votes
 from biasengine.plugin.registry import Registry
@@ -94,8 +95,10 @@ class Model(Displayed):
         )
         self._given = {**(options or {}), "task": task}
         written = RECOMMENDED if expression is None else expression
-        by_task = isinstance(written, str) and RECOMMENDED in written
-        self._written = written if by_task else compile_plan(written, self._registry)
+        if isinstance(written, str) and RECOMMENDED in written:
+            self._written: str | Plan = written_out(written, self._registry)
+        else:
+            self._written = compile_plan(written, self._registry)
         self._fit_again_at: int | None = 1
         """The size at which `add` fits the plan anew; None once `fit` has been called."""
         self._seed, self._jobs = int(seed), jobs or all_cores()

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import itertools
 import sys
 from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any, TypeAlias
 from biasengine.data.declared import declared_option, options_in
 from biasengine.operations.workspace import Request, Workspace
 from biasengine.report import terminal
-from biasengine.report.blocks import Block
+from biasengine.report.blocks import Block, Heading
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,16 @@ class Output:
     text: Iterable[str] | None = None
     """A file's text. It takes standard output, so that any view goes to standard error."""
 
-    def show(self, as_json: bool, keys: Mapping[str, str]) -> None:
-        """Write this result. `keys` are added to its JSON."""
+    def show(self, as_json: bool, keys: Mapping[str, Any], caption: str = "") -> None:
+        """Write this result. `keys` are added to its JSON, and a `caption` goes above its view."""
         if as_json and self.record is not None:
             record = self.record() if callable(self.record) else self.record
             terminal.show_json({**keys, **record} if keys else record)
         else:
             sys.stdout.writelines(self.text or ())
             with contextlib.redirect_stdout(sys.stdout if self.text is None else sys.stderr):
-                terminal.show(self.view() if callable(self.view) else self.view)
+                view = self.view() if callable(self.view) else self.view
+                terminal.show(itertools.chain([Heading(caption)] * bool(caption), view))
         sys.stdout.flush()
 
 
@@ -71,8 +73,8 @@ class Operation:
         """Do the work, with options by the names that users write, and write each result as it comes."""
         keywords = {self.options[name].keyword: value for name, value in given.items()}
         with contextlib.closing(self.run(work, request, keywords)) as outputs:
-            for output in outputs:
-                output.show(work.as_json, request.json_keys)
+            for place, output in enumerate(outputs):
+                output.show(work.as_json, request.json_keys, "" if place else request.caption)
 
 
 OPERATIONS: dict[str, Operation] = {}

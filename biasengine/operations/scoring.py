@@ -15,7 +15,7 @@ from biasengine.evaluation.measures import Measure, MeasureOptions
 from biasengine.evaluation.options import EvalOptions, JudgingOptions, SearchOptions
 from biasengine.evaluation.protocol import run_evaluation
 from biasengine.language.nodes import Choice
-from biasengine.language.parse import parse, substitute
+from biasengine.language.parse import parse
 from biasengine.operations.declaring import Output, Outputs, operation
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
 from biasengine.plan.compile import recommendation
@@ -87,6 +87,7 @@ def compare(
     """Score plans on the same folds, each with a paired test against the first.
 
     A plan may have a label, as in: near=r2l | recency
+    One with choices, such as memory({3..5}), stands for each of its plans.
     """
     if _people_file(options) is not None and (predictions or histogram_image):
         flag = "--predictions" if predictions else "--histogram-image"
@@ -97,7 +98,7 @@ def compare(
     if histogram_image:
         image_format(histogram_image)
     _check_outputs(work, options, report, [predictions, histogram_image])
-    written = request.plans
+    written = work.each_choice(request.plans)
     if not written and not work.is_script:  # so that the row shows what `recommended` stands for
         cases = work.require_loaded().cases
         task = work.task_of(cases)
@@ -125,7 +126,7 @@ def compare(
     if histogram_image:
         draw_histogram(result.results[-1].kept, result.folds, histogram_image)
     for path in report:
-        export.write_report(result, path)
+        export.write_report(result, path, origin=request.origin)
 
 
 @operation("search DATA... [-e SPACE]...", "search [SPACE]")
@@ -149,7 +150,7 @@ def search(
         options = replace(options, start=work.plan([WrittenPlan(str(options.start))]))
     loaded, space = work.require_loaded(), Choice(trees) if len(trees) > 1 else next(iter(trees), None)
     if space and not work.is_script:  # a statement's plans have their names put in already
-        space = substitute(space, work.named)
+        space = work.expand(space)
     if loaded.division.get("test") or loaded.division.get("leave_one_out"):
         notice("a search cross-validates the training cases by folds, and never looks at a test file")
     try:
@@ -162,7 +163,7 @@ def search(
     work.last, work.result = WrittenPlan(result.best, parse(result.best)), result
     yield Output(lambda: result_view(result, top), lambda: result.to_json(top))
     for path in report:
-        export.write_report(result, path, top)
+        export.write_report(result, path, top, request.origin)
 
 
 @operation("rate MODEL ITEMS", 'rate [PLAN | "MODEL"] "ITEMS"')
@@ -192,4 +193,4 @@ def rate(
         lambda: result_view(result), result.to_json, map(safe_data, map(items.written, [result.scores]))
     )
     for path in files:
-        export.write_report(result, path)
+        export.write_report(result, path, origin=request.origin)

@@ -1,7 +1,7 @@
 """What a command or a script works within: plugins, settings, named plans."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from biasengine.language.print import show
 from biasengine.model.model import Model, all_cores
 from biasengine.plan.compile import compile_plan, recommendation
 from biasengine.plan.plan import RECOMMENDED, Plan
+from biasengine.plugin.expanding import expand
 from biasengine.plugin.registry import Registry
 from biasengine.plugin.tasks import Task
 
@@ -35,7 +36,7 @@ class Session:
         self.given = options
         given = {name: value for name, value in options.items() if value is not None}
         self.registry, self.as_json, self._seed_given = registry, as_json, "seed" in given
-        self.named: dict[str, Node] = settings.plans
+        self.named: dict[str, Node] = dict(settings.plans)
         self._recommended: Node | None = None
         self.run = {
             name: given.pop(name, settings.run.get(name, p.default)) for name, p in RUN_OPTIONS.items()
@@ -52,9 +53,18 @@ class Session:
     def jobs(self) -> int:
         return int(self.run["jobs"] or all_cores())
 
+    @property
+    def columns(self) -> Container[str]:
+        """The names of the loaded cases' features."""
+        return ()
+
+    def expand(self, tree: Node) -> Node:
+        """A plan's tree with every defined name written out."""
+        return expand(tree, self.registry, self.named, self.columns)
+
     def compile(self, expression: str | Node, *, quiet: bool = False) -> Plan:
         """The plan of an expression, which may use the named plans."""
-        tree = parse(expression, self.named) if isinstance(expression, str) else expression
+        tree = self.expand(parse(expression)) if isinstance(expression, str) else expression
         plan = compile_plan(tree, self.registry, self.named, quiet=quiet)
         if any(node is self._recommended for node, _ in tree.walk()):
             return replace(plan, on_recommended=show(self._with_name(tree)))

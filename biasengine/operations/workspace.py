@@ -1,21 +1,26 @@
 """What an operation is asked to do, and the cases that it works on."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.core.errors import InputError, notice
+from biasengine.core import limits
+from biasengine.core.errors import ExpressionError, InputError, notice
 from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.options import DivisionOptions
+from biasengine.language import spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse, split_label
+from biasengine.language.print import show
 from biasengine.model.model import Model
 from biasengine.operations.loaded import LoadedCases
 from biasengine.operations.session import Session
 from biasengine.plan.compile import for_cases
 from biasengine.plan.plan import RECOMMENDED, Plan
+from biasengine.report.origin import Origin
+from biasengine.searching.space import grid_of
 
 _Division = TypeVar("_Division", bound=DivisionOptions)
 
@@ -49,8 +54,12 @@ class Request:
     """The names of files, or ids."""
     cases: Sequence[tuple[str, Literal["id", "number"] | None]] = ()
     """The cases that were named, each with what its name is, if that is known."""
-    json_keys: Mapping[str, str] = field(default_factory=dict)
+    json_keys: Mapping[str, Any] = field(default_factory=dict)
     """What each line of JSON starts with."""
+    caption: str = ""
+    """A line that goes above the first result."""
+    origin: Origin | None = None
+    """What a script's reports say of where the results come from."""
 
 
 class Workspace(Session):
@@ -75,6 +84,11 @@ class Workspace(Session):
     def reader(self) -> Reader:
         """The reader of `data`."""
         return self.reader_for(self.data)
+
+    @property
+    def columns(self) -> Container[str]:
+        """The names of the loaded cases' features."""
+        return self.loaded.cases.batch.names if self.loaded else ()
 
     def reader_like(self, cases: CaseBase, given: Mapping[str, Any] | None = None) -> Reader:
         """A reader for files that will meet `cases`, with the options `given`; by default, the request's."""
@@ -129,11 +143,45 @@ class Workspace(Session):
             raise InputError(f"two plans have the label `{twice[0]}`", "Give each its own.")
         compiled = [*map(self.compile_written, written)]  # a mistake in one should not wait for the reading
         task = self.task_of(cases := self.require_loaded().cases)
+        for each in written if self.data else ():
+            self.expand(each.parsed)  # only now can a name turn out to be a column's too
         self.remember(written[-1])
         return [
             (f'"{each.label}"={each.text}' if each.label else each.text, for_cases(plan, task, cases))
             for each, plan in zip(written, compiled, strict=True)
         ]
+
+    def each_choice(self, written: Sequence[WrittenPlan]) -> list[WrittenPlan]:
+        """The same plans, with each that has choices replaced by all the plans that it stands for."""
+        listed: list[WrittenPlan] = []
+        for each in written:
+            if not spaces.first_choice(tree := each.tree or self.expand(each.parsed)):
+                listed.append(each)
+                continue
+            if ranges := spaces.intervals(tree):
+                hint = "List numbers, as in {0.5, 1, 2}; or give the range to `search`."
+                raise ExpressionError("the plans of this range cannot be listed", hint, span=ranges[0].span)
+            if len(listed) + grid_of(tree, self.registry).size > limits.PLANS_COMPARED:
+                message = f"these are more plans to compare than the limit of {limits.PLANS_COMPARED:,}"
+                raise ExpressionError(message, "Give the choices to `search`.", span=each.parsed.span)
+            found: dict[Plan, WrittenPlan] = {}
+            for plan in self._settled(each.text):
+                found.setdefault(self.compile(plan.parsed, quiet=True), plan)
+            for number, plan in enumerate(found.values(), 1):
+                listed.append(replace(plan, label=each.label and f"{each.label} {number}"))
+        return listed
+
+    def _settled(self, text: str) -> Iterator[WrittenPlan]:
+        """Each way to settle an expression's choices. Defined names are kept, unless they hide a choice."""
+        if self.data and self.loaded is None:
+            self.recommend(self.reader.task)
+        outer = grid_of(parse(text), self.registry)
+        for short in map(outer.tree, range(outer.size)):
+            inner = grid_of(tree := self.expand(short), self.registry)
+            if not spaces.first_choice(tree):
+                yield WrittenPlan(show(short), tree)
+            else:
+                yield from (WrittenPlan(show(one), one) for one in map(inner.tree, range(inner.size)))
 
     def plan(self, written: Sequence[WrittenPlan]) -> Plan:
         """The plan of a request that takes one."""

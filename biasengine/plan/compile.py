@@ -17,6 +17,7 @@ from biasengine.plan.arrows import in_order_of_running
 from biasengine.plan.binding import bind_call
 from biasengine.plan.plan import DEFAULT_LEARNER, DEFAULT_WEIGHTS, PRODUCT, RECOMMENDED, Plan, Stage, Term
 from biasengine.plan.subplans import BoundPlan, in_each_phase, product_of
+from biasengine.plugin.expanding import expand
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, BIAS_KINDS, PHASES, STAGE_KINDS
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
@@ -93,7 +94,7 @@ def compile_plan(
         hint = 'Give each as text, and as an argument of its own: "base", "r2l | recency"'
         raise ExpressionError(f"an expression is needed here, not {type(expression).__name__}", hint)
     registry = registry or Registry.installed()
-    tree = parse(expression, named) if isinstance(expression, str) else expression
+    tree = expand(parse(expression), registry, named) if isinstance(expression, str) else expression
     if choice := spaces.first_choice(tree):
         raise ExpressionError(
             "this is a choice among plans, and one plan is needed here",
@@ -131,7 +132,9 @@ def compile_plan(
             plan, tree=resolved(tree, registry, qualified=True), text=show(resolved(tree, registry))
         )
     if not quiet and _out_of_order(terms):
-        notice(f"the phases always run as relabel, weight, discard, so this plan is: {plan}")
+        names = {term.stage.span and term.stage.span.definition for term in terms}
+        called = f"`{name}`" if len(names) == 1 and (name := names.pop()) else "this plan"
+        notice(f"the phases always run as relabel, weight, discard, so {called} is: {plan}")
     return plan
 
 
@@ -170,6 +173,8 @@ class _Compiler:
     def terms(self, node: Node, operator: str = "") -> Iterator[Term]:
         """The stages under `node`, in written order. Under an `operator`, only weight biases may stand."""
         match node:
+            case nodes.Call() if any(o.is_definition for o in self.registry.lookup(node.name, "plan")):
+                yield from self.terms(expand(node, self.registry), operator)  # in a plugin's own plan
             case nodes.Call():
                 stage = self.stage(node, *STAGE_KINDS)
                 if stage.offer.kind == "plan":

@@ -59,7 +59,14 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
     idle += _idle_weights(weigher, rows)
     for stage in idle:
         if stage not in misspelt and not stage.implied:
-            notice(f"`{stage.text}` changes nothing on these cases")
+            notice(f"{_called(stage)} changes nothing on these cases")
+
+
+def _called(stage: Stage) -> str:
+    """A stage as a notice calls it, with the name of the plan that it was written in."""
+    return f"`{stage.text}`" + (
+        f" in `{stage.span.definition}`" if stage.span and stage.span.definition else ""
+    )
 
 
 def _check_formulas(plan: Plan, training: TrainingSet) -> None:
@@ -86,7 +93,7 @@ def _check_names(stage: Stage, rows: Batch, training: TrainingSet) -> None:
         except ExpressionError as error:
             if not (rows.refers or rows.of_words) or set(classes).difference(known) & set(formula.names):
                 raise
-            notice(f"`{stage.text}`: {error.message}, so it is nil. {' '.join(error.hint.splitlines())}")
+            notice(f"{_called(stage)}: {error.message}, so it is nil. {' '.join(error.hint.splitlines())}")
         if id(formula) in made:  # a later formula of `derive` may read this one's feature
             known.append(made[id(formula)])
 
@@ -103,7 +110,7 @@ def _is_misspelt(name: str, names: tuple[str, ...]) -> bool:
 def _names_nothing(stage: Stage, names: tuple[str, ...], refusing: bool, carried: Container[str]) -> bool:
     unknown = [pattern for pattern in stage.features if not select(names, (pattern,)).any()]
     for pattern in unknown:
-        message = f"`{stage.text}`: no feature is called `{pattern}`"
+        message = f"{_called(stage)}: no feature is called `{pattern}`"
         hint = choices(pattern, names, "features")
         written_out = not stage.implied and pattern not in carried and not set(pattern) & set("*?[")
         if refusing and written_out and _is_misspelt(pattern, names):

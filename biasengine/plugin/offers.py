@@ -13,6 +13,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from biasengine.core.errors import BiasEngineError, PluginError, Span
+from biasengine.language.definitions import Definition
+from biasengine.language.print import show, show_value
 from biasengine.plugin.hooks import OPTIONAL_METHODS, PHASES, name_of
 
 if TYPE_CHECKING:
@@ -78,7 +80,16 @@ class Offer:
 
     @property
     def doc(self) -> str:
-        return inspect.cleandoc(getattr(self.target, "help", None) or self.target.__doc__ or "")
+        return inspect.cleandoc(getattr(self.target, "help", None) or self._docstring)
+
+    @property
+    def _docstring(self) -> str:
+        return show(self.target.body) if self.is_definition else self.target.__doc__ or ""
+
+    @property
+    def is_definition(self) -> bool:
+        """Whether it is a `let` of a `.bias` file."""
+        return isinstance(self.target, Definition)
 
     @property
     def summary(self) -> str:
@@ -133,7 +144,7 @@ class Offer:
     def parameters(self) -> list["Parameter"]:
         from biasengine.plugin.parameters import parameters_of
 
-        if self.kind == "command":
+        if self.kind == "command" or self.is_definition:
             return []
         if self.kind == "function":
             return parameters_of(self.target().apply, 1) if self.learns else parameters_of(self.target, 0)
@@ -144,14 +155,19 @@ class Offer:
     @functools.cached_property
     def chooses(self) -> bool:
         """Whether this is a named plan that is chosen from the training cases."""
-        return self.kind == "plan" and list(inspect.signature(self.target).parameters)[:1] == ["cases"]
+        return (
+            self.kind == "plan"
+            and not self.is_definition
+            and list(inspect.signature(self.target).parameters)[:1] == ["cases"]
+        )
 
     @property
     def signature(self) -> str:
         """How to call it in an expression, with the defaults."""
-        from biasengine.language.print import show_value
         from biasengine.plugin.parameters import REQUIRED
 
+        if self.is_definition:
+            return str(self.target.signature)
         shown = ["features…"] if self.kind == "metric" else []
         for parameter in self.parameters:
             default = "" if parameter.default is REQUIRED else f"={show_value(parameter.default)}"
@@ -186,6 +202,8 @@ class Offer:
 
 def checked_offer(kind: str, target: Any, plugin: Plugin) -> Offer:
     """The offer of `target`. Raises TypeError unless it is what a hook of this `kind` may give."""
+    if kind == "plan" and isinstance(target, Definition):
+        return Offer(kind, target.name, target, plugin)
     if kind == "command":
         import click
 

@@ -22,6 +22,7 @@ from biasengine.core.errors import (
     notice,
     visible,
 )
+from biasengine.plugin.bias_files import SUFFIX, BiasFile
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, BIAS_KINDS, HOOK_OF, HOOK_VERSION, STAGE_KINDS, Hooks
 from biasengine.plugin.offers import TITLES, Offer, Plugin, canonical, checked_offer
 
@@ -32,8 +33,7 @@ class Registry:
     """The installed plugins, and those in `files`. A plugin that fails is left out, with one warning."""
 
     def __init__(self, files: Iterable[str | os.PathLike[str]] = ()) -> None:
-        self._manager = pluggy.PluginManager("biasengine")
-        self._manager.add_hookspecs(Hooks)
+        self._manager = _new_manager()
         self._offers: dict[str, list[Offer]] = {}
         self.plugins: list[Plugin] = []
         self.failures: dict[str, str] = {}
@@ -43,7 +43,7 @@ class Registry:
         found = {(point.dist.name, point.value): point for point in points if point.dist}
         for (package, _), point in sorted(found.items()):
             try:
-                self.register(point.load(), package, point.dist.version if point.dist else "")
+                self.register(_plugin_at(point), package, point.dist.version if point.dist else "")
             except (Exception, SystemExit) as error:
                 self._leave_out(package, error)
         for file in [files] if isinstance(files, str | os.PathLike) else files:
@@ -62,6 +62,19 @@ class Registry:
     def files(self) -> list[str]:
         """The plugin files, from which a worker can build the same registry."""
         return [str(plugin.file) for plugin in self.plugins if plugin.file]
+
+    def copy(self) -> "Registry":
+        """A registry with the same plugins, to which more can be added without changing this one."""
+        other = copy.copy(self)
+        other._manager, other._offers, other.failures = (
+            _new_manager(),
+            dict(self._offers),
+            dict(self.failures),
+        )
+        other.plugins = [*self.plugins]
+        for plugin in self.plugins:
+            other._manager.register(plugin.module, name=self._manager.get_name(plugin.module))
+        return other
 
     def register(self, module: object, package: str, version: str = "") -> Plugin:
         """Add a `module`, or any object, that implements hooks, under this `package` name and `version`."""
@@ -86,7 +99,7 @@ class Registry:
         return self.plugins[-1]
 
     def load(self, file: str | os.PathLike[str]) -> Plugin:
-        """Load a plugin from a Python file, unless the same code is loaded already."""
+        """Load a plugin from a Python file or a `.bias` file, unless the same code is loaded already."""
         path = Path(file).expanduser().resolve()
         source = _source_of(path, str(file))
         for plugin in self.plugins:
@@ -118,6 +131,10 @@ class Registry:
         return fresh
 
     def _execute(self, path: Path, source: bytes, package: str, version: str) -> Plugin:
+        if path.suffix == SUFFIX:
+            plugin = self.register(BiasFile(str(path)), package, version)
+            plugin.file, plugin.source = path, source
+            return plugin
         module = ModuleType(f"_biasengine_file_{next(_serial)}_{canonical(path.stem)}")
         module.__file__ = str(path)
         sys.modules[module.__name__] = module
@@ -224,12 +241,26 @@ class Registry:
         return offer.name if self.lookup(offer.name, *kinds) == [offer] else offer.qualified
 
 
+def _new_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("biasengine")
+    manager.add_hookspecs(Hooks)
+    return manager
+
+
+def _plugin_at(point: importlib.metadata.EntryPoint) -> object:
+    """The module that an entry point names; or the definitions, if it is `package:name.bias`."""
+    if point.attr and point.attr.endswith(SUFFIX):
+        package = importlib.import_module(point.module)
+        return BiasFile(str(Path(next(iter(package.__path__)), point.attr)))
+    return point.load()
+
+
 def _source_of(path: Path, shown: str) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
         raise InputError(
-            f"cannot be read: {error.strerror}", "Name a plugin's .py file.", file=shown
+            f"cannot be read: {error.strerror}", "Name a plugin's .py or .bias file.", file=shown
         ) from error
 
 

@@ -27,7 +27,9 @@ def _constituent_values(case: Case) -> dict[str, Any]:
 
 
 def text_of(case: Case) -> str:
-    """A case's sentence, or else its values."""
+    """A case's sentence, or else its values. A table's row has the names of its columns."""
+    if not case.text and not case.constituents and not case.context:
+        return " ".join(f"{name}={value or '_'}" for name, value in case.features.items())
     values = (*_constituent_values(case).values(), *(case.context or {}).values(), *case.features.values())
     return case.text or " ".join(str(value or "_") for value in values)
 

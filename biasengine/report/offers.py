@@ -34,6 +34,8 @@ def area_of(offer: Offer) -> str:
 
     That is the `biasengine_area` of the module that defines it, of a package above that, or of its plugin.
     """
+    if offer.is_definition:
+        return ""
     defined_in = getattr(offer.target, "callback", offer.target).__module__
     packages = map(sys.modules.get, itertools.accumulate(defined_in.split("."), "{}.{}".format))
     areas = [getattr(module, "biasengine_area", "") for module in (offer.plugin.module, *packages)]

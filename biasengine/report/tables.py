@@ -4,11 +4,11 @@ import csv
 import html
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from biasengine.core.errors import visible
 from biasengine.core.spreadsheet_cells import guard_cell
-from biasengine.report.blocks import Table
+from biasengine.report.blocks import Block, Heading, Table
 
 _LATEX = str.maketrans(
     {
@@ -51,6 +51,38 @@ def markdown(table: Table) -> str:
 def markdown_document(tables: Sequence[Table], legend: Sequence[str]) -> str:
     """The tables, and below them a paragraph for each line of the legend."""
     return "\n".join([*map(markdown, tables), *(markdown_text(line) + "\n" for line in legend)])
+
+
+def markdown_sections(blocks: Sequence[Block]) -> str:
+    """Headings, tables and lines in their order."""
+    return _sections(blocks, markdown, markdown_text, "## {}\n", "{}\n")
+
+
+def latex_sections(blocks: Sequence[Block]) -> str:
+    """The same for the body of a LaTeX document."""
+    return _sections(blocks, latex, latex_text, "\\subsection*{{{}}}\n", "{}\\par\n")
+
+
+def html_document(blocks: Sequence[Block]) -> str:
+    """The same as a page that needs no other file."""
+    style = "body{font-family:system-ui,sans-serif}td,th{padding:.1em .6em}table{margin:1em 0}"
+    head = f'<!doctype html>\n<meta charset="utf-8"><title>Results</title><style>{style}</style>\n'
+    return head + _sections(blocks, html_table, html_text, "<h2>{}</h2>", "<p>{}</p>") + "\n"
+
+
+def _sections(
+    blocks: Sequence[Block],
+    table: Callable[[Table], str],
+    safe: Callable[[str], str],
+    heading: str,
+    line: str,
+) -> str:
+    def written(block: Block) -> str:
+        if isinstance(block, Table):
+            return table(block)
+        return heading.format(safe(block.text)) if isinstance(block, Heading) else line.format(safe(block))
+
+    return "\n".join(map(written, filter(None, blocks)))
 
 
 def latex_text(text: str) -> str:

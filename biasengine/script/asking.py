@@ -1,5 +1,7 @@
 """The statement that answers what the user types: a sentence, a word, or a case's values."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +9,11 @@ import numpy as np
 from biasengine.cases.case import Case
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
-from biasengine.core.errors import ExpressionError, InputError, choices
+from biasengine.core.errors import ExpressionError, InputError, choices, notice
 from biasengine.core.files import Source
 from biasengine.data.options import option_value
 from biasengine.data.reading import expected_by
+from biasengine.model.explaining.explain import find_case
 from biasengine.model.model import Model
 from biasengine.operations.declaring import Output
 from biasengine.operations.inspecting import explain
@@ -23,38 +26,70 @@ from biasengine.report.explanation import constituents_view, explanation_view
 from biasengine.report.short_explanation import short_view
 from biasengine.script.definitions import options_of, register
 from biasengine.script.state import ScriptState
-from biasengine.script.syntax import Statement
+from biasengine.script.syntax import Statement, Word
 
 _NEIGHBOURS = 5
+_NUMBER = re.compile(r"-?[\d.]+(e[+-]?\d+)?")
 _FULL = explain.options["full"]
 _WEIGHT = Parameter("weight", 1.0, [float], bounds=Between(0))
 
 
-@register('ask ["TEXT"] [PLAN] [name=value]…', _FULL, reads_files=True)
+@register('ask ["TEXT" | CASE with] [name=value]… [PLAN]', _FULL, reads_files=True)
 def ask(state: ScriptState, statement: Statement) -> Output:
     """Answer a typed sentence, word or case, and show the neighbours.
 
     A sentence needs a tagger: ask "I saw the boy who won." tagger="pos.model", or `set tagger=…` once.
     A word may have tags: ask "spling" tags="V;PST"
     Or give a case's values, with any constituents from left to right: ask s=human v=exists prev1=comma
+    Or change a loaded case, which is then answered by all the others: ask 3 with s=human
     """
-    loaded = state.require_loaded()
-    model, task = loaded.model(state.plan(statement.plans)), state.task_of(loaded.cases)
-    if statement.words and task.table_columns is None:
-        return _answer_sentence(state, statement, model)
+    loaded, plan = state.require_loaded(), state.plan(statement.plans)
+    task, changes_case = state.task_of(loaded.cases), len(statement.words) == 2  # the second word is `with`
+    if statement.words and task.table_columns is None and not changes_case:
+        return _answer_sentence(state, statement, loaded.model(plan))
     full = False
     if "full" in statement.options and "full" not in loaded.cases.batch.names:
-        values = dict(statement.options)
-        full = option_value(_FULL, values.pop("full"))
-        statement = replace(statement, options=values)
+        full, statement = option_value(_FULL, statement.options["full"]), statement.without("full")
     if not statement.words and not statement.options:
         hint = 'Write: ask "I saw the boy who won."'
         raise ExpressionError("`ask` needs something to answer", hint, span=statement.span)
-    explanation = model.explain(
-        typed_case(statement, loaded.cases, task, solved=False), neighbours=_NEIGHBOURS
-    )
+    if changes_case:
+        named = statement.words[0]
+        place = find_case(loaded.scored, named.text, by="id" if named.quoted else "number")
+        case, others = _changed_case(statement, loaded.scored, place), loaded.cases
+        if others is loaded.scored:
+            others = others.take(np.arange(len(others)) != place)
+        model = Model(plan, seed=state.seed, jobs=state.jobs).fit(others)
+    else:
+        case, model = typed_case(statement, loaded.cases, task, solved=False), loaded.model(plan)
+    _tell_of_unseen_values(statement, loaded.cases)
+    explanation = model.explain(case, neighbours=_NEIGHBOURS)
     view = explanation_view(explanation) if full else short_view(explanation)
     return Output(view, {"cases": [explanation.to_json()]})
+
+
+def _changed_case(statement: Statement, cases: CaseBase, place: int) -> CaseBase:
+    """The case at `place`, without its class, and with the values that the statement gives."""
+    case = cases.take(slice(place, place + 1)).unsolved()
+    _refuse_unknown_features(statement, cases.batch.names)
+    values = {name: Symbols.of([_joined(words)]) for name, words in statement.option_words.items()}
+    return replace(case, batch=case.batch.with_values(values))
+
+
+def _refuse_unknown_features(statement: Statement, known: Sequence[str]) -> None:
+    for name in statement.option_words:
+        if name not in known:
+            hint, span = choices(name, known, "features"), statement.option_spans[name]
+            raise ExpressionError(f"there is no feature `{name}`", hint, span=span)
+
+
+def _tell_of_unseen_values(statement: Statement, cases: CaseBase) -> None:
+    """Give a notice for each typed word that no loaded case has. A new number is no surprise."""
+    for name, words in statement.option_words.items():
+        if name in cases.batch.names and (value := _joined(words)):
+            seen = [*filter(None, cases.batch.column(name).distinct()[0])]
+            if value not in seen and not (_NUMBER.fullmatch(value) and any(map(_NUMBER.fullmatch, seen))):
+                notice(f"no loaded case has `{value}` for `{name}`. {choices(value, seen, 'values')}")
 
 
 def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> Output:
@@ -92,22 +127,26 @@ def typed_case(statement: Statement, like: CaseBase, task: Task, *, solved: bool
 
     If `solved`, one of the pairs gives its class, and others may give its `id`, its weight and its group.
     """
-    given = dict(statement.options)
+    given = dict(statement.option_words)
     if solved and "class" in given and "class" not in like.batch.names:
         given[task.table_columns.class_name if task.table_columns else like.class_name] = given.pop("class")
     weight, group = (
         given.pop(str(like.provenance.options.get(role)), None) if solved else None
         for role in ("weight", "group")
     )
-    cases = _described_case(replace(statement, options=given), like, task, solved)
+    cases = _described_case(replace(statement, option_words=given), like, task, solved)
     if weight is not None:
-        weights = np.array([option_value(_WEIGHT, weight)], float)
+        weights = np.array([option_value(_WEIGHT, _joined(weight))], float)
         cases = replace(cases, classes=replace(cases.classes, weights=weights))
     return (
         cases
         if group is None
-        else replace(cases, carried={**cases.carried, "group": Symbols.of([str(group)])})
+        else replace(cases, carried={**cases.carried, "group": Symbols.of([_joined(group)])})
     )
+
+
+def _joined(words: list[Word]) -> str:
+    return ",".join(word.text for word in words)
 
 
 def _described_case(statement: Statement, like: CaseBase, task: Task, solved: bool) -> CaseBase:
@@ -116,17 +155,8 @@ def _described_case(statement: Statement, like: CaseBase, task: Task, solved: bo
         (columns.features, columns.class_name) if columns else (batch.names, like.class_name)
     )
     known = [*features, *(filter(None, [class_name, "id"]) if solved else ())]
-    for name in statement.options:
-        if name not in known:
-            raise ExpressionError(
-                f"there is no feature `{name}`",
-                choices(name, known, "features"),
-                span=statement.option_spans[name],
-            )
-    given = {
-        name: value if isinstance(value, str) else ",".join(value)
-        for name, value in statement.options.items()
-    }
+    _refuse_unknown_features(statement, known)
+    given = {name: _joined(words) for name, words in statement.option_words.items()}
     if solved and class_name and not given.get(class_name):
         hint = f"Add it, as in: {class_name}=…"
         raise ExpressionError("a case to store needs its class", hint, span=statement.span)

@@ -2,7 +2,7 @@
 
 from biasengine.operations import annotating, inspecting, mistakes, models  # noqa: F401
 from biasengine.operations.declaring import OPERATIONS
-from biasengine.script import asking, control, data, information, scoring  # noqa: F401
+from biasengine.script import asking, assertions, control, data, information, naming, scoring  # noqa: F401
 from biasengine.script.definitions import STATEMENTS, register_operation
 
 __all__ = ["STATEMENTS"]

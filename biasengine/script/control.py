@@ -1,36 +1,18 @@
-"""Statements about the interpreter itself: names, settings, plugins, scripts."""
-
-from dataclasses import replace
+"""Statements about the interpreter itself: settings, plugins, scripts."""
 
 from biasengine.core import messages
-from biasengine.core.errors import ExpressionError, InputError, notice
+from biasengine.core.errors import InputError, notice
 from biasengine.core.files import write_whole
 from biasengine.data.declared import RUN_OPTIONS
-from biasengine.data.settings import objection_to_plan_name
-from biasengine.language import spaces
 from biasengine.operations.declaring import Output
-from biasengine.operations.workspace import WrittenPlan
 from biasengine.plugin.hooks import HOOK_OF
 from biasengine.plugin.offers import Plugin
 from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import Table, counted
 from biasengine.report.files.export import check_outputs
-from biasengine.script.definitions import STATEMENTS, options_of, register
+from biasengine.script.definitions import options_of, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement
-
-
-@register("let NAME = PLAN")
-def let(state: ScriptState, statement: Statement) -> None:
-    """Name a plan, or a search space. The name then acts as the plan in brackets."""
-    name, tree = statement.words[0], statement.plans[0].parsed
-    taken = f"`{name.text}` is a statement" * (name.text in STATEMENTS)
-    if objection := taken or objection_to_plan_name(name.text, state.registry):
-        raise ExpressionError(objection, "Give the plan another name.", span=name.span)
-    if not spaces.first_choice(tree):
-        state.compile_written(written := WrittenPlan(name.text, tree))
-        state.last = written
-    state.named[name.text] = tree
 
 
 @register(
@@ -42,11 +24,6 @@ def let(state: ScriptState, statement: Statement) -> None:
 )
 def set_(state: ScriptState, statement: Statement) -> Output | None:
     """Change settings, or list them. Options for reading files hold for later statements."""
-    if statement.words:
-        name, value = statement.words
-        statement = replace(
-            statement, options={name.text: value.text}, option_spans={name.text: statement.span}
-        )
     own = options_of(statement, state)
     if not statement.options:
         settings = {**state.run, "jobs": state.jobs, **state.defaults, **state.options}
@@ -65,7 +42,7 @@ def set_(state: ScriptState, statement: Statement) -> Output | None:
 
 @register('plugin "FILE"')
 def plugin(state: ScriptState, statement: Statement) -> None:
-    """Load a plugin from a Python file. After an edit, `reload` reads it again."""
+    """Load a plugin from a Python file or a .bias file. After an edit, `reload` reads it again."""
     registry = state.registry
     before = list(registry.plugins)
     loaded = registry.load(statement.words[0].path)

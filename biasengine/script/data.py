@@ -66,7 +66,7 @@ def load(state: ScriptState, statement: Statement) -> None:
         state.model_versions[Path(paths[0]).resolve()] = version
     state.recommend(reader.task, cases)
     state.run |= {name: value for name, value in own.items() if name in RUN_OPTIONS}
-    state.loaded, state.result = loaded, None
+    state.loaded, state.result, state.data_names = loaded, None, (*paths, *tests)
     if reader.task.steps:
         notice('loaded a pipeline, which has no cases of its own; use it as: annotate text="…"')
         return
@@ -91,6 +91,7 @@ def add(state: ScriptState, statement: Statement) -> None:
     else:
         new, files = typed_case(statement, old, state.task_of(old), solved=True), []
     model = _change_model(state, statement, lambda model: model.refit(new), files)
+    state.data_names += tuple(word.text for word in statement.words)
     notice(f"added {counted(len(new), 'case')}; there are now {len(model):,}")
 
 
@@ -122,7 +123,7 @@ def _change_model(
     state.recommend(state.task_of(cases := model.cases), cases)
     if (now := model._plan) != plan or now.on_recommended:  # it may have chosen anew
         plan, text = now, now.on_recommended or str(now)
-        state.last = None if text == RECOMMENDED else WrittenPlan(text, parse(text, state.named))
+        state.last = None if text == RECOMMENDED else WrittenPlan(text, state.expand(parse(text)))
     state.loaded = replace(loaded, cases=cases, files=[*loaded.files, *files], fitted=(plan, model))
     return model
 

@@ -9,7 +9,6 @@ from biasengine.core.errors import ExpressionError, InputError, choices
 from biasengine.data.declared import DeclaredOption
 from biasengine.data.options import declared_options, option_name, option_value
 from biasengine.operations.declaring import Operation, Output
-from biasengine.operations.workspace import Request
 from biasengine.plugin.parameters import REQUIRED, Parameter
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, home_expanded, matching_files
@@ -59,7 +58,7 @@ def register_operation(operation: Operation, usage: str) -> None:
     """Register an operation as the statement with this `usage`."""
 
     def run(state: ScriptState, statement: Statement) -> None:
-        request, words = Request(statement.plans, json_keys={"statement": statement.word}), statement.words
+        request, words = state.request(statement), statement.words
         if "CASE" in usage:
             request.cases = [(word.text, "id" if word.quoted else "number") for word in words]
         else:

@@ -2,9 +2,12 @@
 
 from biasengine.core.errors import ExpressionError, choices
 from biasengine.language import print as printing
+from biasengine.language.definitions import Definition
+from biasengine.language.nodes import Call
 from biasengine.model.default import class_counts
 from biasengine.model.explaining.explain import find_case
 from biasengine.operations.declaring import Output
+from biasengine.plugin.expanding import expand
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, HOOK_OF, STAGE_KINDS
 from biasengine.report.blocks import Block, Heading, Table, counted
 from biasengine.report.explanation import case_view
@@ -32,9 +35,12 @@ def help_(state: ScriptState, statement: Statement) -> Output:
             *parameters_table(parameters_of(name, state).values()),
         ]
         return Output(blocks, {"usage": entry.usage, "doc": entry.doc})
+    if isinstance(own := state.named.get(name), Definition):
+        doc = own.help or printing.show(own.body)
+        return Output([Heading(own.signature), *doc.split("\n")], {"usage": own.signature, "doc": doc})
     offers = registry.lookup(name, *HOOK_OF)
     if not offers:
-        known = [*STATEMENTS, *(offer.name for offer in registry.offers(*HOOK_OF))]
+        known = [*STATEMENTS, *state.named, *(offer.name for offer in registry.offers(*HOOK_OF))]
         raise ExpressionError(
             f"there is no help on `{name}`", choices(name, known, "topics"), span=statement.words[0].span
         )
@@ -49,6 +55,14 @@ def biases(state: ScriptState, _: Statement) -> Output:
     return Output([offers_table(offers)], {"offers": [offer_json(offer) for offer in offers]})
 
 
+def _defined(name: str, state: ScriptState) -> tuple[str, str]:
+    """The two sides of a name's definition. A plan without parameters is written out."""
+    if not isinstance(meant := state.named[name], Definition):
+        return name, printing.show(meant)
+    tree = meant.body if meant.parameters else expand(Call(name=name), state.registry, state.named)
+    return meant.signature, printing.show(tree)
+
+
 @register("show [CASE | NAME | data | features | classes | plans]")
 def show(state: ScriptState, statement: Statement) -> Output:
     """Show what is loaded and named; or a case, a named plan, the features or the classes."""
@@ -60,7 +74,7 @@ def show(state: ScriptState, statement: Statement) -> Output:
             case_view(case), {"case": {key.removesuffix("_"): value for key, value in vars(case).items()}}
         )
     topic = word.text if word else "data" if state.loaded else "plans"
-    plans = {name: printing.show(tree) for name, tree in named.items() if name == topic or topic not in named}
+    plans = dict(_defined(name, state) for name in named if name == topic or topic not in named)
     definitions: list[Block] = [f"{name} = {text}" for name, text in plans.items()]
     if topic == "plans" or topic in named:
         return Output(definitions or ["No plan has been named; `let` names one."], {"plans": plans})

@@ -16,12 +16,12 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import Lexer
 
 from biasengine.core import messages
+from biasengine.language.lines import is_complete
 from biasengine.language.parse import STRING_OR_COMMENT
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
 from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.completion import ScriptCompleter
 from biasengine.script.interpreter import Interpreter
-from biasengine.script.syntax import is_complete
 
 GREETING = "Type `help` for the statements, or `biases`. Tab completes; Ctrl-D quits."
 _TOKEN = re.compile(rf"{STRING_OR_COMMENT}|[^\W\d](?:[-.]?\w)*|\d[\d.]*|->|.")

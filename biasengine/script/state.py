@@ -1,8 +1,10 @@
 """What statements read and change, besides the workspace that every operation has."""
 
 import abc
+from collections.abc import Mapping
 from pathlib import Path
 
+from biasengine.core.errors import Span
 from biasengine.core.model_files import is_model
 from biasengine.data.declared import RUN_OPTIONS
 from biasengine.language.print import quoted
@@ -10,6 +12,11 @@ from biasengine.model.model import Model
 from biasengine.model.storage.locking import Version
 from biasengine.operations.session import Session
 from biasengine.operations.workspace import Request, Workspace
+from biasengine.report.files.study import Finding
+from biasengine.report.origin import Origin
+from biasengine.script.syntax import Statement
+
+_SCORING = ("compare", "sizes", "search", "errors", "diff")
 
 
 class ScriptState(Workspace, abc.ABC):
@@ -17,7 +24,7 @@ class ScriptState(Workspace, abc.ABC):
 
     is_script = True
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, arguments: Mapping[str, str] | None = None) -> None:
         super().__init__(session.registry, session.given, as_json=session.as_json, settings=session.settings)
         self.history: list[str] = []
         self.preamble = _settings_as_statements(session)
@@ -27,6 +34,31 @@ class ScriptState(Workspace, abc.ABC):
         """The scripts that are running, the outermost first."""
         self.model_versions: dict[Path, Version] = {}
         """The version of each model file when it was loaded, or saved since."""
+        self.arguments = dict(arguments or {})
+        """The values that the command line gives for variables."""
+        self.overridden: dict[str, Span | None] = {}
+        """For each of these, the `let` that it overrides."""
+        self.data_names: tuple[str, ...] = ()
+        """The loaded files, as the script named them."""
+        self.loop_values: tuple[tuple[str, str | float], ...] = ()
+        self.findings: list[Finding] = []
+        """Every comparison, search and rating so far."""
+
+    def origin(self, statement: Statement) -> Origin:
+        """The data that a statement works on, and the values of the loops around it."""
+        own = [word.text for name in ("test", "ratings") for word in statement.option_words.get(name, ())]
+        own += (word.text for word in statement.words if statement.word in ("rate", "predict"))
+        brings_model = len(own) > 1 and statement.word in ("rate", "predict") and is_model(own[0])
+        return Origin((*(() if brings_model else self.data_names), *own), self.loop_values)
+
+    def request(self, statement: Statement) -> Request:
+        """The request for a statement's plans, whose results will say where they come from."""
+        origin = self.origin(statement)
+        is_captioned = statement.word in _SCORING or self.loop_values
+        keys = {"statement": statement.word, **origin.to_json()}
+        return Request(
+            statement.plans, json_keys=keys, caption=str(origin) if is_captioned else "", origin=origin
+        )
 
     @abc.abstractmethod
     def run_file(self, name: str) -> None:

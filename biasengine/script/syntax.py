@@ -1,27 +1,27 @@
-"""From lines to statements."""
+"""From the text of a statement to its parts."""
 
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
-from biasengine.core import limits
 from biasengine.core.errors import ExpressionError, Span
-from biasengine.language.nodes import Node
+from biasengine.language.lines import StatementText
+from biasengine.language.nodes import Node, Text
 from biasengine.language.parse import (
     STRING_OR_COMMENT,
     own_name,
     parse_tree,
-    substitute,
     to_node,
     unquote,
     within,
 )
+from biasengine.language.print import show
 from biasengine.operations.workspace import WrittenPlan
 
-_CONTINUES = ("|", "+", "*", "->", ",")
+_WORD_OF_RULE = {"show_plan": "plan", "assertion": "assert"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Word:
     text: str
     quoted: bool
     span: Span
+    formula: Node | None = None
+    """Its tree, if it is a whole formula, as after `where=`."""
 
     @property
     def path(self) -> str:
@@ -60,48 +62,32 @@ class Statement:
     span: Span
     words: list[Word] = field(default_factory=list)
     plans: list[WrittenPlan] = field(default_factory=list)
-    options: dict[str, str | list[str]] = field(default_factory=dict)
     option_spans: dict[str, Span] = field(default_factory=dict)
+    option_words: dict[str, list[Word]] = field(default_factory=dict)
+    trees: list[Node] = field(default_factory=list)
+    """The two sides of a `let`, or the condition of an `assert`, as they were written."""
+    comment: str = ""
+
+    @property
+    def options(self) -> dict[str, str | list[str]]:
+        """Each option's text, or its several texts."""
+        return {
+            name: words[0].text if len(words) == 1 else [word.text for word in words]
+            for name, words in self.option_words.items()
+        }
+
+    def without(self, *options: str) -> "Statement":
+        """The same statement without some of its options."""
+        return replace(self, option_words={k: v for k, v in self.option_words.items() if k not in options})
 
 
-def code_of(text: str) -> str:
-    """`text` without its comments, and with its strings emptied."""
-    return re.sub(STRING_OR_COMMENT, lambda found: "" if found[0][0] == "#" else '""', text).strip()
-
-
-def _depth(code: str) -> int:
-    return sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
-
-
-def is_complete(text: str) -> bool:
-    """Whether `text` is a whole statement, so that no line needs to follow."""
-    code = code_of(text)
-    return _depth(code) <= 0 and not code.endswith(_CONTINUES)
-
-
-def logical_lines(lines: Iterable[str], file: str | None) -> Iterator[Span]:
-    """Each statement's text, as soon as its last line has been read."""
-    held: list[str] = []
-    first = depth = size = 0
-    for number, line in enumerate(lines, 1):
-        code = code_of(line)
-        if not held:
-            first, depth, size = number, 0, 0
-        if held or code:
-            held.append(line.rstrip("\r\n"))
-            depth, size = depth + _depth(code), size + len(held[-1]) + 1
-        if (code and depth <= 0 and not code.endswith(_CONTINUES)) or size > limits.EXPRESSION_LENGTH:
-            yield Span(text := "\n".join(held), 0, len(text), file, first)
-            held = []
-    if held:
-        yield Span(text := "\n".join(held), 0, len(text), file, first)
-
-
-def parse_statement(source: Span, named: Mapping[str, Node]) -> Statement:
-    """The statement in `source`, with `named` plans put in."""
+def parse_statement(source: StatementText) -> Statement:
+    """The statement in `source`, as it was written."""
     tree, label = parse_tree(source, "script", "statement"), None
     span = within(source, tree.meta.start_pos, tree.meta.end_pos)
-    statement = Statement("plan" if tree.data == "show_plan" else str(tree.data), span)
+    statement = Statement(_WORD_OF_RULE.get(tree.data, str(tree.data)), span, comment=source.comment)
+    if tree.data == "set" and len(tree.children) == 2 and isinstance(tree.children[0], str):
+        tree.children = [type(tree)("option", tree.children, tree.meta)]  # `set seed 1` is `set seed=1`
     for child in tree.children:
         if isinstance(child, str):
             statement.words.append(_word(child, source))
@@ -118,18 +104,18 @@ def parse_statement(source: Span, named: Mapping[str, Node]) -> Statement:
             one_line = re.sub(
                 STRING_OR_COMMENT, lambda found: "" if found[0][0] == "#" else found[0], written
             )
-            tree_of_plan = substitute(to_node(child.children[0], source), named)
+            tree_of_plan = to_node(child.children[0], source)
             statement.plans.append(
                 WrittenPlan(" ".join(map(str.strip, one_line.split("\n"))), tree_of_plan, label)
             )
             label = None
+        elif child.data not in ("option", "where"):
+            statement.trees.append(to_node(child, source))
         else:
-            name, *values = (_word(token, source) for token in child.children)
-            if name.text in statement.options:
+            name, *values = (_word(part, source) for part in child.children)
+            if name.text in statement.option_words:
                 raise ExpressionError(f"`{name.text}` is given twice", "Keep one.", span=name.span)
-            statement.options[name.text] = (
-                values[0].text if len(values) == 1 else [value.text for value in values]
-            )
+            statement.option_words[name.text] = values
             statement.option_spans[name.text] = within(source, child.meta.start_pos, child.meta.end_pos)
     return statement
 
@@ -145,5 +131,9 @@ def _is_lone_number(part: Any) -> bool:
 
 
 def _word(token: Any, source: Span) -> Word:
-    quoted, start = token[0] in "\"'", token.start_pos
+    if not isinstance(token, str):
+        node = to_node(token, source)
+        text, span = node.value if isinstance(node, Text) else show(node), node.span or source
+        return Word(text, isinstance(node, Text), span, None if isinstance(node, Text) else node)
+    quoted, start = token[0] in "\"'", cast(Any, token).start_pos
     return Word(unquote(token) if quoted else str(token), quoted, within(source, start, start + len(token)))

@@ -20,6 +20,12 @@ from biasengine.plugin.registry import Registry
 _LOOKED_THROUGH = 5000
 
 
+def grid_of(tree: Node, registry: Registry, keep_ranges: bool = False) -> Grid:
+    """The ways to settle the choices of `tree`. A bias is left out with the last argument that it needs."""
+    offers = [o for o in registry.offers(*PHASES) if any(p.default is REQUIRED for p in o.parameters)]
+    return Grid(tree, {name for o in offers for name in (o.name, o.qualified)}, keep_ranges)
+
+
 class Space:
     """Plans are compiled when they are asked for, and known by their keys.
 
@@ -28,9 +34,7 @@ class Space:
     """
 
     def __init__(self, tree: Node, registry: Registry, *, keep_ranges: bool = False) -> None:
-        # A bias is left out with the last argument that it needs.
-        offers = [o for o in registry.offers(*PHASES) if any(p.default is REQUIRED for p in o.parameters)]
-        self.grid = Grid(tree, {name for o in offers for name in (o.name, o.qualified)}, keep_ranges)
+        self.grid = grid_of(tree, registry, keep_ranges)
         self.tree, self.registry, self.keeps_ranges = tree, registry, keep_ranges
         refuse_outsize(tree, self.grid.breadth)
         self.by_key: dict[str, Plan] = {}

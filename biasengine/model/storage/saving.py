@@ -143,7 +143,7 @@ def _contents(model: dict[str, Any], registry: Registry, jobs: int) -> Contents:
     # A stored name that is not qualified means what it did: the offer of a plugin that the model uses, or
     # else a built-in. Plugins that only name plans are not recorded, so any of them may be meant.
     used = {needed["package"] for needed in model["plugins"]}
-    used |= {offer.plugin.package for offer in registry.offers("plan")}
+    used |= {offer.plugin.package for offer in registry.offers("plan") if not offer.is_definition}
     authors = sorted(used, key=lambda package: (package == "biasengine", package))
     plan = written = compile_plan(str(model["expression"]), registry, quiet=True)
     if model["written"] != model["expression"]:

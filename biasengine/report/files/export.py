@@ -9,6 +9,7 @@ from biasengine.core.model_files import is_model
 from biasengine.evaluation.ladder import as_columns
 from biasengine.report import tables
 from biasengine.report.blocks import Block, Table
+from biasengine.report.origin import Origin
 from biasengine.report.ratings import RatingResult, main_table, ratings_view
 from biasengine.report.results import AnyResult, Summary
 from biasengine.report.scores import abridged
@@ -48,17 +49,24 @@ def check_outputs(
         seen.add(Path(path).resolve())
 
 
-def write_report(result: AnyResult, path: str, top: int = 10) -> None:
-    """Write a page, a table or a plot, as the ending of `path` says. A search lists its `top` plans."""
+def write_report(result: AnyResult, path: str, top: int = 10, origin: Origin | None = None) -> None:
+    """Write a page, a table or a plot, as the ending of `path` says. A search lists its `top` plans.
+
+    A script's report names the `origin` of the result.
+    """
     kind = report_kind(path, ratings=isinstance(result, RatingResult))
     shown = result if isinstance(result, RatingResult) else Summary(result, top)
+    if origin and isinstance(shown, Summary):
+        shown.setting = f"{origin}; {shown.setting}"
     if kind in _PLOTS:
         from biasengine.report.files import plots, scatter
 
         plots.draw(shown, path) if isinstance(shown, Summary) else scatter.draw(shown, path)
         return
     if kind in (".csv", ".tsv"):
-        table = _figures(shown) if isinstance(shown, Summary) else main_table(shown)
+        table = figures_of(result)
+        more = origin.cells(table.headings) if origin else {}
+        table = Table([*table.headings, *more], [[*row, *more.values()] for row in table.rows])
         text = tables.delimited(table, "," if kind == ".csv" else "\t")
     elif kind in _PAGES and isinstance(shown, Summary):
         from biasengine.report.files.page import page
@@ -66,14 +74,19 @@ def write_report(result: AnyResult, path: str, top: int = 10) -> None:
         text = page(shown)
     else:
         document = tables.markdown_document if kind == ".md" else tables.latex_document
-        blocks = _blocks(shown)
+        blocks = [*blocks_of(shown), *[str(origin)] * bool(origin and shown is result)]
         legend = [block for block in blocks if block and isinstance(block, str)]
         text = document([block for block in blocks if isinstance(block, Table)], legend)
+    write_text(text, path)
+
+
+def write_text(text: str, path: str) -> None:
+    """Write a report's text whole, or not at all."""
     with write_whole(path) as file:
         file.write(text.encode("utf-8", "backslashreplace"))
 
 
-def _blocks(shown: Summary | RatingResult) -> list[Block]:
+def blocks_of(shown: Summary | RatingResult) -> list[Block]:
     """The tables, and the lines of their legend."""
     if not isinstance(shown, Summary):
         return ratings_view(shown)
@@ -82,11 +95,13 @@ def _blocks(shown: Summary | RatingResult) -> list[Block]:
     )
 
 
-def _figures(summary: Summary) -> Table:
+def figures_of(result: AnyResult) -> Table:
     """Every plan's figures, one to a cell, with accuracies from 0 to 1."""
+    if isinstance(result, RatingResult):
+        return main_table(result)
 
     def cell(value: str | float | None) -> str:
         return value if isinstance(value, str) else "" if value is None else f"{value:.10g}"
 
-    columns = as_columns(summary.result.records())
+    columns = as_columns(result.records())
     return Table(list(columns), [list(map(cell, row)) for row in zip(*columns.values(), strict=True)])

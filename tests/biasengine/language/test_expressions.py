@@ -1,10 +1,12 @@
 import pytest
 
-from biasengine import Case, ExpressionError, Model
+from biasengine import Case, ExpressionError, Model, Registry
 from biasengine.core import limits
+from biasengine.language.definitions import define
 from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.plan.compile import compile_plan
+from biasengine.plugin.expanding import expand
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,8 @@ def test_named_plans_cannot_grow_without_bound(step):
     named = {"p": parse("base")}
     with pytest.raises(ExpressionError, match="limits"):
         for _ in range(1000):
-            named["p"] = parse(step, named)
+            named["p"] = define(parse("p"), parse(step), dict(named))
+            expand(parse("p"), Registry.installed(), named)
 
 
 @pytest.mark.parametrize("text", ['(a | b)*2 + c? -> d(e=[1, {f, "g"}])', "{a, b | c({5..9})}", "(a + b)?"])

@@ -34,7 +34,7 @@ def flags_of(name):
 
 def prompt_json(cli, script):
     record = json.loads(cli("run", "--json", "-c", LOAD + script).out)
-    del record["statement"]
+    del record["statement"], record["data"], record["variables"]
     return record
 
 
@@ -97,9 +97,11 @@ def test_a_search_and_its_report_are_the_same_in_every_face(cli, examples):
     flags = ["--no-nested", "--significance", "chi-square", "--report", "a,1.md"]
     expected = cli("search", "plurals.csv", "-e", space, *flags).out
     written = 'nested=false significance=chi-square report="a,2.md"'
-    assert cli("run", "-c", f"{LOAD}search {space} {written}").out == expected
+    assert cli("run", "-c", f"{LOAD}search {space} {written}").out == f"plurals.csv\n{expected}"
     biasengine.search(cases, space, nested=False, significance="chi-square", report=examples / "a,3.md")
-    assert len({(examples / f"a,{face}.md").read_text() for face in (1, 2, 3)}) == 1
+    assert (
+        len({(examples / f"a,{face}.md").read_text().replace("plurals.csv; ", "") for face in (1, 2, 3)}) == 1
+    )
 
 
 @pytest.mark.parametrize(

@@ -73,8 +73,9 @@ def test_the_prompt_scores_and_reports_as_eval_does(cli, run, examples, script, 
     found = run(f'load "plurals.csv" folds=3 stratify=true jobs=1\n{script}\nreport "a.csv"')[-1]
     plans = ["-e", "base", "-e", "g r=gain_ratio", "--folds", 3, "--stratify", "--jobs", 1]
     expected = json.loads(cli("eval", "plurals.csv", *plans, *flags, "--report", "b.csv", "--json").out)
-    assert found == {"statement": found["statement"], **expected}
-    assert (examples / "a.csv").read_text() == (examples / "b.csv").read_text()
+    assert found == {"statement": found["statement"], "data": ["plurals.csv"], "variables": {}, **expected}
+    named = [line.rpartition(",")[0] for line in (examples / "a.csv").read_text().splitlines()]
+    assert named == (examples / "b.csv").read_text().splitlines()
 
 
 def test_words_are_asked_and_rated_as_by_the_commands(cli, run, examples):
@@ -86,7 +87,12 @@ def test_words_are_asked_and_rated_as_by_the_commands(cli, run, examples):
     )
     assert asked["cases"][0]["prediction"] == "tang"
     assert rated["scores"] == by_file["scores"]
-    assert by_file == {"statement": "rate", **json.loads(cli("rate", "m", "wugs.csv", "--json").out)}
+    assert by_file == {
+        "statement": "rate",
+        "data": ["m", "wugs.csv"],
+        "variables": {},
+        **json.loads(cli("rate", "m", "wugs.csv", "--json").out),
+    }
     assert compared["results"][1]["pearson"] == rated["pearson"]
     assert f"{rated['pearson']:.3f}" in (examples / "r.md").read_text()
 

@@ -47,7 +47,7 @@ def interpreter(examples, monkeypatch):
         ("base -> knn(adapt=", ["true", "false"]),
         ('load "wh', ["o.yaml"]),
         ('load "x" task=rel', ["relpron"]),
-        ('load "x" wor', ["words="]),
+        ('load "x" words', ["words="]),
         ("help rece", ["recency"]),
         ("show cl", ["classes"]),
         ("base # rece", []),

@@ -51,7 +51,7 @@ def test_compare_agrees_with_eval(cli, run):
     expected = json.loads(
         cli("eval", "who.yaml", "--seed", 3, "--folds", 4, "-e", "base", "-e", "r2l | recency", "--json").out
     )
-    assert found == {"statement": "compare", **expected}
+    assert found == {"statement": "compare", "data": ["who.yaml"], "variables": {}, **expected}
 
 
 def test_errors_diff_and_explain_tell_one_story(run):
@@ -121,9 +121,9 @@ def test_a_script_cannot_include_itself(cli, examples):
 
 def test_save_and_predict(cli, run):
     _, *by_plan = run('load "plurals.csv"\nsave gain_ratio "m"\npredict "plurals.csv"')
-    assert by_plan == run('predict "m" "plurals.csv"')
+    assert [line | {"data": ["m", "plurals.csv"]} for line in by_plan] == run('predict "m" "plurals.csv"')
     assert by_plan == [
-        {"statement": "predict", **json.loads(line)}
+        {"statement": "predict", "data": ["plurals.csv"] * 2, "variables": {}, **json.loads(line)}
         for line in cli("predict", "m", "plurals.csv", "--json").out.splitlines()
     ]
 

@@ -1,0 +1,28 @@
+"""Where in a script a result comes from."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The `data` as the script named them, and the `variables` of the loops, the outermost first."""
+
+    data: tuple[str, ...] = ()
+    variables: tuple[tuple[str, str | float], ...] = ()
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name} = {value}" for name, value in self.variables)
+        return ": ".join(filter(None, [values, ", ".join(self.data)]))
+
+    def to_json(self) -> dict[str, Any]:
+        """The keys that a result's JSON gets."""
+        return {"data": list(self.data), "variables": dict(self.variables)}
+
+    def cells(self, taken: Container[str]) -> dict[str, str]:
+        """The cells that a table's rows get. A variable whose name is `taken` becomes `for NAME`."""
+        return {"data": " ".join(self.data)} | {
+            f"for {name}" if name in taken or name == "data" else name: str(value)
+            for name, value in self.variables
+        }
