@@ -37,6 +37,8 @@ class Answers:
     """If the cases were the rows of a pandas frame, its index."""
     class_type: str = "str"
     """The type that the classes had in the frame that the model was fitted on."""
+    unseen: Symbols | None = None
+    """Where cases are answered part by part: each one's parts, such as letters, that no stored case has."""
 
     def __len__(self) -> int:
         return len(self.predictions)
@@ -102,11 +104,15 @@ class Answers:
         -------
         A frame with the columns `prediction`, `by_default`, and `p(CLASS)` for each class that got a vote.
         Numeric predictions are floats, and have no such shares. Others have the type of the classes of the
-        training frame, if there was one. A pandas frame has the index of the frame that was answered.
+        training frame, if there was one. Transcriptions have `unseen` in place of the shares. A pandas
+        frame has the index of the frame that was answered.
         """
         if self.numeric:
             estimates = {"prediction": self.predictions.numbers(), "by_default": self.by_default}
             return to_frame(estimates, library, self.index)
+        if self.unseen is not None:
+            marks = {"by_default": self.by_default, "unseen": typed(self.unseen, "str")}
+            return to_frame({"prediction": typed(self.predictions, "str"), **marks}, library, self.index)
         classes = sorted({*self.voted, *self.predictions})
         shares = {f"p({name})": column for name, column in zip(classes, self.shares(classes).T, strict=True)}
         columns = {"prediction": typed(self.predictions, self.class_type), "by_default": self.by_default}
@@ -126,6 +132,7 @@ class Answers:
             self.numeric,
             None if self.index is None else self.index[cases],
             self.class_type,
+            None if self.unseen is None else self.unseen[cases],
         )
 
     @classmethod
@@ -133,6 +140,7 @@ class Answers:
         """The answers of `parts`, one after another."""
         if len(parts) == 1:
             return parts[0]
+        unseen = [part.unseen for part in parts if part.unseen is not None]
         return cls(
             Symbols.concatenate([part.predictions for part in parts]),
             np.concatenate([part.by_default for part in parts]),
@@ -140,6 +148,7 @@ class Answers:
             Symbols.concatenate([part.voted for part in parts]),
             np.concatenate([part.amounts for part in parts]),
             parts[0].numeric,
+            unseen=Symbols.concatenate(unseen) if len(unseen) == len(parts) else None,
         )
 
     @classmethod

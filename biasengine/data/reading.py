@@ -163,6 +163,9 @@ class Reader(ReadingOptions):
         # A condition that came with the training cases holds for more solved ones, but not for problem cases.
         if condition := (self.options if expected.solved else self._given).get("where"):
             cases = cases_where(cases, str(condition), self.registry, names)
+        if expected.solved:
+            with self.task_offer.guard():
+                cases = self.task.gather(cases)
         if is_training:
             self._check_training(cases, names)
             if SUMMARIES in self.options and all(Path(source.name).is_file() for source in sources):

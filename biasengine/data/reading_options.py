@@ -105,7 +105,7 @@ class ReadingOptions:
         if self.options.get("format") and not claiming:
             return self.registry.find(self.options["format"], "format")
         columns = self.task.table_columns
-        if columns and columns.format and (not claiming or source.suffix == ".txt"):
+        if columns and columns.format and (not claiming or source.suffix in columns.suffixes):
             own_first = self.registry.seen_by([self.task_offer.plugin.package])
             return self.registry.find(own_first.find(columns.format, "format").qualified, "format")
         suitable = [offer for offer in offers if offer.target.holds == holds]

@@ -101,7 +101,7 @@ class AvailableScores:
         *,
         responses: Judges | None = None,
     ) -> None:
-        self._registry, self._training, self._scored = registry, training, scored
+        self._registry, self._task, self._training, self._scored = registry, task, training, scored
         self._judges = responses or ("numbers" if training.classes.numeric else "classes")
         first = training.take(slice(1))
         methods = [] if responses else [(task.scores, False), (task.error_rates, True)]
@@ -118,6 +118,7 @@ class AvailableScores:
         """The scores of these names, which commas may part. With none, the usual ones for the task."""
         if given := [names] if isinstance(names, str) else list(names or ()):
             return list(dict.fromkeys(self._named(name) for text in given for name in str(text).split(",")))
+        with_error_rates |= self._task.shows_error_rates
         own = (score for score in self._of_task if with_error_rates or not score.lower_is_better)
         return list(dict.fromkeys([*self.choose(_USUAL[self._judges]), *own]))
 

@@ -13,13 +13,12 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
 from biasengine.cases.spellings import Spellings
 from biasengine.cases.symbols import Symbols
-from biasengine.core.errors import InputError
+from biasengine.core.errors import InputError, without_notices
 from biasengine.model.answer_stages import as_columns, run_stages, votes_by_row
 from biasengine.model.case_biases import case_weights, refuse_empty
 from biasengine.model.default import default_answers
 from biasengine.model.learner import Adapter, FittedLearner
 from biasengine.model.vote import tally, with_leading_votes
-from biasengine.plan.naming import classes_of_rows
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan
 from biasengine.plan.relabel import Relabeller, Stored
@@ -28,6 +27,7 @@ from biasengine.plan.weigh import Weigher
 from biasengine.plugin.answer_stages import Memory, Poll
 from biasengine.plugin.biases import State
 from biasengine.plugin.learners import Problems, Training, Votes
+from biasengine.plugin.scores import first_options
 from biasengine.plugin.tasks import Task
 from biasengine.store.cases import CaseStore, Part
 
@@ -128,8 +128,8 @@ class Fitted:
 
     def add(self, cases: CaseBase, numbers: Ints) -> None:
         """Store answerable cases that have weight, under these `numbers`."""
-        rows, relabeller = self.relabeller.extend(self._seeded(cases.batch))
-        classes, first = classes_of_rows(rows, classes_to_store(cases, self.task)), self.store.ends[1]
+        more = self.relabeller.extend(self._seeded(cases.batch), classes_to_store(cases, self.task))
+        rows, classes, relabeller, first = more.rows, more.classes, more.relabeller, self.store.ends[1]
         learner, self._learner = self._learner, None
         wider, self.relabeller = rows.names != self.relabeller.attributes[-1], relabeller
         self._note_change()
@@ -150,7 +150,9 @@ class Fitted:
             # A feature that no case has is no attribute, and would count in a problem case's total weight.
             whole = self.store.compacted().whole()
             names = [name for name in whole.rows.names if name not in vanished]
-            self.relabeller = self.relabeller.narrowed(self._seeded(whole.cases.batch), names)
+            with without_notices():  # they were given when these cases were stored
+                classes = classes_to_store(whole.cases, self.task)
+                self.relabeller = self.relabeller.narrowed(self._seeded(whole.cases.batch), classes, names)
             self.store = CaseStore(replace(whole, rows=whole.rows.with_columns(names)))
         elif self.plan.case_biases or (learner and learner.remove(places, self.store.ends[1])):
             self._learner = learner
@@ -206,7 +208,8 @@ class Fitted:
 
     def _stored(self) -> Stored:
         whole = self.store.whole()
-        return Stored(self.relabeller, whole.rows, classes_to_store(whole.cases, self.task))
+        parts = None if self.relabeller.splitter is None else first_options(whole.classes)
+        return Stored(self.relabeller, whole.rows, classes_to_store(whole.cases, self.task), parts=parts)
 
     def _final_weights(self) -> Floats:
         """Each case's weight after the biases on stored cases; 0 for one that was removed."""
@@ -298,15 +301,37 @@ class Fitted:
         if not (weighty := unbroadcast(problems.weights).any(axis=1)).all():
             counted = replace(votes, amount=votes.amount * np.broadcast_to(weighty, len(rows))[votes.row])
         answers = learner.answers_given(cases, rows, counted, adapt, self.default)
-        if following:
+        splitter = self.relabeller.splitter if len(cases) else None
+        if following or splitter is not None:
             details = {title: list(records) for title, records in votes.details.items()}
             row_votes = functools.partial(votes_by_row, counted, learner.first_options, len(rows))
             given, explaining = _votes_by_case(answers), problems.want_neighbours
             poll = Poll(cases, given, rows, self.memory, self._ask, explaining, row_votes, details)
+            if splitter is not None:
+                stage, state = self.relabeller.stages[splitter], self.relabeller.states[splitter]
+                poll = replace(poll, votes=stage.call("join", state, poll))
             final = run_stages(following, self.answer_states, poll, self._ask)
             answers, votes = tally(cases, *as_columns(final), self.default), replace(votes, details=details)
+        if splitter is not None:
+            answers = replace(answers, unseen=self._unseen_parts(rows, len(cases)))
         answers = answers.averaged() if self.store.numeric else answers
         return Decision(problems, votes, answers, self.weigher, self.store, learner.places, self.case_weights)
+
+    @property
+    def part_name(self) -> str | None:
+        """If a stage splits the cases, the feature that names each part: the first that this stage gives."""
+        splitter = self.relabeller.splitter
+        return None if splitter is None else self.relabeller.attributes[splitter + 1][0]
+
+    def _unseen_parts(self, rows: Batch, cases: int) -> Symbols:
+        """For each of so many `cases`, the parts that no stored case has, with spaces between them."""
+        name, memory = str(self.part_name), self.memory
+        known = memory.shared("parts", lambda: set(memory.training.rows.column(name).distinct()[0]))
+        unseen: list[dict[str, None]] = [{} for _ in range(cases)]
+        for case, part in zip(np.asarray(rows.source).tolist(), rows.column(name).tolist(), strict=True):
+            if part not in known:
+                unseen[case][part] = None
+        return Symbols.of(map(" ".join, unseen))
 
     def _ask(self, cases: Batch, stages: int = 0) -> list[dict[str, float]]:
         return _votes_by_case(self.decide(cases, stages=stages).answers)

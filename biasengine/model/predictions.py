@@ -98,6 +98,8 @@ def _answer(answers: Answers, case: int, proba: bool, top: int | None) -> dict[s
         if top:
             raise InputError("a number has no best few answers", "Leave out --top.")
         verdict["prediction"] = float(prediction) if prediction else None
+    if answers.unseen is not None and answers.unseen[case]:
+        verdict["unseen"] = answers.unseen[case]
     return verdict | {"by_default": True} if answers.by_default[case] else verdict
 
 

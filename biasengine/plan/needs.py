@@ -11,6 +11,7 @@ _REMEDIES = {
     "constituents": "Constituents come from a YAML case file, a treebank with --task, or --task inflect.",
     "positions": "Give each column its distance from the focus, as in --positions 2,1,1,2.",
     "words": "Words come from lemmas and their forms, with --task inflect.",
+    "letters": "Letters come from words and their symbols, with --task transcribe.",
     "candidates": "Put `candidates` before it.",
 }
 
@@ -28,6 +29,8 @@ def unmet(offer: Offer, rows: Batch) -> str | None:
             met = rows.refers or bool((rows.distance >= 0).any())
         elif need == "words":
             met = rows.of_words
+        elif need == "letters":
+            met = rows.source is not None and {"letter", "left1"} <= {*rows.names}
         elif need == "candidates":
             met = rows.kind is RowKind.CANDIDATES
         else:
@@ -46,6 +49,8 @@ def require(stage: Stage, rows: Batch, registry: Registry) -> None:
             remedy = _REMEDIES.get(need, f"Give it in their long form: {{value: human, {need}: …}}.")
             if need == "constituents" and rows.kind is RowKind.CANDIDATES:
                 remedy = "Put it before the bias that makes the candidates."
+            elif need in ("words", "constituents") and rows.source is not None:
+                remedy = "Put it before the bias that makes several rows of a case, such as `letters`."
             raise UnmetNeedError(
                 f"`{part.offer.name}` needs {what}, and these cases have none",
                 f"{remedy}\nThe biases that suit these cases are: {', '.join(usable)}.",

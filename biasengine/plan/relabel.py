@@ -13,7 +13,7 @@ from biasengine.cases.classes import Classes
 from biasengine.cases.copies import as_copies, counted_once
 from biasengine.cases.symbols import Symbols
 from biasengine.plan.naming import classes_of_rows
-from biasengine.plan.needs import require
+from biasengine.plan.needs import UnmetNeedError, require
 from biasengine.plan.plan import Plan, Stage
 from biasengine.plugin.biases import Relabelled, State
 from biasengine.store.cases import take_cases
@@ -32,6 +32,11 @@ class Relabeller:
     """The last cases, their rows, and whether they had new attributes. The same cases often come again:
     from the next plan of a search, or to be added once they are solved."""
 
+    @functools.cached_property
+    def splitter(self) -> int | None:
+        """The place of the stage that splits each case into parts with classes of their own, if one does."""
+        return next((place for place, stage in enumerate(self.stages) if splits(stage)), None)
+
     def apply(self, cases: Batch) -> Batch:
         """Problem cases as the stages leave them, normalised."""
         if last := self._last.get(cases):
@@ -45,24 +50,29 @@ class Relabeller:
         self._last[cases] = rows, novel
         return rows
 
-    def extend(self, cases: Batch) -> tuple[Batch, "Relabeller"]:
-        """More cases to store, relabelled; and this relabeller with their attributes."""
-        if (last := self._last.get(cases)) and not last[1]:
-            return last[0], self
+    def extend(self, cases: Batch, classes: Classes) -> "Stored":
+        """More cases to store, relabelled, under a relabeller that has their attributes too."""
+        if (last := self._last.get(cases)) and not last[1] and self.splitter is None:
+            return Stored(self, last[0], classes)
         rows = _widened(cases.with_tags_among(self.attributes[0]), self.attributes[0])
-        grown = [rows.names]
+        grown, parts = [rows.names], None
         for stage, state, attributes in zip(self.stages, self.states, self.attributes[1:], strict=True):
-            rows = _widened(_rows_of(stage, stage.apply(state, rows), rows), attributes)
+            if splits(stage):
+                result, parts = stage.call("split", state, rows, classes)
+            else:
+                result = stage.apply(state, rows)
+            rows = _widened(_rows_of(stage, result, rows), attributes)
             grown.append(rows.names)
-        return rows, Relabeller(self.stages, self.states, tuple(grown))
+        return Stored(Relabeller(self.stages, self.states, tuple(grown)), rows, classes, parts=parts)
 
     def first(self, count: int) -> "Relabeller":
         """Just the first few stages."""
         return Relabeller(self.stages[:count], self.states[:count], self.attributes[: count + 1])
 
-    def narrowed(self, cases: Batch, last: Sequence[str]) -> "Relabeller":
+    def narrowed(self, cases: Batch, classes: Classes, last: Sequence[str]) -> "Relabeller":
         """This relabeller with just the attributes that `cases` have, and these after the `last` stage."""
-        _, fresh = Relabeller(self.stages, self.states, ((),) * len(self.attributes)).extend(cases)
+        empty = Relabeller(self.stages, self.states, ((),) * len(self.attributes))
+        fresh = empty.extend(cases, classes).relabeller
         return Relabeller(self.stages, self.states, (*fresh.attributes[:-1], tuple(last)))
 
 
@@ -76,6 +86,8 @@ class Stored:
     places: Ints | None = None
     """If these are some of the stored rows, or copies: each one's place among all of them."""
     _row_classes: Classes | None = None
+    parts: Symbols | None = None
+    """If a stage has split the cases: the part of its case's class that each row has."""
     _learned: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
@@ -86,8 +98,12 @@ class Stored:
     @functools.cached_property
     def classes(self) -> Classes:
         """The classes of the rows."""
-        given = self._row_classes
-        return classes_of_rows(self.rows, self.case_classes) if given is None else given
+        if self._row_classes is not None:
+            return self._row_classes
+        classes = classes_of_rows(self.rows, self.case_classes)
+        if self.parts is None:
+            return classes
+        return replace(Classes.plain(self.parts), weights=classes.weights, groups=classes.groups)
 
     def with_weights(self, weights: Floats) -> "Stored":
         """The same cases with other weights, and without those of weight 0."""
@@ -96,7 +112,10 @@ class Stored:
         classes = replace(
             self.case_classes.take(kept), weights=None if (weights[kept] == 1).all() else weights[kept]
         )
-        return Stored(self.relabeller, rows, classes, None if of_rows is None else np.flatnonzero(of_rows))
+        if of_rows is None:
+            return Stored(self.relabeller, rows, classes, parts=self.parts)
+        parts = None if self.parts is None else self.parts[of_rows]
+        return Stored(self.relabeller, rows, classes, np.flatnonzero(of_rows), parts=parts)
 
     def for_stage(self, stage: Stage) -> "Stored":
         """These cases as `stage` can learn from them: weighted if it reads weights, and else as copies."""
@@ -121,20 +140,33 @@ class Stored:
         def learn() -> State:
             require(stage, self.rows, plan.registry)
             given = self.for_stage(stage)
-            return stage.fit(given.rows, given.classes) if stage.offer.learns else None
+            classes = self.case_classes if splits(stage) else given.classes
+            return (
+                stage.fit(self.rows if splits(stage) else given.rows, classes) if stage.offer.learns else None
+            )
 
         return self.shared(("bias", stage.key), learn)
 
     def then(self, stage: Stage, plan: Plan) -> "Stored":
         """These cases after one more relabel stage."""
-        state, old = self.fit(stage, plan), self.relabeller
-        if "apply_stored" in stage.offer.methods:
+        state, old, parts = self.fit(stage, plan), self.relabeller, self.parts
+        if splits(stage):
+            result, parts = stage.call("split", state, self.rows, self.case_classes)
+        elif "apply_stored" in stage.offer.methods:
             result = stage.call("apply_stored", state, self.rows, self.classes)
         else:
             result = stage.apply(state, self.rows)
         rows = _widened(_rows_of(stage, result, self.rows), ())
+        if parts is not None and (rows.answers is not None or len(rows) != len(parts)):
+            message = f"`{stage.offer.name}` makes new rows, and each row here has a class of its own"
+            raise UnmetNeedError(message, "Leave it out.", span=stage.span)
         relabeller = Relabeller((*old.stages, stage), (*old.states, state), (*old.attributes, rows.names))
-        return Stored(relabeller, rows, self.case_classes)
+        return Stored(relabeller, rows, self.case_classes, parts=parts)
+
+
+def splits(stage: Stage) -> bool:
+    """Whether a relabel stage splits a case into parts, each with a part of the class."""
+    return "split" in stage.offer.methods
 
 
 def _extras(rows: Batch, attributes: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from biasengine.cases.classes import Classes
 from biasengine.core.errors import InputError, without_notices
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.plan import Plan, Stage
-from biasengine.plan.relabel import Stored
+from biasengine.plan.relabel import Stored, splits
 from biasengine.plugin.tasks import Task
 
 _RELABELLINGS_KEPT = 8
@@ -75,7 +75,7 @@ class TrainingSet:
         self._chosen: dict[Stage, str] = {}
 
     def settled(self, plan: Plan) -> Plan:
-        """`plan`, with each named plan that depends on the training cases chosen from these."""
+        """`plan`, with each named plan that depends on the training cases chosen from these, and complete."""
         while plan.tree:
             classes = replace(
                 self.cases.classes, groups=self.stored_classes.groups, numeric=self.stored_classes.numeric
@@ -86,7 +86,20 @@ class TrainingSet:
                     with without_notices():  # which would be about plans that the user never wrote
                         self._chosen[stage] = stage.apply(None, cases)
             plan = compile_plan(plan.tree, plan.registry, quiet=True, chosen=self._chosen)
-        return plan
+        return self._with_stage_of_task(plan)
+
+    def _with_stage_of_task(self, plan: Plan) -> Plan:
+        """If the task `brings` a stage that `plan` lacks, it follows the last one that needs whole cases."""
+        if (brings := getattr(type(self.task), "biasengine_brings", None)) is None:
+            return plan
+        (own,) = compile_plan(brings(), plan.registry, quiet=True).relabel
+        if any(stage.offer.qualified == own.offer.qualified or splits(stage) for stage in plan.relabel):
+            return plan
+        whole = [n for n, s in enumerate(plan.relabel, 1) if {"words", "constituents"} & {*s.offer.needs}]
+        place = max(whole, default=0)
+        return replace(
+            plan, relabel=(*plan.relabel[:place], replace(own, implied=True), *plan.relabel[place:])
+        )
 
     def stored(self, plan: Plan, stages: int | None = None) -> Stored:
         """The cases after the plan's relabel stages, or after the first few."""

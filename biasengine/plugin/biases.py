@@ -88,7 +88,8 @@ def brings(stage: Callable[..., str]) -> Callable[[_Bias], _Bias]:
     """Declare that a weight bias weighs features that a relabel bias must add first.
 
     `stage` is called with the weight bias's arguments, and gives that relabel stage as text. A plan that
-    lacks the stage gets it after its other relabel stages.
+    lacks the stage gets it after its other relabel stages. A task can bring a stage too, which then
+    follows the last one that needs words or constituents.
     """
 
     def declare(bias: _Bias) -> _Bias:

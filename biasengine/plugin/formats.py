@@ -26,7 +26,7 @@ class TableColumns:
     optional
         Those that a table may lack. They are then nil.
     format
-        The format of files whose name tells none, or ends in `.txt`.
+        The format of files whose name tells none, or has one of the `suffixes`.
     find_names
         A function that names the columns of a file without a header, given its first rows and what is
         expected of it. Without one, they go by their order.
@@ -34,6 +34,8 @@ class TableColumns:
         Whether the first training table's other columns are read too, as in any table: the last, or the one
         that `--class` names, is the class, and the rest are features. With no other column, or under
         `--class none`, there is no class.
+    suffixes
+        The endings that `format` takes over from other formats.
     """
 
     names: tuple[str, ...]
@@ -42,6 +44,7 @@ class TableColumns:
     format: str | None = None
     find_names: "Callable[[Sequence[Sequence[str]], Expected], Sequence[str]] | None" = None
     takes_others: bool = False
+    suffixes: tuple[str, ...] = (".txt",)
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -50,6 +50,8 @@ class Task(abc.ABC):
     """The columns that it reads from a table, if it makes features of its own from them."""
     open_classes: ClassVar[bool] = False
     """Whether answers are made, not chosen from a fixed list, so that reports have no table of classes."""
+    shows_error_rates: ClassVar[bool] = False
+    """Whether `eval` shows its `error_rates` always, and not only with learning curves."""
     unit: ClassVar[str | None] = None
     """A carried column whose cases belong together. Reports say whether the folds keep them together."""
     steps: ClassVar[tuple[str, ...]] = ()
@@ -87,6 +89,10 @@ class Task(abc.ABC):
     @abc.abstractmethod
     def write(self, part: Any, model: Predictor, proba: bool) -> str:
         """One `part` of a file as text, with the answers of `model` in it; with `proba`, their shares too."""
+
+    def gather(self, cases: CaseBase) -> CaseBase:
+        """The solved `cases` of all the files, with any joined that are one, as a word's lines are."""
+        return cases
 
     def check(self, training: CaseBase) -> None:  # noqa: B027 (it is optional)
         """Raise `InputError` if the cases of all the training files together cannot teach this task."""

@@ -19,12 +19,14 @@ _ID_LENGTH = 14
 def short_view(
     explanation: Explanation, width: int | None = None, stored_cases: int = _STORED_CASES
 ) -> list[Block]:
-    """At most `MOST_LINES` lines of this `width`, by default the terminal's."""
+    """At most `MOST_LINES` lines of this `width`, by default the terminal's, unless a word needs more."""
     width = max(20, width or shutil.get_terminal_size().columns)
-    blocks = [*_verdict(explanation), *_reasons(explanation), *_stored(explanation, stored_cases)]
+    blocks, in_parts = list(_verdict(explanation)), explanation.rows[0].part is not None
+    blocks += [] if in_parts else [*_reasons(explanation), *_stored(explanation, stored_cases)]
     tables = {title: records for title, records in explanation.details.items() if records}
     for left, (title, records) in enumerate(tables.items()):
         room = (MOST_LINES - sum(map(_lines, blocks))) // (len(tables) - left) - 3
+        room = len(records) if in_parts and not left else room
         if room > 0:
             shown = f"{title}: {room} of {len(records):,}" if len(records) > room else title
             blocks += ["", Heading(shown), records_table(records[:room])]

@@ -32,12 +32,15 @@ def applied(
     for start in range(0, len(numbers), _CASES_AT_ONCE):
         piece = cases.take(np.array(numbers[start : start + _CASES_AT_ONCE]))
         rows = stored.relabeller.apply(piece.batch.replace(seed=training.seed))
-        weights = weigher(rows).tolist()
         classes = classes_to_store(piece, training.task)
-        if rows.kind is not RowKind.PLAIN:
+        if stored.relabeller.splitter is not None and classes.answerable.all():
+            split = stored.relabeller.extend(piece.batch.replace(seed=training.seed), classes)
+            rows, classes = split.rows, split.classes
+        elif rows.kind is not RowKind.PLAIN:
             classes = classes_of_rows(rows, classes)
         elif rows.source is not None:
             classes = classes.take(rows.source)
+        weights = weigher(rows).tolist()
         for row in range(len(rows)):
             columns, values = display_order(rows, row), rows.values[row].tolist()
             yield {

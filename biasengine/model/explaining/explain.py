@@ -11,18 +11,21 @@ import numpy as np
 from biasengine.cases.answers import Answers
 from biasengine.cases.batch import Batch, RowKind
 from biasengine.cases.casebase import CaseBase
-from biasengine.cases.classes import Label
-from biasengine.core.errors import InputError, choices
+from biasengine.cases.classes import Classes, Label
+from biasengine.core.errors import InputError, choices, without_notices
+from biasengine.model.answer_stages import votes_by_row
 from biasengine.model.explaining.explanation import ExplainedRow, Explanation, Neighbour, WeightedFeature
 from biasengine.model.explaining.reasons import by_leaving_out, by_linear_models, find_rival
 from biasengine.model.fitted import Decision, Fitted
 from biasengine.plan.naming import layouts_of
 from biasengine.plan.relabel import Relabeller
 from biasengine.plugin.biases import Contributions
+from biasengine.plugin.scores import first_options
 
 __all__ = ["Answer", "Explanation", "display_order", "explain", "find_case"]
 BASELINE = "baseline"
 _MOST_NEIGHBOURS_SEEN = 2000
+_CASES_BEHIND_A_PART = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +88,8 @@ def explain(fitted: Fitted, cases: CaseBase, number: int, most_neighbours: int |
     case = replace(case, id=case.id or str(number + 1))
     verdict = answer.prediction, answer.votes, answer.by_default
     explanation = Explanation(str(fitted.plan), case, *verdict, explained, _details(decision))
+    if fitted.part_name is not None:
+        return _part_by_part(explanation, fitted, problem, decision)
     rival, contested = find_rival(fitted, decision)
     if rival is None:
         return explanation
@@ -92,6 +97,30 @@ def explain(fitted: Fitted, cases: CaseBase, number: int, most_neighbours: int |
     if not (reasons and rows.answers is not None):  # among candidates, the linear model all but decides
         reasons = by_leaving_out(fitted, problem, decision, rival) + reasons
     return replace(explanation, rival=rival, rival_neighbour=_speaking_for(contested, rival), reasons=reasons)
+
+
+def _part_by_part(
+    explanation: Explanation, fitted: Fitted, problem: Batch, decision: Decision
+) -> Explanation:
+    """The explanation of a case that was split, with each part's answer and the stored cases behind that."""
+    name, rows, records = str(fitted.part_name), list[ExplainedRow](), []
+    symbols = "" if explanation.by_default else explanation.prediction
+    with without_notices():
+        answers = first_options(fitted.relabeller.extend(problem, Classes.of([(symbols,)])).classes).tolist()
+    votes = votes_by_row(decision.votes, fitted.learner.first_options, len(answers))
+    for number, (row, part) in enumerate(
+        zip(explanation.rows, decision.problems.rows.column(name), strict=True)
+    ):
+        answer, own = answers[number], votes[number]
+        nearest = itertools.islice(_neighbours(decision, number), _MOST_NEIGHBOURS_SEEN)
+        behind = (found.case.text or found.case.id for found in nearest if found.votes_for == answer)
+        texts = ", ".join(dict.fromkeys(map(str, itertools.islice(behind, _CASES_BEHIND_A_PART))))
+        share = own.get(answer, 0) / (sum(own.values()) or 1)
+        records.append({name: part, "answer": answer, "share": share, "stored cases": texts})
+        rows.append(replace(row, part=part, part_answer=answer))
+    rival = next((other for other in explanation.votes if other != explanation.prediction), None)
+    details = {f"{name} by {name}": records, **explanation.details}
+    return replace(explanation, rows=rows, details=details, rival=rival)
 
 
 def _speaking_for(decision: Decision, answer: str) -> Neighbour | None:

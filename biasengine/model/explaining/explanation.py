@@ -72,6 +72,10 @@ class ExplainedRow:
     neighbour_count: int
     contributions: dict[str, Contributions] = field(default_factory=dict)
     """For each stage that has a linear model: what the features add to its scores."""
+    part: str | None = None
+    """If the case was split: this row's part of it, such as a letter."""
+    part_answer: str | None = None
+    """What the answer gives that part."""
 
 
 @dataclass(frozen=True)

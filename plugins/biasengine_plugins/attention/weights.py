@@ -15,6 +15,7 @@ from biasengine_plugins.attention.terms import Term
 FAR = 1e9
 """The distance of a case that is left out."""
 _STEPS, _BATCH, _RATE = 100, 48, 0.15
+_STEPS_TO_ADJUST, _STRETCH_TO_ADJUST = 40, 400
 _MOMENTUM, _MEMORY = 0.8, 0.95
 _WORK_IN_A_STEP = 30_000
 """Stored cases × differences, for each left-out case."""
@@ -23,20 +24,23 @@ _PENALTY = 0.5
 _SMOOTHING = 0.02
 
 
-def learn_weights(sample: Sample, terms: Sequence[Term]) -> Floats:
-    """A weight for each of `terms`."""
+def learn_weights(sample: Sample, terms: Sequence[Term], start: Floats | None = None) -> Floats:
+    """A weight for each of `terms`. Weights to `start` from are only adjusted, which is quicker."""
     size, weights = len(sample), sample.classes.weights_or_ones()
+    steps = _STEPS if start is None else _STEPS_TO_ADJUST
     stretch = min(size, int(np.clip(_WORK_IN_A_STEP // sum(term.work for term in terms), 200, 1000)))
+    stretch = stretch if start is None else min(stretch, _STRETCH_TO_ADJUST)
     batch, relative = min(_BATCH, size), (weights / weights.mean()).astype(np.float32)
     typical = np.array([term.costs(np.arange(batch), np.arange(stretch)).mean() for term in terms]) + 1e-3
     of_features = np.array([bool(term.features) for term in terms])
     penalties = np.where(of_features, _PENALTY, _PENALTY / 10) / weights.sum()
     logs = np.log(np.where(of_features, 1.5 / of_features.sum() ** 0.5, 2.0))
+    logs = logs if start is None else np.log((np.exp(logs) + start * typical) / 2)
     momentum, squares, total = np.zeros((3, len(terms)))
     totals, variance = sample.classes.totals(), 1.0
     floors = (_SMOOTHING * totals / totals.sum()).astype(np.float32)[sample.classes.codes, None]
     costs = np.empty((len(terms), batch, stretch), np.float32)
-    for step in range(_STEPS):
+    for step in range(steps):
         left_out = (step * batch + np.arange(batch)) % size
         stored = (step * stretch * 37 // 7 + np.arange(stretch)) % size
         for place, term in enumerate(terms):
@@ -58,6 +62,6 @@ def learn_weights(sample: Sample, terms: Sequence[Term]) -> Floats:
         squares += (1 - _MEMORY) * (gradient**2 - squares)
         spread = np.sqrt(squares / (1 - _MEMORY ** (step + 1))) + 1e-3
         logs -= _RATE * momentum / (1 - _MOMENTUM ** (step + 1)) / spread
-        if step >= _STEPS // 2:
+        if step >= steps // 2:
             total += logs
-    return np.asarray(np.exp(total / (_STEPS // 2)) / typical)
+    return np.asarray(np.exp(total / (steps // 2)) / typical)

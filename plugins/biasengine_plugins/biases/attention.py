@@ -1,6 +1,7 @@
 """Learned attention."""
 
 import itertools
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -8,17 +9,20 @@ from biasengine.plugin import (
     Batch,
     Classes,
     Count,
+    Feature,
     InputError,
     Metric,
     MetricChoice,
     Proposal,
     State,
+    Symbols,
     hookimpl,
     without_notices,
 )
 from biasengine_plugins.metrics.overlap import Overlap
 
 _MOST_FEATURES = 1000
+_MOST_VALUES, _FEWEST_EXCEPTIONS = 100, 5
 
 
 class Attention:
@@ -28,16 +32,35 @@ class Attention:
     `-> knn(k=50, vote=exponential)`. They are fitted on up to 4,000 stored cases, each left out in turn with
     its group, and on at most 1,000 features. If the learner has a `metric`, give the same one here.
 
+    With `by`, the cases that share a value of that feature, such as a `letter`, get weights of their own, and
+    are each other's nearest. That holds for its 100 values with the most cases outside their commonest class.
+
     Under `inflect`, with no `metric`, up to 600 words predict each other's endings, and tags are weighed
     too. Segments that always lie more than `reach` from the word's end get 0.
     """
 
     uses_case_weights = True
 
-    def __init__(self, reach: Count = 4, metric: tuple[MetricChoice, ...] = ()) -> None:
-        self.reach, self.metrics = reach, metric
+    def __init__(
+        self, reach: Count = 4, metric: tuple[MetricChoice, ...] = (), by: Feature | None = None
+    ) -> None:
+        self.reach, self.metrics, self.by = reach, metric, by
 
     def fit(self, cases: Batch, classes: Classes) -> State:
+        weights = self._learn(cases, classes)
+        if self.by is None:
+            return weights
+        column, others = cases.column(self.by), [name for name in cases.names if name != self.by]
+        own_weights = {}
+        for value in _doubtful_values(column, classes):
+            within = np.asarray(column == value)
+            own = self._learn(cases.take(within).with_columns(others), classes.take(within).tidied(), weights)
+            own_weights[value] = own | {self.by: round(weights.get(self.by, 0) + sum(own.values()), 3)}
+        return {"all": weights, "by": own_weights}
+
+    def _learn(
+        self, cases: Batch, classes: Classes, start: Mapping[str, float] | None = None
+    ) -> dict[str, float]:
         from biasengine_plugins.attention.sample import Sample
         from biasengine_plugins.attention.terms import feature_term
         from biasengine_plugins.attention.weights import learn_weights
@@ -51,7 +74,8 @@ class Attention:
             return dict.fromkeys(metrics, 1.0)
         with without_notices():  # the learner's own metrics give them
             terms = [feature_term(sample, metric, name) for name, metric in metrics.items()]
-            return dict(zip(metrics, learn_weights(sample, terms).round(3).tolist(), strict=True))
+            first = None if start is None else np.array([start.get(name, 0) for name in metrics])
+            return dict(zip(metrics, learn_weights(sample, terms, first).round(3).tolist(), strict=True))
 
     def _metrics(self, cases: Batch) -> dict[str, Metric]:
         """Each feature's metric, as `knn` assigns them."""
@@ -65,7 +89,24 @@ class Attention:
         return metrics
 
     def apply(self, state: State, cases: Batch) -> Proposal:
-        return Proposal([state.get(name, 0.0) for name in cases.names])
+        if self.by is None:
+            return Proposal([state.get(name, 0.0) for name in cases.names])
+        values, places = cases.column(self.by).distinct()
+        own = (state["by"].get(value, state["all"]) for value in values)
+        return Proposal(
+            np.array([[weights.get(name, 0.0) for name in cases.names] for weights in own])[places]
+        )
+
+
+def _doubtful_values(column: Symbols, classes: Classes) -> list[str]:
+    """The values whose cases have enough exceptions to their commonest class to learn weights from."""
+    values, places = column.distinct()
+    cells, counts = np.unique(places * np.int64(len(classes.labels)) + classes.codes, return_counts=True)
+    commonest = np.zeros(len(values), int)
+    np.maximum.at(commonest, cells // len(classes.labels), counts)
+    exceptions = np.bincount(places) - commonest
+    ranked = np.argsort(-exceptions, kind="stable")[:_MOST_VALUES]
+    return [values[value] for value in ranked.tolist() if exceptions[value] >= _FEWEST_EXCEPTIONS]
 
 
 @hookimpl
