@@ -35,7 +35,15 @@ class BoundFunction:
     fit: Callable[..., Any] | None
     """If there is one, `apply` takes its result first."""
     learns: bool
-    """Whether what `fit` gives depends on the cases."""
+    """Whether what `fit` gives depends on the cases. If not, it is a table that `fit` reads from a file."""
+
+    def table(self, tables: dict[str, Any]) -> Any:
+        """What `fit` reads from a file, which is kept among `tables`."""
+        if self.fit and self.key not in tables:
+            no_cases = Computed("nil", Symbols.of([]), Node(), None, np.zeros(0, bool))
+            given = (argument(no_cases) if callable(argument) else argument for argument in self.arguments)
+            tables[self.key] = self.fit(np.zeros(0), *given)
+        return tables[self.key]
 
 
 @dataclass
@@ -44,6 +52,7 @@ class Evaluation:
 
     scope: Scope
     functions: Mapping[Node, BoundFunction]
+    tables: dict[str, Any]
     state: dict[str, Any]
     weights: Floats | None
     tell: Callable[[str], None]
@@ -150,7 +159,7 @@ class Evaluation:
                 result = function.apply(self._learned(function, given, shape), *_flattened(given, shape))
         if result.shape != (np.prod(shape),):
             raise ExpressionError("this function did not give one value for each that it got", span=node.span)
-        if isinstance(result, Symbols):  # a function that does not learn has not looked its text up
+        if isinstance(result, Symbols):  # what comes from a table may be a number, as a feature may
             return "text" if function.fit is None else "value", Symbols(
                 result.codes.reshape(shape), result.vocabulary
             )
@@ -160,6 +169,8 @@ class Evaluation:
         return "number", self._finite(node, result.astype(np.float64).reshape(shape), operands, needed)
 
     def _learned(self, function: BoundFunction, given: list[Any], shape: tuple[int, ...]) -> Any:
+        if not function.learns:
+            return function.table(self.tables)
         if self.weights is not None and function.fit and function.key not in self.state:
             weights = self.weights[:, None] if self.scope.each_feature else self.weights
             shape = np.broadcast_shapes(shape, weights.shape)

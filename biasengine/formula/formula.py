@@ -29,6 +29,7 @@ class Formula:
     text: str = field(compare=False)
     tree: Node = field(compare=False)
     _functions: Mapping[Node, BoundFunction] = field(compare=False)
+    _tables: dict[str, Any] = field(default_factory=dict, compare=False)
     _told: set[str] = field(default_factory=set, compare=False)
 
     def __str__(self) -> str:
@@ -57,6 +58,15 @@ class Formula:
         """Whether a case's result depends on the training cases, as under `mean`."""
         return any(function.learns for function in self._functions.values())
 
+    def use_tables(self, tables: Mapping[str, Any]) -> None:
+        """Read no file for which a model has stored one of these `tables`."""
+        self._tables.update(tables)
+
+    def tables(self) -> dict[str, Any]:
+        """What its functions read from files, for a model to store."""
+        reading = (function for function in self._functions.values() if function.fit and not function.learns)
+        return {function.key: function.table(self._tables) for function in reading}
+
     def _computed_parts(self, node: Node) -> Iterator[Node]:
         """`node` and all below it, but for the constants that functions take."""
         yield node
@@ -73,7 +83,7 @@ class Formula:
         for node in self._computed_parts(self.tree):
             if (name := column_of(node)) and name not in known:
                 if name in classes:
-                    hint = "A problem case has no class. Only `stored` and --where may read it."
+                    hint = "A problem case has no class. `stored` may read it as @class, and --where by its name."
                     raise ExpressionError(
                         f"`{name}` is the class, which this cannot read", hint, span=node.span
                     )
@@ -138,7 +148,9 @@ class Formula:
         needed, cases = np.ones((), bool), scope.cases
         if scope.each_feature and cases is not None and cases.trained is not None:
             needed = cases.applies  # the other cells are there only because of other cases in the batch
-        return Evaluation(scope, self._functions, state, weights, self._tell).compute(self.tree, needed)
+        return Evaluation(scope, self._functions, self._tables, state, weights, self._tell).compute(
+            self.tree, needed
+        )
 
     def _tell(self, message: str) -> None:
         if message not in self._told:

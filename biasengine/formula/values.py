@@ -41,10 +41,18 @@ def symbol(text: str) -> Symbols:
 
 
 class FormulaError(ExpressionError):
-    """A formula fails on some case. `row` is that case's place in `cases`, where they are known."""
+    """A formula fails on some case, which is in this `row` of these `cases` if they are known."""
 
     cases: Batch | None = None
     row = 0
+
+    def name_case(self, name: str = "") -> None:
+        """Say which case it is: by `name`, or else by its first values, since a place in a fold tells nothing."""
+        if not name and self.cases is not None:
+            values = zip(self.cases.names, self.cases.values[self.row], strict=True)
+            known = [f"{feature}={value[:20]}" for feature, value in values if value]
+            name = "with " + ", ".join(known[:_FEATURES_SHOWN]) + ", …" * (len(known) > _FEATURES_SHOWN)
+        self.hint = f"That is in the case {name}.\n{self.hint.splitlines()[-1]}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,13 +131,5 @@ class Computed:
         error = FormulaError(message, hint, span=self.node.span)
         if self.cases is not None and place and len(wrong) == len(self.cases):
             error.cases, error.row = self.cases, int(place[0])
-            error.hint = f"That is in {_described(self.cases, error.row)}.\n{hint}"
+            error.name_case(self.cases.carried["id"][error.row] if "id" in self.cases.carried else "")
         raise error
-
-
-def _described(cases: Batch, row: int) -> str:
-    """A case by its first few values, since its place in a fold or a batch would tell the user nothing."""
-    known = [
-        f"{name}={value[:20]}" for name, value in zip(cases.names, cases.values[row], strict=True) if value
-    ]
-    return "the case with " + ", ".join(known[:_FEATURES_SHOWN]) + ", …" * (len(known) > _FEATURES_SHOWN)

@@ -64,7 +64,11 @@ def _with_more(call: str, arguments: list[str]) -> str:
 
 def bind(call: nodes.Call, offer: Offer, registry: Registry, subplan: _SubPlanReader) -> Stage:
     """The stage that `call` asks for. A metric's bare arguments are the features that it measures."""
-    parameters = [_MEASURED, *offer.parameters] if offer.kind == "metric" else offer.parameters
+    parameters = list(offer.parameters)
+    if offer.kind == "metric":  # the features follow a formula that the metric needs
+        parameters.insert(
+            sum(Formula in p.types and p.default is REQUIRED for p in parameters[:1]), _MEASURED
+        )
     given = _assign(call, offer, parameters)
     reader = _ArgumentReader(offer, registry, subplan)
     arguments: list[Any] = []

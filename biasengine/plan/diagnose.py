@@ -11,6 +11,7 @@ from biasengine.cases.batch import Batch, select
 from biasengine.core.errors import ExpressionError, InputError, choices, notice
 from biasengine.data.reading_options import NOTES
 from biasengine.formula.scope import carried_names
+from biasengine.formula.values import FormulaError
 from biasengine.plan.plan import DEFAULT_WEIGHTS, Plan, Stage
 from biasengine.plan.training import TrainingSet
 from biasengine.plan.weigh import Weigher, baseline
@@ -25,8 +26,17 @@ def diagnose(plan: Plan, training: TrainingSet, *, fitted_before: bool = False) 
 
     A misspelt column of a table is refused too, unless a stored model was `fitted_before` with this plan.
     """
-    if not len(training.cases):
-        return
+    try:
+        if len(training.cases):
+            _diagnose(plan, training, fitted_before)
+    except FormulaError as error:
+        rows = error.cases
+        if rows is not None and rows.source is None and len(rows) == len(training.cases):
+            error.name_case(training.cases.carry("id")[error.row] or str(training.places[error.row] + 1))
+        raise
+
+
+def _diagnose(plan: Plan, training: TrainingSet, fitted_before: bool) -> None:
     if not fitted_before:
         _check_formulas(training.settled(plan), training)
     if plan.tree:
@@ -84,8 +94,7 @@ def _check_names(stage: Stage, rows: Batch, training: TrainingSet) -> None:
     cases, columns = training.cases, training.task.table_columns if training.task else None
     classes = [cases.class_name, *([columns.class_name] if columns else [])]
     known = [*rows.names, *(name for name in carried_names(rows) if name not in classes)]
-    known += itertools.compress(cases.batch.names, ~cases.batch.present.any(axis=0))
-    known += classes * (stage.offer.kind == "case")
+    known += itertools.compress(cases.batch.names, np.count_nonzero(cases.batch.codes, axis=0) == 0)
     made = {id(value): name for name, value in stage.keywords.items() if stage.offer.kind == "relabel"}
     for formula in stage.formulas:
         try:

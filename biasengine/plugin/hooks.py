@@ -76,7 +76,8 @@ class Hooks(Protocol):
 
         A parameter annotated `Floats` (NaN is nil), `Bools` or `Symbols` gets a flat array, and any other a
         constant. One that learns is a class with `fit(weights, *arguments) -> State`, which gets those of the
-        training cases, and `apply(state, *arguments)`. It says `learns = False` if `fit` only reads a file.
+        training cases, and `apply(state, *arguments)`. If it says `learns = False`, `fit` gets no cases, and
+        may read a file; a model holds the result.
         """
 
     @_hookspec

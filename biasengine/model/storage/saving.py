@@ -67,6 +67,7 @@ def pack_model(contents: Contents, task: Offer) -> Iterator[Any]:
             for name, plugin in sorted(plugins.items())
         ],
         "provenance": pack(task, contents.provenance),
+        "tables": packer.pack([f.tables() for stage in plan.stages() for f in stage.formulas]),
         "fitted": None,
     }
     if fitted:
@@ -111,6 +112,7 @@ def unpack_model(
         unpacker = Unpacker(header["objects"], arrays)
         fitted = {key: unpacker.unpack(packed) for key, packed in (header["fitted"] or {}).items()}
         model = {**header, "fitted": fitted, "provenance": unpacker.unpack(header["provenance"])}
+        model["tables"] = unpacker.unpack(header.get("tables", []))
         contents = _contents(model := migrate(model), registry, jobs)
         if contents.fitted and not to_refit:
             task = Reader(registry, {}, contents.provenance.options).task_offer
@@ -150,6 +152,10 @@ def _contents(model: dict[str, Any], registry: Registry, jobs: int) -> Contents:
         written = compile_plan(written_by(authors, model["written"], registry), registry, quiet=True)
     if on_recommended := model.get("on_recommended"):
         written = replace(written, on_recommended=written_by(authors, on_recommended, registry))
+    tables = {key: table for own in model["tables"] for key, table in own.items()}
+    for stage in (*plan.stages(), *written.stages()):
+        for formula in stage.formulas:
+            formula.use_tables(tables)
     task, seed = Reader(registry, {}, model["provenance"].options).task, int(model["seed"])
     fitted = _fitted(model["fitted"], plan, task, seed, jobs) if model["fitted"] else None
     return Contents(written, seed, model["provenance"], fitted, int(model["last_number"]))
