@@ -83,7 +83,7 @@ class Formula:
         for node in self._computed_parts(self.tree):
             if (name := column_of(node)) and name not in known:
                 if name in classes:
-                    hint = "A problem case has no class. `stored` may read it as @class, and --where by its name."
+                    hint = "A problem case has no class. Only `stored`, as @class, and --where may read it."
                     raise ExpressionError(
                         f"`{name}` is the class, which this cannot read", hint, span=node.span
                     )

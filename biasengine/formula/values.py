@@ -47,7 +47,7 @@ class FormulaError(ExpressionError):
     row = 0
 
     def name_case(self, name: str = "") -> None:
-        """Say which case it is: by `name`, or else by its first values, since a place in a fold tells nothing."""
+        """Say which case it is: by `name`, or else by its first values."""
         if not name and self.cases is not None:
             values = zip(self.cases.names, self.cases.values[self.row], strict=True)
             known = [f"{feature}={value[:20]}" for feature, value in values if value]

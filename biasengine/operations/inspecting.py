@@ -57,13 +57,14 @@ def apply(
     request: Request,
     *,
     limit: Annotated[int | None, Between(0), Option("How many cases to show; at the prompt, 10.")] = None,
+    steps: Annotated[bool, Option("Show each case as it is given, and after each stage.")] = False,
 ) -> Outputs:
     """Show cases as a plan leaves them: their features, the weights of these, and their class."""
     compiled, loaded = work.plan(request.plans), work.require_loaded()
     if limit is None and work.is_script and not work.as_json:
         limit = _APPLIED_AT_THE_PROMPT
     numbers = _numbers(cases := loaded.scored, request)[: None if request.cases else limit]
-    records = applied(compiled, loaded.training_set, cases, numbers)
+    records = applied(compiled, loaded.training_set, cases, numbers, steps=steps)
     if not request.cases and len(numbers) < len(cases):
         notice(f"these are the first {len(numbers)} of {len(cases):,} cases; name a case, or raise the limit")
     yield Output(

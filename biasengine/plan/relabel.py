@@ -176,7 +176,8 @@ def _extras(rows: Batch, attributes: Sequence[str]) -> list[str]:
     known = set(attributes)
     if known.issuperset(rows.names):
         return []
-    used = np.logical_or.reduce(rows.codes, axis=0).tolist()
+    held = rows.codes | rows.slots if rows.refers else rows.codes  # a constituent may be recoded to nil
+    used = np.logical_or.reduce(held, axis=0).tolist()
     return [name for name, present in zip(rows.names, used, strict=True) if present and name not in known]
 
 

@@ -64,7 +64,7 @@ def explanation_view(explanation: Explanation, *, brief: bool = False) -> Iterat
             share += " of its neighbours' vote is yes" * in_full
             yield Heading(f"candidate {answer_text(case, row.candidate)}: {share}")
         if in_full and not (brief and row.candidate):
-            yield _features(row.features)
+            yield features_table(row.features)
         yield from _neighbours(row, None if in_full else 1)
     for title, records in explanation.details.items():
         yield from ("", Heading(title), records_table(records)) if records else ()
@@ -79,10 +79,13 @@ def records_table(records: list[dict[str, Any]]) -> Table:
 
 def _source(feature: WeightedFeature) -> str:
     shares = " + ".join(f"{bias} {number(share)}" for bias, share in feature.shares.items())
+    if feature.factors:
+        shares += f" ({', '.join(f'{bias} {number(own)}' for bias, own in feature.factors.items())})"
     return f"{shares}; discarded by {feature.discarded_by}" if feature.discarded_by else shares
 
 
-def _features(features: list[WeightedFeature]) -> Table:
+def features_table(features: list[WeightedFeature]) -> Table:
+    """Each feature with its value, its weight, and who gave that."""
     rows = [(f.name, f.value, number(f.weight), _source(f)) for f in features if f.value]
     missing: dict[tuple[str, str], list[str]] = {}
     for feature in (feature for feature in features if not feature.value):

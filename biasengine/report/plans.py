@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from biasengine.model.explaining.explanation import WeightedFeature
 from biasengine.plan.plan import Plan
 from biasengine.report.blocks import Block, Heading, Table, number
+from biasengine.report.explanation import features_table
 
 
 def plan_view(plan: Plan) -> list[Block]:
@@ -38,13 +40,23 @@ def plan_json(plan: Plan) -> dict[str, Any]:
 
 def applied_view(records: Iterable[dict[str, Any]]) -> Iterator[Block]:
     for record in records:
-        features, weights = record["features"], record["weights"]
         candidate = f" ({record['candidate']})" if "candidate" in record else ""
         yield f"{record['id']}{candidate}: class {' or '.join(record['class']) or 'out of reach'}"
-        present = (f"{name}={value} {number(weights[name])}" for name, value in features.items() if value)
-        yield "  " + ", ".join(present)
-        missing: dict[float, list[str]] = {}
-        for name in (name for name, value in features.items() if not value):
-            missing.setdefault(weights[name], []).append(name)
-        for weight, names in sorted(missing.items(), reverse=True):
-            yield f"  missing, {number(weight)} each: {', '.join(names)}"
+        if "steps" in record:
+            for step in record["steps"]:
+                yield "  as given" if step["phase"] == "given" else f"  after {step['after']}"
+                yield from (f"    {line}" for line in _weights(step))
+        elif "sources" in record:
+            yield features_table([WeightedFeature(**feature) for feature in record["sources"]])
+        else:
+            yield from (f"  {line}" for line in _weights(record))
+
+
+def _weights(record: dict[str, Any]) -> Iterator[str]:
+    features, weights = record["features"], record["weights"]
+    yield ", ".join(f"{name}={value} {number(weights[name])}" for name, value in features.items() if value)
+    missing: dict[float, list[str]] = {}
+    for name in (name for name, value in features.items() if not value):
+        missing.setdefault(weights[name], []).append(name)
+    for weight, names in sorted(missing.items(), reverse=True):
+        yield f"missing, {number(weight)} each: {', '.join(names)}"

@@ -14,16 +14,15 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes, Label
 from biasengine.core.errors import InputError, choices, without_notices
 from biasengine.model.answer_stages import votes_by_row
-from biasengine.model.explaining.explanation import ExplainedRow, Explanation, Neighbour, WeightedFeature
+from biasengine.model.explaining.explanation import ExplainedRow, Explanation, Neighbour
 from biasengine.model.explaining.reasons import by_leaving_out, by_linear_models, find_rival
+from biasengine.model.explaining.weights import weighted_features
 from biasengine.model.fitted import Decision, Fitted
 from biasengine.plan.naming import layouts_of
-from biasengine.plan.relabel import Relabeller
 from biasengine.plugin.biases import Contributions
 from biasengine.plugin.scores import first_options
 
-__all__ = ["Answer", "Explanation", "display_order", "explain", "find_case"]
-BASELINE = "baseline"
+__all__ = ["Answer", "Explanation", "explain", "find_case"]
 _MOST_NEIGHBOURS_SEEN = 2000
 _CASES_BEHIND_A_PART = 3
 
@@ -81,7 +80,7 @@ def explain(fitted: Fitted, cases: CaseBase, number: int, most_neighbours: int |
             0 if neighbours is None else int(np.count_nonzero(neighbours.row == row)),
             {stage: given[row] for stage, given in linear.items()},
         )
-        for row, features in enumerate(_features(decision, fitted.relabeller))
+        for row, features in enumerate(weighted_features(rows, decision.weigher, fitted.relabeller))
     ]
     explained.sort(key=lambda row: -answer.votes.get(row.candidate or "", 0))
     case = cases[number]
@@ -181,44 +180,6 @@ def _as_classified(fitted: Fitted, cases: CaseBase, number: int) -> Batch:
 
     fitted.task.solve(replace(together, batch=together.batch.replace(source=company)), classify)
     return seen[-1]
-
-
-def display_order(rows: Batch, row: int) -> list[int]:
-    """A row's normalised features: constituents from left to right, then its others, then the missing."""
-    order, present = rows.order[row].tolist(), rows.present[row].tolist()
-    trained = len(rows.names) if rows.trained is None else rows.trained
-    columns = [column for column in range(len(rows.names)) if present[column] or column < trained]
-    if not (rows.refers or rows.of_words):
-        return columns
-    return sorted(columns, key=lambda c: (not present[c], order[c] < 0, order[c], rows.names[c]))
-
-
-def _features(decision: Decision, relabeller: Relabeller) -> list[list[WeightedFeature]]:
-    rows, weigher = decision.problems.rows, decision.weigher
-    proposals = [
-        (term.stage.text, np.broadcast_to(part, rows.shape), np.broadcast_to(where, rows.shape))
-        for term, part, where in weigher.proposals(rows)
-    ]
-    steps = list(weigher.steps(rows))
-
-    brought = zip(relabeller.stages, itertools.pairwise(relabeller.attributes), strict=True)
-    added_by = {name: stage.text for stage, (before, after) in brought for name in {*after} - {*before}}
-
-    def feature(row: int, column: int) -> WeightedFeature:
-        shares: dict[str, float] = {}
-        for name, part, where in proposals:
-            if where[row, column]:
-                shares[name] = shares.get(name, 0) + float(part[row, column])
-        added = float(steps[0][1][row, column])
-        discards = (stage.text for stage, weights in steps if stage and weights[row, column] < added)
-        weight = float(decision.problems.weights[row, column])
-        value = rows.values[row, column] or None
-        name = rows.names[column]
-        return WeightedFeature(
-            name, value, weight, shares or {BASELINE: added}, next(discards, None), added_by.get(name)
-        )
-
-    return [[feature(row, column) for column in display_order(rows, row)] for row in range(len(rows))]
 
 
 def _neighbours(decision: Decision, row: int) -> Iterator[Neighbour]:

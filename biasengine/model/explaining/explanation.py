@@ -43,6 +43,8 @@ class WeightedFeature:
     discarded_by: str | None
     added_by: str | None = None
     """The relabel bias that brought this feature, if the case did not come with it."""
+    factors: dict[str, float] = field(default_factory=dict)
+    """What each factor proposed, where a share is a product of biases."""
 
 
 @dataclass(frozen=True)
