@@ -1,13 +1,19 @@
 """Text to a syntax tree, with errors in plain words."""
 
+import contextlib
 import functools
+import hashlib
 import itertools
 import math
 import re
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from biasengine import grammars
 from biasengine.core import limits
-from biasengine.core.errors import ExpressionError, Span
+from biasengine.core.errors import ExpressionError, InputError, Span
+from biasengine.core.files import write_whole
 from biasengine.language import nodes
 from biasengine.language.nodes import Node
 
@@ -39,12 +45,28 @@ _DEEPEST_TREE = 3 * limits.EXPRESSION_DEPTH + 10  # well within Python's limit o
 
 @functools.cache
 def parser(grammar: str, start: str) -> "Lark":
-    """The parser for the rule `start` of the file `grammar`.lark."""
-    from lark import Lark
+    """The parser for the rule `start` of the file `grammar`.lark.
 
-    return Lark.open_from_package(
-        "biasengine.grammars", f"{grammar}.lark", ("",), parser="lalr", start=start, propagate_positions=True
+    Making its tables would take a sixth of a short command's time, so they are kept as bytecode is.
+    """
+    import lark
+
+    folder = Path(grammars.__file__).parent
+    sources = [Path(__file__), *sorted(folder.glob("*.lark"))]
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:32]
+    kept = (
+        folder
+        / "__pycache__"
+        / f"{grammar}.{start}.{sys.implementation.cache_tag}.{lark.__version__}.{digest}"
     )
+    with contextlib.suppress(Exception), kept.open("rb") as file:  # a damaged file may raise anything
+        return lark.Lark.load(file)
+    made = lark.Lark.open_from_package(
+        grammars.__name__, f"{grammar}.lark", ("",), parser="lalr", start=start, propagate_positions=True
+    )
+    with contextlib.suppress(InputError), write_whole(kept) as draft:
+        made.save(draft)
+    return made
 
 
 def split_label(text: str) -> tuple[str | None, str]:
