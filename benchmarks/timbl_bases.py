@@ -30,7 +30,7 @@ def is_base(path: Path) -> bool:
 
 def lines_for(base: InstanceBase) -> bytes:
     draw = np.random.default_rng(0)
-    codes = base.paths(draw.integers(len(base.trie) // 2, len(base.trie), LINES))
+    codes = base.paths(draw.integers(len(base.trie) // 2, len(base.trie), LINES), np.arange(len(base.values)))
     codes = np.where(draw.random(codes.shape) < 0.2, draw.permuted(codes, axis=0), codes)
     rows = ([base.values[code] or b"=" for code in row] for row in codes.tolist())
     return b"".join(b" ".join([*row, base.classes[0]]) + b"\n" for row in rows)

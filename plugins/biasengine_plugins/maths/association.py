@@ -54,8 +54,12 @@ class Counts:
             totals = np.bincount(keys, counts)
             cells = np.flatnonzero(totals)
             return cls(cells // size, cells % size, totals[cells].astype(kind))
-        cells, places = np.unique(keys, return_inverse=True)
-        return cls(cells // size, cells % size, np.bincount(places, counts).astype(kind))
+        if counts is None:  # sorting the keys themselves is many times quicker than finding their order
+            cells, totals = np.unique(keys, return_counts=True)
+        else:
+            cells, places = np.unique(keys, return_inverse=True)
+            totals = np.bincount(places, counts)
+        return cls(cells // size, cells % size, totals.astype(kind))
 
     @functools.cached_property
     def by_value(self) -> Floats:

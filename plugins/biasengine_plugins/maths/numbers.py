@@ -9,7 +9,7 @@ from biasengine.plugin import Batch, Classes, Floats, Ints, State, Symbols, Trai
 GREATEST = 1e100
 _MOST_WORDS = 3
 """Such as `NA` and `?`, in a column of numbers."""
-_FIRST_ROWS = 64
+_SAMPLE = 64
 _SOME_VALUES, _MANY_VALUES = 8, 32
 _KNOTS = 256
 _SKEWED = 1.5
@@ -37,7 +37,7 @@ def different_numbers(values: Symbols) -> Floats:
 
     A column of numbers has more numbers than words, and at most three different words.
     """
-    for some in values[:_FIRST_ROWS], values:  # most columns of words show in their first rows
+    for some in values[:: len(values) // _SAMPLE + 1], values:  # most columns of words show in a few rows
         numbers = numbers_of(some)
         words = some.codes[np.isnan(numbers) & some.present]
         if len(np.unique(words)) > _MOST_WORDS:

@@ -161,6 +161,11 @@ def edge(parent: Ints, value: Ints | int) -> Ints:
     return parent.astype(np.int64, copy=False) << _VALUE_BITS | value
 
 
+def split(edges: Ints) -> tuple[Ints, Ints]:
+    """The parent and the value that `edge` made one number of."""
+    return edges >> _VALUE_BITS, edges & (1 << _VALUE_BITS) - 1
+
+
 def commonest_first(labels: Ints, weights: Floats | None = None) -> Ints:
     """TiMBL's rank of each class for ties: by falling frequency, and then as first seen."""
     return np.lexsort((first_seen(labels), -np.bincount(labels, weights))).argsort()

@@ -6,7 +6,7 @@ import numpy as np
 
 from biasengine.plugin import Floats, Ints, check_size
 from biasengine_plugins.timbl._instances import Instances
-from biasengine_plugins.timbl.trie import Trie
+from biasengine_plugins.timbl.trie import Trie, split
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +37,16 @@ class InstanceBase:
         """Whether every node has its classes' counts, as +D stores them."""
         return bool(np.diff(self.trie.starts).all())
 
-    def paths(self, nodes: Ints) -> Ints:
-        """Nodes × features: the values that lead to each node, and 0 for the features that do not."""
+    def paths(self, nodes: Ints, values: Ints) -> Ints:
+        """Nodes × features: the codes of the `values` that lead to each node, and elsewhere of the empty one."""
         check_size(len(nodes), self.features)
-        codes, nodes = np.zeros((len(nodes), self.features), np.int32), nodes.copy()
-        parent, value = self.trie.parent, self.trie.value
+        columns = np.full((self.features, len(nodes)), values[0], np.int32)
         for column, level in reversed(list(zip(self.order, list(self.trie.levels())[1:], strict=False))):
-            here = np.flatnonzero(nodes >= level.start)
-            codes[here, column], nodes[here] = value[nodes[here]], parent[nodes[here]]
-        return codes
+            here = nodes >= level.start
+            parent, value = split(self.trie.edges[nodes])
+            np.copyto(columns[column], values.take(value, mode="clip"), where=here)
+            nodes = np.where(here, parent, nodes)
+        return columns.T
 
     def instances(self, values: Ints, classes: Ints) -> Instances:
         """The cases of this base, given the code of each of its `values` and `classes`.
@@ -61,9 +62,14 @@ class InstanceBase:
             nodes = places + leaves.start
             labels, counts = self.trie.label[cells], self.trie.count[cells]
             strengths = None if self.strengths is None else self.strengths[cells]
-        cases = Instances(values[self.paths(nodes)], classes[labels], counts, strengths)
-        class_order = Instances(cases.codes[[0] * len(classes)], classes).times(0)
-        return Instances.concatenate([class_order, cases])
+        # First comes a row for each class that is no case, and only settles the order of the classes.
+        first = len(classes), 0
+        return Instances(
+            self.paths(np.pad(nodes, first, "edge"), values),
+            np.append(classes, classes[labels]),
+            np.pad(counts, first),
+            np.pad(strengths, first) if strengths is not None and strengths.any() else None,
+        )
 
 
 def _own_cases(trie: Trie) -> tuple[Ints, Ints, Floats]:

@@ -171,10 +171,13 @@ class _Parser:
         )
         places, closed = nodes.places, nodes.closed
         depths = np.append(np.int32(0), (1 - closed).cumsum(dtype=np.int32))
-        expected = np.append(ord("("), np.where(closed, ord(","), ord("[")))[:-1]
+        root, later, first = np.frombuffer(b"(,[", np.uint8)
+        expected = np.append(root, np.where(closed, later, first))[:-1]
         misplaced = (np.frombuffer(self._text, np.uint8)[places] != expected) | (closed < 0)
         misplaced[1:] |= depths[1:-1] < 1
-        too_deep = (depths[:-1] > deepest) & ~np.logical_or.accumulate(misplaced)
+        too_deep = depths[:-1] > deepest
+        if misplaced.any():
+            too_deep[misplaced.argmax() :] = False
         self._refuse(too_deep, places, f"this node lies deeper than the {deepest} features")
         self._refuse(misplaced, places, "the brackets do not match here")
         self._refuse(value < 0, places, "this value is not in the table `Features`")

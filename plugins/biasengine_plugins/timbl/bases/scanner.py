@@ -51,7 +51,7 @@ def scan(text: bytes, start: int, hashed: bool) -> Nodes:
 def _compiled() -> Callable[..., tuple[int, int]]:
     from biasengine.retrieval import compiled
 
-    return compiled(_scan)
+    return compiled(_scan, allocates=False)
 
 
 def _scan(text: Any, at: int, hashed: bool, nodes: Any, spans: Any, slots: Any, seen: Any) -> tuple[int, int]:
