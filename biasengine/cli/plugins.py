@@ -93,7 +93,7 @@ def check(
 
 def _offers_meant(name: str, registry: Registry) -> list[tuple[Offer, str]]:
     """The offers that a NAME of `check` stands for, each with how to call it."""
-    if name.endswith((".py", ".bias")):
+    if name.lower().endswith((".py", ".bias")):
         plugins = [registry.load(name)]
     else:
         found = registry.lookup(own := name.partition("(")[0].strip(), *HOOK_OF)

@@ -19,6 +19,8 @@ from biasengine.data.options import flag
 from biasengine.data.reading_options import DEFAULT_TASK, FORMATS, LEARNED, NOTES, ReadingOptions
 from biasengine.data.roles import Roles
 from biasengine.data.where import cases_where
+from biasengine.formula.scope import column_names
+from biasengine.plugin.expanding import formula_written_out
 from biasengine.plugin.formats import Expected, FrameSource, Rows
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.registry import Registry
@@ -162,7 +164,10 @@ class Reader(ReadingOptions):
             raise InputError(f"no cases{task} were found", hint, file=names or None)
         # A condition that came with the training cases holds for more solved ones, but not for problem cases.
         if condition := (self.options if expected.solved else self._given).get("where"):
-            cases = cases_where(cases, str(condition), self.registry, names)
+            condition = formula_written_out(str(condition), self.registry, column_names(cases.batch))
+            cases = cases_where(cases, condition, self.registry, names)
+            if is_training:
+                self.options["where"] = condition  # so that a model needs no file of definitions
         if expected.solved:
             with self.task_offer.guard():
                 cases = self.task.gather(cases)

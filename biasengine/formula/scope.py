@@ -33,6 +33,11 @@ def carried_names(cases: Batch) -> list[str]:
     return [name for name in names if name not in cases.names]
 
 
+def column_names(cases: Batch) -> list[str]:
+    """The names that a formula may read: the features, and the carried columns."""
+    return [*cases.names, *carried_names(cases)]
+
+
 def hyphen_advice(name: str) -> str:
     """What to add to an error about an unknown `name`, in case a subtraction was meant."""
     return f"\nA minus needs spaces around it: {name.replace('-', ' - ')}" if "-" in name else ""

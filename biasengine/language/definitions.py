@@ -7,6 +7,9 @@ from biasengine.core.errors import ExpressionError
 from biasengine.language.nodes import Call, Keyword, Node
 from biasengine.language.print import show
 
+CONSTANTS, CONDITIONS = ("true", "false", "nil"), ("if", "not", "missing")
+"""The values and the functions that belong to the language, and cannot be defined."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Definition(Node):
@@ -57,6 +60,10 @@ def define(head: Node, body: Node, scope: Mapping[str, Node], help: str = "") ->
     if not isinstance(head, Call) or "." in head.name:
         raise ExpressionError(f"`{show(head)}` is not a plain name", "Give it another name.", span=head.span)
     parameters: dict[str, Node | None] = {}
+    if head.name in (CONDITIONS if head.parts else CONSTANTS):
+        raise ExpressionError(
+            f"`{head.name}` is a word of the language", "Choose another name.", span=head.span
+        )
     for part in head.parts:
         if not (isinstance(part, Keyword) or (isinstance(part, Call) and not part.parts)):
             hint = "Write a name, or a name with its default: let near(n = 5) = recency | memory(n)"

@@ -20,6 +20,7 @@ from biasengine.core.errors import InputError, ModelError
 from biasengine.core.progress import working
 from biasengine.data.frames import CLASS_TYPE, Cases, DataFrame, index_of, is_frame
 from biasengine.data.reading import Reader, as_cases, read_cases
+from biasengine.formula.scope import column_names
 from biasengine.model import matching
 from biasengine.model.consult import consult, nearest
 from biasengine.model.default import class_counts
@@ -94,7 +95,7 @@ class Model(Displayed):
             expression.registry if isinstance(expression, Plan) else Registry.installed()
         )
         self._given = {**(options or {}), "task": task}
-        written = RECOMMENDED if expression is None else expression
+        self._as_given = written = RECOMMENDED if expression is None else expression
         if isinstance(written, str) and RECOMMENDED in written:
             self._written: str | Plan = written_out(written, self._registry)
         else:
@@ -217,6 +218,8 @@ class Model(Displayed):
         under the model's `options`: its last column is the class, unless the option `class` names another.
         """
         cases = as_cases(cases, registry=self._registry, **self._given)
+        if isinstance(self._as_given, str):  # only now can a defined name turn out to be a column's too
+            written_out(self._as_given, self._registry, column_names(cases.batch))
         with self._lock:
             if cases.provenance.options:
                 self._adopt(cases.provenance)

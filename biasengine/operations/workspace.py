@@ -10,6 +10,7 @@ from biasengine.core import limits
 from biasengine.core.errors import ExpressionError, InputError, notice
 from biasengine.data.reading import Reader, expected_by
 from biasengine.evaluation.options import DivisionOptions
+from biasengine.formula.scope import column_names
 from biasengine.language import spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse, split_label
@@ -87,8 +88,8 @@ class Workspace(Session):
 
     @property
     def columns(self) -> Container[str]:
-        """The names of the loaded cases' features."""
-        return self.loaded.cases.batch.names if self.loaded else ()
+        """The names of the loaded cases' features and carried columns."""
+        return column_names(self.loaded.cases.batch) if self.loaded else ()
 
     def reader_like(self, cases: CaseBase, given: Mapping[str, Any] | None = None) -> Reader:
         """A reader for files that will meet `cases`, with the options `given`; by default, the request's."""

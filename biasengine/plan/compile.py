@@ -9,6 +9,7 @@ from dataclasses import replace
 from biasengine.cases.casebase import CaseBase
 from biasengine.core import limits
 from biasengine.core.errors import ExpressionError, choices, notice, without_notices
+from biasengine.formula.arithmetic import worked_out
 from biasengine.language import nodes, spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
@@ -274,8 +275,9 @@ class _Compiler:
         self._within.pop()
 
     def _scaled(self, product: nodes.Product) -> Iterator[Term]:
-        numbers = [part for part in product.parts if isinstance(part, nodes.Number)]
-        others = [part for part in product.parts if not isinstance(part, nodes.Number)]
+        parts = [*map(worked_out, product.parts)]
+        numbers = [part for part in parts if isinstance(part, nodes.Number)]
+        others = [part for part in parts if not isinstance(part, nodes.Number)]
         if not others:
             hint = "Write `subject*2` or `2*subject`."
             raise ExpressionError("`*` needs a weight bias", hint, span=product.span)

@@ -6,12 +6,13 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 
 from biasengine.core import limits
-from biasengine.core.errors import ExpressionError, Span
+from biasengine.core.errors import ExpressionError, Span, notice
+from biasengine.formula.arithmetic import worked_out
 from biasengine.formula.formula import Formula
 from biasengine.language import nodes, spaces
-from biasengine.language.definitions import Definition
+from biasengine.language.definitions import CONDITIONS, CONSTANTS, Definition
 from biasengine.language.nodes import Call, Node
-from biasengine.language.parse import parse
+from biasengine.language.parse import parse, parse_formula
 from biasengine.language.print import show
 from biasengine.plugin.bias_files import BiasFile
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
@@ -21,7 +22,6 @@ from biasengine.plugin.subplans import SubPlan
 
 _PLAN_KINDS = (*STAGE_KINDS, *AFTER_ARROW_KINDS, "metric")
 _FEATURE_NAMES = (Call, nodes.Text, nodes.Listing, nodes.Choice, nodes.Maybe)
-_WORDS = ("true", "false", "nil", "if")
 _IN_BRACES = re.compile(r"\{([^{}\s]+)\}")
 _DEEPEST = 3 * limits.EXPRESSION_DEPTH + 10  # well within Python's limit on recursion
 
@@ -36,14 +36,20 @@ def expand(
 
     A name that could mean either a variable or one of the `columns` is an error.
     """
+    return _expanded(tree, registry, named or {}, columns, _PLAN)
+
+
+def _expanded(
+    tree: Node, registry: Registry, named: Mapping[str, Node], columns: Container[str], expected: str
+) -> Node:
     if not named and not any(isinstance(plugin.module, BiasFile) for plugin in registry.plugins):
         return tree
-    return _Expander(registry, columns, tree.span).write(tree, _Scope(named or {}), _PLAN)
+    return _Expander(registry, columns, tree.span).write(tree, _Scope(named), expected)
 
 
-def written_out(expression: str, registry: Registry) -> str:
+def written_out(expression: str, registry: Registry, columns: Container[str] = ()) -> str:
     """An expression that needs no `.bias` plugin. One that names no definition stays as it is."""
-    tree = expand(written := parse(expression), registry)
+    tree = expand(written := parse(expression), registry, {}, columns)
     return expression if tree == written else show(tree)
 
 
@@ -51,7 +57,13 @@ def expand_formula(
     tree: Node, registry: Registry, named: Mapping[str, Node], columns: Container[str] = ()
 ) -> Node:
     """The same for a formula, in which a name is never a named plan."""
-    return _Expander(registry, columns, tree.span).write(tree, _Scope(named), _FORMULA)
+    return _expanded(tree, registry, named, columns, _FORMULA)
+
+
+def formula_written_out(formula: str, registry: Registry, columns: Container[str]) -> str:
+    """A formula that needs no `.bias` plugin. One that names no definition stays as it is."""
+    tree = expand_formula(written := parse_formula(formula), registry, {}, columns)
+    return formula if tree == written else show(tree)
 
 
 def filled(text: str, registry: Registry, named: Mapping[str, Node]) -> str:
@@ -65,7 +77,9 @@ def is_formula(tree: Node, registry: Registry, named: Mapping[str, Node]) -> boo
     if expander.is_plan(tree, scope):
         return False
     tree = expander.write(tree, scope, _FORMULA)
-    return not isinstance(tree, Call) or bool(registry.lookup(tree.name, "function")) or tree.name in _WORDS
+    if not isinstance(tree, Call) or tree.name in (*CONSTANTS, *CONDITIONS):
+        return True
+    return bool(registry.lookup(tree.name, "function"))
 
 
 def _expected_by(parameter: Parameter | None, argument: Node) -> str:
@@ -142,7 +156,7 @@ class _Expander:
         def value(found: re.Match[str]) -> str:
             if found[1] not in scope.arguments and found[1] not in scope.named:
                 return found[0]
-            node = self.write(Call(name=found[1], span=self.span), scope, _CONSTANT)
+            node = worked_out(self.write(Call(name=found[1], span=self.span), scope, _CONSTANT))
             shown = node.value if isinstance(node, nodes.Text) else show(node)
             self._count(len(shown))
             return shown
@@ -171,6 +185,8 @@ class _Expander:
     def _value(self, meant: Node, call: Call, scope: _Scope, expected: str) -> Node | None:
         """What a defined name stands for where no plan is expected."""
         if call.parts and isinstance(meant, Definition):
+            for hidden in self.registry.lookup(call.name, "function"):
+                notice(f"`{call.name}` means the definition; write `{hidden.qualified}` for the function")
             return self._call(meant, call, scope, expected)
         if any(meant is other for other in scope.inside) or self.is_plan(call, scope):
             return None

@@ -13,6 +13,7 @@ from biasengine.cases.case import composed
 from biasengine.cases.symbols import Symbols
 from biasengine.core import limits
 from biasengine.core.errors import ExpressionError
+from biasengine.formula.arithmetic import worked_out
 from biasengine.formula.evaluation import BoundFunction
 from biasengine.formula.formula import Formula
 from biasengine.formula.values import Array, Computed
@@ -20,6 +21,7 @@ from biasengine.language import nodes, spaces
 from biasengine.language.nodes import Node
 from biasengine.language.parse import parse_formula, refuse_depth
 from biasengine.language.print import operator_of, show
+from biasengine.plugin.expanding import expand_formula
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED, Parameter
 from biasengine.plugin.registry import Registry
@@ -41,7 +43,7 @@ _OUT_OF_PLACE = {
 
 def read_formula(formula: str | Node, registry: Registry) -> Formula:
     """The formula that some text or a tree stands for."""
-    tree = parse_formula(formula) if isinstance(formula, str) else formula
+    tree = expand_formula(parse_formula(formula), registry, {}) if isinstance(formula, str) else formula
     if any(depth > limits.FORMULA_DEPTH for _, depth in tree.walk()):
         raise refuse_depth(tree.span)
     if choice := spaces.first_choice(tree):
@@ -54,7 +56,7 @@ def read_formula(formula: str | Node, registry: Registry) -> Formula:
 
 def read_constant(node: Node, parameter: Parameter) -> Any:
     """The value of a number, a string or a name. Raises ValueError if it is none, or does not suit."""
-    match node:
+    match worked_out(node):
         case nodes.Number(written=text) | nodes.Call(name=text, parts=()):
             return parameter.read(composed(text))
         case nodes.Text(value=text) | nodes.Column(name=text):

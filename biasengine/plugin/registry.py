@@ -131,7 +131,7 @@ class Registry:
         return fresh
 
     def _execute(self, path: Path, source: bytes, package: str, version: str) -> Plugin:
-        if path.suffix == SUFFIX:
+        if path.suffix.lower() == SUFFIX:
             plugin = self.register(BiasFile(str(path)), package, version)
             plugin.file, plugin.source = path, source
             return plugin

@@ -81,7 +81,7 @@ def evaluated_sides(
 
     def plain(node: Node) -> float | str | None:
         if (result := computed(node)).kind != "number":
-            return str(result.texts()) or None
+            return str(result.texts()[()]) or None
         return None if math.isnan(number := float(result.numbers())) else number
 
     if (whole := computed(condition)).kind != "truth":

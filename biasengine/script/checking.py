@@ -12,6 +12,8 @@ from biasengine.language.parse import parse
 from biasengine.operations.session import Session
 from biasengine.operations.workspace import WrittenPlan
 from biasengine.plan.plan import DEFAULT_WEIGHTS, RECOMMENDED
+from biasengine.report.files.export import report_kind
+from biasengine.report.files.study import study_kind
 from biasengine.script.assertions import evaluated_sides
 from biasengine.script.definitions import options_of
 from biasengine.script.interpreter import Interpreter
@@ -43,7 +45,12 @@ class _Checker(Interpreter):
         elif word in _RUN_AS_USUAL:
             super().execute(statement)
         elif word not in _TAKES_FEATURES:
-            self._check_names_in(options_of(statement, self))
+            self._check_names_in(options := options_of(statement, self))
+            reports = (
+                [word.path for word in statement.words] if word == "report" else options.get("report", ())
+            )
+            for path in reports:  # a study should not fail at its last line
+                study_kind(path) if options.get("all") else report_kind(path)
         if word == "assert":
             evaluated_sides(statement, self, self._pretend_to_score)
         for written in statement.plans:

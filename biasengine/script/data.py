@@ -9,6 +9,8 @@ from biasengine.core.model_files import is_model
 from biasengine.data.declared import RUN_OPTIONS, options_in
 from biasengine.data.reading import expected_by
 from biasengine.evaluation.options import DivisionOptions
+from biasengine.formula.scope import column_names
+from biasengine.language.nodes import Node
 from biasengine.language.parse import parse
 from biasengine.model.model import Model
 from biasengine.model.storage.locking import locked, version_of
@@ -17,6 +19,7 @@ from biasengine.operations.loaded import LoadedCases
 from biasengine.operations.models import saved
 from biasengine.operations.workspace import WrittenPlan
 from biasengine.plan.plan import RECOMMENDED
+from biasengine.plugin.expanding import expand_formula
 from biasengine.plugin.parameters import Parameter
 from biasengine.report.blocks import counted
 from biasengine.report.files.export import check_outputs
@@ -52,6 +55,8 @@ def load(state: ScriptState, statement: Statement) -> None:
     else:
         reader = state.reader_for(paths)
         cases = reader.read(paths, learn=True)
+    for word in statement.option_words.get("where", ()):  # only now can a variable turn out to be a column
+        expand_formula(word.formula or Node(), state.registry, state.named, column_names(cases.batch))
     division = {
         _DIVISION[name].keyword: own[name] for name in own.keys() & _DIVISION.keys() - RUN_OPTIONS.keys()
     }

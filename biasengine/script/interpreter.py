@@ -57,7 +57,7 @@ class Interpreter(ScriptState):
         """Run one statement, and give its word."""
         messages.forget_notices()
         if is_loop(source):
-            self._run_loop(parse_loop(source))
+            self._run_loop(parse_loop(source, self.named))
             return "for"
         self._run_in_loop = self._run_in_loop + 1 if self.loop_values else 0
         refuse_long_loop(self._run_in_loop, source)  # what a loop includes is not counted beforehand

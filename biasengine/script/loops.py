@@ -1,12 +1,14 @@
 """The statement `for`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from biasengine.core import limits
 from biasengine.core.errors import ExpressionError, Span
 from biasengine.language import nodes
+from biasengine.language.definitions import Definition
 from biasengine.language.lines import StatementText, logical_lines
 from biasengine.language.parse import (
     STRING_OR_COMMENT,
@@ -16,6 +18,7 @@ from biasengine.language.parse import (
     unquote,
     within,
 )
+from biasengine.language.print import show
 
 _FOR = re.compile(r"\s*for(?![-.\w])")
 _BRACE = re.compile(STRING_OR_COMMENT + r"|[{}]")
@@ -40,8 +43,8 @@ def is_loop(source: Span) -> bool:
     return bool(_FOR.match(source.text))
 
 
-def parse_loop(source: Span) -> Loop:
-    """The loop in `source`. One that would run too many statements is refused."""
+def parse_loop(source: Span, named: Mapping[str, nodes.Node]) -> Loop:
+    """The loop in `source`, perhaps over a `named` list. One that is too long is refused."""
     refuse_outsize_text(source)
     opening, closing = _braces_of_body(source)
     header = Span(source.text[: opening + 1], 0, opening + 1, source.file, source.line)
@@ -49,9 +52,9 @@ def parse_loop(source: Span) -> Loop:
     span = within(source, name.start_pos, name.end_pos)  # type: ignore[union-attr]
     first_line = source.line + source.text.count("\n", 0, opening)
     body = [*logical_lines(source.text[opening + 1 : closing].split("\n"), source.file, first_line)]
-    each_round = max(1, sum(parse_loop(inner).size if is_loop(inner) else 1 for inner in body))
+    each_round = max(1, sum(parse_loop(inner, named).size if is_loop(inner) else 1 for inner in body))
     values: list[nodes.Number | nodes.Text] = []
-    for item in (_item(item, header) for item in items):
+    for item in _named_items(items, named) or (_item(item, header) for item in items):
         if isinstance(item, nodes.Range):
             refuse_long_loop((item.last - item.first + 1) * each_round, span)
             values += (nodes.Number(written=str(n)) for n in range(item.first, item.last + 1))
@@ -72,6 +75,19 @@ def refuse_long_loop(statements: int, span: Span) -> None:
             "Give it fewer values. To try many plans, give their choices to `search`.",
             span=span,
         )
+
+
+def _named_items(items: list[Any], named: Mapping[str, nodes.Node]) -> list[nodes.Node]:
+    """The items of a list or a range, if a loop's only item is its name."""
+    meant = named.get(items[0]) if len(items) == 1 and isinstance(items[0], str) else None
+    if not isinstance(meant, Definition) or not isinstance(meant.body, nodes.Listing | nodes.Range):
+        return []
+    return [
+        item
+        if isinstance(item, nodes.Number | nodes.Text | nodes.Range | nodes.Interval)
+        else nodes.Text(value=show(item))
+        for item in meant.body.parts or [meant.body]
+    ]
 
 
 def _item(item: Any, header: Span) -> nodes.Node:

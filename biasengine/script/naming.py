@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from biasengine.core.errors import ExpressionError, InputError
 from biasengine.data.settings import objection_to_plan_name
+from biasengine.formula.arithmetic import worked_out
 from biasengine.language import spaces
 from biasengine.language.definitions import Definition, define
 from biasengine.language.nodes import Arrow, Call, Keyword, Node, Number, Stages, Text
@@ -13,7 +14,7 @@ from biasengine.language.print import show
 from biasengine.operations.workspace import WrittenPlan
 from biasengine.plan.plan import DEFAULT_LEARNER
 from biasengine.plugin.expanding import expand, expand_formula, filled, is_formula
-from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
+from biasengine.plugin.hooks import AFTER_ARROW_KINDS, HOOK_OF, STAGE_KINDS
 from biasengine.script.definitions import STATEMENTS, register
 from biasengine.script.state import ScriptState
 from biasengine.script.syntax import Statement, Word
@@ -33,8 +34,16 @@ def let(state: ScriptState, statement: Statement) -> None:
     head, body = statement.trees
     scope = dict(state.named)
     made = define(head, body, scope, statement.comment)
+    for node, _ in body.walk():
+        if isinstance(node, Call) and node.parts and _is_only_a_score(node.name, state):
+            hint = "Write it there: assert accuracy(r2l) > accuracy(base)"
+            raise ExpressionError(
+                f"`{node.name}` is a score, which only `assert` takes", hint, span=node.span
+            )
     is_value = not made.parameters and is_formula(body, state.registry, scope)
-    if is_value and isinstance(value := expand_formula(body, state.registry, scope), Number | Text):
+    if is_value and isinstance(
+        value := worked_out(expand_formula(body, state.registry, scope)), Number | Text
+    ):
         state.named[made.name] = _overridden(made, value, state)
         return
     taken = f"`{made.name}` is a statement" * (made.name in STATEMENTS)
@@ -44,6 +53,12 @@ def let(state: ScriptState, statement: Statement) -> None:
         scope[made.name] = made  # so that a call of itself is known for one
     _try_out(made, state)
     state.named[made.name] = made
+
+
+def _is_only_a_score(name: str, state: ScriptState) -> bool:
+    return name not in state.named and {offer.kind for offer in state.registry.lookup(name, *HOOK_OF)} == {
+        "score"
+    }
 
 
 def _overridden(made: Definition, value: Number | Text, state: ScriptState) -> Node:
@@ -86,6 +101,7 @@ def for_(state: ScriptState, statement: Statement) -> None:
     """Run the statements in the braces once for each value, which NAME then stands for.
 
     A value is a number, a range such as {1..5}, or text, with or without quotation marks.
+    The name of a list or a range may stand for all the values: let ks = [1, 3, 5]
     Each result names the values that it was found with.
     """
     raise AssertionError("the interpreter runs loops itself")

@@ -49,7 +49,10 @@ class ScriptState(Workspace, abc.ABC):
         own = [word.text for name in ("test", "ratings") for word in statement.option_words.get(name, ())]
         own += (word.text for word in statement.words if statement.word in ("rate", "predict"))
         brings_model = len(own) > 1 and statement.word in ("rate", "predict") and is_model(own[0])
-        return Origin((*(() if brings_model else self.data_names), *own), self.loop_values)
+        if brings_model or not self.loaded:
+            return Origin(tuple(own), self.loop_values)
+        where = self.loaded.cases.provenance.options.get("where") or ""
+        return Origin((*self.data_names, *own), self.loop_values, str(where))
 
     def request(self, statement: Statement) -> Request:
         """The request for a statement's plans, whose results will say where they come from."""

@@ -8,14 +8,18 @@ import numpy as np
 
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Floats
+from biasengine.cases.batch import select
 from biasengine.cases.casebase import CaseBase
 from biasengine.core.errors import ExpressionError, InputError, PluginError, without_notices
 from biasengine.evaluation.experiment import task_of
 from biasengine.evaluation.scores import estimate_of, marks_of
+from biasengine.formula.scope import column_names
 from biasengine.language.definitions import Definition
 from biasengine.language.parse import parse
+from biasengine.language.spaces import first_choice
 from biasengine.model.model import Model
 from biasengine.plan.compile import compile_plan
+from biasengine.plan.plan import Plan
 from biasengine.plugin.expanding import expand, is_formula
 from biasengine.plugin.hooks import BIAS_KINDS, LEARNER_KINDS
 from biasengine.plugin.offers import Offer
@@ -23,6 +27,7 @@ from biasengine.plugin.registry import Registry
 from biasengine.plugin.scores import Judged
 from biasengine.testing.checks import DETERMINISTIC, INDEPENDENT, SPELT, STORABLE, check_bias
 from biasengine.testing.samples import sample_call, sample_clause, sample_row, sample_word, with_numbers
+from biasengine.testing.trial import Trial
 
 _ANSWERS, _ON_SCALE = "gives answers", "gives a number on its scale"
 _MOST_CASES, _ALONE = 400, 5
@@ -62,6 +67,8 @@ def check_offer(offer: Offer, call: str, cases: CaseBase | None, registry: Regis
                 return Checked(not_checked=f'any rule, since it needs arguments: "{offer.signature}"')
             if is_formula(parse(call), registry, {}):
                 return Checked(not_checked="any rule, since it is no plan: check a plan that uses it")
+            if first_choice(expand(parse(call), registry)):
+                return Checked(not_checked="any rule, since it is a search space: check one of its plans")
         elif "(" not in call:
             call = sample_call(offer, rng)
         return _check_plan(offer, _plan_with(call, registry), samples, registry)
@@ -109,6 +116,8 @@ def _check_plan(offer: Offer, plan: str, samples: Sequence[CaseBase], registry: 
 def _check_model(offer: Offer, plan: str, cases: CaseBase, registry: Registry) -> None:
     training, problems = _halves(cases)
     model = Model(plan, registry=registry, jobs=1).fit(training)
+    if offer.is_definition:
+        _require_features(compile_plan(plan, registry), training)
     answers = _votes(model.predict(problems := problems.unsolved()))
     if answers != _votes(Model(plan, registry=registry, jobs=1).fit(training).predict(problems)):
         raise _breach(offer, DETERMINISTIC, "Two runs on the same cases differed.")
@@ -121,6 +130,15 @@ def _check_model(offer: Offer, plan: str, cases: CaseBase, registry: Registry) -
         if _votes(afresh.predict(problems.take(np.array([place])))) != [answers[place]]:
             evidence = f"This case came out differently alone than among others: {problems[place]}"
             raise _breach(offer, INDEPENDENT, evidence)
+
+
+def _require_features(plan: Plan, cases: CaseBase) -> None:
+    """Refuse cases that lack a feature which `plan` names, since they would not put it to the test."""
+    known = (*column_names(cases.batch), cases.class_name, *Trial(plan, cases, 0).stored.rows.names)
+    for stage in (stage for stage in plan.stages() if not stage.implied):
+        for name in (*stage.features, *(name for formula in stage.formulas for name in formula.names)):
+            if not select(known, (name,)).any():
+                raise InputError(f"the cases have no feature `{name}`", "Give some that do: --data FILE")
 
 
 def _halves(cases: CaseBase) -> tuple[CaseBase, CaseBase]:

@@ -13,6 +13,7 @@ from biasengine.report.origin import Origin
 from biasengine.report.ratings import RatingResult, main_table, ratings_view
 from biasengine.report.results import AnyResult, Summary
 from biasengine.report.scores import abridged
+from biasengine.searching.findings import SearchResult
 
 _PAGES, _TABLES, _PLOTS = (".html", ".htm"), (".csv", ".tsv", ".md", ".tex"), (".png", ".svg", ".pdf")
 
@@ -95,13 +96,14 @@ def blocks_of(shown: Summary | RatingResult) -> list[Block]:
     )
 
 
-def figures_of(result: AnyResult) -> Table:
-    """Every plan's figures, one to a cell, with accuracies from 0 to 1."""
+def figures_of(result: AnyResult, top: int | None = None) -> Table:
+    """Every plan's figures, one to a cell, with accuracies from 0 to 1. Of a search, the `top` plans'."""
     if isinstance(result, RatingResult):
         return main_table(result)
 
     def cell(value: str | float | None) -> str:
         return value if isinstance(value, str) else "" if value is None else f"{value:.10g}"
 
-    columns = as_columns(result.records())
+    listed = (result.breakdown(top) or result.ladders(top)) if isinstance(result, SearchResult) else result
+    columns = as_columns(listed.records())
     return Table(list(columns), [list(map(cell, row)) for row in zip(*columns.values(), strict=True)])

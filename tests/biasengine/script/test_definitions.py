@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from biasengine import Model, Registry, evaluate, read_cases, search
+from biasengine import BiasEngineError, Model, Registry, evaluate, read_cases, search
 
 pytestmark = pytest.mark.usefixtures("examples")
 
@@ -42,6 +42,8 @@ def mine(cli):
         ("let n = 1\nlet f = memory(n)\nlet n = 2", "f", "memory(1)"),
         ("let g(a) = keep(a, n)\nlet f(n) = g(n)", "f(x)", "keep(x, n)"),
         ("let near = r2l", "keep(near) | weigh(near)", "keep(near) | weigh(near)"),
+        ("let f(n) = subject*n | memory(2 * n)", "f(1 + 2)", "subject*3 | memory(6)"),
+        ("let n = 0.1\nlet m = n + 0.2", 'subject*m | keep("x{m}")', 'subject*0.3 | keep("x0.3")'),
         ("let p = r2l\nlet p = p | recency", "p", "r2l | recency"),
         ("let some = [a, b]", "weigh(x in [1]) -> knn(ignore=some)", "weigh(x in [1]) -> knn(ignore=[a, b])"),
     ],
@@ -68,6 +70,10 @@ LONG_TEXT = 'let t = "ab"\n' + 'let t = "{t}{t}"\n' * 60
         ("let f(n) = memory(n)\nf(m=1)", "no parameter `m`"),
         ("let f(n) = memory(n) -> knn(k=n)\nsearch f({1.0..2.0})", "twice"),
         ("let K = knn(kk=3)", "no parameter"),
+        ("let nil = 2", "word of the language"),
+        ("let before = accuracy(base)", "only `assert`"),
+        ("let n = 0\nplan memory(1 / n)", "cannot be `1 / 0`"),
+        ('let last = "s"\nload "plurals.csv" where=last == "s"', "both a variable and a column"),
         ("let p = recncy", "recency"),
         ('let last = 2\nload "plurals.csv"\nweigh(last)', "both a variable and a column"),
         ('let last = "x"\nlet p = drop(last)\nload "plurals.csv"\np', "both a variable and a column"),
@@ -122,6 +128,17 @@ def test_a_model_needs_no_file_of_definitions(cli, mine, plan):
         cli("predict", "by-command.model", "plurals.csv").out
         == cli("predict", "by-python.model", "plurals.csv").out
     )
+
+
+def test_a_condition_on_reading_takes_definitions_and_is_stored_without_them(cli, mine):
+    cli("fit", "plurals.csv", "--where", "hissing", "--plugin", mine, "-o", "m.model")
+    assert Model.load("m.model").options["where"] == 'last in ["s", "x"]'
+
+
+def test_a_plugins_formula_never_hides_a_column_in_python(cli):
+    Path("own.bias").write_text("let last = 1 + 1\n")
+    with pytest.raises(BiasEngineError, match="both a variable and a column"):
+        Model("weigh(last)", registry=Registry(["own.bias"])).fit(read_cases("plurals.csv"))
 
 
 def test_a_definition_with_a_built_ins_name_changes_no_stored_model(cli):

@@ -80,6 +80,27 @@ def test_a_loop_takes_plans_features_and_options(run):
     assert found[3]["method"].startswith("3 folds")
 
 
+@pytest.mark.parametrize("values", ["[1, 2]", "{1..2}"])
+def test_a_loop_takes_a_named_list(run, values):
+    assert run(f"let ks = {values}\nfor k in ks {{ plan memory(k) }}") == run(
+        "for k in 1, 2 { plan memory(k) }"
+    )
+
+
+def test_results_under_different_conditions_are_kept_apart(run):
+    each = 'load "plurals.csv" where=last != "{}"\ncompare memory(n) score=brier\n'
+    found = run(f'for n in 1, 2 {{\n{each.format("s")}{each.format("y")}}}\nreport "a.md" "a.csv" all=true')
+    rows = csv.DictReader(Path("a.csv").read_text().splitlines())
+    assert (
+        [row["where"] for row in rows if row["expression"] == "memory(n)"]
+        == [r["where"] for r in found]
+        == ['last != "s"', 'last != "y"'] * 2
+    )
+    for own in (found[::2], found[1::2]):
+        mean = sum(record["results"][0]["scores"]["brier"] for record in own) / 2
+        assert f"| mean | {mean:.3f} |" in Path("a.md").read_text()
+
+
 def test_a_loop_at_the_prompt_waits_for_its_end_and_restores_its_variable(capsys):
     assert not is_complete("for k in 1, 2 {\n base") and is_complete("for k in 1, 2 {\n base\n}")
     interpreter = Interpreter(Session(Registry.installed(), {}))
@@ -102,6 +123,7 @@ def test_a_false_assertion_exits_with_1_and_shows_both_sides(cli, run):
     failed = cli("run", "-c", LOAD + "assert accuracy(keep(last)) < accuracy(keep(first))\nbase", code=1)
     assert f"(last)) is {better}" in failed.err and f"(first)) is {worse}" in failed.err
     assert not failed.out
+    assert "size is low" in cli("run", "-c", 'let size = "low"\nassert size == "high"', code=1).err
 
 
 def test_an_assertion_takes_any_score_and_whole_plans(run):
@@ -132,6 +154,8 @@ def test_an_assertion_takes_any_score_and_whole_plans(run):
         ("assert accuracy(bse) > 0", "base"),
         ("assert accuracy(base) > least", "no variable"),
         ("assert accuracy(base)", "no condition"),
+        ('report "all.png" all=true', ".csv"),
+        ('compare base report="a.docx"', ".html"),
         ('include "other.bias"', "other.bias, line 1"),
     ],
 )

@@ -39,10 +39,11 @@ def test_a_faulty_offer_is_caught(cli, hook, rule):
 
 def test_what_was_not_checked_is_named(cli):
     Path("mine.bias").write_text(
-        "let a(n) = memory(n)\nlet b = x > 1\nlet c = weigh(Unknown)\nlet d = knn(k=3)\n"
+        "let a(n) = memory(n)\nlet b = x > 1\nlet c = weigh(Unknown)\n"
+        "let c2 = memory({1..3})\nlet d = knn(k=3)\n"
     )
     found = [json.loads(line) for line in cli("plugins", "check", "mine.bias", "--json").out.splitlines()]
-    assert [(bool(r["passed"]), bool(r["not_checked"])) for r in found] == [(False, True)] * 3 + [
+    assert [(bool(r["passed"]), bool(r["not_checked"])) for r in found] == [(False, True)] * 4 + [
         (True, False)
     ]
     assert "passes" in cli("plugins", "check", "a(2)", "--plugin", "mine.bias").out
