@@ -134,7 +134,7 @@ def _check_model(offer: Offer, plan: str, cases: CaseBase, registry: Registry) -
 
 def _require_features(plan: Plan, cases: CaseBase) -> None:
     """Refuse cases that lack a feature which `plan` names, since they would not put it to the test."""
-    known = (*column_names(cases.batch), cases.class_name, *Trial(plan, cases, 0).stored.rows.names)
+    known = (*column_names(cases.batch), cases.class_name, *Trial(plan, [*cases], 0).stored.rows.names)
     for stage in (stage for stage in plan.stages() if not stage.implied):
         for name in (*stage.features, *(name for formula in stage.formulas for name in formula.names)):
             if not select(known, (name,)).any():

@@ -105,5 +105,5 @@ def figures_of(result: AnyResult, top: int | None = None) -> Table:
         return value if isinstance(value, str) else "" if value is None else f"{value:.10g}"
 
     listed = (result.breakdown(top) or result.ladders(top)) if isinstance(result, SearchResult) else result
-    columns = as_columns(listed.records())
+    columns = as_columns(listed.records(only_plans=False))
     return Table(list(columns), [list(map(cell, row)) for row in zip(*columns.values(), strict=True)])

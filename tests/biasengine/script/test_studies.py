@@ -209,3 +209,10 @@ def test_the_example_gives_the_ladder_of_each_language(cli):
     script = Path(__file__).parents[3] / "examples" / "inflection.bias"
     assert len(script.read_text().splitlines()) <= 15
     cli("run", "--check", script, "size=medium", "files=absent/")
+
+
+def test_a_report_of_all_results_holds_a_search(run):
+    (found,) = run(LOAD + 'search memory({1..2})\nreport "all.csv" all=true')
+    assert found["best"] in [
+        row["expression"] for row in csv.DictReader(Path("all.csv").read_text().splitlines())
+    ]
