@@ -92,9 +92,19 @@ class Fitted:
 
     @classmethod
     def on(
-        cls, training: TrainingSet, plan: Plan, task: Task, jobs: int = 1, numbers: Ints | None = None
+        cls,
+        training: TrainingSet,
+        plan: Plan,
+        task: Task,
+        jobs: int = 1,
+        numbers: Ints | None = None,
+        *,
+        more_stages: bool = False,
     ) -> "Fitted":
-        """Fit `plan`. The cases go by these `numbers`, or else by their places among those given."""
+        """Fit `plan`. The cases go by these `numbers`, or else by their places among those given.
+
+        If `more_stages` on answers will be tried after it, what they need is made ready.
+        """
         if not len(training.cases):
             raise InputError("no case has a right answer and a weight to learn from", "Give more cases.")
         plan = training.settled(plan)
@@ -105,7 +115,7 @@ class Fitted:
         require(plan.learner, stored.rows, plan.registry)
         learner = FittedLearner.fit(plan.learner, stored, weigher, jobs)
         fitted = cls(plan, task, stored.relabeller, weigher, store, steps, training.seed, jobs, learner)
-        if plan.answer_stages:
+        if plan.answer_stages or more_stages:
             fitted._memory = memory = fitted._as_memory(stored)
             for stage in plan.answer_stages:
                 require(stage, stored.rows, plan.registry)

@@ -77,7 +77,7 @@ class _Fitter:
         self.run, self.responses, self.closely = run, responses, closely
         self.at = functools.cache(self._refined)
         """The best fit at a point of the space."""
-        self._residuals = functools.lru_cache(64)(lambda plan: self._residuals_of(run.marks(plan)))
+        self._regression = functools.lru_cache(_FINALISTS)(self._new_regression)
 
     def _plan(self, point: int, shares: Floats) -> Plan:
         if error := self.run.cache.error(plan := self.run.space.plan(point, shares), self.run.trials):
@@ -93,10 +93,10 @@ class _Fitter:
             found = objective.residuals(*marks.T)
         return np.zeros(0) if found is None else found
 
-    def _regression(self, point: int) -> Regression:
+    def _new_regression(self, point: int) -> Regression:
         return Regression(
             lambda shares: loss_of(self.run.cache.objective, self.run.value(self._plan(point, shares))),
-            lambda shares: self._residuals(self._plan(point, shares)),
+            lambda shares: self._residuals_of(self.run.marks(self._plan(point, shares))),
         )
 
     def _sampled(self, point: int) -> Fit:
@@ -124,7 +124,7 @@ class _Fitter:
         known = len(ranges) and len(regression.residuals(fit.shares))
         room = list(slacks(self._linearised(fit), self.responses)) if known else [math.inf] * len(ranges)
         for axis, (name, own) in enumerate(zip(names, ranges, strict=True)):
-            ends = regression.interval(fit.shares, axis, room[axis], sample_points(len(ranges)))
+            ends = regression.interval(fit.shares, axis, room[axis])
             value, low, high = (own.at(share).value for share in (float(fit.shares[axis]), *ends))
             found.append(FittedParameter(name, value, (low, high), (own.low, own.high)))
         return found

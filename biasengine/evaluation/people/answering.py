@@ -43,7 +43,7 @@ class ItemAnswerer:
                 numbers = np.flatnonzero(problems.carried[name] == value)
                 self._conditions.append((training, problems.take(numbers), numbers))
         self._remembered = functools.lru_cache(_FITS_KEPT * len(self._conditions))(
-            lambda training, plan: Remembered(Fitted.on(training, plan, task, jobs))
+            lambda training, plan: Remembered(Fitted.on(training, plan, task, jobs, more_stages=True))
         )
 
     def fit_and_answer(self, plan: Plan) -> tuple[Fitted, Answers]:

@@ -198,6 +198,7 @@ def _problems(items: Items, stored: CaseBase, by: str | None, condition: str | N
     read = {*stored.carried, LEMMA, "group", condition} - {
         "id",
         "text",
+        cases.class_name,
         PARTICIPANT,
         RATING,
         PROPORTION,

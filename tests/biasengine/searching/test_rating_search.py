@@ -128,7 +128,7 @@ def test_an_interval_spans_the_values_that_score_alike():
     regression = Regression(lambda point: np.sum(residuals(point) ** 2), residuals)
     best = regression.best_near(np.array([0.3]))
     slack = 4 * regression.error(best) / 27
-    assert regression.interval(best, 0, slack, best[None]) == pytest.approx((0.4, 0.7), abs=0.005)
+    assert regression.interval(best, 0, slack) == pytest.approx((0.4, 0.7), abs=0.005)
 
 
 def test_without_ratings_a_range_is_optimised_by_cross_validation(experiment):
