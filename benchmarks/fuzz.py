@@ -36,6 +36,9 @@ EXPRESSIONS = [
     "gain_ratio -> knn(k=5, metric=[mvdm, numeric(age)])",
     "{recency, r2l, subject*{2,5}?, uniform | memory({5..9})} # comment",
     "(base(missing=1e-3) + biasengine.uniform)*2 | keep('left word', größe, do-pp1)",
+    'derive(gap = log(a) - `b c`**-2, size = bin(pp1@length / 2, [2, 5])) | stored(not(@age in [1, "x"]))',
+    'when(x >= 1 and y != "p" or nil, recency*weigh(if(missing(@value), {1, 2}, -@rank)), drop("*"))',
+    'recode(matches(@value, "^a+"), w) -> knn(metric=cost(@value == @stored, w), vote=similarity(@relative))',
 ]
 STATEMENTS = [
     'load "a.csv" "ewt:train" task=relpron words="who" names=[a, b]\nlet near = r2l |\n  recency',

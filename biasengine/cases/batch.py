@@ -92,6 +92,8 @@ class Batch:
     """The columns that are no features, as `CaseBase.carried` has them. Read only one that a user names."""
     group_name: str = "group"
     """The name that the user knows the carried column `group` by."""
+    class_columns: tuple[str, ...] = ("class",)
+    """The heading of the class, and any other carried column that shows it. A plan cannot read them."""
 
     def __post_init__(self) -> None:
         for name in _ARRAYS:
@@ -255,13 +257,21 @@ class Batch:
             return Symbols(np.zeros(len(self), np.int32), self.vocabulary)
         return Symbols(self.codes[:, self.names.index(name)], self.vocabulary)
 
+    @property
+    def carried_names(self) -> list[str]:
+        """The carried columns that a plan may read, as a user calls them, less any that is a feature too."""
+        names = (self.group_name if key == "group" else key for key in self.carried)
+        return [name for name in names if name not in self.names and name not in self.class_columns]
+
     def feature_or_carried(self, name: str) -> Symbols:
         """Each case's value in the feature or the carried column `name`. It is an error if there is none."""
         if (name := composed(name)) in self.names:
             return self.column(name)
+        if name in self.class_columns:
+            raise InputError(f"`{name}` shows the class, which a problem case lacks", "Name another column.")
         if (key := "group" if name == self.group_name else name) in self.carried:
             return self.carried[key]
-        known = [*self.names, *(self.group_name if key == "group" else key for key in self.carried)]
+        known = [*self.names, *self.carried_names]
         raise InputError(f"these cases have no column `{name}`", choices(name, known, "columns"))
 
     def select(self, *patterns: str) -> Bools:

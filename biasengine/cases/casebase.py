@@ -44,9 +44,13 @@ class CaseBase:
     provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
-        group_name = str(self.provenance.options.get("group") or self.batch.group_name)
-        if self.batch.carried is not self.carried or self.batch.group_name != group_name:
-            self.__dict__["batch"] = self.batch.replace(carried=self.carried, group_name=group_name)
+        batch = self.batch
+        group = str(self.provenance.options.get("group") or batch.group_name)
+        shown = self.class_name, *["form", "text"] * batch.of_words  # these hold a word's answer
+        if batch.carried is not self.carried or (batch.group_name, batch.class_columns) != (group, shown):
+            self.__dict__["batch"] = batch.replace(
+                carried=self.carried, group_name=group, class_columns=shown
+            )
 
     @classmethod
     def of(cls, cases: "CaseBase | Iterable[Case]") -> "CaseBase":

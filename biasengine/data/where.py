@@ -5,16 +5,15 @@ from dataclasses import replace
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, notice
-from biasengine.formula.scope import carried_names
 from biasengine.plugin.functions import read_formula
 from biasengine.plugin.registry import Registry
 
 
 def cases_where(cases: CaseBase, condition: str, registry: Registry, files: str | None = None) -> CaseBase:
     """The `cases` for which a `condition` holds. It may read their class, by its name or as `@class`."""
-    formula, batch = read_formula(condition, registry), cases.batch
+    formula, batch = read_formula(condition, registry), cases.batch.replace(class_columns=())
     classes = Symbols.of([*cases.classes.names, ""])[cases.classes.codes]
-    formula.check_names([*batch.names, *carried_names(batch), cases.class_name])
+    formula.check_names([*batch.names, *batch.carried_names, cases.class_name])
     kept = formula.evaluate(batch, {"class": classes}, columns={cases.class_name: classes}).truths()
     if not kept.any():
         raise InputError(f"no case is left where {formula}", "Check the condition.", file=files)

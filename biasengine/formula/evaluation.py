@@ -133,14 +133,9 @@ class Evaluation:
         if written.kind == "nil":
             self.tell(f"a comparison with nil is always false; write missing({show(other.node)[:60]})")
         elif isinstance(written.node, nodes.Text) and other.kind == "value" and self.scope.cases:
-            text, values = written.node.value, flat(other.texts(), other.shape)
-            if not (values == text).any():
-                known = [value for value in values.distinct()[0][:_VALUES_COMPARED] if value]
-                nearest = difflib.get_close_matches(text[:100], known, 1, 0)
-                self.tell(
-                    f"`{show(other.node)[:60]}` is never `{text[:40]}` in the training cases"
-                    + "".join(f"; the nearest value is `{value[:40]}`" for value in nearest)
-                )
+            message = "" if is_any_value(other.node) else never(other.node, other.texts(), written.node.value)
+            if message:
+                self.tell(message)
 
     def _called(self, node: Node, needed: Bools) -> tuple[Kind, Array]:
         function = self.functions[node]
@@ -199,6 +194,22 @@ class Evaluation:
         if results and isinstance(results[0], Symbols):
             return Symbols.concatenate([Symbols.of(result) for result in results])[by_row]
         return np.concatenate([np.asarray(result) for result in results] or [np.zeros(0)])[by_row]
+
+
+def is_any_value(node: Node) -> bool:
+    """Whether `node` stands for the values of several features in turn, which must be checked together."""
+    return isinstance(node, nodes.Supplied) and node.name in ("value", "stored")
+
+
+def never(node: Node, values: Symbols, text: str) -> str:
+    """The notice that `text` is none of the `values` of `node`; empty if it is one."""
+    if (values == text).any():
+        return ""
+    known = [value for value in flat(values, values.shape).distinct()[0][:_VALUES_COMPARED] if value]
+    nearest = difflib.get_close_matches(text[:100], known, 1, 0)
+    return f"`{show(node)[:60]}` is never `{text[:40]}` in the training cases" + "".join(
+        f"; the nearest value is `{value[:40]}`" for value in nearest
+    )
 
 
 def _reads_the_feature(node: Node) -> bool:

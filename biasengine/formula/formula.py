@@ -1,5 +1,6 @@
 """The type of a parameter that computes from the values of a case."""
 
+import itertools
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,11 +11,12 @@ from biasengine.cases.arrays import Floats
 from biasengine.cases.batch import Batch
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import ExpressionError, Span, choices, notice
-from biasengine.formula.evaluation import BoundFunction, Evaluation
-from biasengine.formula.scope import Scope, carried_names, column_of, hyphen_advice
+from biasengine.formula.evaluation import BoundFunction, Evaluation, is_any_value, never
+from biasengine.formula.scope import Scope, class_error, column_of, hyphen_advice
 from biasengine.formula.values import Array, Computed, broadcast
 from biasengine.language import nodes
 from biasengine.language.nodes import Node
+from biasengine.language.print import operator_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,13 +85,19 @@ class Formula:
         for node in self._computed_parts(self.tree):
             if (name := column_of(node)) and name not in known:
                 if name in classes:
-                    hint = "A problem case has no class. Only `stored`, as @class, and --where may read it."
-                    raise ExpressionError(
-                        f"`{name}` is the class, which this cannot read", hint, span=node.span
-                    )
+                    raise class_error(node)
                 hint = choices(name, known, "columns") + hyphen_advice(name)
                 hint += f'\nIf it is a value, put it in quotation marks: "{name}"' * (node is not self.tree)
                 raise ExpressionError(f"there is no column `{name}`", hint, span=node.span)
+
+    def check_values(self, values: Symbols) -> None:
+        """Give a notice of each text that is compared with `@value` or `@stored`, and is none of `values`."""
+        for node, _ in self.tree.walk():
+            if (operator := operator_of(node)) in ("==", "!=", "in"):
+                sides = node.parts[0], *(node.parts[1].parts if operator == "in" else node.parts[1:])
+                for read, text in itertools.product(filter(is_any_value, sides), sides):
+                    if isinstance(text, nodes.Text) and (message := never(read, values, text.value)):
+                        self._tell(message)
 
     def fit(
         self,
@@ -101,13 +109,28 @@ class Formula:
         each_feature: bool = False,
     ) -> dict[str, Any]:
         """What it learns from training `cases` of these `weights`. The rest is as for `evaluate`."""
-        carried = () if cases is None else carried_names(cases)
+        carried = () if cases is None else cases.carried_names
         state: dict[str, Any] = {"carried": [name for name in self.names if name in carried]}
         scope = Scope(cases, supplied or {}, columns or {}, each_feature)
         self._compute(scope, state, _ones(scope) if weights is None else weights)
-        for name in sorted({f"@{name}" for name in self.supplied}.difference(known := scope.at_names())):
-            self._tell(f"no constituent has `{name}`, so it is nil. {choices(name, known, 'supplied names')}")
+        if cases is not None and len(cases):
+            self._doubt_names(scope, cases)
         return state
+
+    def _doubt_names(self, scope: Scope, cases: Batch) -> None:
+        """Give a notice of each name that is nil in all the training `cases`, and so is probably misspelt."""
+        doubted = [
+            (f"@{name}", "constituent", scope.at_names(), "supplied names") for name in sorted(self.supplied)
+        ]
+        for node in self._computed_parts(self.tree):
+            if isinstance(node, nodes.Attribute):
+                known = [f"@{name}" for name in {"type", *cases.attribute_names}]
+                doubted.append((f"@{node.name}", "constituent", known, "attributes"))
+        known = [*cases.names, *cases.carried_names, *scope.columns]
+        doubted += [(name, "training case", known, "columns") for name in self.names]
+        for name, owner, known, what in doubted:
+            if name not in known:
+                self._tell(f"no {owner} has `{name}`, so it is nil. {choices(name, known, what)}")
 
     def evaluate(
         self,
@@ -135,7 +158,7 @@ class Formula:
         """
         scope = Scope(cases, supplied or {}, columns or {}, each_feature)
         for name in (state or {}).get("carried", ()):
-            if cases is not None and name not in (*cases.names, *carried_names(cases)):
+            if cases is not None and name not in (*cases.names, *cases.carried_names):
                 hint = "The training cases carried it along, so the problem cases must too."
                 raise ExpressionError(f"these cases have no column `{name}`", hint, span=self.span)
         result = (

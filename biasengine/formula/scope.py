@@ -27,15 +27,17 @@ def column_of(node: Node) -> str:
     return ""
 
 
-def carried_names(cases: Batch) -> list[str]:
-    """The names that a user knows the carried columns by, less those that are features too."""
-    names = (cases.group_name if key == "group" else key for key in cases.carried)
-    return [name for name in names if name not in cases.names]
+def class_error(node: Node) -> ExpressionError:
+    """The error for reading the class by the name at `node`."""
+    hint = "A problem case has no class. Only `stored` and --where may read it."
+    return ExpressionError(
+        f"`{column_of(node)}` shows the class, which this cannot read", hint, span=node.span
+    )
 
 
 def column_names(cases: Batch) -> list[str]:
     """The names that a formula may read: the features, and the carried columns."""
-    return [*cases.names, *carried_names(cases)]
+    return [*cases.names, *cases.carried_names]
 
 
 def hyphen_advice(name: str) -> str:
@@ -97,7 +99,9 @@ class Scope:
             column = self.columns[name]
         elif cases is None:
             raise self._unknown(node, name, "no feature can be read here, so there is no")
-        elif name in carried_names(cases):
+        elif name in cases.class_columns and name not in cases.names:
+            raise class_error(node)
+        elif name in cases.carried_names:
             column = cases.feature_or_carried(name)
         elif isinstance(node, nodes.Attribute):
             column = cases.with_columns([name]).attribute(node.name)[:, 0]

@@ -51,7 +51,7 @@ class FormulaError(ExpressionError):
         if not name and self.cases is not None:
             values = zip(self.cases.names, self.cases.values[self.row], strict=True)
             known = [f"{feature}={value[:20]}" for feature, value in values if value]
-            name = "with " + ", ".join(known[:_FEATURES_SHOWN]) + ", …" * (len(known) > _FEATURES_SHOWN)
+            name = "with " + ", ".join(known[:_FEATURES_SHOWN]) + " and more" * (len(known) > _FEATURES_SHOWN)
         self.hint = f"That is in the case {name}.\n{self.hint.splitlines()[-1]}"
 
 

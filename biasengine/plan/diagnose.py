@@ -10,7 +10,6 @@ import numpy as np
 from biasengine.cases.batch import Batch, select
 from biasengine.core.errors import ExpressionError, InputError, choices, notice
 from biasengine.data.reading_options import NOTES
-from biasengine.formula.scope import carried_names
 from biasengine.formula.values import FormulaError
 from biasengine.plan.plan import DEFAULT_WEIGHTS, Plan, Stage
 from biasengine.plan.training import TrainingSet
@@ -90,19 +89,17 @@ def _check_formulas(plan: Plan, training: TrainingSet) -> None:
 
 
 def _check_names(stage: Stage, rows: Batch, training: TrainingSet) -> None:
-    """Refuse a formula that reads the class, or a column that a table lacks. Other cases get a notice."""
-    cases, columns = training.cases, training.task.table_columns if training.task else None
-    classes = [cases.class_name, *([columns.class_name] if columns else [])]
-    known = [*rows.names, *(name for name in carried_names(rows) if name not in classes)]
+    """Refuse a formula that reads a column that a table lacks, and doubt the values that it names."""
+    cases, classes = training.cases, rows.class_columns
+    known = [*rows.names, *rows.carried_names, *classes[:1] * (stage.offer.kind == "case")]
     known += itertools.compress(cases.batch.names, np.count_nonzero(cases.batch.codes, axis=0) == 0)
     made = {id(value): name for name, value in stage.keywords.items() if stage.offer.kind == "relabel"}
     for formula in stage.formulas:
-        try:
+        if formula.supplied & {"value", "stored"}:
+            chosen = stage.features and not stage.inner_biases
+            formula.check_values(rows.values[:, rows.select(*stage.features)] if chosen else rows.values)
+        if not (rows.refers or rows.of_words):
             formula.check_names(known, classes)
-        except ExpressionError as error:
-            if not (rows.refers or rows.of_words) or set(classes).difference(known) & set(formula.names):
-                raise
-            notice(f"{_called(stage)}: {error.message}, so it is nil. {' '.join(error.hint.splitlines())}")
         if id(formula) in made:  # a later formula of `derive` may read this one's feature
             known.append(made[id(formula)])
 

@@ -221,5 +221,5 @@ def _rows_of(stage: Stage, result: object, before: Batch) -> Batch:
     same_settings = (rows.seed, rows.refers) == (before.seed, before.refers)
     if same_settings and rows.source is source and rows.answers is answers and rows.carried is carried:
         return rows
-    settings = {"seed": before.seed, "refers": before.refers, "group_name": before.group_name}
+    settings = {name: getattr(before, name) for name in ("seed", "refers", "group_name", "class_columns")}
     return rows.replace(source=source, answers=answers, carried=carried, **settings)

@@ -11,13 +11,15 @@ def stored(cases: StoredCases, formula: Formula) -> Floats:
     """Keep the stored cases for which a condition holds, or multiply their weights by a number.
 
     `stored(Modality == "spoken")` remembers only speech, and `stored((1 + @age)**-0.5)` forgets. The formula
-    may read a case's features, its `@weight` so far, its `@class`, and its `@age`: how many of these cases
-    were stored after it. Nil leaves a weight as it is.
+    may read a case's features, its `@weight` so far, its `@class` (also by that column's name), and its
+    `@age`: how many of these cases were stored after it. Nil leaves a weight as it is.
     """
     case = np.arange(len(cases)) if cases.rows.source is None else cases.rows.source
     classes = Symbols.of(cases.classes.names)[cases.classes.codes]
     supplied = {"weight": cases.weights[case], "age": cases.age[case], "class": classes[case]}
-    result = formula.evaluate(cases.rows, supplied, formula.fit(cases.rows, supplied, cases.weights[case]))
+    columns = {cases.rows.class_columns[0]: classes[case]}
+    state = formula.fit(cases.rows, supplied, cases.weights[case], columns=columns)
+    result = formula.evaluate(cases.rows, supplied, state, columns=columns)
     is_condition = (
         result.kind == "value" and result.present.any() and np.isnan(result.numbers(strict=False)).all()
     )

@@ -192,6 +192,18 @@ def test_functions_learn_from_the_training_cases_as_from_copies(rng):
         assert found == pytest.approx([reference(row["a"]) for row in problems])
 
 
+@given(generators, st.sampled_from(["mean", "median", "zscore"]))
+def test_each_group_is_learned_by_itself_and_a_new_one_from_all(rng, function):
+    rows, problems = table(rng, 9), table(rng, 5)
+    grouped, plain = formula(f"{function}(a, in)"), formula(f"{function}(a)")
+    found = values(grouped.evaluate(batch(problems), state=grouped.fit(batch(rows))), "number")
+    for problem, number in zip(problems, found, strict=True):
+        own = [row for row in rows if row["a"] and row["in"] and row["in"] == problem["in"]]
+        assert values(plain.evaluate(batch([problem]), state=plain.fit(batch(own or rows))), "number") == [
+            number
+        ]
+
+
 PIECES = [
     *[
         "(",

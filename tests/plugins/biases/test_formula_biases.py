@@ -146,9 +146,9 @@ def test_leave_one_out_learns_nothing_from_the_case_left_out(cli, datives, plan)
 @pytest.mark.parametrize(
     ("plan", "said"),
     [
-        ("derive(x = form)", "`form` is the class"),
-        ("derive(x = form) | auto", "`form` is the class"),
-        ("when(true, weigh(length(form)))", "`form` is the class"),
+        ("derive(x = form)", "`form` shows the class"),
+        ("derive(x = form) | auto", "`form` shows the class"),
+        ("when(true, weigh(length(form)))", "`form` shows the class"),
         ("derive(x = theme_length-1)", "theme_length - 1"),
         ("derive(x = y, y = 1)", "no column `y`"),
         ("derive(x = 1, x = 2)", "given twice"),
@@ -170,23 +170,47 @@ def test_mistakes_are_refused(cli, datives, plan, said):
     assert said in cli("eval", datives, "-e", plan, code=2).err
 
 
-def test_a_words_form_is_its_class(cli):
-    Path("w.tsv").write_text("sing\tsang\tV;PST\nwalk\twalked\tV;PST\n")
-    assert "is the class" in cli("apply", "w.tsv", "--task", "inflect", "-e", "derive(x = form)", code=2).err
-    assert "x=ng" in cli("apply", "w.tsv", "--task", "inflect", "-e", "derive(x = last(lemma, 2))").out
+@pytest.mark.parametrize("heading", ["form", "Form"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("apply", "-e", "derive(x = form)"),
+        ("apply", "-e", "weigh(length(text))"),
+        ("eval", "--loo", "-e", "-> knn(like=form)"),
+        ("search", "--folds", "2", "--jobs", "1", "-e", "derive(x = last({form, lemma}))"),
+    ],
+)
+def test_no_plan_reads_a_words_answer(cli, heading, command):
+    Path("w.csv").write_text(f"lemma,{heading},tags\nsing,sang,V\nring,rang,V\nsit,sat,V\ngo,went,V\n")
+    assert "shows the class" in cli(*command, "w.csv", "--task", "inflect", code=2).err
+
+
+def test_stored_reads_the_class_by_its_name_in_a_model_that_has_changed(cli, datives):
+    cases = read_cases(datives)
+    Model('stored(form == "PP" and verb != "give")').fit(cases.take(slice(50))).save("m.model")
+    model = Model.load("m.model").add(cases[60]).add(cases[61])
+    assert set(model.predict(cases).predictions) == {"PP"}
 
 
 def test_doubtful_formulas_get_notices(cli, datives, examples):
-    told = cli("eval", datives, "-e", 'derive(a = verb == "giev", b = log(theme_length - 1))').err
-    assert told.count("nearest value is `give`") == told.count("not a finite number") == 1
-    assert "Did you mean `@distance`" in cli("eval", "who.yaml", "-e", "weigh(@distanec)").err
+    def told(command, file, plan):
+        return cli(command, file, "--folds", "2", "--jobs", "1", "-e", plan).err
+
+    said = told("eval", datives, 'derive(a = verb == "giev", b = log(theme_length - 1))')
+    assert said.count("nearest value is `give`") == said.count("not a finite number") == 1
+    assert "value is `noun`" in told("eval", datives, '-> knn(metric=cost(@stored == "nuon", theme))')
+    assert "never" not in told("eval", datives, 'recode(@value == "give", "*")')
+    assert "Did you mean `@distance`" in told("eval", "who.yaml", "weigh(@distanec)")
+    assert "Did you mean `@type`" in told("eval", "who.yaml", "derive(x = s@tpye)")
+    assert "Did you mean `prev1`" in told("eval", "who.yaml", "derive(x = prev)")
+    assert "Did you mean `verb`" in told("search", datives, "derive(x = length({verbb, verb}))")
 
 
 @pytest.mark.parametrize(
     "plan",
     [
         'derive(x = log(lookup("norms.csv", verb, "count"))) | when(x > mean(x), gain_ratio | top(2))',
-        'stored(lookup("norms.csv", verb, "count") * 1) -> knn(3)',
+        'derive(z = zscore(theme_length, verb)) | stored(lookup("norms.csv", verb, "count")) -> knn(3)',
         '-> knn(metric=cost(abs(lookup("norms.csv", @value, "count") - 3), verb))',
     ],
 )
