@@ -11,6 +11,7 @@ _Directory = tuple[Hashes, Ints, Any]
 
 
 def _add_scores(
+    codes: Ints,
     hashes: Hashes,
     members: Ints,
     name_hashes: Hashes,
@@ -22,14 +23,16 @@ def _add_scores(
 ) -> None:
     (keys, starts, shift), (wanted, places) = directory, scratch
     for case in range(len(scores)):
-        # Three short loops, so that the processor can wait for many places in memory at once.
+        # Short loops, so that the processor can wait for many places in memory at once.
         for term in range(len(members)):
             key = name_hashes[term]
             for column in range(members.shape[1]):
                 if members[term, column] < 0:
                     break
-                key = key * odd + hashes[case, np.uint32(members[term, column])]
+                key = key * odd + hashes[np.uint32(codes[case, np.uint32(members[term, column])])]
             wanted[term], places[term] = key, starts[key >> shift]
+        for term in range(len(members)):  # most keys are the first or second, and this takes no branch
+            places[term] += keys[np.uint32(places[term])] < wanted[term]
         count = 0
         for term in range(len(members)):
             place = np.uint32(places[term])
@@ -45,4 +48,4 @@ def _add_scores(
 
 
 add_scores = compiled(_add_scores, allocates=False)
-"""Fill `scores`, cases × classes. `members` has each term's columns of `hashes`, and then -1."""
+"""Fill `scores`, cases × classes. `members` has each term's columns of `codes`, and then -1."""

@@ -86,12 +86,14 @@ def scores_of(state: State, cases: Batch) -> Ints:
 
     frozen, directory = tuple(map(tuple, terms)), _directory(state)
     names, members = _columns(frozen, cases.names)
-    hashes = cases.vocabulary.hashes().take(cases.with_columns(names).codes)
+    arrays = np.ascontiguousarray(cases.with_columns(names).codes), cases.vocabulary.hashes(), coefficients
+    codes, hashes, table = (
+        np.broadcast_to(each, each.shape) for each in arrays
+    )  # read-only: one compilation
     scores = np.empty((len(cases), coefficients.shape[1]), np.int32)
     scratch = np.empty(len(terms), np.uint64), np.empty(len(terms), np.int32)
-    table = np.broadcast_to(coefficients, coefficients.shape)  # read-only, as in a file: one compilation
     lookup = directory.keys, directory.starts, directory.shift
-    add_scores(hashes, members, _name_hashes(frozen), _ODD, lookup, table, scratch, scores)
+    add_scores(codes, hashes, members, _name_hashes(frozen), _ODD, lookup, table, scratch, scores)
     return scores
 
 

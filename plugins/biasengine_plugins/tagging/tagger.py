@@ -112,15 +112,30 @@ def tag(part: Treebank, model: Predictor | Path, *, write: bool = False) -> Answ
     return answers
 
 
+def write_tags(part: Treebank, tagger: Predictor, votes: bool) -> Answers:
+    """Write the lines as `tag` does, for words that nothing will read afterwards."""
+    window = TreebankWindow(part.sentences)
+    answers = tagger.predict(_unsolved_cases(window), votes=votes)
+    tags, needs_analyses = answers.predictions, not all(word.upos for word in window.words)
+    _write_lines(window, tags, *analyse(tagger.task_state, window, tags) if needs_analyses else ((), ()))
+    return answers
+
+
+def _write_lines(window: TreebankWindow, tags: Symbols, lemmas: Sequence[str], feats: Sequence[str]) -> None:
+    for place, (word, upos) in enumerate(zip(window.words, tags, strict=True)):
+        cells = word.line.split("\t", _FEATS + 1)  # once, where `Word.write` would for each column
+        if not word.upos:
+            cells[_LEMMA] = word.lemma or lemmas[place]
+            cells[_FEATS] = cells[_FEATS].strip("_") or feats[place] or "_"
+        cells[_UPOS] = upos
+        word.line = "\t".join(cells)
+
+
 def _set_tags(window: TreebankWindow, tags: Symbols, morphology: State, write: bool = False) -> None:
-    for word, upos, lemma, feats in zip(window.words, tags, *analyse(morphology, window, tags), strict=True):
-        if write:
-            cells = word.line.split("\t", _FEATS + 1)  # once, where `Word.write` would for each column
-            if not word.upos:
-                cells[_LEMMA] = word.lemma or lemma
-                cells[_FEATS] = cells[_FEATS].strip("_") or feats or "_"
-            cells[_UPOS] = upos
-            word.line = "\t".join(cells)
+    analyses = analyse(morphology, window, tags)
+    if write:
+        _write_lines(window, tags, *analyses)
+    for word, upos, lemma, feats in zip(window.words, tags, *analyses, strict=True):
         word.lemma, word.upos, word.feats = lemma, upos, blinded(word.form, feats)
 
 

@@ -10,7 +10,7 @@ from biasengine_plugins.parser.task import LanguageOption
 from biasengine_plugins.tagging import morphology
 from biasengine_plugins.tagging.common import in_groups, usual_classes, winning_shares
 from biasengine_plugins.tagging.history import CLAUSE
-from biasengine_plugins.tagging.tagger import fit_tagger, tag, word_cases
+from biasengine_plugins.tagging.tagger import fit_tagger, tag, word_cases, write_tags
 from biasengine_plugins.treebank import Treebank
 
 _PLAN = """ambiguity(word, [prev1, next1, next2]) | ambiguity(form) | guess(pairs=[
@@ -70,7 +70,7 @@ class Pos(StepTask):
 
     def write(self, part: Treebank, model: Predictor, proba: bool) -> str:
         """On its own it needs no tags, and no decision for each word, which would take half as long again."""
-        if (answers := tag(part, model, write=True)) and proba:
+        if part.words and (answers := write_tags(part, model, proba)) and proba:
             for word, share in zip(part.words, winning_shares(answers), strict=True):
                 word.write_misc("UposShare", f"{share:.3f}")
         return part.conllu()
