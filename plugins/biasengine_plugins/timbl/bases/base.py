@@ -38,7 +38,7 @@ class InstanceBase:
         return bool(np.diff(self.trie.starts).all())
 
     def paths(self, nodes: Ints, values: Ints) -> Ints:
-        """Nodes × features: the codes of the `values` that lead to each node, and elsewhere of the empty one."""
+        """Nodes × features: the codes of the `values` that lead to each node; elsewhere, the empty one's."""
         check_size(len(nodes), self.features)
         columns = np.full((self.features, len(nodes)), values[0], np.int32)
         for column, level in reversed(list(zip(self.order, list(self.trie.levels())[1:], strict=False))):
