@@ -164,15 +164,19 @@ class Offer:
     @property
     def signature(self) -> str:
         """How to call it in an expression, with the defaults."""
+        from biasengine.formula.formula import Formula
         from biasengine.plugin.parameters import REQUIRED
 
         if self.is_definition:
             return str(self.target.signature)
-        shown = ["features…"] if self.kind == "metric" else []
+        shown = []
         for parameter in self.parameters:
             default = "" if parameter.default is REQUIRED else f"={show_value(parameter.default)}"
             written = parameter.written + ("…" if parameter.variadic else default)
             shown.append("name = formula, …" if parameter.any_keyword else written)
+        if self.kind == "metric":  # the features follow a formula that the metric needs
+            leading = [p for p in self.parameters[:1] if Formula in p.types and p.default is REQUIRED]
+            shown.insert(len(leading), "features…")
         return f"{self.name}({', '.join(shown)})" if shown else self.name
 
     def fault(self, what: str, span: Span | None = None, hint: str = "") -> PluginError:
