@@ -10,23 +10,27 @@ import numpy as np
 from biasengine.cases.arrays import Ints
 from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
+from biasengine.core import limits
 from biasengine.core.errors import InputError, choices
 from biasengine.evaluation import statistics
 from biasengine.evaluation.ladder import Comparison, Entry, LadderRow, Ladders
 from biasengine.evaluation.scores import estimate_of, value_of
 from biasengine.plugin.scores import Estimate, Score
 
-MOST_VALUES = 1000
 
-
-def column_of(cases: CaseBase, name: str, file: str | None = None) -> Symbols:
-    """The values of a column, whether it is carried along, a feature or the class."""
-    columns = {
+def columns_of(cases: CaseBase) -> dict[str, Symbols]:
+    """The values of every column, whether it is carried along, a feature or the class."""
+    return {
         **{feature: cases.batch.column(feature) for feature in cases.batch.names},
         cases.class_name: Symbols.of([*cases.classes.names, ""])[cases.classes.codes],
         **cases.carried,
         **({cases.batch.group_name: cases.carried["group"]} if "group" in cases.carried else {}),
     }
+
+
+def column_of(cases: CaseBase, name: str, file: str | None = None) -> Symbols:
+    """The values of one column. Its name may differ in capitals."""
+    columns = columns_of(cases)
     found = columns.get(name, {key.casefold(): each for key, each in columns.items()}.get(name.casefold()))
     if found is None:
         raise InputError(f"there is no column `{name}`", choices(name, columns, "columns"), file=file)
@@ -60,8 +64,8 @@ class Subsets:
         """The subsets that `--by` asks for, if it does."""
         if column is None:
             return None
-        if len(members := members_of(column_of(cases, column))) > MOST_VALUES:
-            hint = f"Name a column with {MOST_VALUES:,} values at most."
+        if len(members := members_of(column_of(cases, column))) > limits.VALUES_OF_BY:
+            hint = f"Name a column with {limits.VALUES_OF_BY:,} values at most."
             raise InputError(f"`{column}` has {len(members):,} values, which is too many for --by", hint)
         return cls(column, members)
 

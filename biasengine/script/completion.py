@@ -74,6 +74,7 @@ class ScriptCompleter(Completer):
             return {
                 **others,
                 **dict.fromkeys(self.interpreter.named if word == "show" else (), "named plan"),
+                **(self._features() if word == "show" else {}),
             }
         if "LPAR" in accepted and "NUMBER" in accepted:  # a plan may start here
             return self._offers(*AFTER_ARROW_KINDS) if tokens[-1] == "->" else plans

@@ -1,6 +1,7 @@
 """Statements that say what there is."""
 
 from biasengine.core.errors import ExpressionError, choices
+from biasengine.evaluation.subsets import columns_of
 from biasengine.language import print as printing
 from biasengine.language.definitions import Definition
 from biasengine.language.nodes import Call
@@ -10,11 +11,12 @@ from biasengine.operations.declaring import Output
 from biasengine.plugin.expanding import expand
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, HOOK_OF, STAGE_KINDS
 from biasengine.report.blocks import Block, Heading, Table, counted
+from biasengine.report.columns import column_json, column_view
 from biasengine.report.explanation import case_view
 from biasengine.report.offers import offer_json, offer_view, offers_table, parameters_table
 from biasengine.script.definitions import STATEMENTS, parameters_of, register
 from biasengine.script.state import ScriptState
-from biasengine.script.syntax import Statement
+from biasengine.script.syntax import Statement, Word
 
 TOPICS = ("data", "features", "classes", "plans")
 
@@ -63,10 +65,22 @@ def _defined(name: str, state: ScriptState) -> tuple[str, str]:
     return meant.signature, printing.show(tree)
 
 
-@register("show [CASE | NAME | data | features | classes | plans]")
+def _means_something_else(word: Word, state: ScriptState) -> bool:
+    """Whether a column's name is also a case's id or number, a topic or a named plan. Those come first."""
+    if word.quoted:
+        ids = state.require_loaded().scored.carried.get("id")
+        return ids is not None and word.text in ids.tolist()
+    return word.text in TOPICS or word.text in state.named or word.text[0].isdigit()
+
+
+@register("show [CASE | COLUMN | NAME | data | features | classes | plans]")
 def show(state: ScriptState, statement: Statement) -> Output:
-    """Show what is loaded and named; or a case, a named plan, the features or the classes."""
+    """Show what is loaded and named; or a case, a column by class, a named plan, the features or classes."""
     named, word = state.named, statement.words[0] if statement.words else None
+    columns = columns_of(state.loaded.cases) if word and state.loaded else {}
+    if word and word.text in columns and not _means_something_else(word, state):
+        record = column_json(state.require_loaded().cases, word.text)
+        return Output(column_view(record), record)
     if word and (word.quoted or word.text[0].isdigit()):
         cases = state.require_loaded().scored
         case = cases[find_case(cases, word.text, by="id" if word.quoted else "number")]
@@ -80,7 +94,8 @@ def show(state: ScriptState, statement: Statement) -> Output:
         return Output(definitions or ["No plan has been named; `let` names one."], {"plans": plans})
     if topic not in TOPICS:
         hint = (
-            choices(topic, [*TOPICS, *named], "things to show") + " A case goes by a number or a quoted id."
+            choices(topic, [*TOPICS, *named, *columns], "things to show")
+            + " A case goes by a number or a quoted id."
         )
         raise ExpressionError(f"there is no `{topic}` to show", hint, span=word.span if word else None)
     cases = state.require_loaded().cases
@@ -90,8 +105,8 @@ def show(state: ScriptState, statement: Statement) -> Output:
             [Table(("class", "cases"), [(c, str(n)) for c, n in counts.items()], [1])], {"classes": counts}
         )
     if topic == "features":
-        columns = {name: cases.batch.column(name) for name in cases.batch.names}
-        sizes = {name: (int(c.present.sum()), len(c[c.present].distinct()[0])) for name, c in columns.items()}
+        own = {name: cases.batch.column(name) for name in cases.batch.names}
+        sizes = {name: (int(c.present.sum()), len(c[c.present].distinct()[0])) for name, c in own.items()}
         table = Table(
             ("feature", "cases", "values"), [(name, *map(str, size)) for name, size in sizes.items()], [1, 2]
         )

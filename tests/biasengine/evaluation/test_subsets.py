@@ -67,3 +67,12 @@ def test_values_with_one_class(scores):
 def test_a_search_by_a_column():
     found = search(said(200), "keep({b, a})", by="mode", folds=4).to_json()
     assert found["nested"]["by"]["spoken"]["accuracy"] == 1
+
+
+def test_the_prompt_shows_a_column_against_the_class_and_scores_by_it(cli, tmp_path):
+    rows = (f"{'ab'[n % 2]},{n},{'xy'[n % 4 == 0]}" for n in range(80))
+    (tmp_path / "t.csv").write_text("\n".join(["the kind,size,class", *rows]))
+    script = 'load "t.csv"\nshow "the kind"\nshow size\ncompare base, keep(size) by="the kind"'
+    lines = [" ".join(line.split()) for line in cli("run", "-", stdin=script).out.splitlines()]
+    assert {"the kind cases % x % y", "a 40 50.0 50.0", "b 40 100.0 0.0", "0 to 9 10 70.0 30.0"} <= {*lines}
+    assert any(line.startswith("by the kind") for line in lines)
