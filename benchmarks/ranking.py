@@ -1,10 +1,11 @@
 """The accuracy of each task's recommended plan, and what each bias adds to it.
 
-    python benchmarks/ranking.py SHARED scores|folds|ablation [--task NAME] [--tagger MODEL] [--lexicon PATH]
+    python benchmarks/ranking.py SHARED WHAT [--task NAME] [--tagger MODEL] [--lexicon PATH]
 
 SHARED holds corpora/, with ewt/ and gum/, and the scorer score.py. `scores` fits a model, predicts the
 blinded test files and has them scored; with --tagger, from their words alone. `folds` cross-validates on
 the training files. `ablation` removes each bias from the plan, or adds it where the plan lacks it.
+`hypotheses` lets `search` propose formulas for the plan, on the training files.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from biasengine import Evaluation, Model, evaluate, read_cases
+from biasengine import Evaluation, Model, evaluate, read_cases, search
 
 EWT, GUM = "ewt/en_ewt-ud-{}.conllu".format, "gum/gum-{}.conllu".format
 FILES = {
@@ -90,7 +91,7 @@ def report(task: str, names: list[str], found: Evaluation) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("what", choices=["scores", "folds", "ablation"])
+    parser.add_argument("what", choices=["scores", "folds", "ablation", "hypotheses"])
     parser.add_argument("--task", choices=FILES)
     parser.add_argument("--tagger", type=Path)
     parser.add_argument("--lexicon", type=Path)
@@ -101,6 +102,17 @@ def main() -> None:
             scores(task, train, test, arguments)
             continue
         cases = read_cases(*train, task=task, lexicon=arguments.lexicon)
+        if arguments.what == "hypotheses":
+            found = search(cases, folds=FOLDS, nested=False, budget=14, jobs=1)
+            print(
+                task,
+                found.values[found.start],
+                found.best_score,
+                found.best,
+                *found.hypotheses or (),
+                sep="\n",
+            )
+            continue
         plans = variants(Model(task=task).expression)
         if arguments.what == "folds":
             plans = {"recommended": plans["recommended"]}

@@ -119,6 +119,7 @@ class SearchOptions(JudgingOptions):
     each: Annotated[
         Literal["participant"] | None, Option("Also fit each person's responses apart, in place of folds.")
     ] = None
+    formulas: Annotated[bool, Option("Without a space, also try formulas that the cases suggest.")] = True
     nested: Annotated[bool, Option("Make the nested estimate, which is most of the work.")] = True
     journal: Annotated[
         str | os.PathLike[str] | None,

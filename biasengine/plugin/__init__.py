@@ -65,6 +65,8 @@ if TYPE_CHECKING:
     from biasengine.plugin.formats import TableColumns as TableColumns
     from biasengine.plugin.hooks import HOOK_VERSION as HOOK_VERSION
     from biasengine.plugin.hooks import hookimpl as hookimpl
+    from biasengine.plugin.hypotheses import Hypothesis as Hypothesis
+    from biasengine.plugin.hypotheses import Proposer as Proposer
     from biasengine.plugin.learners import Learner as Learner
     from biasengine.plugin.learners import Neighbours as Neighbours
     from biasengine.plugin.learners import Problems as Problems

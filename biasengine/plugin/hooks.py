@@ -102,6 +102,10 @@ class Hooks(Protocol):
         """
 
     @_hookspec
+    def biasengine_proposers(self) -> Sequence[object]:
+        """Subclasses of `Proposer`, which find hypotheses for a search."""
+
+    @_hookspec
     def biasengine_scores(self) -> Sequence[object]:
         """Subclasses of `Score`."""
 
@@ -129,6 +133,7 @@ HOOK_OF = {
     "vote": "biasengine_vote_rules",
     "learner": "biasengine_learners",
     "answer": "biasengine_answer_stages",
+    "proposer": "biasengine_proposers",
     "score": "biasengine_scores",
     "task": "biasengine_tasks",
     "format": "biasengine_formats",

@@ -13,6 +13,7 @@ from biasengine.report.scores import (
     abridged,
     breakdown_table,
     curve_table,
+    difference_text,
     interval_text,
     ladder_table,
     value_text,
@@ -51,9 +52,11 @@ class Summary:
         self.score = next(iter(self.ladders))
         """The score that `values` has for each plan, and that says which is the best."""
         self.ladder_tables = [ladder_table(score, rows, versus) for score, rows in self.ladders.items()]
-        self.breakdown_tables = [
+        self.further_tables = [
             breakdown_table(score, breakdown, versus) for score in self.ladders if breakdown
         ]
+        if isinstance(result, SearchResult) and result.hypotheses:
+            self.further_tables.insert(0, _hypotheses_table(result))
         named = len(self.curves) > 1
         self.curve_tables = [curve_table(score, curve, named=named) for score, curve in self.curves.items()]
 
@@ -67,7 +70,7 @@ def result_view(result: AnyResult, top: int = 10) -> list[Block]:
     if isinstance(result, SearchResult):
         blocks += [Table(("", "", ""), summary.headline, [1]), f"best plan: {result.best}", ""]
     ladders = [block for table in summary.ladder_tables for block in ("", table)]
-    curves = [block for table in (*summary.breakdown_tables, *summary.curve_tables) for block in ("", table)]
+    curves = [block for table in (*summary.further_tables, *summary.curve_tables) for block in ("", table)]
     return abridged([*blocks, *ladders[1:], *summary.notes, *curves])
 
 
@@ -122,10 +125,29 @@ def _headline(result: SearchResult, first: LadderRow) -> list[tuple[str, str, st
     return [(f"nested estimate{of_score}", *nested), ("best plan's own score", *own)]
 
 
+def _hypotheses_table(result: SearchResult) -> Table:
+    score = result.score
+    rows = [
+        [
+            each.stages,
+            "" if each.alone is None else value_text(score, each.alone),
+            "" if each.adds is None else difference_text(score, each.adds, result.best_score),
+            f"{each.folds} of {len(result.chosen)}" if result.chosen else "",
+            "yes" if each.used else "no",
+        ]
+        for each in result.hypotheses or ()
+    ]
+    return Table(("hypothesis", f"{score.name} alone", "adds", "found in folds", "chosen"), rows, [1, 2, 3])
+
+
 def _search_notes(result: SearchResult) -> list[str]:
     notes = [f"The start is: {result.start}"]
     notes += _method_notes([result.score], result.significance, result.evaluated - 1, "Bonferroni")
     if result.chosen:
         times, folds = result.chosen.count(result.plan), len(result.chosen)
         notes.append(f"The nested searches chose the same plan in {times} of the {folds} outer folds.")
+    if result.hypotheses:
+        notes.append("A hypothesis adds to the best plan that has none. Its figures are optimistic too.")
+    elif result.hypotheses is not None:
+        notes.append("The cases suggest no formula.")
     return notes

@@ -13,6 +13,7 @@ from biasengine.evaluation.scores import value_of
 from biasengine.evaluation.subsets import Breakdown, Subsets
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Estimate, Score
+from biasengine.searching.hypotheses import TestedHypothesis
 from biasengine.searching.scoring import Outcome
 
 NESTED = "(nested estimate)"
@@ -42,6 +43,8 @@ class SearchResult(Tabulated):
         What ran the plans.
     subsets
         The cases that have each value of the column `by`, if one was named.
+    hypotheses
+        The formulas that the cases suggested, each with what it `adds`; None if none were looked for.
     """
 
     space: str
@@ -57,6 +60,7 @@ class SearchResult(Tabulated):
     chosen: Sequence[Plan]
     experiment: Experiment
     subsets: Subsets | None
+    hypotheses: Sequence[TestedHypothesis] | None
     _outcomes: Mapping[Plan, Sequence[Outcome]]
     _nested: Sequence[Outcome]
 
@@ -169,6 +173,7 @@ class SearchResult(Tabulated):
             "significance": self.significance,
             "nested": records[0] if self._nested else None,
             "chosen": [str(plan) for plan in self.chosen],
+            "hypotheses": self.hypotheses and [each._asdict() for each in self.hypotheses],
             "results": [record for record, row in zip(records, rows, strict=True) if row.is_plan],
             "baselines": {n: rule.accuracy if counts_right else None for n, rule in rules.items()},
         }

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from biasengine.cases.casebase import CaseBase
@@ -24,13 +24,14 @@ from biasengine.plan.diagnose import diagnose
 from biasengine.plan.plan import RECOMMENDED, Plan
 from biasengine.plugin.registry import Registry
 from biasengine.searching.findings import SearchResult
+from biasengine.searching.hypotheses import HypothesisTests
 from biasengine.searching.journal import Journal
 from biasengine.searching.ranges import with_free_biases
 from biasengine.searching.rating_search import RatingSearch, responses_seen
 from biasengine.searching.score_cache import ScoreCache
 from biasengine.searching.scoring import Outcome
 from biasengine.searching.space import Space
-from biasengine.searching.strategies import STRATEGIES, Budget, Round, SearchRun, Strategy
+from biasengine.searching.strategies import STRATEGIES, Budget, Round, SearchRun
 from biasengine.searching.suggest import suggested_space
 
 _STARTS_TRIED = 1000
@@ -89,16 +90,23 @@ def run_search(
     ):
         cache = ScoreCache(workers, journal, objective, lenient, advance)
         start = _first_that_suits(space, start, cache, experiment)
-        whole, *inner = runs = [
-            SearchRun(space, trials, cache, start, limit, options.seed, among) for trials, among in seen
+        drops_early = lenient and limit == Budget()
+        whole, *_ = runs = [
+            SearchRun(space, trials, cache, start, limit, options.seed, among, drops_early)
+            for trials, among in seen
         ]
         whole.record(Round([start], whole.folds))
-        finished = _run(runs, strategy, cache, limit.seconds and began + limit.seconds)
+        deadline = limit.seconds and began + limit.seconds
+        proposers = registry.offers("proposer") if lenient and options.formulas else []
+        tests = [HypothesisTests(run, experiment, proposers, deadline) for run in runs]
+        steps = itertools.zip_longest(*(each.steps(strategy) for each in tests), fillvalue=())
+        finished = all(_run(runs, rounds, cache, deadline) for rounds in steps)
         if items:
             return fitting.fit_responses(runs, experiment, options)
-        chosen, outer = _outer_scores(inner, whole)
+        chosen = [next(iter(each.ranking()), start) for each in tests[1:]]
+        outer = _outer_scores(chosen, whole)
     experiment.forget()
-    ranking = whole.ranking()
+    ranking = tests[0].ranking()
     _diagnose(ranking[0], [] if lenient else space.covering, experiment)
     return SearchResult(
         space=show(tree),
@@ -114,6 +122,7 @@ def run_search(
         chosen=chosen,
         experiment=experiment,
         subsets=subsets,
+        hypotheses=tests[0].tested(tests[1:]) if proposers else None,
         _outcomes={plan: whole.outcomes(plan) for plan in ranking},
         _nested=outer,
     )
@@ -132,9 +141,10 @@ def _first_that_suits(space: Space, given: Plan | None, cache: ScoreCache, exper
     raise errors[0]
 
 
-def _run(runs: Sequence[SearchRun], strategy: Strategy, cache: ScoreCache, deadline: float | None) -> bool:
-    """Advance all runs in step, so that they share their fitting. False if time ran out."""
-    rounds = (itertools.chain([Round([run.start], run.folds)], strategy(run)) for run in runs)
+def _run(
+    runs: Sequence[SearchRun], rounds: Iterable[Iterable[Round]], cache: ScoreCache, deadline: float | None
+) -> bool:
+    """Score each run's `rounds`, all in step, so that they share their fitting. False if time ran out."""
     for step in itertools.zip_longest(*rounds):
         active = [(run, asked) for run, asked in zip(runs, step, strict=True) if asked]
         products = (itertools.product(asked.plans, run.trials[: asked.folds]) for run, asked in active)
@@ -145,14 +155,13 @@ def _run(runs: Sequence[SearchRun], strategy: Strategy, cache: ScoreCache, deadl
     return True
 
 
-def _outer_scores(inner: Sequence[SearchRun], whole: SearchRun) -> tuple[list[Plan], list[Outcome]]:
-    """Each outer fold's plan, and its score there: the first time that its search meets those cases."""
-    chosen = [next(iter(run.ranking()), whole.start) for run in inner]
+def _outer_scores(chosen: Sequence[Plan], whole: SearchRun) -> list[Outcome]:
+    """The score of each outer fold's plan there: the first time that its search meets those cases."""
     wanted = list(zip(chosen, whole.trials, strict=False))
     whole.cache.fill(wanted)
     # A plan that fails on its outer fold has no answer right there; other scores are then the start's.
     failed = (replace(outcome, right=0) for outcome in whole.outcomes(whole.start))
-    return chosen, list(map(whole.cache.scores.get, wanted, failed))
+    return list(map(whole.cache.scores.get, wanted, failed))
 
 
 def _diagnose(best: Plan, written: Sequence[Plan], experiment: Experiment) -> None:

@@ -14,8 +14,9 @@ from biasengine.cases.arrays import Floats
 from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import Trial
 from biasengine.evaluation.people.responses import Responses
-from biasengine.evaluation.scores import loss_of, value_of
+from biasengine.evaluation.scores import estimate_of, loss_of, value_of
 from biasengine.plan.plan import Plan
+from biasengine.plugin.scores import total
 from biasengine.searching.score_cache import ScoreCache
 from biasengine.searching.scoring import Outcome
 from biasengine.searching.space import Space
@@ -23,7 +24,10 @@ from biasengine.searching.space import Space
 _BUDGET = re.compile(r"(\d{1,15})\s*(?:plans?)?|(\d*\.?\d+)\s*(s|m|min|h)")
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
 _FINALISTS = 4
+_BLOCKS = 20
 _PEAKS = 3
+_HOPELESS = 3
+"""By so many standard errors a plan must trail on the first fold, to be dropped there."""
 _SMALL_SPACE = 10_000
 _LARGEST_SAMPLE = 1000
 
@@ -68,6 +72,8 @@ class SearchRun:
     seed: int
     responses: Responses | None = None
     """In a fit to people, the responses that it may see: all, those outside a fold, or one person's."""
+    drops_early: bool = False
+    """Whether a plan that is far behind the best after one fold is scored no further."""
     reached: dict[Plan, int] = field(default_factory=dict)
     """On how many folds each plan that suits was scored."""
     unsuited: set[Plan] = field(default_factory=set)
@@ -118,8 +124,29 @@ class SearchRun:
 
     def ranking(self) -> list[Plan]:
         """The plans that were scored on every fold, the best first."""
-        complete = (plan for plan, folds in self.reached.items() if folds == self.folds)
-        return sorted(complete, key=self.rank_key)
+        return sorted(filter(self.is_scored, self.reached), key=self.rank_key)
+
+    def leads(self, plan: Plan, other: Plan, errors: float, folds: int | None = None) -> bool:
+        """Whether `plan` beats `other` on those folds by more than so many standard `errors`."""
+        score = self.cache.objective
+        marks = self.marks(plan, folds), self.marks(other, folds)
+        blocks = np.arange(len(marks[0])) * _BLOCKS // len(marks[0])
+        ours, theirs = (estimate_of(score, each, lambda: blocks) for each in marks)
+        gain = theirs.minus(ours) if score.lower_is_better else ours.minus(theirs)
+        return gain.value > errors * math.sqrt(total(gain.influence**2)) + 1e-12
+
+    def rounds(self, plans: Sequence[Plan]) -> Iterator[Round]:
+        """The rounds that score new `plans`: on every fold, unless they are dropped early."""
+        if self.drops_early:
+            yield Round(plans, 1)
+            best = self.ranking()[:1]
+            plans = [plan for plan in plans if plan in self.reached]
+            plans = [plan for plan in plans if not any(self.leads(b, plan, _HOPELESS, 1) for b in best)]
+        yield Round(plans, self.folds)
+
+    def is_scored(self, plan: Plan) -> bool:
+        """Whether a plan was scored on every fold."""
+        return self.reached.get(plan) == self.folds
 
     def untried(self, plans: Iterable[Plan], most: float) -> list[Plan]:
         """The first few of `plans` that are new, as far as the budget allows."""
@@ -190,7 +217,7 @@ def greedy(run: SearchRun) -> Iterator[Round]:
         line = {space.plan(point): point for point in lines[plan].pop(turn)}
         points.update({other: point for other, point in line.items() if other not in points})
         if fresh := run.untried(line, math.inf):
-            yield Round(fresh, run.folds)
+            yield from run.rounds(fresh)
             frontier.add(fresh)
 
 
@@ -207,7 +234,7 @@ class _Frontier:
         self._simplest: dict[tuple[Outcome, ...], RankKey] = {}
 
     def add(self, plans: Iterable[Plan]) -> None:
-        for plan in filter(self._run.reached.__contains__, plans):
+        for plan in filter(self._run.is_scored, plans):
             rank_key, outcomes = self._run.rank_key(plan), self._run.outcomes(plan)
             if (rival := self._simplest.get(outcomes)) is None or rank_key < rival:
                 if rival in self._closed:

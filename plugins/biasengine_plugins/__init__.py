@@ -23,6 +23,7 @@ _FOLDER_OF_HOOK = {
     "biasengine_vote_rules": "votes",
     "biasengine_learners": "learners",
     "biasengine_answer_stages": "answers",
+    "biasengine_proposers": "proposers",
     "biasengine_scores": "scores",
     "biasengine_tasks": "tasks",
     "biasengine_formats": "formats",

@@ -92,7 +92,7 @@ def blocks_of(shown: Summary | RatingResult) -> list[Block]:
     if not isinstance(shown, Summary):
         return ratings_view(shown)
     return abridged(
-        [*shown.ladder_tables, *shown.breakdown_tables, *shown.curve_tables, shown.setting, *shown.notes]
+        [*shown.ladder_tables, *shown.further_tables, *shown.curve_tables, shown.setting, *shown.notes]
     )
 
 

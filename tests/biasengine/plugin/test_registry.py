@@ -224,6 +224,15 @@ STRANGERS = {
         ["apply", "t.csv", "-e", "derive(g = Mine(f, 3))"],
         "g=aaa",
     ),
+    "proposers": (
+        """
+        class Mine(Proposer):
+            def propose(self, rows, classes):
+                return [Hypothesis("capitals", "derive(f = lower(f))", "derive(f = lower(f))")]
+        """,
+        ["search", "t.csv", "--folds", "4", "--budget", "6", "--no-nested"],
+        "best plan: derive(f = lower(f))",
+    ),
     "tasks": (
         """
         class Mine(Task):

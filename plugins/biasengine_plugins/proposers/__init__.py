@@ -1,0 +1,1 @@
+"""What proposes hypotheses to a search."""
