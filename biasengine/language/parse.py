@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import importlib
 import itertools
 import math
 import re
@@ -10,7 +11,6 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from biasengine import grammars
 from biasengine.core import limits
 from biasengine.core.errors import ExpressionError, InputError, Span
 from biasengine.core.files import write_whole
@@ -20,6 +20,7 @@ from biasengine.language.nodes import Node
 if TYPE_CHECKING:
     from lark import Lark, Tree, UnexpectedInput
 
+_GRAMMARS = "biasengine.grammars"
 _GROUPS: dict[str, type[Node]] = {
     "stages": nodes.Stages,
     "sum": nodes.Sum,
@@ -51,7 +52,7 @@ def parser(grammar: str, start: str) -> "Lark":
     """
     import lark
 
-    folder = Path(grammars.__file__).parent
+    folder = Path(importlib.import_module(_GRAMMARS).__path__[0])
     sources = [Path(__file__), *sorted(folder.glob("*.lark"))]
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:32]
     kept = (
@@ -62,7 +63,7 @@ def parser(grammar: str, start: str) -> "Lark":
     with contextlib.suppress(Exception), kept.open("rb") as file:  # a damaged file may raise anything
         return lark.Lark.load(file)
     made = lark.Lark.open_from_package(
-        grammars.__name__, f"{grammar}.lark", ("",), parser="lalr", start=start, propagate_positions=True
+        _GRAMMARS, f"{grammar}.lark", ("",), parser="lalr", start=start, propagate_positions=True
     )
     with contextlib.suppress(InputError), write_whole(kept) as draft:
         made.save(draft)
