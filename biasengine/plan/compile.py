@@ -133,8 +133,7 @@ def compile_plan(
             plan, tree=resolved(tree, registry, qualified=True), text=show(resolved(tree, registry))
         )
     if not quiet and _out_of_order(terms):
-        names = {term.stage.span and term.stage.span.definition for term in terms}
-        called = f"`{name}`" if len(names) == 1 and (name := names.pop()) else "this plan"
+        called = f"`{tree.span.definition}`" if tree.span and tree.span.definition else "this plan"
         notice(f"the phases always run as relabel, weight, discard, so {called} is: {plan}")
     return plan
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from biasengine.core.errors import ExpressionError, InputError, choices, without_notices
 from biasengine.language.parse import parse
+from biasengine.language.spaces import first_choice
 from biasengine.operations.session import Session
 from biasengine.operations.workspace import WrittenPlan
 from biasengine.plan.plan import DEFAULT_WEIGHTS, RECOMMENDED
@@ -55,7 +56,8 @@ class _Checker(Interpreter):
             evaluated_sides(statement, self, self._pretend_to_score)
         for written in statement.plans:
             with contextlib.suppress(InputError):  # a file that a bias reads may be written by then
-                Space(written.parsed, self.registry)
+                tree = written.parsed
+                Space(tree, self.registry) if first_choice(tree) else self.compile(tree)
 
     def _check_names_in(self, options: Mapping[str, Any]) -> None:
         """Look up the tasks, formats and scores that a statement's options name."""

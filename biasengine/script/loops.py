@@ -82,6 +82,8 @@ def _named_items(items: list[Any], named: Mapping[str, nodes.Node]) -> list[node
     meant = named.get(items[0]) if len(items) == 1 and isinstance(items[0], str) else None
     if not isinstance(meant, Definition) or not isinstance(meant.body, nodes.Listing | nodes.Range):
         return []
+    if meant.body == nodes.Listing():
+        raise ExpressionError("a loop cannot run over this empty list", _USAGE, span=meant.body.span)
     return [
         item
         if isinstance(item, nodes.Number | nodes.Text | nodes.Range | nodes.Interval)

@@ -1,18 +1,19 @@
 """The statements that define names, and what those names do in the other statements."""
 
 import contextlib
+from collections.abc import Container
 from dataclasses import replace
 
 from biasengine.core.errors import ExpressionError, InputError
 from biasengine.data.settings import objection_to_plan_name
 from biasengine.formula.arithmetic import worked_out
 from biasengine.language import spaces
-from biasengine.language.definitions import Definition, define
+from biasengine.language.definitions import CONDITIONS, Definition, define
 from biasengine.language.nodes import Arrow, Call, Keyword, Node, Number, Stages, Text
 from biasengine.language.parse import parse
 from biasengine.language.print import show
 from biasengine.operations.workspace import WrittenPlan
-from biasengine.plan.plan import DEFAULT_LEARNER
+from biasengine.plan.plan import DEFAULT_LEARNER, RECOMMENDED
 from biasengine.plugin.expanding import expand, expand_formula, filled, is_formula
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, HOOK_OF, STAGE_KINDS
 from biasengine.script.definitions import STATEMENTS, register
@@ -81,10 +82,11 @@ def _try_out(made: Definition, state: ScriptState) -> None:
     needed = [Keyword((Call(name=name),), name=name) for name, value in made.parameters.items() if not value]
     call, named = Call(tuple(needed), name=made.name, span=made.span), state.named | {made.name: made}
     if is_formula(call, state.registry, named):
-        expand_formula(call, state.registry, named)
+        _check_functions(expand_formula(call, state.registry, named), state)
         return
     tree = expand(call, state.registry, named, state.columns)
     if needed or spaces.first_choice(tree):
+        _check_stages(tree, state, {RECOMMENDED, *made.parameters})
         return
     name = tree.name if isinstance(tree, Call) and not state.registry.lookup(tree.name, *STAGE_KINDS) else ""
     if state.registry.lookup(name, *AFTER_ARROW_KINDS):
@@ -94,6 +96,24 @@ def _try_out(made: Definition, state: ScriptState) -> None:
     else:
         state.compile_written(written := WrittenPlan(made.name, tree))
         state.last = written
+
+
+def _check_functions(formula: Node, state: ScriptState) -> None:
+    """Refuse a call of something that no plugin offers."""
+    for call in (node for node, _ in formula.walk() if isinstance(node, Call) and node.parts):
+        if call.name not in CONDITIONS and not state.registry.lookup(call.name, *HOOK_OF):
+            state.registry.find(call.name, "function", span=call.span)
+
+
+def _check_stages(plan: Node, state: ScriptState, unsettled: Container[str]) -> None:
+    """Refuse a misspelt name in a plan that cannot be compiled yet."""
+    if not isinstance(plan, Call):
+        for part in plan.parts:
+            _check_stages(part, state, unsettled)
+    elif plan.name not in unsettled:
+        if not state.registry.lookup(plan.name, *HOOK_OF):
+            state.registry.find(plan.name, *STAGE_KINDS, span=plan.span)
+        _check_functions(plan, state)
 
 
 @register("for NAME in VALUE, … { STATEMENTS }")
@@ -124,9 +144,10 @@ def with_names_written_out(statement: Statement, state: ScriptState) -> Statemen
 
     def word_for(word: Word) -> Word:
         if word.formula:
-            return replace(
-                word, text=show(expand_formula(word.formula, state.registry, state.named, columns))
+            _check_functions(
+                formula := expand_formula(word.formula, state.registry, state.named, columns), state
             )
+            return replace(word, text=show(formula))
         if word.quoted:
             return replace(word, text=filled(word.text, state.registry, state.named))
         if statement.word in _TAKE_NAMES or not isinstance(

@@ -156,6 +156,11 @@ def test_an_assertion_takes_any_score_and_whole_plans(run):
         ("assert accuracy(base)", "no condition"),
         ('report "all.png" all=true', ".csv"),
         ('compare base report="a.docx"', ".html"),
+        ('load "x" where=lg(a) > 1', "log"),
+        ("let f(n) = recncy | memory(n)", "recency"),
+        ("let f = weigh(lg({1, 2}))", "log"),
+        ("compare recomended", "`recommended`"),
+        ("let none = []\nfor k in none { base }", "empty"),
         ('include "other.bias"', "other.bias, line 1"),
     ],
 )
