@@ -38,6 +38,8 @@ from biasengine.plugin.scores import Estimate, Judged, Score
 from biasengine.plugin.tasks import Task
 from biasengine.workers.pool import Workers
 
+_CELLS_KEPT = 50_000_000
+
 
 class Split(NamedTuple):
     """A training set; the cases that are answered from it, without their classes; and their numbers."""
@@ -94,6 +96,11 @@ class Experiment:
         self._problems_in: Callable[[Parts], tuple[CaseBase, Ints]] = cache(self._problems)
         self.cells_fitted = 0
         """About how many values the remembered fits hold."""
+
+    def forget_if_large(self) -> None:
+        """The same, once they take much memory."""
+        if self.cells_fitted > _CELLS_KEPT:
+            self.forget()
 
     def variant(self, seed: int, size: int | None) -> "Experiment":
         """The same experiment with another seed or training size."""
@@ -200,14 +207,16 @@ class Experiment:
         """Explain a scored case as it was answered: from the training set that lacks it."""
         return self.explanations(plan, [number], most_neighbours)[0]
 
-    def explanations(self, plan: Plan, numbers: Sequence[int], neighbours: int | None) -> list[Explanation]:
-        """The same for many cases, with one fit for each fold."""
-        found: dict[int, Explanation] = {}
+    def explanations(
+        self, plan: Plan, numbers: Sequence[int], neighbours: int | None, changed: CaseBase | None = None
+    ) -> list[Explanation]:
+        """The same for many cases, with one fit for each fold. They may have been `changed` since."""
+        found, cases = dict[int, Explanation](), changed or self.cases
         for fold in np.unique(self.fold_of[list(numbers)]).tolist():
             training = self.split(fold).training
             fitted = Fitted.on(training, plan, self.task, self.jobs, self._stored_numbers(fold))
             within = (number for number in numbers if self.fold_of[number] == fold)
-            found |= {number: explain(fitted, self.cases, number, neighbours) for number in within}
+            found |= {number: explain(fitted, cases, number, neighbours) for number in within}
         return [found[number] for number in numbers]
 
     def _stored_numbers(self, fold: int) -> Ints | None:

@@ -13,8 +13,9 @@ from biasengine.core.errors import ExpressionError, InputError, choices, notice
 from biasengine.core.files import Source
 from biasengine.data.options import option_value
 from biasengine.data.reading import expected_by
-from biasengine.model.explaining.explain import find_case
-from biasengine.model.model import Model
+from biasengine.evaluation.design import answers_in_sequence
+from biasengine.evaluation.options import DivisionOptions
+from biasengine.model.explaining.explain import Explanation, find_case
 from biasengine.operations.declaring import Output
 from biasengine.operations.inspecting import explain
 from biasengine.plugin.biases import Between
@@ -41,39 +42,60 @@ def ask(state: ScriptState, statement: Statement) -> Output:
     A sentence needs a tagger: ask "I saw the boy who won." tagger="pos.model", or `set tagger=…` once.
     A word may have tags: ask "spling" tags="V;PST"
     Or give a case's values, with any constituents from left to right: ask s=human v=exists prev1=comma
-    Or change a loaded case, which is then answered by all the others: ask 3 with s=human
+    Or change a loaded case, which is answered without its own fold, as by `explain`: ask 3 with s=human
     """
-    loaded, plan = state.require_loaded(), state.plan(statement.plans)
-    task, changes_case = state.task_of(loaded.cases), len(statement.words) == 2  # the second word is `with`
-    if statement.words and task.table_columns is None and not changes_case:
-        return _answer_sentence(state, statement, loaded.model(plan))
+    loaded, is_sentence = state.require_loaded(), _is_sentence(state, statement)
     full = False
-    if "full" in statement.options and "full" not in loaded.cases.batch.names:
+    if is_sentence:
+        full = options_of(statement, state).get("full", False)
+    elif "full" in statement.options and "full" not in loaded.cases.batch.names:
         full, statement = option_value(_FULL, statement.options["full"]), statement.without("full")
+    explanations, blocks = explanations_asked_for(state, statement, _NEIGHBOURS), list[Block]()
+    if is_sentence and answers_in_sequence(state.task_of(loaded.cases)):  # there is a case for every word
+        rows = [
+            (e.case.text, e.prediction, "; ".join(n.case.text for row in e.rows for n in row.neighbours[:2]))
+            for e in explanations
+        ]
+        blocks.append(Table(("case", "answer", "nearest"), rows))
+    else:
+        for each in explanations:
+            blocks += [*[""] * bool(blocks), *(constituents_view(each.case) if is_sentence else ())]
+            blocks += explanation_view(each, brief=is_sentence) if full else short_view(each)
+    return Output(blocks, {"cases": [explanation.to_json() for explanation in explanations]})
+
+
+def _is_sentence(state: ScriptState, statement: Statement) -> bool:
+    return len(statement.words) == 1 and state.task_of(state.require_loaded().cases).table_columns is None
+
+
+def explanations_asked_for(state: ScriptState, statement: Statement, neighbours: int) -> list[Explanation]:
+    """The explanation of each case that an `ask` describes."""
+    loaded, plan = state.require_loaded(), state.plan(statement.plans)
     if not statement.words and not statement.options:
         hint = 'Write: ask "I saw the boy who won."'
         raise ExpressionError("`ask` needs something to answer", hint, span=statement.span)
-    if changes_case:
+    if len(statement.words) == 2:  # the second is `with`
         named = statement.words[0]
         place = find_case(loaded.scored, named.text, by="id" if named.quoted else "number")
-        case, others = _changed_case(statement, loaded.scored, place), loaded.cases
-        if others is loaded.scored:
-            others = others.take(np.arange(len(others)) != place)
-        model = Model(plan, seed=state.seed, jobs=state.jobs).fit(others)
+        changed = _with_case_changed(statement, loaded.scored, place)
+        _tell_of_unseen_values(statement, loaded.cases)
+        experiment = loaded.experiment(DivisionOptions(**state.defaults_for({})))
+        return experiment.explanations(plan, [place], neighbours, changed)
+    if _is_sentence(state, statement):
+        cases = _cases_in_sentence(state, statement.words[0].text, loaded.cases)
     else:
-        case, model = typed_case(statement, loaded.cases, task, solved=False), loaded.model(plan)
-    _tell_of_unseen_values(statement, loaded.cases)
-    explanation = model.explain(case, neighbours=_NEIGHBOURS)
-    view = explanation_view(explanation) if full else short_view(explanation)
-    return Output(view, {"cases": [explanation.to_json()]})
+        cases = typed_case(statement, loaded.cases, state.task_of(loaded.cases), solved=False)
+        _tell_of_unseen_values(statement, loaded.cases)
+    return [loaded.model(plan).explain(cases, number, neighbours=neighbours) for number in range(len(cases))]
 
 
-def _changed_case(statement: Statement, cases: CaseBase, place: int) -> CaseBase:
-    """The case at `place`, without its class, and with the values that the statement gives."""
-    case = cases.take(slice(place, place + 1)).unsolved()
+def _with_case_changed(statement: Statement, cases: CaseBase, place: int) -> CaseBase:
+    """The same cases, with the values that the statement gives in the one at `place`."""
     _refuse_unknown_features(statement, cases.batch.names)
-    values = {name: Symbols.of([_joined(words)]) for name, words in statement.option_words.items()}
-    return replace(case, batch=case.batch.with_values(values))
+    columns = {name: cases.batch.column(name).tolist() for name in statement.option_words}
+    for name, words in statement.option_words.items():
+        columns[name][place] = _joined(words)
+    return replace(cases, batch=cases.batch.with_values(columns))
 
 
 def _refuse_unknown_features(statement: Statement, known: Sequence[str]) -> None:
@@ -92,34 +114,16 @@ def _tell_of_unseen_values(statement: Statement, cases: CaseBase) -> None:
                 notice(f"no loaded case has `{value}` for `{name}`. {choices(value, seen, 'values')}")
 
 
-def _answer_sentence(state: ScriptState, statement: Statement, model: Model) -> Output:
-    own = options_of(statement, state)
-    text, by_tokens = statement.words[0].text, state.task_of(model.sample).reads == "tokens"
+def _cases_in_sentence(state: ScriptState, text: str, like: CaseBase) -> CaseBase:
+    by_tokens = state.task_of(like).reads == "tokens"
     format_, text = ("tokens", "\n".join(text.split())) if by_tokens else ("text", text)
-    reader = state.reader_like(model.cases, {**state.reading, "format": f"biasengine.{format_}"})
+    reader = state.reader_like(like, {**state.reading, "format": f"biasengine.{format_}"})
     if reader.task.reads == "cases":
         raise InputError(
             "the loaded cases do not come from sentences",
             'Give values, as in `ask s=human v=exists`; or load a treebank: load "ewt:train" task=relpron',
         )
-    sentence = Source("the sentence", text=text)
-    cases = reader.read([sentence], expected_by(model.cases, solved=False))
-    explanations = [model.explain(cases, number, neighbours=_NEIGHBOURS) for number in range(len(cases))]
-    blocks: list[Block] = []
-    if type(reader.task).solve is not Task.solve:  # a tagger has a case for every word
-        rows = [
-            (e.case.text, e.prediction, "; ".join(n.case.text for row in e.rows for n in row.neighbours[:2]))
-            for e in explanations
-        ]
-        blocks.append(Table(("case", "answer", "nearest"), rows))
-    else:
-        for explanation in explanations:
-            blocks += [
-                *[""] * bool(blocks),
-                *constituents_view(explanation.case),
-                *(explanation_view(explanation, brief=True) if own.get("full") else short_view(explanation)),
-            ]
-    return Output(blocks, {"cases": [explanation.to_json() for explanation in explanations]})
+    return reader.read([Source("the sentence", text=text)], expected_by(like, solved=False))
 
 
 def typed_case(statement: Statement, like: CaseBase, task: Task, *, solved: bool) -> CaseBase:

@@ -19,7 +19,6 @@ from biasengine.plan.needs import UnmetNeedError
 from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Judged
 
-_CELLS_KEPT = 50_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +65,7 @@ class ScoringJob(NamedTuple):
 
 def score_plans(experiment: Experiment, job: ScoringJob) -> list[list[Outcome] | BiasEngineError]:
     """For each plan, its outcome on each of `job.on`, or why it does not suit."""
-    if experiment.cells_fitted > _CELLS_KEPT:
-        experiment.forget()
+    experiment.forget_if_large()
     split = experiment.split(Trial(job.without, tuple(itertools.chain(*job.on))))
     solved = experiment.cases.take(split.numbers)
     shares = [experiment.partition.among(parts)[split.numbers] for parts in job.on]

@@ -200,8 +200,13 @@ def test_ask_changes_a_stored_case_and_tells_of_an_unseen_value(cli, run):
     lines = Path("plurals.csv").read_text().splitlines(True)
     Path("others.csv").write_text("".join(lines[:3] + lines[4:]))
     typed = " ".join(f'{name}="{value}"' for name, value in case.items())
-    (changed,), (asked,) = run(LOAD + "ask 3 with last=zz"), run(f'load "others.csv"\nask {typed}')
+    (changed,), (asked,) = (
+        run('load "plurals.csv" loo=true\nask 3 with last=zz'),
+        run(f'load "others.csv"\nask {typed}'),
+    )
     assert changed["cases"][0]["votes"] == asked["cases"][0]["votes"]
+    (same,), (explained,) = run(LOAD + f"ask 3 with first={case['first']}"), run(LOAD + "explain 3")
+    assert same["cases"][0]["votes"] == explained["votes"]
     assert "no loaded case has `zz` for `last`" in cli("run", "-c", LOAD + "ask 3 with last=zz").err
     assert "no loaded case" not in cli("run", "-c", LOAD + "ask last=s").err
 
