@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv/lowest
 
-.PHONY: demo test lowest check docs
+.PHONY: demo test lowest check docs editor
 
 demo: .venv/core
 	$(BIN)/biasengine demo
@@ -30,6 +30,12 @@ docs: .venv/dev
 	$(BIN)/biasengine plugins --markdown > docs/biases.md
 	$(BIN)/python tools/api_reference.py
 	$(BIN)/mkdocs build --strict --quiet
+
+# Bundles CodeMirror for the explorer again. Only this needs Node.
+editor:
+	cd tools/editor && npm install --no-package-lock --silent && npx esbuild parts.js --bundle --minify --format=esm \
+		--banner:js="/* CodeMirror, bundled by make editor. $$(cat node_modules/@codemirror/view/LICENSE) */" \
+		--outfile=../../biasengine/explorer/page/codemirror.min.js
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv

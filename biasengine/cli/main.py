@@ -18,6 +18,7 @@ from biasengine.plugin.registry import Registry
 # Each command's module and summary, which stand here so that `--help` need not import the modules.
 COMMANDS = {
     "demo": ("cli.demo", "Show the ladder of biases on English verbs, and explained decisions."),
+    "explore": ("cli.explore", "Change a plan in the browser, and see its score and neighbours."),
     "plan": ("operations.inspecting", "Show an expression's plan, phase by phase."),
     "apply": ("operations.inspecting", "Show each case as a plan leaves it."),
     "eval": ("operations.scoring", "Score expressions by cross-validation or on a test file."),

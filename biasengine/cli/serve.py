@@ -45,7 +45,7 @@ def serve(
     app = create_app(
         model_file, writable=writable, token=token, hosts=hosts, jobs=work.jobs, registry=work.registry
     )
-    with _listening(host, port) as listener:
+    with listening(host, port) as listener:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         yield Output(record={"model": model_file, "url": address})
         notice(f"serving {model_file} at {address}; stop with Ctrl-C")
@@ -62,7 +62,8 @@ def _token_in(file: str) -> str:
     return words[0]
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def listening(host: str, port: int) -> socket.socket:
+    """A socket that listens there."""
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -125,7 +125,7 @@ def without_notices() -> Iterator[list[str]]:
         return record.thread != thread
 
     with _FILTERS_LOCK:  # a new list each time, since another thread may be going through the old one
-        log.filters = [*log.filters, refuse]
+        log.filters = [refuse, *log.filters]
     try:
         yield withheld
     finally:

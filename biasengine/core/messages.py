@@ -11,6 +11,18 @@ from biasengine.core.errors import BiasEngineError, log, visible
 USERS_FAULTS = (BiasEngineError, OSError, MemoryError)
 
 
+def described(error: BaseException) -> str:
+    """An error as the user is told of it."""
+    if isinstance(error, BiasEngineError):
+        return str(error)
+    if isinstance(error, OSError):
+        return visible(f"{error.filename or 'input or output failed'}: {error.strerror or error}")
+    if isinstance(error, MemoryError):
+        return "out of memory\nUse fewer cases or features."
+    failure = visible(f"biasengine failed: {type(error).__name__}: {error}")
+    return f"{failure}\nThis is a bug. Run again with --debug, and report the traceback."
+
+
 class Messenger(logging.Handler):
     """Says each notice once, however many folds give it."""
 
@@ -29,16 +41,7 @@ class Messenger(logging.Handler):
                 self._say(f"note: {message}", None)
 
     def report(self, error: BaseException) -> None:
-        if isinstance(error, BiasEngineError):
-            text = str(error)
-        elif isinstance(error, OSError):
-            text = visible(f"{error.filename or 'input or output failed'}: {error.strerror or error}")
-        elif isinstance(error, MemoryError):
-            text = "out of memory\nUse fewer cases or features."
-        else:
-            text = visible(f"biasengine failed: {type(error).__name__}: {error}")
-            text += "\nThis is a bug. Run again with --debug, and report the traceback."
-        self._say(f"error: {text}", error)
+        self._say(f"error: {described(error)}", error)
 
     def _say(self, text: str, error: BaseException | None) -> None:
         with contextlib.suppress(OSError):

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from biasengine.cases.casebase import CaseBase
-from biasengine.evaluation.results import Result
+import numpy as np
+
+from biasengine.cases.arrays import Bools, Ints
+from biasengine.cases.classes import Classes
+from biasengine.cases.symbols import Symbols
 from biasengine.report.blocks import Table, percent
 
 _MOST_IN_A_MATRIX, _MOST_IN_A_TABLE = 20, 200
@@ -13,14 +16,14 @@ _MOST_IN_A_MATRIX, _MOST_IN_A_TABLE = 20, 200
 class Confusion:
     """How often each class got each answer. Of several right answers, the class is the one that was given."""
 
-    def __init__(self, cases: CaseBase, result: Result) -> None:
-        firsts = [label[0] if label else "(out of reach)" for label in cases.classes.labels]
-        answers = result.answers.predictions.tolist()
-        triples = zip(cases.classes.codes.tolist(), answers, result.right.tolist(), strict=True)
-        classes = [answer if right else firsts[code] for code, answer, right in triples]
-        self.pairs = Counter(zip(classes, answers, strict=True))
-        self.actual, self.answered = Counter(classes), Counter(answers)
-        self.names = sorted({*classes, *answers}, key=lambda name: (-self.actual[name], name))
+    def __init__(self, classes: Classes, answers: Symbols, right: Bools) -> None:
+        firsts = [label[0] if label else "(out of reach)" for label in classes.labels]
+        self._answers = answers.tolist()
+        triples = zip(classes.codes.tolist(), self._answers, right.tolist(), strict=True)
+        self._classes = [answer if is_right else firsts[code] for code, answer, is_right in triples]
+        self.pairs = Counter(zip(self._classes, self._answers, strict=True))
+        self.actual, self.answered = Counter(self._classes), Counter(self._answers)
+        self.names = sorted(self.actual | self.answered, key=lambda name: (-self.actual[name], name))
         """The commonest first."""
 
     def figures(self) -> Table:
@@ -36,13 +39,16 @@ class Confusion:
             rows.append([name, f"{actual:,}", f"{answered:,}", *scores])
         return Table(("class", "cases", "answered", "precision", "recall", "F1"), rows, range(1, 6))
 
+    def places(self) -> tuple[Ints, Ints]:
+        """Each case's row in the matrix, and its column."""
+        place = {name: min(number, _MOST_IN_A_MATRIX) for number, name in enumerate(self.names)}
+        return np.array([*map(place.get, self._classes)]), np.array([*map(place.get, self._answers)])
+
     def matrix(self) -> tuple[Sequence[str], list[list[int]]]:
         """Names, and counts as classes × answers. The rarer classes share the last row and column."""
         names = list(self.names)
-        place = {name: min(number, _MOST_IN_A_MATRIX) for number, name in enumerate(names)}
         if len(names) > _MOST_IN_A_MATRIX + 1:
             names[_MOST_IN_A_MATRIX:] = [f"({len(names) - _MOST_IN_A_MATRIX} others)"]
-        counts = [[0] * len(names) for _ in names]
-        for (actual, answer), count in self.pairs.items():
-            counts[place[actual]][place[answer]] += count
-        return names, counts
+        counts = np.zeros((len(names), len(names)), int)
+        np.add.at(counts, self.places(), 1)
+        return names, counts.tolist()

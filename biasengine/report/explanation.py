@@ -26,12 +26,16 @@ def _constituent_values(case: Case) -> dict[str, Any]:
     return {name: c if isinstance(c, str) else c["value"] for name, c in (case.constituents or {}).items()}
 
 
+def values_of(case: Case) -> dict[str, Any]:
+    """The value of each of a case's constituents and features."""
+    return {**_constituent_values(case), **(case.context or {}), **case.features}
+
+
 def text_of(case: Case) -> str:
     """A case's sentence, or else its values. A table's row has the names of its columns."""
     if not case.text and not case.constituents and not case.context:
         return " ".join(f"{name}={value or '_'}" for name, value in case.features.items())
-    values = (*_constituent_values(case).values(), *(case.context or {}).values(), *case.features.values())
-    return case.text or " ".join(str(value or "_") for value in values)
+    return case.text or " ".join(str(value or "_") for value in values_of(case).values())
 
 
 def constituents_view(case: Case) -> list[Block]:

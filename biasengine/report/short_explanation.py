@@ -22,7 +22,7 @@ def short_view(
     """At most `MOST_LINES` lines of this `width`, by default the terminal's, unless a word needs more."""
     width = max(20, width or shutil.get_terminal_size().columns)
     blocks, in_parts = list(_verdict(explanation)), explanation.rows[0].part is not None
-    blocks += [] if in_parts else [*_reasons(explanation), *_stored(explanation, stored_cases)]
+    blocks += [] if in_parts else [*reasons_view(explanation), *_stored(explanation, stored_cases)]
     tables = {title: records for title, records in explanation.details.items() if records}
     for left, (title, records) in enumerate(tables.items()):
         room = (MOST_LINES - sum(map(_lines, blocks))) // (len(tables) - left) - 3
@@ -57,7 +57,8 @@ def _verdict(explanation: Explanation) -> Iterator[Block]:
     yield f"plan    {explanation.expression}"
 
 
-def _reasons(explanation: Explanation) -> Iterator[Block]:
+def reasons_view(explanation: Explanation) -> Iterator[Block]:
+    """The features that decided between the answer and its rival."""
     chosen = (row for row in explanation.rows if row.candidate == explanation.prediction)
     features = {feature.name: feature for feature in next(chosen, explanation.rows[0]).features}
 

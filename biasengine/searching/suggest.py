@@ -67,7 +67,7 @@ def _optional(options: Iterable[str]) -> str:
     return f"{_choice(listed)}?" if listed else ""
 
 
-def _values(parameter: Parameter) -> list[object]:
+def usual_values(parameter: Parameter) -> list[object]:
     """Some values to try for a parameter that has no default; none if only a user could know."""
     if parameter.literals or bool in parameter.types:
         return parameter.literals or [False, True]
@@ -84,7 +84,7 @@ def _call(offer: Offer, registry: Registry) -> str | None:
     arguments = []
     for parameter in offer.parameters:
         if parameter.default is REQUIRED and (parameter.names_features or not parameter.variadic):
-            if not (values := _values(parameter)):
+            if not (values := usual_values(parameter)):
                 return None
             name = f"{parameter.written}=" if parameter.keyword_only else ""
             arguments.append(name + _choice(map(show_value, values)))

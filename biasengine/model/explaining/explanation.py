@@ -45,6 +45,8 @@ class WeightedFeature:
     """The relabel bias that brought this feature, if the case did not come with it."""
     factors: dict[str, float] = field(default_factory=dict)
     """What each factor proposed, where a share is a product of biases."""
+    origin: str | None = None
+    """The name that it had in the case as given, if it is a constituent."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def weighted_features(rows: Batch, weigher: Weigher, relabeller: Relabeller) -> 
         (term.stage.text, np.broadcast_to(part, rows.shape), np.broadcast_to(where, rows.shape))
         for term, part, where in weigher.proposals(rows)
     ]
-    steps, factors = list(weigher.steps(rows)), dict(_factors(rows, weigher))
+    steps, factors, origins = list(weigher.steps(rows)), dict(_factors(rows, weigher)), rows.origin
 
     brought = zip(relabeller.stages, itertools.pairwise(relabeller.attributes), strict=True)
     added_by = {name: stage.text for stage, (before, after) in brought for name in {*after} - {*before}}
@@ -48,7 +48,7 @@ def weighted_features(rows: Batch, weigher: Weigher, relabeller: Relabeller) -> 
         name = rows.names[column]
         own = {text: float(part[row, column]) for text, part in factors.items() if part[row, column] >= 0}
         sources = shares or {BASELINE: added}, next(discards, None), added_by.get(name), own
-        return WeightedFeature(name, value, weight, *sources)
+        return WeightedFeature(name, value, weight, *sources, origins[row, column] or None)
 
     return [[feature(row, column) for column in display_order(rows, row)] for row in range(len(rows))]
 

@@ -60,7 +60,9 @@ def page(summary: Summary) -> str:
         curves=list(map(_curve, summary.curves, summary.curves.values(), summary.curve_tables)),
         numeric=numeric,
         best=best,
-        confusion=None if numeric or experiment.task.open_classes else Confusion(experiment.cases, best),
+        confusion=None
+        if numeric or experiment.task.open_classes
+        else Confusion(experiment.cases.classes, best.answers.predictions, best.right),
         errors=errors,
         error_count=int((~best.right).sum()),
         version=importlib.metadata.version("biasengine"),

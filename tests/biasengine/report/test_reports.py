@@ -135,7 +135,8 @@ def test_figures_by_class():
     evaluation = evaluate(
         training, test=[Case(features={"f": value}, class_=class_) for value, class_ in pairs]
     )
-    confusion = Confusion(evaluation.cases, evaluation.results[0])
+    (result,) = evaluation.results
+    confusion = Confusion(evaluation.cases.classes, result.answers.predictions, result.right)
     assert confusion.matrix() == (["a", "b", "c"], [[2, 0, 0], [1, 1, 0], [0, 1, 0]])
     assert confusion.figures().rows == [
         ["a", "2", "3", "66.7", "100.0", "80.0"],
