@@ -145,9 +145,8 @@ def choices(wrong: str, valid: Iterable[str], what: str = "choices") -> str:
     guess = f"Did you mean `{near[0]}`? " if near else ""
     if len(names) <= _MOST_CHOICES_SHOWN:
         return f"{guess}The {what} are: {', '.join(names)}."
-    if not wrong:
+    if not (nearest := difflib.get_close_matches(wrong[:100], names, _NEAREST_SHOWN, cutoff=0.3)):
         return f"The {what} are: {', '.join(names[:_MOST_CHOICES_SHOWN])}, …."
-    nearest = difflib.get_close_matches(wrong[:100], names, _NEAREST_SHOWN, cutoff=0)
     return f"{guess}The nearest of the {len(names):,} {what} are: {', '.join(nearest)}."
 
 

@@ -211,6 +211,11 @@ def test_ask_changes_a_stored_case_and_tells_of_an_unseen_value(cli, run):
     assert "no loaded case" not in cli("run", "-c", LOAD + "ask last=s").err
 
 
+def test_an_unknown_name_gets_only_names_that_are_near(cli):
+    assert cli("plan", "recncy", code=2).err.splitlines()[-1].count(",") < 5
+    assert "nearest" not in cli("run", "-c", LOAD + "ask last=zz").err
+
+
 def test_a_tables_case_is_shown_with_its_columns(cli):
     assert " last=" in cli("errors", "plurals.csv", "-e", "keep(first)").out
 
