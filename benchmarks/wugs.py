@@ -1,12 +1,14 @@
 """The ladder of biases on people's ratings of made-up verbs, beside the published models, as Markdown.
 
-    python benchmarks/wugs.py FOLDER
+    python benchmarks/wugs.py FOLDER [--choose]
 
-FOLDER holds english-verbs.tsv, english-wugs.tsv and the same for German. A figure is Pearson's r.
+FOLDER holds english-verbs.tsv, english-wugs.tsv and the same for German and Dutch. A figure is Pearson's r.
+`--choose` takes some minutes: for each language, it finds the variant of `wug` that is best on the other two.
 """
 
 import argparse
 import csv
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +16,7 @@ import numpy as np
 
 from biasengine import Model, rate, read_cases
 
+LANGUAGES = ("english", "german", "dutch")
 VOTE = " -> gcm(sensitivity=8)"
 LADDER = [
     "base",
@@ -25,54 +28,74 @@ LADDER = [
 ]
 BY_TOKENS = "syllables | decay(1)"
 PUBLISHED = {"analogical_model": "published analogical model", "rule_model": "published rule learner"}
+VARIANTS = [
+    "known_segments | r2l | word_shape"
+    f' | base(missing=100)*0.01 + decay(1)*{decay} + focus("end?")*{ends}{syllables} | frequency(0)'
+    f" -> piecewise(k=all, apart=start, spelling=0, paradigms=0, scaling={power}){familiarity}"
+    for decay, ends, syllables, power, familiarity in itertools.product(
+        (3, 7),
+        (0.5, 1),
+        ("", " + focus(vowel_count)*3"),
+        (0.55, 0.85),
+        ("", " -> spelling(0.2)", " -> phonotactics(0.15, context=1)"),
+    )
+]
 
-Items = list[dict[str, str]]
+Scores = dict[str, Sequence[float]]
+"""For some languages, each item's score."""
 
 
-def read_items(path: Path) -> Items:
+def read_items(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
-
-
-def correlation(items: Items, scores: Sequence[float] | None, kind: str | None = None) -> str:
-    if scores is None:
-        return ""
-    chosen = [place for place, item in enumerate(items) if kind in (None, item.get("kind"))]
-    return (
-        f"{np.corrcoef([(scores[at], float(items[at]['rating'])) for at in chosen], rowvar=False)[0, 1]:.2f}"
-    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    english, german = (read_items(folder / f"{language}-wugs.tsv") for language in ("english", "german"))
+    parser.add_argument("--choose", action="store_true")
+    arguments = parser.parse_args()
+    files = {language: arguments.folder / f"{language}-wugs.tsv" for language in LANGUAGES}
+    items = {language: read_items(path) for language, path in files.items()}
 
-    def print_row(name: str, in_english: Sequence[float] | None, in_german: Sequence[float] | None) -> None:
-        cells = [correlation(english, in_english, kind) for kind in ("regular", "irregular", None)]
-        print(
-            "|",
-            " | ".join([name.replace("|", "\\|"), *cells, correlation(german, in_german)]),
-            "|",
-            flush=True,
-        )
+    def read_verbs(language: str, weight: str | None = None) -> object:
+        return read_cases(arguments.folder / f"{language}-verbs.tsv", task="inflect", weight=weight)
 
-    def scores(plan: str, language: str, weight: str | None = None) -> list[float]:
-        verbs = read_cases(folder / f"{language}-verbs.tsv", task="inflect", segments="spaces", weight=weight)
-        return list(rate(Model(plan, jobs=1).fit(verbs), folder / f"{language}-wugs.tsv").scores)
+    def correlation(scores: Scores, language: str, kind: str | None = None) -> float:
+        pairs = zip(scores[language], items[language], strict=True)
+        chosen = [(score, float(item["rating"])) for score, item in pairs if kind in (None, item.get("kind"))]
+        return float(np.corrcoef(chosen, rowvar=False)[0, 1])
 
-    print("| | English regulars | irregulars | all | German |\n|---|---|---|---|---|")
+    def print_row(name: str, scores: Scores) -> None:
+        columns = [("english", "regular"), ("english", "irregular"), *((own, None) for own in LANGUAGES)]
+        cells = [f"{correlation(scores, *own):.2f}" if own[0] in scores else "" for own in columns]
+        print("|", " | ".join([name.replace("|", "\\|"), *cells]), "|", flush=True)
+
+    def rated(plan: str, verbs: dict) -> Scores:
+        return {own: rate(Model(plan, jobs=1).fit(cases), files[own]).scores for own, cases in verbs.items()}
+
+    print("| | English regulars | irregulars | all | German | Dutch |\n|---|---|---|---|---|---|")
     for column, name in PUBLISHED.items():
-        own = [
-            [float(item[column]) for item in items] if column in items[0] else None
-            for items in (english, german)
-        ]
-        print_row(name, *own)
+        given = {language: own for language, own in items.items() if column in own[0]}
+        print_row(name, {language: [float(item[column]) for item in own] for language, own in given.items()})
+    verbs = {language: read_verbs(language) for language in LANGUAGES}
     for plan in LADDER:
-        print_row(f"`{plan}`", scores(plan + VOTE, "english"), scores(plan + VOTE, "german"))
-    print_row(f"`{BY_TOKENS}`, by tokens", scores(BY_TOKENS + VOTE, "english", "frequency"), None)
-    print_row("`wug`", scores("wug", "english"), scores("wug", "german"))
+        print_row(f"`{plan}`", rated(plan + VOTE, verbs))
+    tokens = {"english": read_verbs("english", "frequency")}
+    print_row(f"`{BY_TOKENS}`, by tokens", rated(BY_TOKENS + VOTE, tokens))
+    print_row("`wug`", rated("wug", verbs))
+    if arguments.choose:
+        tried = {plan: rated(plan, verbs) for plan in VARIANTS}
+
+        def best_without(left_out: str | None) -> str:
+            others = [own for own in LANGUAGES if own != left_out]
+            return max(tried, key=lambda plan: sum(np.arctanh([correlation(tried[plan], o) for o in others])))
+
+        print_row("chosen on the other two", {own: tried[best_without(own)][own] for own in LANGUAGES})
+        for language in (*LANGUAGES, None):
+            plan = best_without(language)
+            figures = ", ".join(f"{correlation(tried[plan], own):.3f}" for own in LANGUAGES)
+            print(f"\nWithout {language or 'any left out'} ({figures}): {plan}")
 
 
 if __name__ == "__main__":

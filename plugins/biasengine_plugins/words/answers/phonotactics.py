@@ -5,9 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
-from biasengine.plugin import Between, Hashes, Ints, Poll, Symbols, hookimpl, needs
+from biasengine.plugin import Between, Hashes, Ints, Memory, Poll, Symbols, hookimpl, needs
+from biasengine_plugins.words.cutting import sounds
 from biasengine_plugins.words.sounds.ngrams import Ngrams
-from biasengine_plugins.words.word import Units, Word, lemmas_of
+from biasengine_plugins.words.word import Units, Word, lemmas_of, spaces_part_segments
 
 _EDGE = "#"
 _EXAMPLES = 3
@@ -19,26 +20,46 @@ _LEAST_EXPONENT = -400.0
 def phonotactics(
     poll: Poll, strength: Annotated[float, Between(0, 10)] = 1.0, context: Annotated[int, Between(0, 20)] = 4
 ) -> list[dict[str, float]]:
-    """Multiply a word's votes by the chance of its segments, to the power `strength` (Bailey and Hahn 2001).
+    """Multiply votes by the chance of a word's segments, to the power `strength` (Bailey and Hahn 2001).
 
-    That changes its familiarity, and no share. Each segment, and the word's end, has the chance that it has
-    in the stored words after the same `context` segments, or after fewer where those are rare (Kneser and
-    Ney 1995). Each different stored word counts once.
+    Each segment, and the word's end, has the chance that it has in the stored words after the same `context`
+    segments, or after fewer where those are rare (Kneser and Ney 1995). Each different word counts once.
+    Under the task `word` this changes the word's familiarity, and no share. Where the answers are forms or
+    pronunciations, it is they that are judged, beside the stored ones.
     """
-    stored = poll.memory.shared(
-        "different words", lambda: sorted({word.segments for word in lemmas_of(poll.memory.training.rows)})
-    )
+    stored, spaced = poll.memory.shared("different words", lambda: _different_words(poll.memory))
     model = poll.memory.shared(("phonotactics", context), lambda: Ngrams.fit(*_hashed(stored), context + 1))
-    words = lemmas_of(poll.rows)
-    chances, case_of = model.chances(*_hashed([word.segments for word in words]))
-    for case, word in enumerate(words) if poll.explaining else ():
-        for record in _in_context(word, chances[case_of == case].tolist(), stored, context):
-            poll.note(case, "segments in context", **record)
-    factors = np.exp(np.maximum(strength * np.bincount(case_of, np.log(chances)), _LEAST_EXPONENT))
+    if poll.memory.task.open_classes:
+        judged = [{answer: _cut(answer, spaced) for answer in votes} for votes in poll.votes]
+    else:
+        words = lemmas_of(poll.rows)
+        judged = [dict.fromkeys(votes, word.segments) for votes, word in zip(poll.votes, words, strict=True)]
+        for case, word in enumerate(words) if poll.explaining else ():
+            chances, _ = model.chances(*_hashed([word.segments]))
+            for record in _in_context(word, chances.tolist(), stored, context):
+                poll.note(case, "segments in context", **record)
+    if not (different := sorted({word for own in judged for word in own.values() if word})):
+        return poll.votes
+    exponents = np.maximum(strength * model.log_chances(*_hashed(different)), _LEAST_EXPONENT)
+    factors = dict(zip(different, np.exp(exponents).tolist(), strict=True))
     return [
-        {answer: vote * factor for answer, vote in votes.items()}
-        for votes, factor in zip(poll.votes, factors.tolist(), strict=True)
+        {answer: vote * factors.get(own[answer], 0) for answer, vote in votes.items()}
+        for votes, own in zip(poll.votes, judged, strict=True)
     ]
+
+
+def _different_words(memory: Memory) -> tuple[list[Units], bool]:
+    """The stored words, or the stored answers if those are words; and whether spaces part their segments."""
+    if not memory.task.open_classes:
+        words = lemmas_of(memory.training.rows)
+        return sorted({word.segments for word in words}), words[0].spaced
+    answers = sorted({answer for label in memory.cases.classes.tidied().labels for answer in label})
+    spaced = spaces_part_segments(answers)
+    return [_cut(answer, spaced) for answer in answers], spaced
+
+
+def _cut(text: str, spaced: bool) -> Units:
+    return tuple(text.split()) if spaced else sounds(text)
 
 
 def _hashed(words: Sequence[Units]) -> tuple[Hashes, Ints]:
