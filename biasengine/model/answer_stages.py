@@ -34,7 +34,12 @@ def run_stages(
         poll = replace(poll, votes=_checked(stage, stage.apply(state, given), len(poll.cases)))
         steps[stage.text] = poll.votes
     for case in range(len(poll.cases)) if poll.explaining else ():
-        for record in _shares_by_stage({name: votes[case] for name, votes in steps.items()}):
+        own = {name: votes[case] for name, votes in steps.items()}
+        if poll.memory.cases.classes.is_classless:
+            logarithms = {name: math.log(sum(votes.values())) for name, votes in own.items() if votes}
+            poll.note(case, "familiarity after each stage", **logarithms)
+            continue
+        for record in _shares_by_stage(own):
             poll.note(case, "shares after each stage", **record)
     return poll.votes
 

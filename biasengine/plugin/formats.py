@@ -32,8 +32,8 @@ class TableColumns:
         expected of it. Without one, they go by their order.
     takes_others
         Whether the first training table's other columns are read too, as in any table: the last, or the one
-        that `--class` names, is the class, and the rest are features. With no other column, or under
-        `--class none`, there is no class.
+        that `--class` names, is the class, and the rest are features. With no other column but
+        `frequency`, `freq` or `count`, or under `--class none`, there is no class.
     suffixes
         The endings that `format` takes over from other formats.
     """

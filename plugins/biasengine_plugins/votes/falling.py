@@ -54,8 +54,8 @@ class Gcm(VoteRule):
     """Every stored case votes with its weight × exp(-`sensitivity` × d^`power`) (Nosofsky 1986).
 
     Here d is its distance under feature weights w that are scaled to sum to 1: Σ w |Δ| over each range under
-    `numeric`, and √(Σ w Δ²) under `euclidean`. Where even the nearest case's vote would be too small to hold,
-    all are scaled up alike, which leaves each class its share.
+    `numeric`, and √(Σ w Δ²) under `euclidean`. Where even the nearest case's vote is below exp(-500), all are
+    scaled up until it is that, which leaves each class its share.
     """
 
     default_k = "all"
@@ -70,8 +70,9 @@ class Gcm(VoteRule):
         exponent = _exponent(neighbours.relative_distance, self.sensitivity, self.power)
         least = np.full(len(neighbours.total), np.inf)
         np.minimum.at(least, neighbours.row, exponent)
-        shift: Floats = np.where(least > _LAST_SAFE_EXPONENT, least, 0)[neighbours.row]
-        return np.asarray(np.exp(shift - exponent))
+        nearest = least[neighbours.row]
+        too_far = nearest > _LAST_SAFE_EXPONENT
+        return np.exp(-np.where(too_far, exponent - nearest + _LAST_SAFE_EXPONENT, exponent))
 
 
 def _exponent(distance: Floats, decay: float, power: float) -> Floats:

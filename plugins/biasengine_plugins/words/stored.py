@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from biasengine.plugin import Batch, Bools, Classes, Floats, Ints, Symbols, Training
-from biasengine_plugins.words.edits import Edit, parse_edit
+from biasengine.plugin import Batch, Bools, Classes, Floats, InputError, Ints, Symbols, Training
+from biasengine_plugins.words.edits import Edit, are_edits, parse_edit
 from biasengine_plugins.words.harmony import Harmony
 from biasengine_plugins.words.word import Units, lemmas_of, tag_sets_of
 
@@ -86,6 +86,9 @@ class StoredWords:
     """
 
     def __init__(self, rows: Batch, classes: Classes, features: Collection[str]) -> None:
+        if not are_edits(classes):
+            hint = "Use it with --task inflect. For a word's class, try -> knn(k=50, vote=exponential)."
+            raise InputError("this plan makes forms from lemmas, but these words have plain classes", hint)
         edit_texts = Symbols.of([label[0] for label in classes.labels])[classes.codes]
         self.rows = np.lexsort((classes.weights_or_ones(), edit_texts.hashes(), rows.fingerprint))
         """Each word's row among those that were given."""

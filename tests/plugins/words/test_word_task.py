@@ -85,7 +85,9 @@ def test_a_second_file_and_a_case_file_give_the_same_cases(cli):
         ("words.txt", "cat\nbat\nhat\n", {}),
         ("words.txt", "Word\ncat\nbat\nhat\n", {}),
         ("words.csv", "word\ncat\nbat\nhat\n", {}),
-        ("words.csv", "word,count\ncat,1\nbat,2\nhat,3\n", {"class_": "none"}),
+        ("words.csv", "word,kind\ncat,1\nbat,2\nhat,3\n", {"class_": "none"}),
+        ("words.csv", "word,Frequency\ncat,1\nbat,2\nhat,3\n", {}),
+        ("words.txt", "cat\t1\nbat\t2\nhat\t3\n", {"names": ["word", "count"], "no_header": True}),
         ("words.csv", "count,word\n1,cat\n2,bat\n3,hat\n", {"weight": "count"}),
     ],
 )
@@ -176,6 +178,28 @@ def test_wordlike_shows_the_stored_words_behind_a_score(cli):
     assert (second["met in"], second["words"], second["such as"]) == ("#bl", 2, "black, block")
 
 
+def test_a_very_strange_word_is_never_more_familiar(cli):
+    model = Model("wordlike").fit(read_cases(write("words.txt", "cat\nbat\n"), task="word"))
+    items = pd.DataFrame({"word": ["z" * length for length in (4, 60, 120, 130, 200)]})
+    scores = rate(model, items).scores.tolist()
+    assert scores == sorted(scores, reverse=True)
+    model.save("m")
+    assert "no stored word has the segments `z`" in cli("predict", "m", write("items.txt", "zat\n")).err
+
+
+def test_phonotactics_judges_forms_by_the_stored_forms(cli):
+    verbs = read_cases(write("verbs.txt", "pa\tpan\tPL\npo\tpos\tPL\n"), task="inflect")
+    new = pd.DataFrame({"lemma": ["ta", "to"], "tags": ["PL", "PL"]})
+    assert Model("keep(c1) -> knn -> phonotactics(context=1)").fit(verbs).predict(
+        new
+    ).predictions.tolist() == [*("tan", "tos")]
+
+
+def test_a_learner_of_forms_refuses_plain_classes(cli):
+    nouns = write("nouns.csv", NOUNS)
+    assert "--task inflect" in cli("fit", nouns, "--task", "word", "-e", "wug", "-o", "m", code=2).err
+
+
 def test_the_prompt_asks_learns_and_rates(cli):
     write("words.txt", "cat\nbat\n"), write("items.txt", "word\nmat\n"), write("nouns.csv", NOUNS)
     script = """load "words.txt" task=word
@@ -190,6 +214,6 @@ def test_the_prompt_asks_learns_and_rates(cli):
 
 def test_wordlike_agrees_with_people(shared):
     people = shared / "corpora" / "people"
-    model = Model("wordlike").fit(read_cases(people / "english-words.tsv", task="word", weight="frequency"))
+    model = Model("wordlike").fit(read_cases(people / "english-words.tsv", task="word"))
     assert rate(model, people / "english-onsets.tsv").pearson >= 0.78
     assert rate(model, people / "english-monosyllables.tsv").pearson >= 0.50

@@ -10,6 +10,8 @@ from biasengine.plugin import Expected, InputError, TableColumns, choices
 
 CLASS = "class"
 _NONE = "none"
+_FREQUENCIES = ("frequency", "freq", "count")
+"""Beside a task's own columns, these are the class only if `--class` says so."""
 AS_TYPED = "as typed"
 """The note of a model from before format 3. Its cases kept their quotes between spaces, and `1,234.5`."""
 COLUMNS = "columns"
@@ -71,6 +73,8 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         if needed_as:
             hint = choices(wanted, free or header, "columns left")
             hint += "\nThe whole header is one cell, so check --delimiter and --format." * (len(header) == 1)
+            if training and expected.columns and expected.columns.takes_others:
+                hint += "\nName it with --word-column, or add a header, or --no-header --names word,…"
             raise InputError(f"there is no column `{wanted}` {needed_as}", hint)
         return None
 
@@ -95,7 +99,7 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
     if class_name:
         class_column = claim(class_name, "for the class" if expected.solved else None)
     elif may_lack_class:
-        others = [name for name in free if not _holds(wanted_features or (), name)]
+        others = [name for name in free if not _holds((*(wanted_features or ()), *_FREQUENCIES), name)]
         if others and training and not options.class_:
             class_column = free.pop(others[-1])
     elif free and (training or list(free)[-1] not in exact):
@@ -164,7 +168,8 @@ def invent_header(width: int, options: TableOptions, expected: Expected) -> list
     names, known = [tidy(name) for name in options.names], expected.features
     task_class = expected.columns and expected.columns.class_name
     class_name = tidy(options.class_ or expected.class_name or task_class or CLASS)
-    if names:
+    bare_words = known is not None and width == 1 and expected.columns and expected.columns.takes_others
+    if names and not bare_words:
         # `--names` may leave out the class, if that is the last column.
         if len(names) == width - 1 if known is None else not _holds(names, class_name):
             names.append(class_name)

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import numpy as np
 
-from biasengine.plugin import Between, Hashes, Ints, Memory, Poll, Symbols, hookimpl, needs
+from biasengine.plugin import Between, Hashes, Ints, Memory, Poll, Symbols, hookimpl, needs, notice
 from biasengine_plugins.words.cutting import sounds
 from biasengine_plugins.words.sounds.ngrams import Ngrams
 from biasengine_plugins.words.word import Units, Word, lemmas_of, spaces_part_segments
 
 _EDGE = "#"
-_EXAMPLES = 3
-_LEAST_EXPONENT = -400.0
+_EXAMPLES, _NAMED = 3, 10
+_LEAST_EXPONENT = -200.0
 """A vote that is scaled down any further might be lost to underflow."""
 
 
@@ -34,6 +34,9 @@ def phonotactics(
     else:
         words = lemmas_of(poll.rows)
         judged = [dict.fromkeys(votes, word.segments) for votes, word in zip(poll.votes, words, strict=True)]
+        known = poll.memory.shared("known segments", lambda: set().union(*stored))
+        if unknown := sorted({segment for word in words for segment in word.segments} - known):
+            notice(f"no stored word has the segments `{'`, `'.join(unknown[:_NAMED])}`, so they are unlikely")
         for case, word in enumerate(words) if poll.explaining else ():
             chances, _ = model.chances(*_hashed([word.segments]))
             for record in _in_context(word, chances.tolist(), stored, context):

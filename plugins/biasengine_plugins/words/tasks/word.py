@@ -26,9 +26,9 @@ class WordTable(Table):
     """Give a word's class, such as its gender or its stress; or only say how familiar it is.
 
     It reads tables with a column `word`. A case has the word's segments `c1`, `c2`, … as its features, and
-    the other columns as context, at the distance 0. The class is the last other column, or the one that
-    `--class` names. A bare list of words, or a table under `--class none`, is a lexicon without classes,
-    whose plan is `wordlike`.
+    the other columns as context, at the distance 0. The class is the one that `--class` names, or else the
+    last that is not called `frequency`, `freq` or `count`. Without one, or under `--class none`, the words
+    are a lexicon, whose plan is `wordlike`.
 
     The input comes back as a table's does; from a lexicon, with a column `familiarity`.
     """
