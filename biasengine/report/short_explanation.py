@@ -1,10 +1,12 @@
 """An explanation that fits a screen: the answer and its rival, what decided, and three stored cases."""
 
+import math
 import shutil
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
+from biasengine.cases.classes import Classes
 from biasengine.core.errors import visible
 from biasengine.model.explaining.explanation import Explanation, Neighbour, Reason
 from biasengine.report.blocks import Block, Heading, Table, number, percent
@@ -49,6 +51,8 @@ def _verdict(explanation: Explanation) -> Iterator[Block]:
     if explanation.by_default:
         how = "by the default rule, as nothing voted"
     rows = [("answer", answer_text(case, answer), how)]
+    if list(votes) == Classes.classless(0).names:
+        rows = [("score", number(math.log(votes[answer])), "familiarity: the logarithm of all votes")]
     if rival is not None:
         rows.append(("rival", answer_text(case, rival), scored(rival)))
     if case.options is not None:

@@ -174,6 +174,7 @@ def test_wordlike_shows_the_stored_words_behind_a_score(cli):
     assert {near.case.text for near in explained.rows[0].neighbours if near.distance == 1} == {
         *("black", "block", "brick", "lick")
     }
+    assert f"{blick:.3g}" in cli("explain", "m", "items.txt", "--case", "1").out.splitlines()[1]
     second = explained.details["segments in context"][1]
     assert (second["met in"], second["words"], second["such as"]) == ("#bl", 2, "black, block")
 
