@@ -5,7 +5,7 @@ theme:
   highlightjs: false
 plugins: [search]
 hooks: [tools/site_home.py]
-markdown_extensions: [tables, pymdownx.superfences, pymdownx.highlight]
+markdown_extensions: [tables, pymdownx.superfences, {pymdownx.highlight: {noclasses: true}}]
 validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
 nav:
   - Home: index.md
@@ -23,6 +23,7 @@ nav:
       - search.md
       - commands.md
       - repl.md
+      - explorer.md
       - server.md
       - files.md
       - limits.md

@@ -1,8 +1,8 @@
 """Memory-based learning for language, shaped by declared linguistic and cognitive biases."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from biasengine.core.display import Displayed
+from biasengine.core.display import Displayed, Plotted
 from biasengine.core.lazy import lazy_exports
 
 if TYPE_CHECKING:
@@ -48,4 +48,17 @@ def _html_of(shown: object) -> str:
     return html_of(shown)
 
 
-Displayed._to_html = _html_of
+def _figure_of(result: Any, path: str | None) -> Any:
+    from biasengine.report.files.export import figure_of
+
+    return figure_of(result, path)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext biasengine` calls."""
+    from biasengine.script.magics import register
+
+    register(shell)
+
+
+Displayed._to_html, Plotted._to_figure = _html_of, _figure_of

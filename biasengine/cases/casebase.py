@@ -10,7 +10,9 @@ from biasengine.cases import encoding
 from biasengine.cases.arrays import Bools, Ints
 from biasengine.cases.batch import Batch
 from biasengine.cases.case import Case
+from biasengine.cases.cells import cell_text
 from biasengine.cases.classes import Classes
+from biasengine.cases.frames import FrameLibrary, frame_values, to_frame
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
 from biasengine.core.errors import InputError
@@ -125,6 +127,32 @@ class CaseBase:
     def unsolved(self) -> "CaseBase":
         """The same cases without their classes."""
         return replace(self, classes=Classes(np.full(len(self), -1, np.int32), ()))
+
+    def to_frame(self, library: FrameLibrary = None) -> Any:
+        """The cases as a data frame, with a row for each.
+
+        Parameters
+        ----------
+        library
+            `pandas` or `polars`. By default pandas if it is installed, and else Polars.
+
+        Returns
+        -------
+        A frame with the features, the carried columns, any `weight`, and last the class: of several right
+        answers, the first. Nil is missing. A column is of numbers if that loses nothing, so `007` stays text.
+        """
+        firsts = Symbols.of([*(label[0] if label else "" for label in self.classes.labels), ""])
+        columns = {name: frame_values(self.batch.column(name)) for name in self.batch.names}
+        others = {self.batch.group_name if key == "group" else key: own for key, own in self.carried.items()}
+        if self.classes.weights is not None:
+            others["weight"] = Symbols.of(map(cell_text, self.classes.weights))
+        for name, column in *others.items(), (self.class_name, firsts[self.classes.codes]):
+            values = frame_values(column)
+            while columns.get(name, values) != values:
+                name += "_"
+            columns.pop(name, None)
+            columns[name] = values
+        return to_frame(columns, library)
 
     def trimmed(self) -> "CaseBase":
         """The same solved cases, with no trace of others that they once shared their arrays with."""

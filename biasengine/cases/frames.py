@@ -1,5 +1,6 @@
 """Results as pandas or Polars data frames."""
 
+import contextlib
 import datetime
 import importlib.util
 from collections.abc import Callable, Iterable, Mapping
@@ -37,6 +38,18 @@ def typed(words: Symbols, name: str) -> list[Any]:
         values = list(map(_TYPES[name][1], texts))
     except (KeyError, ValueError):
         return words.tolist()
+    return [values[place] for place in places.tolist()]
+
+
+def frame_values(words: Symbols) -> list[Any]:
+    """`words` as a frame's column: None for nil, and numbers if each would be read back as the same word."""
+    texts, places = words.distinct()
+    values: list[Any] = [text or None for text in texts]
+    for kind in (float, int):
+        with contextlib.suppress(ValueError):
+            numbers = [kind(text) if text else None for text in texts]
+            fits = all(abs(number or 0) < 2**63 for number in numbers)
+            values = numbers if fits and [*map(cell_text, numbers)] == texts else values
     return [values[place] for place in places.tolist()]
 
 

@@ -1,7 +1,11 @@
 """Rich display in Jupyter."""
 
+import os
 from collections.abc import Callable
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Displayed:
@@ -12,3 +16,23 @@ class Displayed:
 
     def _repr_html_(self) -> str:
         return Displayed._to_html(self)
+
+
+class Plotted(Displayed):
+    """A result that can be drawn."""
+
+    _to_figure: ClassVar[Callable[[Any, str | None], "Figure"]]
+
+    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
+        """Draw what `--report FILE.png` does. It needs the extra `plot`.
+
+        Parameters
+        ----------
+        path
+            A .png, .svg or .pdf file to write too.
+
+        Returns
+        -------
+        A Matplotlib figure, which a notebook displays.
+        """
+        return Plotted._to_figure(self, path if path is None else os.fspath(path))

@@ -1,8 +1,10 @@
 """Cases from the data frames of pandas, Polars and Arrow."""
 
+import contextlib
 import sys
 import weakref
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
@@ -32,6 +34,7 @@ _FRAME_TYPES = {
     "polars": ["DataFrame", "LazyFrame"],
     "pyarrow": ["Table"],
 }
+_namespace = ContextVar[Mapping[str, Any] | None]("frames", default=None)
 _indexes: "weakref.WeakKeyDictionary[CaseBase, Any]" = weakref.WeakKeyDictionary()
 """The index of the frame that some cases were read from. It is no part of them, and no model stores it."""
 
@@ -102,6 +105,21 @@ def frame_source(frame: DataFrame, known: Collection[str] = ()) -> FrameSource:
     vocabulary = Vocabulary()
     words = {name: _words(values, vocabulary) for name, values in columns.items()}
     return FrameSource(NAME, text="", columns=words, types={n: type_name(v) for n, v in columns.items()})
+
+
+@contextlib.contextmanager
+def by_name(namespace: Mapping[str, Any]) -> Iterator[None]:
+    """Within this, the name of a data frame in `namespace` may stand wherever the name of an input does."""
+    token = _namespace.set(namespace)
+    try:
+        yield
+    finally:
+        _namespace.reset(token)
+
+
+def called(name: str) -> DataFrame | None:
+    """The data frame that `name` stands for, if any."""
+    return found if is_frame(found := (_namespace.get() or {}).get(name)) else None
 
 
 def with_column_names(options: Mapping[str, Any], inputs: Iterable[Any]) -> dict[str, Any]:

@@ -40,6 +40,8 @@ class Reader(ReadingOptions):
         for path in paths:
             if isinstance(path, Source):
                 found.append(path)
+            elif (frame := frames.called(os.fspath(path))) is not None:
+                found.append(frames.frame_source(frame, frames.names_in(self.options)))
             else:
                 found += (Source(name, encoding) for name in datasets.resolve(os.fspath(path)))
         return found

@@ -10,7 +10,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Bools, Floats, Ints
 from biasengine.cases.frames import FrameLibrary, to_frame
-from biasengine.core.display import Displayed
+from biasengine.core.display import Plotted
 from biasengine.evaluation import statistics
 from biasengine.evaluation.statistics import Interval
 from biasengine.plugin.scores import Estimate, Score
@@ -169,7 +169,7 @@ def as_columns(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     return {key: [record.get(key) for record in records] for key in keys}
 
 
-class Tabulated(Displayed, abc.ABC):
+class Tabulated(Plotted, abc.ABC):
     """A result whose figures make a table."""
 
     @abc.abstractmethod

@@ -10,7 +10,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Floats, Ints
 from biasengine.cases.frames import FrameLibrary, to_frame
-from biasengine.core.display import Displayed
+from biasengine.core.display import Plotted
 from biasengine.core.errors import InputError, notice
 from biasengine.evaluation import statistics
 from biasengine.evaluation.experiment import task_of
@@ -74,7 +74,7 @@ class Agreement:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ratings(Displayed):
+class Ratings(Plotted):
     """A plan's score for each item, and how the scores agree with people's ratings.
 
     Attributes
@@ -206,7 +206,7 @@ class Ratings(Displayed):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RatingComparison(Displayed):
+class RatingComparison(Plotted):
     """Several plans' agreement with the same ratings.
 
     Attributes

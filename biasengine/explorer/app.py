@@ -1,7 +1,6 @@
 """The explorer's routes. All lie under the token, and each but the page's files takes and gives JSON."""
 
 import hmac
-import importlib.resources
 import json
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -22,6 +21,7 @@ from biasengine.explorer.answers import AnswerTable
 from biasengine.explorer.exploration import Exploration, Scored
 from biasengine.explorer.scores import score_view
 from biasengine.explorer.worker import Job, Worker
+from biasengine.language.lexer import GRAMMAR
 from biasengine.report.files.export import write_report
 from biasengine.report.terminal import json_text
 from biasengine.server import guards
@@ -29,7 +29,7 @@ from biasengine.server import guards
 _SECONDS_WAITED = 0.25
 """How long a request waits for its job, before it says how far that has come."""
 _FILES = {file.name: file for file in Path(__file__).with_name("page").iterdir()} | {
-    "grammar.json": Path(str(importlib.resources.files("biasengine.grammars") / "bias.tmLanguage.json"))
+    "grammar.json": Path(str(GRAMMAR))
 }
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".json": guards.JSON}
 _HEADERS = {

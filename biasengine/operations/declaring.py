@@ -2,39 +2,12 @@
 
 import contextlib
 import inspect
-import itertools
-import sys
-from collections.abc import Callable, Generator, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Mapping
 from typing import Any, TypeAlias
 
 from biasengine.data.declared import declared_option, options_in
+from biasengine.operations.output import Output as Output
 from biasengine.operations.workspace import Request, Workspace
-from biasengine.report import terminal
-from biasengine.report.blocks import Block, Heading
-
-
-@dataclass(frozen=True)
-class Output:
-    """A result, as a `view` for people and a `record` for JSON. Either may be a function that makes it."""
-
-    view: Iterable[Block] | Callable[[], Iterable[Block]] = ()
-    record: Any = None
-    text: Iterable[str] | None = None
-    """A file's text. It takes standard output, so that any view goes to standard error."""
-
-    def show(self, as_json: bool, keys: Mapping[str, Any], caption: str = "") -> None:
-        """Write this result. `keys` are added to its JSON, and a `caption` goes above its view."""
-        if as_json and self.record is not None:
-            record = self.record() if callable(self.record) else self.record
-            terminal.show_json({**keys, **record} if keys else record)
-        else:
-            sys.stdout.writelines(self.text or ())
-            with contextlib.redirect_stdout(sys.stdout if self.text is None else sys.stderr):
-                view = self.view() if callable(self.view) else self.view
-                terminal.show(itertools.chain([Heading(caption)] * bool(caption), view))
-        sys.stdout.flush()
-
 
 Outputs: TypeAlias = Generator[Output, None, None]
 """What an operation gives: each result as soon as it is ready."""
@@ -74,7 +47,7 @@ class Operation:
         keywords = {self.options[name].keyword: value for name, value in given.items()}
         with contextlib.closing(self.run(work, request, keywords)) as outputs:
             for place, output in enumerate(outputs):
-                output.show(work.as_json, request.json_keys, "" if place else request.caption)
+                work.show(output, request.json_keys, "" if place else request.caption)
 
 
 OPERATIONS: dict[str, Operation] = {}

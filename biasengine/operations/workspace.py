@@ -17,6 +17,7 @@ from biasengine.language.parse import parse, split_label
 from biasengine.language.print import show
 from biasengine.model.model import Model
 from biasengine.operations.loaded import LoadedCases
+from biasengine.operations.output import Output
 from biasengine.operations.session import Session
 from biasengine.plan.compile import for_cases
 from biasengine.plan.plan import RECOMMENDED, Plan
@@ -106,6 +107,10 @@ class Workspace(Session):
             self.loaded = LoadedCases(self, self.reader.read(self.data))
             self.recommend(self.reader.task, self.loaded.cases)
         return self.loaded
+
+    def show(self, output: Output, keys: Mapping[str, Any], caption: str = "") -> None:
+        """Give the user a result."""
+        output.show(self.as_json, keys, caption)
 
     def inputs(self) -> list[str]:
         """The files that no output may replace."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from biasengine.core.errors import visible
 from biasengine.model.explaining.explain import Explanation
 from biasengine.model.model import Model
 from biasengine.plan.plan import Plan
@@ -38,7 +39,22 @@ def _view(shown: object) -> Iterable[Block]:
     return result_view(shown) if isinstance(shown, AnyResult) else [repr(shown)]
 
 
-def html_of(shown: object) -> str:
-    """What a notebook shows of a plan, a model or a result."""
+def view_html(blocks: Iterable[Block]) -> str:
+    """A view as a notebook shows it."""
     # The classes keep MathJax from reading what lies between two dollar signs as a formula.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{blocks_html(_view(shown))}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{blocks_html(blocks)}</div>'
+
+
+def html_of(shown: object) -> str:
+    """What a notebook shows of a plan, a model or a result. A plan comes first, in colour."""
+    import pygments
+    from pygments.formatters import HtmlFormatter
+
+    from biasengine.language.lexer import BiasLexer
+
+    plan = shown._plan if isinstance(shown, Model) else shown
+    formatter = HtmlFormatter(noclasses=True, prestyles="white-space: pre-wrap")
+    coloured = (
+        pygments.highlight(visible(str(plan)), BiasLexer(), formatter) if isinstance(plan, Plan) else ""
+    )
+    return coloured + view_html(_view(shown))

@@ -77,7 +77,7 @@ class Interpreter(ScriptState):
         before = self.result
         if output := STATEMENTS[statement.word].run(self, statement):
             request = self.request(statement)
-            output.show(self.as_json, request.json_keys, request.caption)
+            self.show(output, request.json_keys, request.caption)
         if self.result is not None and self.result is not before and statement.word != "include":
             self.findings.append(Finding.of(self.result, self.origin(statement)))
 

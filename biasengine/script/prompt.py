@@ -1,7 +1,6 @@
 """The interactive prompt."""
 
 import contextlib
-import re
 import sys
 from collections.abc import Callable
 
@@ -14,19 +13,23 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import Lexer
+from pygments import token
 
 from biasengine.core import messages
+from biasengine.language.lexer import BiasLexer
 from biasengine.language.lines import is_complete
-from biasengine.language.parse import STRING_OR_COMMENT
 from biasengine.plugin.hooks import AFTER_ARROW_KINDS, STAGE_KINDS
-from biasengine.script.catalogue import STATEMENTS
 from biasengine.script.completion import ScriptCompleter
 from biasengine.script.interpreter import Interpreter
 
 GREETING = "Type `help` for the statements, or `biases`. Tab completes; Ctrl-D quits."
-_TOKEN = re.compile(rf"{STRING_OR_COMMENT}|[^\W\d](?:[-.]?\w)*|\d[\d.]*|->|.")
-_STYLE_BY_FIRST = dict.fromkeys("\"'", "ansigreen") | dict.fromkeys("0123456789", "ansiyellow")
-_STYLE_BY_FIRST |= dict.fromkeys("|+*?-", "ansimagenta") | {"#": "ansibrightblack"}
+_STYLES = {
+    token.Keyword: "bold ansiblue",
+    token.String: "ansigreen",
+    token.Number: "ansiyellow",
+    token.Operator: "ansimagenta",
+    token.Comment.Single: "ansibrightblack",
+}
 
 
 class Highlighter(Lexer):
@@ -37,24 +40,17 @@ class Highlighter(Lexer):
 
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         def line(number: int) -> StyleAndTextTuples:
-            text = document.lines[number]
-            first = len(text) - len(text.lstrip()) if number == 0 else -1
-            return [
-                (self._style(found[0], found.start() == first), found[0]) for found in _TOKEN.finditer(text)
-            ]
+            found = BiasLexer().get_tokens_unprocessed(document.lines[number])
+            return [(_STYLES.get(kind) or self._style_of_name(text), text) for _, kind, text in found]
 
         return line
 
-    def _style(self, token: str, first: bool) -> str:
-        if first and token in STATEMENTS:
-            return "bold ansiblue"
-        if token in self.session.named:
+    def _style_of_name(self, name: str) -> str:
+        if name in self.session.named:
             return "bold"
-        if token[0].isalpha() and self.session.registry.lookup(
-            token, *STAGE_KINDS, "metric", *AFTER_ARROW_KINDS
-        ):
-            return "ansicyan"
-        return _STYLE_BY_FIRST.get(token[0], "")
+        return "ansicyan" * bool(
+            self.session.registry.lookup(name, *STAGE_KINDS, "metric", *AFTER_ARROW_KINDS)
+        )
 
 
 def _history() -> History:

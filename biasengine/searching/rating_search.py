@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from biasengine.core.display import Displayed
+from biasengine.core.display import Plotted
 from biasengine.core.errors import InputError
 from biasengine.evaluation.folds import deal
 from biasengine.evaluation.options import SearchOptions
@@ -63,7 +63,7 @@ class PersonFit(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RatingSearch(Displayed):
+class RatingSearch(Plotted):
     """The plan that agrees best with people, and what to expect of it on other items.
 
     Attributes

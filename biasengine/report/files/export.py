@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from biasengine.core.errors import InputError, choices, import_extra
 from biasengine.core.files import refuse_overwrite, write_whole
@@ -60,9 +61,7 @@ def write_report(result: AnyResult, path: str, top: int = 10, origin: Origin | N
     if origin and isinstance(shown, Summary):
         shown.setting = f"{origin}; {shown.setting}"
     if kind in _PLOTS:
-        from biasengine.report.files import plots, scatter
-
-        plots.draw(shown, path) if isinstance(shown, Summary) else scatter.draw(shown, path)
+        figure_of(shown, path)
         return
     if kind in (".csv", ".tsv"):
         table = figures_of(result)
@@ -79,6 +78,16 @@ def write_report(result: AnyResult, path: str, top: int = 10, origin: Origin | N
         legend = [block for block in blocks if block and isinstance(block, str)]
         text = document([block for block in blocks if isinstance(block, Table)], legend)
     write_text(text, path)
+
+
+def figure_of(shown: AnyResult | Summary, path: str | None) -> Any:
+    """A result's plot, which is written to any `path`."""
+    import_extra("matplotlib", "plot")
+    from biasengine.report.files import plots, scatter
+
+    if isinstance(shown, RatingResult):
+        return scatter.draw(shown, path)
+    return plots.draw(shown if isinstance(shown, Summary) else Summary(shown, 10), path)
 
 
 def write_text(text: str, path: str) -> None:

@@ -48,9 +48,10 @@ def _in_order(labels: Iterable[str]) -> list[str]:
 
 
 def heat_map(values: Mapping[Plan, float], lower_is_better: bool = False) -> HeatMap | None:
-    """Each plan is cut in two, a row and a column, at the bias that makes the most compact table."""
-    if len(values) < 2:
-        return None
+    """Each plan is cut in two, a row and a column, at the bias that makes the most compact table.
+
+    There is none if that is one row or one column, which would only repeat the ladder.
+    """
     best_first = sorted(values, key=values.__getitem__, reverse=not lower_is_better)
     pieces = {plan: _pieces(plan) for plan in best_first}
     biases = sorted({piece[:2] for own in pieces.values() for piece in own})
@@ -68,6 +69,8 @@ def heat_map(values: Mapping[Plan, float], lower_is_better: bool = False) -> Hea
     table = min(map(cut, reversed([*biases, (4, "")])), key=sprawl)
     rows = _in_order(list(dict.fromkeys(row for row, _ in table))[:_MOST_ROWS])
     columns = _in_order(list(dict.fromkeys(column for _, column in table))[:_MOST_COLUMNS])
+    if min(len(rows), len(columns)) < 2:
+        return None
     cells = [[table.get((row, column)) for column in columns] for row in rows]
     shown = [value for row in cells for value in row if value is not None]
     ranked = sorted(set(shown), reverse=lower_is_better)

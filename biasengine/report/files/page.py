@@ -53,7 +53,7 @@ def page(summary: Summary) -> str:
         summary=summary,
         shown=value_text,
         ladders=[
-            {"score": score, "rows": rows, "table": table, "axis": _axis(score, rows)}
+            {"score": score, "rows": rows, "table": table, "axis": _axis(rows)}
             for (score, rows), table in zip(summary.ladders.items(), summary.ladder_tables, strict=True)
         ],
         grid=heat_map(summary.values, summary.score.lower_is_better),
@@ -79,19 +79,26 @@ def _best(summary: Summary) -> Result:
     return cast(Evaluation, found).results[0]
 
 
-def _axis(score: Score, rows: Sequence[LadderRow]) -> tuple[float, float]:
+def _axis(rows: Sequence[LadderRow]) -> tuple[float, float]:
     """Round bounds that hold the rows' values and intervals."""
+    ticks = _ticks(rows)
+    return ticks[0], ticks[-1]
+
+
+def _ticks(rows: Sequence[LadderRow]) -> list[float]:
+    """A few round numbers, from below the rows' values and intervals to above them."""
     values = [value for row in rows for value in row.interval or [row.value]]
-    steps = 20.0
-    if score.scale not in ("percent", "share"):
-        steps /= 10 ** math.ceil(math.log10(max(map(abs, values)) or 1))
-    high = max(math.ceil(max(values) * steps), 1)
-    return min(math.floor(min(values) * steps), high - 1) / steps, high / steps
+    least_step = (max(values) - min(values) or abs(values[0]) or 1) / 6
+    unit = 10.0 ** math.floor(math.log10(least_step))
+    step = next(factor * unit for factor in (1, 2, 5, 10, 20) if factor * unit >= least_step)
+    high = math.ceil(round(max(values) / step, 9))
+    return [n * step for n in range(min(math.floor(round(min(values) / step, 9)), high - 1), high + 1)]
 
 
 def _curve(score: Score, points: Curve, table: Table) -> dict[str, Any]:
     """One score's learning curves and bands, with coordinates from 0 to 1; sizes go by their logarithms."""
-    low, high = _axis(score, [row for rows in points.values() for row in rows])
+    levels = _ticks([row for rows in points.values() for row in rows])
+    low, high = levels[0], levels[-1]
     logs = np.log(list(points))
     across = ((logs - logs.min()) / (np.ptp(logs) or 1)).tolist()
 
@@ -104,7 +111,7 @@ def _curve(score: Score, points: Curve, table: Table) -> dict[str, Any]:
         values, band = path([row.value for row in line]), path(below) + path(above)[::-1]
         lines.append({"colour": colour, "is_plan": line[0].is_plan, "points": values, "band": band})
     ticks = list(zip(across, points, strict=True))
-    return {"score": score, "lines": lines, "ticks": ticks, "low": low, "high": high, "table": table}
+    return {"score": score, "lines": lines, "ticks": ticks, "levels": levels, "table": table}
 
 
 def _errors(experiment: Experiment, best: Result) -> list[dict[str, Any]]:

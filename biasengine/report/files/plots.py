@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from biasengine.core.errors import visible
 from biasengine.core.images import BLUE, drawing
@@ -18,8 +19,8 @@ _MOST_ROWS = 60
 _WIDTH = 9
 
 
-def draw(summary: Summary, path: str) -> None:
-    """Write the panels, one below the other, as a .png, .svg or .pdf file."""
+def draw(summary: Summary, path: str | None) -> Figure:
+    """The panels, one below the other. They are written to any `path`."""
     ladders = {score: rows[:_MOST_ROWS] for score, rows in summary.ladders.items()}
     grid = heat_map(summary.values, summary.score.lower_is_better) if summary.headline else None
     row_heights = {score: _height([row.name for row in rows]) for score, rows in ladders.items()}
@@ -37,6 +38,7 @@ def draw(summary: Summary, path: str) -> None:
             _curves(next(axes), score, curve)
         if grid:
             _grid(next(axes), summary.score, grid)
+    return figure
 
 
 def _scale(score: Score) -> tuple[int, str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from biasengine.cases.arrays import Floats
 from biasengine.core.errors import visible
@@ -20,8 +21,8 @@ _LONGEST_LABEL = 30
 _SHAPES = "o^sDvPX*<>"
 
 
-def draw(found: RatingResult, path: str) -> None:
-    """Draw one plot for each plan, one below the other, into the image file `path`."""
+def draw(found: RatingResult, path: str | None) -> Figure:
+    """One plot for each plan, one below the other. They are written to any `path`."""
     if isinstance(found, RatingComparison):
         shown = found.results[:_MOST_PLOTS]
     else:
@@ -29,6 +30,7 @@ def draw(found: RatingResult, path: str) -> None:
     with drawing(path, 9, 7 * len(shown)) as figure:
         for axes, result in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
             _plot(axes, result)
+    return figure
 
 
 def _plot(axes: Axes, result: Ratings) -> None:

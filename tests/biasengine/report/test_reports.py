@@ -56,7 +56,7 @@ def test_the_page_has_every_part_and_users_text_stays_text(cli, tmp_path, comman
     pytest.importorskip("jinja2")
     found = json.loads(cli(*command, "--report", "r.html", "--json").out)
     page = Page((tmp_path / "r.html").read_text(encoding="utf-8"))
-    for part in own, "The ladder", "The grid", "precision", "neighbour", SCRIPT, "<s>p", "<u>x", "<i>r":
+    for part in own, "The ladder", "precision", "neighbour", SCRIPT, "<s>p", "<u>x", "<i>r":
         assert part in page.text
     assert not {"script", "img", "s", "u"} & set(page.tags)
     assert page.tags["details"] == 30 - max(result["correct"] for result in found["results"]) > 0
