@@ -1,7 +1,7 @@
 """What formulas cost: a plan with `derive`, `when` and `weigh` against the same, made beforehand.
 
 usage: formulas.py [CASES]     (200,000 by default; a tenth as many are answered)
-Times are processor seconds on one thread, the least of three. The votes must agree.
+Times are processor seconds on one thread, the least of seven. The votes must agree.
 """
 
 import logging
@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -19,6 +20,8 @@ DERIVE = "derive(gap = log(theme) - log(recipient), size = bin(theme, [2, 5]))"
 WEIGHTS = (
     'when(pronoun == "yes", focus(animacy)*3, drop(animacy)) | weigh(if(@name == "gap", 4, 1 / sqrt(theme)))'
 )
+SCANNED = 200
+"""How many cases the plain scan answers, to check the index."""
 PREPARED = np.tile(1 / np.sqrt(np.arange(1.0, 200))[:, None], (2, 1, 8))
 """For each value of `pronoun`, and of `theme`: the weights of the eight features."""
 PREPARED[0, :, 3], PREPARED[1, :, 3], PREPARED[:, :, 6] = 0, PREPARED[1, :, 3] + 3, 4
@@ -63,36 +66,43 @@ def table(count: int, seed: int, folder: Path):
     return both
 
 
-def timed(plan: str, training: Path, test: Path, registry: Registry):
-    """The least seconds for reading, and for fitting and answering; and the votes."""
-    runs = []
-    for _ in range(3):
-        start = time.process_time()
-        stored, problems = (read_cases(path, group="speaker") for path in (training, test))
-        read = time.process_time()
-        answers = Model(plan, jobs=1, registry=registry).fit(stored).predict(problems)
-        runs.append((read - start, time.process_time() - read))
-    return *np.min(runs, axis=0), [answers.votes(case) for case in range(len(problems))]
+def timed(plan: str, training: Path, test: Path, registry: Registry, count: int | None = None):
+    """The seconds for reading, fitting and answering the first `count` cases; and their votes."""
+    times = [time.process_time()]
+    stored, problems = (read_cases(path, group="speaker") for path in (training, test))
+    times.append(time.process_time())
+    model = Model(plan, jobs=1, registry=registry).fit(stored)
+    times.append(time.process_time())
+    answers = model.predict(problems := problems.take(slice(count)))
+    return np.diff([*times, time.process_time()]), [answers.votes(case) for case in range(len(problems))]
 
 
 def main(count: int) -> None:
     registry = Registry.installed().copy()
     registry.register(sys.modules[__name__], "benchmark")
     with tempfile.TemporaryDirectory() as folder:
-        plain, made = table(count, 0, Path(folder))
-        plain_test, made_test = table(count // 10, 1, Path(folder))
-        read, ours, answers = timed(f"{DERIVE} | {WEIGHTS} -> knn(5)", plain, plain_test, registry)
-        read_made, theirs, expected = timed(
-            "prepared -> knn(5, metric=numeric(gap))", made, made_test, registry
-        )
-        if answers != expected:
+        plain, made = zip(table(count, 0, Path(folder)), table(count // 10, 1, Path(folder)), strict=True)
+        jobs = (f"{DERIVE} | {WEIGHTS} -> knn(5)", *plain), ("prepared -> knn(5, metric=numeric(gap))", *made)
+        rounds = [[timed(*job, registry) for job in jobs] for _ in range(7)]
+        if rounds[0][0][1] != rounds[0][1][1]:
             raise SystemExit("the votes differ")
-        print(f"formulas {ours:.2f} s, made beforehand {theirs:.2f} s: {ours / theirs:.2f} times as long")
-        print(f"with reading the files: {(read + ours) / (read_made + theirs):.2f} times as long")
+        ours, theirs = np.min([[seconds for seconds, _ in runs] for runs in rounds], axis=0)
+        print(f"reading, fitting, answering: formulas {ours.round(2)}, made beforehand {theirs.round(2)}")
+        print(
+            f"{ours.sum() / theirs.sum():.2f} times as long; {ours[1:].sum() / theirs[1:].sum():.2f} without reading"
+        )
         cost = 'cost(if(@value in ["human", "group"] and @stored in ["human", "group"], 0.5, 1), animacy)'
         for option in "", f"metric={cost}", "unlike=speaker":
-            seconds = timed(f"gain_ratio -> knn(5, {option})", plain, plain_test, registry)[1]
-            print(f"{seconds:.2f} s for knn(5, {option[:40]})")
+            job = f"gain_ratio -> knn(5, {option})", *plain, registry
+            indexed, votes = timed(*job)
+            with mock.patch("biasengine.store.segment.worth_indexing", return_value=False):
+                scanned, expected = timed(*job, SCANNED)
+            if votes[:SCANNED] != expected:
+                raise SystemExit(f"the index and the scan differ under {option}")
+            faster = scanned[2] / SCANNED / (indexed[2] / len(votes))
+            print(
+                f"knn(5, {option[:14]}): answers in {indexed[2]:.2f} s, {faster:.0f} times as fast as the scan"
+            )
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from biasengine.language import nodes
 from biasengine.language.nodes import Node
 from biasengine.language.print import operator_of
 
+_EQUALITIES = ("==", "!=", "in")
+
 
 @dataclass(frozen=True, repr=False)
 class Formula:
@@ -93,7 +95,7 @@ class Formula:
     def check_values(self, values: Symbols) -> None:
         """Give a notice of each text that is compared with `@value` or `@stored`, and is none of `values`."""
         for node, _ in self.tree.walk():
-            if (operator := operator_of(node)) in ("==", "!=", "in"):
+            if (operator := operator_of(node)) in _EQUALITIES:
                 sides = node.parts[0], *(node.parts[1].parts if operator == "in" else node.parts[1:])
                 for read, text in itertools.product(filter(is_any_value, sides), sides):
                     if isinstance(text, nodes.Text) and (message := never(read, values, text.value)):
@@ -112,7 +114,9 @@ class Formula:
         carried = () if cases is None else cases.carried_names
         state: dict[str, Any] = {"carried": [name for name in self.names if name in carried]}
         scope = Scope(cases, supplied or {}, columns or {}, each_feature)
-        self._compute(scope, state, _ones(scope) if weights is None else weights)
+        compares = any(operator_of(node) in _EQUALITIES for node, _ in self.tree.walk())
+        if self.learns or compares:  # a comparison is checked against the training cases
+            self._compute(scope, state, _ones(scope) if weights is None else weights)
         if cases is not None and len(cases):
             self._doubt_names(scope, cases)
         return state

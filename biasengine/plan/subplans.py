@@ -42,10 +42,10 @@ class BoundPlan(SubPlan):
         states = {term.stage.key: own for term, own in zip(self.plan.terms, state, strict=True)}
         return Proposal(*Weigher(self.plan, states, ()).proposed(cases))
 
-    def fit_discards(self, cases: Batch, classes: Classes, weights: Floats) -> State:
+    def fit_discards(self, cases: Batch, classes: Classes, weights: Floats | None) -> State:
         states: list[State] = []
         for stage in self.plan.discard:
-            if learns_from_weights(stage):
+            if weights is not None and learns_from_weights(stage):
                 with stage.offer.guard(stage.span):
                     so_far = self.discard(states, cases, weights)
                     states.append(stage.instance.fit(cases, classes, weights=so_far))

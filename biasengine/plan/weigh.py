@@ -116,7 +116,11 @@ def after_discard(stage: Stage, state: State, rows: Batch, weights: Floats) -> F
 
 
 def learns_from_weights(stage: Stage) -> bool:
-    """Whether the `fit` of a discard bias takes the weights so far."""
+    """Whether the `fit` of a discard bias takes the weights so far. One that runs others needs them if they do."""
+    if stage.inner_biases:
+        return any(
+            learns_from_weights(inner) for inner in stage.inner_biases if inner.offer.kind == "discard"
+        )
     return stage.offer.learns and "weights" in inspect.signature(stage.instance.fit).parameters
 
 

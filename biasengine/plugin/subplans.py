@@ -24,8 +24,11 @@ class SubPlan(abc.ABC):
         """The sum of their proposals, where any of them makes one."""
 
     @abc.abstractmethod
-    def fit_discards(self, cases: Batch, classes: Classes, weights: Floats) -> State:
-        """What its discard biases learn from the training cases, which have these `weights` so far."""
+    def fit_discards(self, cases: Batch, classes: Classes, weights: Floats | None) -> State:
+        """What its discard biases learn from the training cases, which have these `weights` so far.
+
+        Where none of them learns from weights, the `fit` of `discarding` is given none, and passes on None.
+        """
 
     @abc.abstractmethod
     def discard(self, state: State, cases: Batch, weights: Floats) -> Floats:

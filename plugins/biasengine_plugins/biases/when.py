@@ -29,7 +29,7 @@ class _Conditional:
 class _Discarding(_Conditional):
     """Run the discard biases of each plan where the condition holds, or fails."""
 
-    def fit(self, cases: Batch, classes: Classes, weights: Floats) -> State:
+    def fit(self, cases: Batch, classes: Classes, weights: Floats | None = None) -> State:
         return self._fitted(
             cases, classes, [plan.fit_discards(cases, classes, weights) for plan in self.plans]
         )
