@@ -88,21 +88,21 @@ def main(count: int) -> None:
             raise SystemExit("the votes differ")
         ours, theirs = np.min([[seconds for seconds, _ in runs] for runs in rounds], axis=0)
         print(f"reading, fitting, answering: formulas {ours.round(2)}, made beforehand {theirs.round(2)}")
-        print(
-            f"{ours.sum() / theirs.sum():.2f} times as long; {ours[1:].sum() / theirs[1:].sum():.2f} without reading"
-        )
+        whole, later = (ours[first:].sum() / theirs[first:].sum() for first in (0, 1))
+        print(f"{whole:.2f} times as long; {later:.2f} without the reading")
         cost = 'cost(if(@value in ["human", "group"] and @stored in ["human", "group"], 0.5, 1), animacy)'
         for option in "", f"metric={cost}", "unlike=speaker":
             job = f"gain_ratio -> knn(5, {option})", *plain, registry
             indexed, votes = timed(*job)
-            with mock.patch("biasengine.store.segment.worth_indexing", return_value=False):
+            with (
+                mock.patch("biasengine.store.segment.worth_indexing", return_value=False),
+                mock.patch("biasengine.store.rows.INDEXED_AT_ONCE", count + 1),
+            ):
                 scanned, expected = timed(*job, SCANNED)
             if votes[:SCANNED] != expected:
                 raise SystemExit(f"the index and the scan differ under {option}")
             faster = scanned[2] / SCANNED / (indexed[2] / len(votes))
-            print(
-                f"knn(5, {option[:14]}): answers in {indexed[2]:.2f} s, {faster:.0f} times as fast as the scan"
-            )
+            print(f"knn(5, {option[:14]}): {indexed[2]:.2f} s, {faster:.0f} times as fast as the scan")
 
 
 if __name__ == "__main__":

@@ -72,6 +72,9 @@ def trials():
     small, names = text("small.csv", "a,class\nx,y\n"), [f"w{number}" for number in range(20_000)]
     yield "expression length", ["plan", "base+" * 21_000], "limit of 100,000"
     yield "expression nesting", ["plan", "(" * 40_000], "limit of 50"
+    yield "formula depth", ["plan", f"weigh({'a - ' * 20_000}a)"], "limit of 100"
+    long = text("long.csv", "a,class\n" + "a" * 70 + "b,y\n")
+    yield "regular expression", ["apply", long, "-e", 'derive(x = matches(a, "^(a|aa)+$"))'], "takes too long"
     yield "stages", ["plan", "+".join(["base"] * 10_001)], "10,000 stages"
     doubling = "let a0 = base\n" + "".join(f"let a{n + 1} = a{n} + a{n}\n" for n in range(60))
     yield "named plans that double", ["run", text("double.bias", doubling)], "10,000 stages"

@@ -145,7 +145,7 @@ class Stored:
                 stage.fit(self.rows if splits(stage) else given.rows, classes) if stage.offer.learns else None
             )
 
-        return self.shared(("bias", stage.key), learn)
+        return self.shared((stage.offer.kind, stage.key), learn)  # `when` is fitted for two phases
 
     def then(self, stage: Stage, plan: Plan) -> "Stored":
         """These cases after one more relabel stage."""

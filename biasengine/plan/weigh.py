@@ -116,7 +116,7 @@ def after_discard(stage: Stage, state: State, rows: Batch, weights: Floats) -> F
 
 
 def learns_from_weights(stage: Stage) -> bool:
-    """Whether the `fit` of a discard bias takes the weights so far. One that runs others needs them if they do."""
+    """Whether the `fit` of a discard bias needs the weights so far, itself or for a bias that it runs."""
     if stage.inner_biases:
         return any(
             learns_from_weights(inner) for inner in stage.inner_biases if inner.offer.kind == "discard"

@@ -12,7 +12,7 @@ from biasengine.store.segment import Query
 
 Finder = Callable[[RowStore, Query], Found]
 
-_FURTHER = (4, 32)
+_FURTHER = (1, 4, 32)
 """Under `unlike`, the whole store's index is first asked for so many times `k`."""
 
 

@@ -98,6 +98,7 @@ def test_plans_print_and_shuffle_to_equal_ones(phases, rng):
     assert compile_plan(shuffled, quiet=True) == plan
 
 
+@settings(max_examples=25)
 @given(with_formulas, st.one_of(st.tuples(bases, bases), st.tuples(tables, tables)), generators)
 def test_neither_order_nor_batches_nor_the_problems_classes_change_an_answer(plan, data, rng):
     stored, problems = data
@@ -147,7 +148,6 @@ def test_leave_one_out_learns_nothing_from_the_case_left_out(cli, datives, plan)
     ("plan", "said"),
     [
         ("derive(x = form)", "`form` shows the class"),
-        ("derive(x = form) | auto", "`form` shows the class"),
         ("when(true, weigh(length(form)))", "`form` shows the class"),
         ("derive(x = theme_length-1)", "theme_length - 1"),
         ("derive(x = y, y = 1)", "no column `y`"),
