@@ -1,6 +1,6 @@
 """Exact numeric search against scikit-learn's, fit included, and `auto` against a scaled nearest neighbour.
 
-Usage: python benchmarks/numeric.py [PROBLEM_ROWS]
+Usage: python benchmarks/numeric.py [speed|accuracy]
 
 Both sides get the same cores. To compare on one, run it under `taskset -c 0`.
 """
@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 
 from biasengine import BiasClassifier
 
-K, RUNS = 5, 3
+K, RUNS, PROBLEM_ROWS = 5, 3, 2000
 
 
 def timed(estimator, stored, classes, problems):
@@ -31,16 +31,15 @@ def timed(estimator, stored, classes, problems):
     return np.min(times[1:], axis=0)
 
 
-def speed(problem_rows):
+def speed():
     print("rows × columns  metric     type     ours, s  theirs, s  times as fast  by processor time")
     draw = np.random.default_rng(0)
     for rows, columns in (10_000, 384), (50_000, 20):
-        points, classes = draw.random((rows + problem_rows, columns)), draw.integers(5, size=rows)
+        points, classes = draw.random((rows + PROBLEM_ROWS, columns)), draw.integers(5, size=rows)
         points[:2] = [[0], [1]]  # so that `numeric`, which divides by the range, is plain Manhattan
         for metric, theirs, kind in [
             ("numeric", "manhattan", "float64"),
-            ("euclidean", "euclidean", "float64"),
-            ("euclidean", "euclidean", "float32"),
+            *((name, name, kind) for name in ("euclidean", "cosine") for kind in ("float64", "float32")),
         ]:
             stored, problems = np.split(points.astype(kind), [rows])
             pair = [
@@ -48,7 +47,8 @@ def speed(problem_rows):
                 KNeighborsClassifier(K, metric=theirs, n_jobs=-1),
             ]
             ours, peer = (timed(estimator, stored, classes, problems) for estimator in pair)
-            np.testing.assert_allclose(*(each.kneighbors(problems[:100])[0] for each in pair), rtol=1e-5)
+            distances = (each.kneighbors(problems[:100])[0] for each in pair)
+            np.testing.assert_allclose(*distances, rtol=1e-5, atol=1e-6)
             print(
                 f"{rows:,} × {columns:<6} {metric:10} {kind} {ours[0]:8.2f} {peer[0]:10.2f}"
                 f" {peer[0] / ours[0]:14.1f} {peer[1] / ours[1]:18.1f}"
@@ -68,5 +68,8 @@ def accuracy():
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    speed(int(sys.argv[1]) if sys.argv[1:] else 2000)
-    accuracy()
+    if sys.argv[1:] not in ([], ["speed"], ["accuracy"]):
+        sys.exit(__doc__)
+    for part in speed, accuracy:
+        if sys.argv[1:] in ([], [part.__name__]):
+            part()

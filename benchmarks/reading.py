@@ -1,6 +1,6 @@
 """How the cost of reading grows with ten times the input, and whether `predict` streams.
 
-usage: reading.py [ROWS]
+usage: reading.py [ROWS|frames]
 Times are processor time, the least of three runs. Memory is the peak that reading adds to a process.
 """
 
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 from biasengine import Model, read_cases
@@ -85,8 +86,22 @@ def sparse(folder, rows):
     return path
 
 
+def frames(folder):
+    """A data frame of 100,000 × 11 against its CSV file."""
+    import pandas as pd
+    import polars as pl
+
+    def seconds(source):
+        return min(timeit.Timer(lambda: read_cases(source), timer=time.process_time).repeat(4, 1))
+
+    table(folder, 100_000)
+    path = written(folder, 100_000, ".csv")
+    for name, frame in ("pandas", pd.read_csv(path)), ("Polars", pl.read_csv(path)):
+        ours, file = seconds(frame), seconds(path)
+        print(f"a frame of {name}: {ours:.2f} s; its CSV file {file:.2f} s; {file / ours:.1f} times as fast")
+
+
 def main(folder, rows):
-    logging.disable()
     sizes = 10, rows, rows * 10
     for size in sizes:
         table(folder, size)
@@ -108,5 +123,9 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--measure"]:
         measure(*sys.argv[2:])
     else:
+        logging.disable()
         with tempfile.TemporaryDirectory() as scratch:
-            main(Path(scratch), int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)
+            if sys.argv[1:] == ["frames"]:
+                frames(Path(scratch))
+            else:
+                main(Path(scratch), int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)

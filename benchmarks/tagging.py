@@ -92,6 +92,7 @@ def race(task, training, tests, line, form, label):
 
 
 def speed():
+    os.environ["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     ewt, gum = list(sentences(EWT["train"])), [*sentences(GUM["train"]), *sentences(GUM["dev"])]
     texts = {"gum": gum, "the training text": ewt}

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
+_SECONDS_FOR_LATECOMERS = 0.001
+
 
 @dataclass
 class _Group:
@@ -38,6 +40,8 @@ class Gatherer:
         group.bodies.append(body)
         async with self._turn:
             if self._waiting.get(kind) is group:
+                if len(group.bodies) > 1:  # or the clients of a busy server would stay in two groups
+                    await asyncio.sleep(_SECONDS_FOR_LATECOMERS)
                 del self._waiting[kind]
                 if len(group.bodies) > 1:
                     group.responses = await run_in_threadpool(together, group.bodies)
