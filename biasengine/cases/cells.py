@@ -26,14 +26,19 @@ def widened(numbers: NDArray[Any]) -> Floats:
 
     A float32 that stands for a decimal of up to six digits becomes that decimal, so that 0.1 is 0.1.
     """
-    if numbers.dtype != np.float32:
-        return np.asarray(np.add(numbers, 0.0, dtype=np.float64, order="C"))
-    flat, wide = numbers.ravel(), np.empty(numbers.size)
-    for start in range(0, len(flat), _CELLS_AT_ONCE):
-        some = flat[start : start + _CELLS_AT_ONCE] + np.float32(0)
-        short = rounded(some, 6)
-        wide[start : start + len(some)] = np.where(short.astype(np.float32) == some, short, some)
-    return wide.reshape(numbers.shape)
+    wide = np.asarray(np.add(numbers, 0.0, dtype=np.float64, order="C"))
+    return restore_decimals(wide.ravel()).reshape(wide.shape) if numbers.dtype == np.float32 else wide
+
+
+def restore_decimals(numbers: Floats) -> Floats:
+    """Change flat `numbers` that were float32 to the decimals that they stand for, as `widened` says."""
+    for start in range(0, len(numbers), _CELLS_AT_ONCE):
+        some = numbers[start : start + _CELLS_AT_ONCE]
+        narrow = some.astype(np.float32)
+        short = rounded(narrow, 6)
+        decimal = np.flatnonzero(short.astype(np.float32) == narrow)
+        some[decimal] = short[decimal]
+    return numbers
 
 
 def cell_text(cell: object) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biasengine.cases.cells import cell_text, widened
+from biasengine.cases.cells import cell_text
 from biasengine.cases.symbols import Symbols
 from biasengine.cases.vocabulary import Vocabulary
 from biasengine.data.frames import columns_of, is_frame
@@ -29,14 +29,8 @@ def symbols_of(cells: NDArray[Any]) -> Symbols:
     """The cells of an array as values of features. Floats become text only when that is needed."""
     if cells.dtype.kind in "biu":
         return Symbols.of(cells)
-    if cells.dtype.kind == "f" and ((complete := np.isfinite(cells).all()) or not np.isinf(cells).any()):
-        numbers = widened(cells).ravel()
-        if not complete:
-            missing = np.isnan(numbers)
-            codes = np.zeros(len(numbers), np.int32)
-            different, codes[~missing] = distinct_numbers(numbers[~missing])
-        else:
-            different, codes = distinct_numbers(numbers)
+    if cells.dtype.kind == "f" and not np.isinf(cells).any():
+        different, codes = distinct_numbers(cells.ravel())
         return Symbols(codes.reshape(cells.shape), Vocabulary.of_numbers(different))
     flat = Symbols.of(map(cell_text, cells.ravel().tolist() if cells.dtype.kind != "f" else cells.flat))
     return Symbols(flat.codes.reshape(cells.shape), flat.vocabulary)

@@ -161,50 +161,53 @@ def find_floors(halves: Array, held: Array, held_start: Array, groups: int, floo
 
 
 @inner
-def _hash(bits: int) -> int:
-    return ((bits ^ bits >> 32) * 0x2545F4914F6CDD1D >> 24) & 0xFFFFFFFFFF
+def _hash(number: float) -> int:
+    bits = np.float64(number + 0.0).view(np.int64)  # adding 0 makes -0 into 0
+    return ((bits ^ bits >> 32) * 0x2545F4914F6CDD1D >> 24) & 0xFFFFFFFFFF  # type: ignore[return-value]
 
 
 @compiled
-def number_in_turn(bits: Array, ends: Array, table: Array, first: Array, found: Array, codes: Array) -> int:
-    """Write a code from 1 up for each of `bits`, and the bits of each code into `found`. Gives the next code.
+def number_in_turn(cells: Array, ends: Array, table: Array, first: Array, found: Array, codes: Array) -> int:
+    """Write a code for each of `cells`, 0 for NaN, and each code's number into `found`. Gives the next code.
 
     One hash table for them all would not fit in the processor's cache, so they are dealt into piles by their
     hash, and each pile is searched for repeats by itself. The rest is scratch: `ends` has `PILES` + 1 zeros,
-    `table` a power of two that is more than `bits`, and `first` as many places as `bits`.
+    `table` a power of two that is more than `cells`, and `first` as many places as `cells`.
     """
-    for value in bits:
-        ends[_hash(value) % PILES + 1] += 1
+    for number in cells:
+        ends[np.uint32(_hash(number) % PILES + 1)] += number == number
     for pile in range(PILES):
         ends[pile + 1] += ends[pile]
-    for value in bits:
-        pile = _hash(value) % PILES
-        found[ends[pile]] = value
-        ends[pile] += 1
+    for number in cells:
+        if number == number:
+            own = np.uint32(_hash(number) % PILES)
+            found[np.uint32(ends[own])] = number
+            ends[own] += 1
     start = 0
     for pile in range(PILES):
         size = 1
-        while size < min(4 * (ends[pile] - start), len(table)):
+        while size < min(8 * (ends[pile] - start), len(table)):
             size *= 2
-        for at in range(size):
-            table[at] = -1
+        for free in range(size):
+            table[free] = -1
         for place in range(start, ends[pile]):
-            at = _hash(found[place]) >> 8 & (size - 1)
-            while table[at] >= 0 and found[table[at]] != found[place]:
-                at = (at + 1) & (size - 1)
-            if table[at] < 0:
-                table[at] = place
-            first[place] = table[at]
+            number = found[np.uint32(place)]
+            at = np.uint32(_hash(number) >> 8 & (size - 1))
+            while table[at] >= 0 and found[np.uint32(table[at])] != number:
+                at = np.uint32((at + 1) & (size - 1))
+            table[at] = first[np.uint32(place)] = place if table[at] < 0 else table[at]
         start, ends[pile] = ends[pile], start
     # Dealing them again finds each number's place. A first one's code is noted there, as a negative number.
     count = 1
-    for cell in range(len(bits)):
-        pile = _hash(bits[cell]) % PILES
-        place = ends[pile]
-        ends[pile] += 1
-        if first[place] == place:
-            first[place], found[count], codes[cell] = -count, bits[cell], count
-            count += 1
-        else:
-            codes[cell] = -first[first[place]]
+    for cell in range(len(cells)):
+        number, codes[cell] = cells[cell], 0
+        if number == number:
+            own = np.uint32(_hash(number) % PILES)
+            at = np.uint32(ends[own])
+            ends[own] += 1
+            if first[at] == at:
+                first[at], found[np.uint32(count)], codes[cell] = -count, number + 0.0, count
+                count += 1
+            else:
+                codes[cell] = -first[np.uint32(first[at])]
     return count

@@ -4,6 +4,7 @@ Float32 estimates give a shortlist, which is then measured exactly, as `scan` wo
 """
 
 import functools
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeAlias
@@ -44,20 +45,22 @@ class DenseIndex:
         self._estimators: dict[int, _Estimator] = {}
 
     def search(self, search: Search, jobs: int = 1) -> Found:
-        """The neighbours that `search` asks for. Up to `jobs` threads work on Manhattan distances."""
+        """The neighbours that `search` asks for. It uses up to `jobs` threads, or else those of BLAS."""
         stored = len(self._codes)
         if 4 * _first_guesses(search) > stored or not len(search) or not _worth_estimating(search):
             return reference.scan(self._codes, self._labels, search)
         # BLAS copies the stored rows for each call, so wide ones are met by more problem rows at once.
         wide = search.vectors[0].stored.shape[1] > _WIDE
         uses_blas = any(term.norm != "manhattan" for term in search.vectors)
+        if uses_blas and os.environ.get("OPENBLAS_NUM_THREADS") != "1":  # as it is in a command
+            jobs = 1
         parts: list[Found] = []
         step = max(1, _PAIRS_AT_ONCE * (2 if wide else 1) // stored)
         for alike in alike_rows(search.vectors, len(search)):
             estimators = self._estimators_for(search.take(alike[:1]))
             pieces = np.array_split(alike, -(-len(alike) // step))
             work = functools.partial(self._search_rows, search, estimators)
-            if jobs == 1 or len(pieces) == 1 or uses_blas:  # it has threads of its own
+            if jobs == 1 or len(pieces) == 1:
                 parts += map(work, pieces)
             else:
                 with ThreadPoolExecutor(jobs) as pool:

@@ -1,10 +1,13 @@
 """Choosing between NumPy and compiled code, which takes time to load. No result depends on the choice."""
 
 import sys
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from biasengine.cases.arrays import Floats, Ints, read_only
+from biasengine.cases.cells import restore_decimals, widened
 
 _START_UP = 150_000_000
 """Loading Numba takes about as long as NumPy does to compare so many values."""
@@ -38,20 +41,24 @@ def worth_indexing(cells: int, rows: int, rows_so_far: int) -> bool:
     )
 
 
-def distinct_numbers(numbers: Floats) -> tuple[Floats, Ints]:
-    """The different `numbers` in any order, after a NaN; and each one's place there. All are finite."""
+def distinct_numbers(cells: NDArray[Any]) -> tuple[Floats, Ints]:
+    """The different numbers among some flat `cells`, `widened`, after a NaN; and each cell's place there."""
+    codes = np.zeros(len(cells), np.int32)
     # Sorting takes about as long for one number as comparing fifty does.
-    if not compiling_pays(50 * len(numbers)):
-        different, places = np.unique(numbers, return_inverse=True)
-        return np.concatenate([[np.nan], different]), places.astype(np.int32) + 1
+    if not compiling_pays(50 * len(cells)):
+        known = ~np.isnan(cells)
+        different, places = np.unique(widened(cells[known]), return_inverse=True)
+        codes[known] = places + 1
+        return np.append(np.nan, different), codes
     from biasengine.retrieval.arrange import PILES, number_in_turn
 
-    found, codes = np.empty(len(numbers) + 1), np.empty(len(numbers), np.int32)
-    ends, table = np.zeros(PILES + 1, np.int64), np.empty(2 << len(numbers).bit_length(), np.int32)
-    bits = read_only(numbers.view(np.int64))
-    count = number_in_turn(bits, ends, table, np.empty_like(codes), found.view(np.int64), codes)
+    narrow, found = cells.dtype == np.float32, np.empty(len(cells) + 1)
+    cells = read_only(np.ascontiguousarray(cells, np.float32 if narrow else np.float64))
+    ends, table = np.zeros(PILES + 1, np.int64), np.empty(2 << len(cells).bit_length(), np.int32)
+    count = number_in_turn(cells, ends, table, np.empty_like(codes), found, codes)
+    found = found[:count] if 2 * count > len(found) else found[:count].copy()
     found[0] = np.nan
-    return found[:count] if 2 * count > len(found) else found[:count].copy(), codes
+    return restore_decimals(found) if narrow else found, codes
 
 
 def gaps(problem: Floats, stored: Floats) -> Floats:

@@ -5,10 +5,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import biasengine.retrieval.manhattan  # noqa: F401 (once Numba is loaded, compiled code is used)
-from biasengine.retrieval import dense, scan
+from biasengine.retrieval import dense, scan, start_up
 from biasengine.retrieval.dense import DenseIndex
 from biasengine.retrieval.search import TIE, Search
-from biasengine.retrieval.start_up import distinct_numbers
 from biasengine.retrieval.vectors import Vectors
 
 NORMS = "manhattan", "euclidean", "cosine"
@@ -67,8 +66,13 @@ def test_the_distances_are_scipys(norm, name):
     )
 
 
-def test_equal_numbers_and_no_others_get_one_code():
-    numbers = np.random.default_rng(0).normal(size=5000).round(2) + 0.0
-    found, codes = distinct_numbers(numbers)
-    assert (found[codes] == numbers).all()
-    assert len(found) == 1 + len(set(numbers))
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+@pytest.mark.parametrize("compiled", [False, True])
+def test_equal_numbers_and_no_others_get_one_code(kind, compiled, monkeypatch):
+    monkeypatch.setattr(start_up, "compiling_pays", lambda comparisons: compiled)
+    numbers = np.append(np.random.default_rng(0).normal(size=5000).round(2), [np.nan, -0.0, 0.0])
+    found, codes = start_up.distinct_numbers(numbers.astype(kind))
+    np.testing.assert_array_equal(found[codes], numbers)
+    assert len(found) == len(np.unique(numbers))
+    assert codes[-3] == 0
+    assert not np.signbit(found[codes[-2]])
