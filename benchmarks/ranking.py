@@ -5,7 +5,7 @@
 SHARED holds corpora/, with ewt/ and gum/, and the scorer score.py. `scores` fits a model, predicts the
 blinded test files and has them scored; with --tagger, from their words alone. `folds` cross-validates on
 the training files. `ablation` removes each bias from the plan, or adds it where the plan lacks it.
-`hypotheses` lets `search` propose formulas for the plan, on the training files.
+`hypotheses` lets `search` propose formulas for the plan, on the first 1,500 training cases.
 """
 
 import argparse
@@ -103,7 +103,7 @@ def main() -> None:
             continue
         cases = read_cases(*train, task=task, lexicon=arguments.lexicon)
         if arguments.what == "hypotheses":
-            found = search(cases, folds=FOLDS, nested=False, budget=14, jobs=1)
+            found = search(cases.take(slice(1500)), folds=FOLDS, nested=False, budget=14, jobs=1)
             print(
                 task,
                 found.values[found.start],

@@ -123,7 +123,9 @@ class Evaluation(Tabulated):
     @functools.cached_property
     def breakdown(self) -> Breakdown | None:
         """With `by`: for each score and plan, `rows` for the values and the `interaction_p` between them."""
-        return self.subsets and self.subsets.breakdown(self._comparison, self.ladders, self.experiment.blocks)
+        if self.subsets is None:
+            return None
+        return self.subsets.breakdown(self._comparison, self.ladders, self.experiment.blocks)
 
     def ladder(self, score: str | None = None) -> list[LadderRow]:
         """Compare each plan with the first.

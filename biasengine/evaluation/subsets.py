@@ -95,7 +95,7 @@ class Subsets:
         tested = {(n, value): row.p for n in plans for value, row in rows[n].items() if row.p is not None}
         for (place, value), p in zip(tested, whole.corrected(list(tested.values())), strict=True):
             rows[place][value] = replace(rows[place][value], p=p)
-        found = {n: p for n in plans if (p := statistics.interaction_p(gains[n])) is not None}
+        found = {n: own_p for n in plans if (own_p := statistics.interaction_p(gains[n])) is not None}
         found = dict(zip(found, whole.corrected(list(found.values())), strict=True))
         return [SubsetRows(own, found.get(place)) for place, own in enumerate(rows)]
 

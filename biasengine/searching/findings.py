@@ -135,10 +135,9 @@ class SearchResult(Tabulated):
 
     def breakdown(self, most: int | None = 10) -> Breakdown | None:
         """The same `ladders` for each value of the column `by`, if one was named."""
-        subsets = self.subsets
-        return subsets and subsets.breakdown(
-            self._comparison(most), self.ladders(most), self.experiment.blocks
-        )
+        if self.subsets is None:
+            return None
+        return self.subsets.breakdown(self._comparison(most), self.ladders(most), self.experiment.blocks)
 
     def _comparison(self, most: int | None) -> Comparison:
         experiment, listed = self.experiment, dict.fromkeys([*list(self.values)[:most], self.start])

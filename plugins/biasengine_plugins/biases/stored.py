@@ -3,7 +3,7 @@
 import numpy as np
 
 from biasengine import ExpressionError
-from biasengine.plugin import Floats, Formula, StoredCases, Symbols, hookimpl, needs
+from biasengine.plugin import Floats, Formula, Ints, StoredCases, Symbols, hookimpl, needs
 
 
 @needs("order")
@@ -16,7 +16,11 @@ def stored(cases: StoredCases, formula: Formula) -> Floats:
     """
     case = np.arange(len(cases)) if cases.rows.source is None else cases.rows.source
     classes = Symbols.of(cases.classes.names)[cases.classes.codes]
-    supplied = {"weight": cases.weights[case], "age": cases.age[case], "class": classes[case]}
+    supplied: dict[str, Floats | Ints | Symbols] = {
+        "weight": cases.weights[case],
+        "age": cases.age[case],
+        "class": classes[case],
+    }
     columns = {cases.rows.class_columns[0]: classes[case]}
     state = formula.fit(cases.rows, supplied, cases.weights[case], columns=columns)
     result = formula.evaluate(cases.rows, supplied, state, columns=columns)
