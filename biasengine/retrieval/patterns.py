@@ -10,7 +10,7 @@ _PAIRS_AT_ONCE = 1 << 22
 
 
 def scan_all(codes: Ints, labels: Ints, search: Search) -> Found:
-    """What `scan` finds where `k` takes in all the stored rows, with each pattern of matches measured once."""
+    """What `scan` finds where `k` is past all the stored rows. Each pattern of matches is measured once."""
     weighed = search.order[search.weights.any(axis=0)[search.order]].tolist()
     width, kinds = len(weighed) + 1, int(labels.max(initial=0)) + 1
     plain = not (search.measures or search.vectors or search.by_row) and search.leave_out is None

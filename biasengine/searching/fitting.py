@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,17 +15,16 @@ from biasengine.evaluation.options import SearchOptions
 from biasengine.evaluation.people.goodness import goodness
 from biasengine.evaluation.people.responses import Responses
 from biasengine.evaluation.ratings import Ratings, null_ratings
-from biasengine.evaluation.scores import loss_of
 from biasengine.language.print import show
 from biasengine.plan.plan import Plan
 from biasengine.plan.weigh import Weigher
-from biasengine.plugin.scores import LEAST_PROBABILITY, standardised
-from biasengine.searching.parameters import MOST_PARAMETERS, Regression, close_slopes, sample_points
+from biasengine.plugin.scores import standardised
+from biasengine.searching.parameters import MOST_PARAMETERS, sample_points
 from biasengine.searching.ranges import bias_shares, range_names
 from biasengine.searching.rating_search import FittedParameter, FittedPlan, PersonFit, RatingSearch
+from biasengine.searching.response_fit import ResponseFit
 from biasengine.searching.space import Space
 from biasengine.searching.strategies import Budget, Round, SearchRun
-from biasengine.searching.uncertainty import Linearised, slacks
 
 _FINALISTS = 5
 """For how many of the space's points the ranges are fitted beyond their samples."""
@@ -88,15 +86,9 @@ class _Fitter:
         """A plan's score for every item, whether or not this run sees its responses."""
         return self.run.outcomes(plan)[0].unpacked_marks()[:, 0].copy()
 
-    def _residuals_of(self, marks: Floats) -> Floats:
-        with (objective := self.run.cache.objective).offer.guard():
-            found = objective.residuals(*marks.T)
-        return np.zeros(0) if found is None else found
-
-    def _new_regression(self, point: int) -> Regression:
-        return Regression(
-            lambda shares: loss_of(self.run.cache.objective, self.run.value(self._plan(point, shares))),
-            lambda shares: self._residuals_of(self.run.marks(self._plan(point, shares))),
+    def _new_regression(self, point: int) -> ResponseFit:
+        return ResponseFit(
+            lambda shares: self.scores(self._plan(point, shares)), self.responses, self.run.cache.objective
         )
 
     def _sampled(self, point: int) -> Fit:
@@ -119,36 +111,14 @@ class _Fitter:
 
     def parameters(self, fit: Fit) -> list[FittedParameter]:
         """The number in each range of a plan, with an interval that allows for items and people."""
-        space, regression, found = self.run.space, self._regression(fit.point), []
-        names, ranges = range_names(space.grid.tree(fit.point), space.registry), space.ranges(fit.point)
-        known = len(ranges) and len(regression.residuals(fit.shares))
-        room = list(slacks(self._linearised(fit), self.responses)) if known else [math.inf] * len(ranges)
-        for axis, (name, own) in enumerate(zip(names, ranges, strict=True)):
-            ends = regression.interval(fit.shares, axis, room[axis])
-            value, low, high = (own.at(share).value for share in (float(fit.shares[axis]), *ends))
+        space, intervals = self.run.space, self._regression(fit.point).intervals(fit.shares)
+        names, found = range_names(space.grid.tree(fit.point), space.registry), []
+        for name, own, share, ends in zip(
+            names, space.ranges(fit.point), fit.shares.tolist(), intervals, strict=True
+        ):
+            value, low, high = (own.at(each).value for each in (share, *ends))
             found.append(FittedParameter(name, value, (low, high), (own.low, own.high)))
         return found
-
-    def _linearised(self, fit: Fit) -> Linearised:
-        marks, axes = self.run.marks(fit.plan), list(range(len(fit.shares)))
-        if self.run.cache.objective.judges == "choices":  # Pearson's residuals have the variance 1
-            scale = np.sqrt(marks[:, 2] / marks[:, 0].clip(min=LEAST_PROBABILITY)) * (
-                marks[:, 0] > LEAST_PROBABILITY
-            )
-            slopes = close_slopes(
-                lambda at: self.run.marks(self._plan(fit.point, at))[:, 0], fit.shares, axes
-            )
-            return Linearised(
-                lambda seen: scale * (seen - marks[:, 0]), -scale[:, None] * slopes, 1, math.inf
-            )
-        regression = self._regression(fit.point)
-        freedom = len(marks) - len(axes) - 2 * (self.run.cache.objective.scale == "correlation")
-        return Linearised(
-            lambda seen: self._residuals_of(np.column_stack([marks[:, 0], seen])),
-            close_slopes(regression.residuals, fit.shares, axes),
-            regression.error(fit.shares) / max(1, freedom),
-            freedom,
-        )
 
     def of_person(self) -> PersonFit:
         """The best plan, where the run sees one person's responses."""

@@ -21,7 +21,7 @@ _TOLERANCE = 0.001
 _MOST_STEPS = 40
 _STARTS = 3
 _ROUGHLY, _CLOSELY = 0.05, 1e-3
-"""A fit ends when a step would gain less than this, in variances of a residual: 1 is a standard error away."""
+"""A fit ends when a step would gain less than so many variances of a residual."""
 _NEAR_THE_END = 0.02
 """An interval's end is found once the root of the error's rise is within this share of its goal."""
 

@@ -15,12 +15,15 @@ from biasengine.language.parse import parse_formula
 from biasengine.plan.plan import Plan
 from biasengine.plugin.registry import Registry
 
-_BIAS, _FIT, _SWITCH = "bias", "fit", "switch"
+_BIAS, _FIT, _POOL, _SWITCH = "bias", "fit", "pool", "switch"
 _MOST_BIASES = 12
 
 
 def with_free_biases(tree: Node, responses: Responses, stored: CaseBase) -> Node:
-    """`tree`, with each `bias=fit` as a formula with a range for each answer or pool but one."""
+    """`tree`, with each `bias=fit` as a formula with a range for each answer or pool but one.
+
+    A stage whose biases are those of pools is also given the `pool`.
+    """
 
     def written_out(node: Node, is_bias: bool = False) -> Node:
         match node:
@@ -28,7 +31,12 @@ def with_free_biases(tree: Node, responses: Responses, stored: CaseBase) -> Node
                 return _free_biases(node, responses, stored)
             case nodes.Keyword(name=name):
                 return node.map(lambda part: written_out(part, name == _BIAS))
-        return node.map(lambda part: written_out(part, is_bias and isinstance(node, nodes.Choice)))
+        done = node.map(lambda part: written_out(part, is_bias and isinstance(node, nodes.Choice)))
+        given = {part.name: part for part in node.parts if isinstance(part, nodes.Keyword)}
+        if responses.pool and _BIAS in given and given[_BIAS] not in done.parts and _POOL not in given:
+            pool = nodes.Keyword((parse_formula(responses.pool),), name=_POOL, span=node.span)
+            return replace(done, parts=(*done.parts, pool))
+        return done
 
     return written_out(tree)
 

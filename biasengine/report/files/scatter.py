@@ -76,7 +76,7 @@ def _plot_shares(axes: Axes, result: Ratings) -> None:
         )
     if any(names):
         axes.legend(marks, names, fontsize=8, loc="lower right", ncols=1 + len(names) // 16)
-    title = f"{_with_r(result.expression, result.pearson)}, RMSE {result.fit.rmse:.3f}"
+    title = f"{_with_r(f'RMSE {result.fit.rmse:.3f}', result.pearson)}: {visible(result.expression)}"
     axes.set_title(textwrap.fill(title, 100, max_lines=3), fontsize=10)
     axes.set(xlabel="predicted share", ylabel="observed share", aspect="equal")
     axes.spines[["top", "right"]].set_visible(False)

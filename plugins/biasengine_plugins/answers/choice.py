@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from biasengine import ExpressionError
-from biasengine.plugin import Between, Floats, Formula, Ints, Memory, Poll, State, Symbols, hookimpl
+from biasengine.plugin import Batch, Between, Floats, Formula, Ints, Memory, Poll, State, Symbols, hookimpl
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,22 @@ class Choice:
     n is the number of classes; for forms, of those that the model or anyone gave for the case. `bias` is a
     formula of `@answer` and the problem case. In `search --responses` it may be `fit`, which is a free
     parameter for each answer, or each pool, but one.
+
+    With a `pool`, which is such a formula too, people choose between groups of answers: `gamma` acts on a
+    group's votes together. Under `--pool`, `bias=fit` brings that formula as the `pool`.
+    `background` is added to each answer's or pool's share of the votes first, so that the differences among
+    tiny shares count for little (Nosofsky and Zaki 1998).
     """
 
     gamma: Annotated[float, Between(0, 100)] = 1.0
     lapse: Annotated[float, Between(0, 1)] = 0.0
     bias: Formula | Literal["fit"] | None = None
+    pool: Formula | None = None
+    background: Annotated[float, Between(0, 1)] = 0.0
 
     def fit(self, memory: Memory) -> State:
+        if self.pool is not None and self.pool.learns:
+            raise ExpressionError("a pool cannot be learned", "Compute it from @answer and the case alone.")
         if not isinstance(self.bias, Formula):
             if self.bias is None:
                 return {}
@@ -39,12 +48,14 @@ class Choice:
 
     def apply(self, state: State, poll: Poll) -> list[dict[str, float]]:
         counts = [len(votes) for votes in poll.votes]
-        case, amounts = (
-            np.repeat(np.arange(len(counts)), counts),
-            [v for own in poll.votes for v in own.values()],
-        )
+        case = np.repeat(np.arange(len(counts)), counts)
+        amounts = np.array([vote for own in poll.votes for vote in own.values()])
+        pooled = self._pooled(poll, case, amounts)
+        evidence = pooled + self.background * np.bincount(case, amounts)[case]
         with np.errstate(divide="ignore"):  # logarithms, so that a high power of a small vote is not lost
-            strengths = self.gamma * np.log(amounts) + np.log(self._biases(state, poll, case))
+            strengths = self.gamma * np.log(evidence) + np.log(
+                amounts / pooled * self._biases(state, poll, case)
+            )
         classes, chosen = self._classes(poll.memory), []
         for votes, own in zip(poll.votes, np.split(strengths, np.cumsum(counts)[:-1]), strict=True):
             possible, best = {*votes, *classes}, own.max(initial=-np.inf)
@@ -57,18 +68,32 @@ class Choice:
             chosen.append(shares)
         return chosen
 
+    def _pooled(self, poll: Poll, case: Ints, amounts: Floats) -> Floats:
+        """For each answer, the votes of its whole pool."""
+        if self.pool is None:
+            return amounts
+        names, pool = self.pool.evaluate(*_inputs(self.pool, poll, case)).texts().distinct()
+        group = np.unique(case * len(names) + pool, return_inverse=True)[1]
+        return np.bincount(group, amounts)[group].astype(np.float64)
+
     def _biases(self, state: State, poll: Poll, case: Ints) -> Floats:
         if not isinstance(self.bias, Formula):
             return np.ones(len(case))
-        answers = Symbols.of([answer for votes in poll.votes for answer in votes])
-        cases = poll.cases.take(case) if self.bias.names else None
-        return np.nan_to_num(self.bias.evaluate(cases, {"answer": answers}, state).amounts("bias"), nan=1.0)
+        return np.nan_to_num(
+            self.bias.evaluate(*_inputs(self.bias, poll, case), state).amounts("bias"), nan=1.0
+        )
 
     def _classes(self, memory: Memory) -> set[str]:
         """The answers that are possible for every case, where a lapse needs them."""
         if not self.lapse or memory.task.open_classes or memory.cases.batch.refers:
             return set()
         return memory.shared("classes", lambda: {label[0] for label in memory.cases.classes.tidied().labels})
+
+
+def _inputs(formula: Formula, poll: Poll, case: Ints) -> tuple[Batch | None, dict[str, Symbols]]:
+    """What a formula reads for each answer that has a vote."""
+    answers = Symbols.of([answer for votes in poll.votes for answer in votes])
+    return poll.cases.take(case) if formula.names else None, {"answer": answers}
 
 
 @hookimpl

@@ -1,5 +1,6 @@
 """What a form adds to its stem."""
 
+import functools
 import unicodedata
 
 import numpy as np
@@ -14,9 +15,10 @@ def suffix(form: Symbols, stem: Symbols, *kinds: Symbols) -> Symbols:
     `suffix(@answer, lemma, "e", "en/n", "s")`.
     """
     columns = [column[np.arange(len(form)) % len(column)] for column in (form, stem, *kinds)]
-    return Symbols.of([_suffix(*row) for row in zip(*columns, strict=True)])
+    return Symbols.of(list(map(_suffix, *columns)))
 
 
+@functools.lru_cache(1 << 16)  # a fit asks again for every plan
 def _suffix(form: str, stem: str, *kinds: str) -> str:
     if _without_accents(form[: len(stem)]) != _without_accents(stem):
         return "other"
