@@ -15,8 +15,8 @@ from scipy.special import stdtrit
 from biasengine.cases.arrays import Floats, Ints
 from biasengine.evaluation.people.responses import Responses
 
-_BEYOND_CHANCE = 0.84
-"""In standard errors: chance alone goes further one time in five."""
+_BEYOND_CHANCE = 1.0
+"""In standard errors: chance alone goes further one time in six."""
 _TINY = 1e-18
 
 

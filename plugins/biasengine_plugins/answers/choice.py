@@ -22,15 +22,12 @@ class Choice:
 
     With a `pool`, which is such a formula too, people choose between groups of answers: `gamma` acts on a
     group's votes together. Under `--pool`, `bias=fit` brings that formula as the `pool`.
-    `background` is added to each answer's or pool's share of the votes first, so that the differences among
-    tiny shares count for little (Nosofsky and Zaki 1998).
     """
 
     gamma: Annotated[float, Between(0, 100)] = 1.0
     lapse: Annotated[float, Between(0, 1)] = 0.0
     bias: Formula | Literal["fit"] | None = None
     pool: Formula | None = None
-    background: Annotated[float, Between(0, 1)] = 0.0
 
     def fit(self, memory: Memory) -> State:
         if self.pool is not None and self.pool.learns:
@@ -51,9 +48,8 @@ class Choice:
         case = np.repeat(np.arange(len(counts)), counts)
         amounts = np.array([vote for own in poll.votes for vote in own.values()])
         pooled = self._pooled(poll, case, amounts)
-        evidence = pooled + self.background * np.bincount(case, amounts)[case]
         with np.errstate(divide="ignore"):  # logarithms, so that a high power of a small vote is not lost
-            strengths = self.gamma * np.log(evidence) + np.log(
+            strengths = self.gamma * np.log(pooled) + np.log(
                 amounts / pooled * self._biases(state, poll, case)
             )
         classes, chosen = self._classes(poll.memory), []
