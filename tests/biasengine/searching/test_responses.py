@@ -111,8 +111,8 @@ def test_people_who_differ_widen_the_interval_and_can_be_fitted_apart(stored):
 
 
 def test_doubtful_parameters_are_marked(stored):
-    space = "base*{0.5..2.0} -> gcm({0.1..0.5}, metric=euclidean)"
-    found = search(stored, space, responses=trials(chance_of_a()), nested=False, jobs=1)
+    space = "base*{0.5..2.0} -> gcm({0.1..1.0}, metric=euclidean)"
+    found = search(stored, space, responses=trials(*[chance_of_a()] * 5), nested=False, jobs=1)
     assert [p.remark for p in found.parameters] == ["not determined", "at the end of its range"]
 
 
@@ -169,16 +169,16 @@ def test_shares_under_the_name_rating_get_a_notice_and_proportions_are_fitted_as
 @pytest.mark.parametrize(
     ("text", "flags", "said"),
     [
-        ("x,y,category\n0,0,A\n0,0,C", [], "said.csv:3: there is no answer `C`"),
-        ("x,y,category,count\n0,0,A,1\n0,0,B,-1", [], "said.csv:3: the count cannot be `-1`"),
-        ("x,y,category,count\n0,0,A,0.5", [], "said.csv:2: the count cannot be `0.5`"),
-        ("x,y,category,proportion\n0,0,A,0.1\n0,1,A,25", [], "said.csv:3: the proportion cannot be `25`"),
-        ("x,y,category,proportion\n0,0,A,0.7\n0,0,B,0.6", [], "said.csv:2: the proportions of this case add"),
+        ("x,y,category\n0,0,A\n0,0,C", [], "line 3: there is no answer `C`"),
+        ("x,y,category,count\n0,0,A,1\n0,0,B,-1", [], "line 3: the count cannot be `-1`"),
+        ("x,y,category,count\n0,0,A,0.5", [], "line 2: the count cannot be `0.5`"),
+        ("x,y,category,proportion\n0,0,A,0.1\n0,1,A,25", [], "line 3: the proportion cannot be `25`"),
+        ("x,y,category,proportion\n0,0,A,0.7\n0,0,B,0.6", [], "line 2: the proportions of this case add"),
         ("x,y,category\n0,0,A", ["--condition", "list"], "no column `list`"),
-        ("x,y,category\n9,0,A", ["--condition", "x"], "said.csv:2: no stored case has the x `9`"),
+        ("x,y,category\n9,0,A", ["--condition", "x"], "line 2: no stored case has the x `9`"),
         ("x,y,category,cuont\n0,0,A,5\n0,0,B,2", [], "`cuont`"),
         ("x,category\n0,A\n1,B", [], "`y`"),
-        ("x,y,category\n0,0,A", ["--pool", "first(z)"], "`z`"),
+        ("x,y,category\n0,0,A", ["--pool", "join(@answer, z)"], "`z`"),
         ("x,y,category\n0,0,A", ["-e", "base -> choice(bias=fit)"], "must be fitted"),
     ],
 )
