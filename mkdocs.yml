@@ -10,7 +10,7 @@ validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
 nav:
   - Home: index.md
   - Tutorial: tutorial.md
-  - Guides: [recipes.md, guide-paper.md, guide-wug.md, guide-table.md, guide-text.md, timbl.md, guide-plugin.md]
+  - Guides: [recipes.md, guide-paper.md, guide-people.md, guide-table.md, guide-text.md, timbl.md, guide-plugin.md]
   - Reference:
       - language.md
       - biases.md

@@ -1,6 +1,6 @@
 """Fits to people's responses: two published studies, and the time that four parameters take.
 
-    python benchmarks/people.py CORPORA [STUDY...]
+python benchmarks/people.py CORPORA [STUDY...]
 """
 
 import sys

@@ -24,7 +24,7 @@ from biasengine.plugin.registry import Registry
 from biasengine.plugin.scores import Judged, Score
 
 RATING, PROPORTION, COUNT, PARTICIPANT, LEMMA = "rating", "proportion", "count", "participant", "lemma"
-_UNRATED = ("", "na", "n/a", "nan", "null")
+NO_VALUE = ("", "na", "n/a", "nan", "null")
 _SHARE = Measure()
 
 Kind: TypeAlias = Literal["ratings", "proportions", "choices"]
@@ -131,7 +131,7 @@ def read_items(
         reader.options["ignore"] = [*(earlier.split(",") if isinstance(earlier, str) else earlier), *wanted]
     reader.options |= {"weight": None, "order": None}  # these are for stored cases
     sources, solved = reader.sources([path]), measure.name == "share" or reader.task.reads != "cases"
-    parts = list(reader.parts(sources, expected_by(training, solved=solved)))
+    parts = list(reader.parts(sources, replace(expected_by(training, solved=solved), carries_unused=True)))
     cases = _with_classes(CaseBase.concatenate([reader.extract(part, solved) for part in parts]), measure)
     if not len(cases):
         raise InputError("holds no items", "Give a row for each answer to score.", file=sources[0].name)
@@ -174,7 +174,7 @@ def _ratings(cases: CaseBase, file: str | None, lines: Sequence[int]) -> Floats 
         return None
     ratings = cells.map(lambda cell: cell.replace(",", ".")).numbers()
     for row in np.flatnonzero(np.isnan(ratings)).tolist():
-        if cells[row].casefold() not in _UNRATED:
+        if cells[row].casefold() not in NO_VALUE:
             raise InputError(
                 f"the rating `{cells[row][:40]}` of item {row + 1} is not a number",
                 "Write a number, or leave the cell empty.",

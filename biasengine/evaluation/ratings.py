@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -127,7 +127,10 @@ class Ratings(Plotted):
     def fit(self) -> Goodness:
         """The `log_likelihood`, `aic`, `bic` and `rmse` of the scores."""
         predicted = self.responses.predicted(self.scores) if self.predictions is None else self.predictions
-        return goodness(self.responses, predicted, self.free)
+        found = goodness(self.responses, predicted, self.free)
+        if self.items.kind == "ratings" and self.measures:  # the line hides an r below 0, and differs by fold
+            return replace(found, pearson=self.pearson)
+        return found
 
     def tell_of_impossible_answers(self) -> None:
         """Give a notice if people chose what has no probability, since that can outweigh all the rest."""

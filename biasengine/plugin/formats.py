@@ -80,6 +80,8 @@ class Expected:
         column carries it along under the flag. A format may ignore this, and give the column as a feature.
     columns
         The columns that the task reads, if it declares any.
+    carries_unused
+        Whether the columns that the training table lacks are carried along.
     """
 
     solved: bool = True
@@ -88,6 +90,7 @@ class Expected:
     notes: dict[str, Any] = field(default_factory=dict)
     carry: Mapping[str, str] = field(default_factory=dict)
     columns: TableColumns | None = None
+    carries_unused: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -80,16 +80,12 @@ def entries(columns: Ints, labels: Ints, search: Search, row: Ints, stored: Ints
     preferred = np.full(len(row), len(search.prefer) > 0)
     for column in search.prefer.tolist():
         preferred &= search.codes[row, column] == columns[column, stored]
-    return added_up(Found(row, distance, key, np.ones(len(row), np.int64), preferred))
-
-
-def added_up(found: Found) -> Found:
-    """The same entries in order, with those that are alike counted together."""
-    found = found.take(np.lexsort((found.preferred, found.key, found.distance, found.row)))
+    order = np.lexsort((preferred, key, distance, row))
+    found = Found(row, distance, key, np.ones(len(row), np.int64), preferred).take(order)
     new = found.firsts()
     for same in (found.distance, found.key, found.preferred):
         new[1:] |= same[1:] != same[:-1]
-    return replace(found.take(new), count=np.add.reduceat(found.count, np.flatnonzero(new)))
+    return replace(found.take(new), count=np.bincount(new.cumsum() - 1))
 
 
 def kth_distance(distances: Floats, search: Search) -> Floats:

@@ -20,7 +20,6 @@ from biasengine.plan.plan import Plan
 from biasengine.plugin.scores import Judged
 
 
-
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """How a plan did on so many `cases` in one trial. It is packed, since a search holds very many."""

@@ -13,7 +13,7 @@ from biasengine.cases.vocabulary import Vocabulary
 from biasengine.retrieval import Index, scan
 from biasengine.retrieval.build import Spread, build
 from biasengine.retrieval.dense import DenseIndex
-from biasengine.retrieval.patterns import scan_all
+from biasengine.retrieval.patterns import Patterns
 from biasengine.retrieval.search import Found, Line, Search, Table
 from biasengine.retrieval.start_up import worth_indexing
 from biasengine.store.measures import FeatureMetric, MeasuredFeature, group_values
@@ -70,6 +70,7 @@ class Segment:
         }
         self._index = arrays["index"] and Index(arrays["index"])
         self._dense = DenseIndex(arrays["codes"], arrays["labels"])
+        self._patterns = Patterns(arrays["codes"], arrays["labels"])
         self._scanned, self._lock = 0, threading.Lock()
 
     @classmethod
@@ -136,7 +137,7 @@ class Segment:
             vectors = tuple(replace(term, stored=stored) for term, stored in terms)
             return self._dense.search(replace(search, vectors=vectors), query.jobs)
         if search.k > len(codes) and not tail:  # an index could skip nothing
-            return scan_all(codes, labels, search)
+            return self._patterns.search(search)
         if not self._index:
             self._scanned += len(search)
             if not worth_indexing(codes.size, len(search), self._scanned):

@@ -1,5 +1,6 @@
 """From the rows of a file of responses to items: trials, counts, proportions or ratings."""
 
+import difflib
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, choices, notice
-from biasengine.evaluation.items import COUNT, LEMMA, PARTICIPANT, PROPORTION, RATING, Items, Kind
+from biasengine.evaluation.items import COUNT, LEMMA, NO_VALUE, PARTICIPANT, PROPORTION, RATING, Items, Kind
 from biasengine.evaluation.people.responses import ResponseRows, Responses
 from biasengine.evaluation.people.scoring import pools_of
 from biasengine.plugin.formats import Rows
@@ -17,7 +18,7 @@ from biasengine.plugin.registry import Registry
 from biasengine.plugin.scores import first_options
 from biasengine.plugin.tasks import Task
 
-_MISSING = ("", "na", "n/a", "nan", "null")
+_VALUES = RATING, PROPORTION, COUNT
 _ROUNDING = 0.0051
 """How far above its value a proportion may have been rounded."""
 _MOST_TRIALS = 1e12
@@ -58,6 +59,7 @@ def gather(
     problem case of its own.
     """
     items = replace(items, cases=without_features(items.cases, condition))
+    _check_columns(items, stored, by)
     kind, values = _values(items, rated)
     if condition is not None:
         _check_conditions(items, without_features(stored, condition), condition)
@@ -132,10 +134,20 @@ def _numbered(*columns: Ints | Hashes) -> Ints:
     return np.unique(table, axis=0, return_inverse=True)[1].ravel()
 
 
+def _check_columns(items: Items, stored: CaseBase, by: str | None) -> None:
+    """A misspelt `count` would make each row one trial, and a misspelt `participant` narrow the intervals."""
+    given = {name.casefold() for name in items.cases.carried}
+    lacking = {PARTICIPANT} - given if given & {*_VALUES} else {PARTICIPANT, *_VALUES} - given
+    for name in (name for name in items.cases.carried if name not in (*stored.carried, by)):
+        if near := difflib.get_close_matches(name.casefold(), lacking, 1, 0.8):
+            hint = f"If it is the {near[0]}, call it `{near[0]}`. If not, give it a less similar name."
+            raise InputError(f"responses have no column `{name}`", hint, file=items.file)
+
+
 def _values(items: Items, rated: bool) -> tuple[Kind, Floats]:
     """What kind of responses these are, and each row's rating, proportion or count; NaN where it has none."""
     columns = {key.casefold(): column for key, column in items.cases.carried.items()}
-    found = [name for name in (RATING, PROPORTION, COUNT) if name in columns]
+    found = [name for name in _VALUES if name in columns]
     if found[1:]:
         notice(f"the responses are fitted by their column `{found[0]}`, and `{found[1]}` is not used")
     if items.ratings is not None or (rated and PROPORTION not in found):
@@ -158,7 +170,7 @@ def _values(items: Items, rated: bool) -> tuple[Kind, Floats]:
         return "choices", np.ones(len(items))
     cells, counts = columns[found[0]], found[0] == COUNT
     values = (cells if counts else cells.map(lambda cell: cell.replace(",", "."))).numbers()
-    missing = cells.map(str.casefold).isin(_MISSING)
+    missing = cells.map(str.casefold).isin(NO_VALUE)
     suits = (values >= 0) & (
         (values <= _MOST_TRIALS) & (values == np.rint(values)) if counts else values <= 1
     )

@@ -9,7 +9,7 @@ from biasengine.plugin import Symbols, hookimpl
 
 
 def suffix(form: Symbols, stem: Symbols, *kinds: Symbols) -> Symbols:
-    """What `form` adds to the end of `stem`, accents aside; `none` if nothing, and `other` if the stem changed.
+    """What `form` adds to the end of `stem`, accents aside; `none` if nothing, `other` if the stem changed.
 
     With `kinds`, any that is not listed is `other` too, and `/` joins those of one kind:
     `suffix(@answer, lemma, "e", "en/n", "s")`.

@@ -63,7 +63,9 @@ def test_the_fit_and_its_intervals_equal_scipys_on_the_formula(stored):
     best, fit = minimize(loss, np.zeros(3)), found.to_json()["fit"]
     assert [p.value for p in found.parameters] == pytest.approx(np.exp(best.x), rel=0.005)
     assert fit["log_likelihood"] == pytest.approx(-best.fun, abs=0.001)
-    assert (fit["aic"], fit["bic"]) == pytest.approx(2 * best.fun + 3 * np.array([2, math.log(600)]), abs=0.01)
+    assert (fit["aic"], fit["bic"]) == pytest.approx(
+        2 * best.fun + 3 * np.array([2, math.log(600)]), abs=0.01
+    )
 
     def excess(bias):
         return minimize(lambda rest: loss([*rest, math.log(bias)]), best.x[:2]).fun - best.fun - 1.92
@@ -135,7 +137,9 @@ def test_fitted_biases_of_pools_give_a_plan_that_stands_alone(nouns):
     how = {"responses": nouns[1], "pool": SUFFIX, "jobs": 1}
     found = search(nouns[0], "base -> gcm(0) -> choice(gamma=2, bias=fit)", nested=False, **how)
     assert found.biases == pytest.approx({"e": 1 / 7, "en/n": 4.5 / 7, "s": 1.5 / 7}, abs=0.005)
-    assert evaluate(nouns[0], found.best, **how).results[0].scores == pytest.approx([0.6, 0.3, 0.1], abs=0.005)
+    assert evaluate(nouns[0], found.best, **how).results[0].scores == pytest.approx(
+        [0.6, 0.3, 0.1], abs=0.005
+    )
 
 
 def test_an_answer_that_the_model_cannot_give_is_counted_and_gets_its_part_of_a_lapse(cli, nouns):
@@ -149,11 +153,19 @@ def test_an_answer_that_the_model_cannot_give_is_counted_and_gets_its_part_of_a_
 
 def test_the_prompt_writes_the_table_and_the_figure(cli, stored):
     trials(chance_of_a(), chance_of_a()).to_csv("said.csv", index=False)
-    lines = 'load "stored.csv"', f'search base -> choice({GCM}, gamma={{0.1..3.0}}) responses="said.csv" folds=3'
+    lines = (
+        'load "stored.csv"',
+        f'search base -> choice({GCM}, gamma={{0.1..3.0}}) responses="said.csv" folds=3',
+    )
     Path("s.bias").write_text("\n".join([*lines, 'report "fit.csv"', 'report "fit.svg"']))
     assert "240 choices by 2 participants" in cli("run", "s.bias").out
     table = pd.read_csv("fit.csv")
-    assert [name.strip() for name in table.expression[1:]] == ["held out", "(null model)", "held out", "(ceiling)"]
+    assert [name.strip() for name in table.expression[1:]] == [
+        "held out",
+        "(null model)",
+        "held out",
+        "(ceiling)",
+    ]
     assert table["ln L"][3] < table["ln L"][2] < table["ln L"][1] < table["ln L"][0] < table["ln L"][4]
     assert "observed share" in Path("fit.svg").read_text()
 

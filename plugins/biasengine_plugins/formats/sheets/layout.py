@@ -115,6 +115,8 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         features |= free
     elif expected.columns:
         carried |= {_carried_key(name, options): free.pop(name) for name in list(free)}
+    elif expected.carries_unused and not training:
+        carried |= {_carried_key(name, options): column for name, column in free.items()}
     if not features or (expected.solved and class_column is None and not may_lack_class):
         raise InputError(
             "a table needs a feature column and a class column",

@@ -145,8 +145,7 @@ class Inflect(Task):
         return Classes.plain(Symbols.of([str(edit) for edit in edits]))
 
     def adapt(self, cases: Batch, case: Ints, classes: Symbols) -> Symbols:
-        lemmas = _remembered_lemmas(cases)
-        return Symbols.of(map(_form_of, map(lemmas.__getitem__, case.tolist()), classes))
+        return _forms_of(cases, tuple(case.tolist()), tuple(classes.tolist()))
 
     def default(self, cases: Batch, commonest: str) -> Symbols:
         return Symbols.of([str(lemma) for lemma in lemmas_of(cases)])
@@ -183,6 +182,11 @@ def _check_order(lemmas: Symbols, forms: Classes, tags: Symbols, file: str | Non
 
 _remembered_lemmas = functools.lru_cache(maxsize=1)(lemmas_of)
 """A learner asks what votes become many times for one batch."""
+
+
+@functools.lru_cache(maxsize=2)  # a fit to people asks the same of every plan
+def _forms_of(cases: Batch, case: tuple[int, ...], edits: tuple[str, ...]) -> Symbols:
+    return Symbols.of(map(_form_of, map(_remembered_lemmas(cases).__getitem__, case), edits))
 
 
 @functools.lru_cache(maxsize=1 << 16)
