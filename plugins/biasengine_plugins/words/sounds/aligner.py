@@ -27,8 +27,6 @@ _COST_UNIT = 1000
 """Costs are whole thousandths of a nat, so that equal alignments tie exactly."""
 _UNSEEN_COST = 15 * _COST_UNIT
 _CELLS_AT_ONCE = 1 << 19
-_KEY_BASE, _NO_LINK = 1 << 32, 1 << 62
-"""A link is known by its letter × the base + its run of symbols."""
 
 
 class Aligner(NamedTuple):
@@ -71,8 +69,7 @@ class Aligner(NamedTuple):
             costs[link] = self.costs[letter][run]
         aligned: list[tuple[Units, ...] | None] = [None] * len(pairs)
         for number, bounds in lattices.cheapest_paths(costs):
-            symbols = pairs[number][1]
-            aligned[number] = tuple(symbols[start:end] for start, end in itertools.pairwise(bounds))
+            aligned[number] = tuple(map(pairs[number][1].__getitem__, map(slice, bounds, bounds[1:])))
         return aligned
 
 
@@ -88,42 +85,34 @@ class _Lattices:
         for number, (letters, symbols) in enumerate(pairs):
             if len(symbols) <= longest * len(letters):
                 shapes[len(letters), len(symbols)].append(number)
-        self._letters: dict[str, int] = {}
-        self._runs: dict[Units, int] = {}
-        found = []
+        self._letter_texts, letter_codes, first_letter = _in_a_row([pair[0] for pair in pairs])
+        symbol_texts, symbol_codes, first_symbol = _in_a_row([pair[1] for pair in pairs])
+        self._runs, run_codes = _runs_from(symbol_texts, symbol_codes, longest)
+        no_link, found = len(self._letter_texts) * len(self._runs), []
         for (length, size), numbers in sorted(shapes.items()):
             step = max(1, _CELLS_AT_ONCE // (length * (longest + 1) * (size + 1)))
             for first in range(0, len(numbers), step):
                 block = numbers[first : first + step]
-                keys = self._keys_of([pairs[number] for number in block], longest)
-                own, places = np.unique(keys, return_inverse=True)
-                found.append((block, own, places.reshape(keys.shape).astype(np.int32)))
-        self._keys = np.unique(np.concatenate([[_NO_LINK], *(own for _, own, _ in found)]))
+                own = letter_codes[first_letter[block] + np.arange(length)[:, None]]
+                runs = run_codes[: min(longest, size) + 1, first_symbol[block] + np.arange(size + 1)[:, None]]
+                keys = own[:, None, None] * len(self._runs) + runs
+                keys[:, np.add(*np.indices(runs.shape[:2])) > size] = no_link
+                found.append((block, *_numbered(keys, no_link + 1)))
+        self._keys = np.unique(np.concatenate([[no_link], *(own for _, own, _ in found)]))
         self._blocks = [(block, self._keys.searchsorted(own), places) for block, own, places in found]
-        self.letter, self._run = np.divmod(self._keys[:-1], _KEY_BASE)
-        self._letter_texts, self._run_texts = list(self._letters), list(self._runs)
+        self.letter, self._run = np.divmod(self._keys[:-1], len(self._runs))
         self.run_length = np.array([len(run) for run in self._runs], np.int64)[self._run]
-
-    def _keys_of(self, pairs: Sequence[Pair], longest: int) -> Ints:
-        letters, runs, size = self._letters, self._runs, len(pairs[0][1])
-        codes = np.array([[letters.setdefault(letter, len(letters)) for letter in word] for word, _ in pairs])
-        run_codes = np.full((min(longest, size) + 1, size + 1, len(pairs)), _NO_LINK)
-        for length, start in np.ndindex(run_codes.shape[:2]):
-            if start + length <= size:
-                run_codes[length, start] = [
-                    runs.setdefault(symbols[start : start + length], len(runs)) for _, symbols in pairs
-                ]
-        return np.minimum(codes.T[:, None, None] * _KEY_BASE + run_codes, _NO_LINK)
 
     def texts_of(self, link: int) -> tuple[str, str]:
         """A link's letter, and its symbols with tabs between them."""
-        return self._letter_texts[self.letter[link]], "\t".join(self._run_texts[self._run[link]])
+        return self._letter_texts[self.letter[link]], "\t".join(self._runs[self._run[link]])
 
     def links_among(self, known: dict[str, dict[str, int]]) -> Iterator[tuple[int, str, str]]:
         """Each link that is one of the `known` runs of its letter, with those two texts."""
-        for letter, code in self._letters.items():
-            for run in known.get(letter, ()):
-                key = code * _KEY_BASE + self._runs.get(tuple(run.split("\t")) if run else (), _KEY_BASE - 1)
+        runs = {"\t".join(run): code for code, run in enumerate(self._runs)}
+        for code, letter in enumerate(self._letter_texts):
+            for run in filter(runs.__contains__, known.get(letter, ())):
+                key = code * len(self._runs) + runs[run]
                 if self._keys[link := int(self._keys.searchsorted(key))] == key:
                     yield link, letter, run
 
@@ -164,3 +153,34 @@ class _Lattices:
             for chosen in reversed(choices):
                 bounds.append(bounds[-1] - chosen[bounds[-1], np.arange(pairs)])
             yield from zip(numbers, np.array(bounds[::-1]).T.tolist(), strict=True)
+
+
+def _in_a_row(words: Sequence[Units]) -> tuple[list[str], Ints, Ints]:
+    """The different units, sorted; the number of each unit of all `words` in turn; and where each starts."""
+    units = list(itertools.chain.from_iterable(words))
+    numbers = dict(zip(sorted(set(units)), itertools.count()))
+    codes = np.fromiter(map(numbers.__getitem__, units), np.int64, len(units))
+    return list(numbers), codes, np.cumsum([0, *map(len, words)])
+
+
+def _runs_from(texts: Sequence[str], symbols: Ints, longest: int) -> tuple[list[Units], Ints]:
+    """The different runs of `symbols`; and for each length, the number of the run from each place."""
+    runs, codes = [tuple[str, ...]()], np.zeros((longest + 1, len(symbols) + 1), np.int64)
+    for length in range(1, min(longest, len(symbols)) + 1):
+        longer = codes[length - 1, :-length] * len(texts) + symbols[length - 1 :]
+        found, places = _numbered(longer, len(runs) * len(texts))
+        codes[length, :-length] = len(runs) + places
+        runs += [(*runs[key // len(texts)], texts[key % len(texts)]) for key in found.tolist()]
+    return runs, codes
+
+
+def _numbered(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The different `keys`, all below `bound`, and each one's place among them. Sorting is the slow way."""
+    if bound > 64 * keys.size:
+        found, places = np.unique(keys, return_inverse=True)
+        return found, places.reshape(keys.shape).astype(np.int32)
+    seen, places = np.zeros(bound, bool), np.empty(bound, np.int32)
+    seen[keys] = True
+    found = np.flatnonzero(seen)
+    places[found] = np.arange(len(found))
+    return found, places[keys]
