@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
 
@@ -37,10 +37,12 @@ class Dataset:
     parts: dict[str, str]
     index: str | None = None
     """Where upstream has a file for each document: the file in this package that lists them."""
+    places: dict[str, str] = field(default_factory=dict)
+    """Where upstream names the files otherwise: each part's path under the `address`."""
 
     def path(self, part: str) -> Path:
         """Where a part is kept once it has been downloaded."""
-        return folder() / self.name / self.file.format(part)
+        return folder() / self.name / Path(self.places.get(part, self.file.format(part))).name
 
     def documents(self, part: str) -> dict[str, str]:
         """The SHA-256 of each upstream file that is joined to make a part; empty if it comes as one."""
@@ -92,6 +94,15 @@ DATASETS = {
             f"{_GITHUB}/sigmorphon/conll2017/519bb1677a7c747b3863d37069ffd395062288d8/all/task1",
             "{}",
             dict(_listed("inflection.txt")),
+        ),
+        Dataset(
+            "pronunciation",
+            "Pronunciations in eleven languages, SIGMORPHON 2021, from Wiktionary (Ashby et al. 2021)",
+            "CC BY-SA 3.0",
+            f"{_GITHUB}/sigmorphon/2021-task1/821bcdece5a47820872215969f275004b0abe80c/data",
+            "{}",
+            {part: digest for part, _, digest in _listed("pronunciation.txt")},
+            places={part: place for part, place, _ in _listed("pronunciation.txt")},
         ),
     )
 }
@@ -148,7 +159,8 @@ def fetch(name: str, mirror: str | None = None) -> list[str]:
     for part in parts:
         path, expected = dataset.path(part), dataset.parts[part]
         if not (documents := dataset.documents(part)):
-            _download(base, path, expected)
+            within = dataset.places.get(part, "").rpartition("/")[0] if base == dataset.address else ""
+            _download(f"{base}/{within}".rstrip("/"), path, expected)
         elif not path.is_file() or pooch.file_hash(path) != expected:
             _download_and_join(base, documents, path)
     return [str(dataset.path(part)) for part in parts]

@@ -39,7 +39,9 @@ def _written(model: Model, reader: Reader, part: object, proba: bool, top: int |
         raise InputError("the best few answers cannot be written back in this format", "Add --json.")
     records = _records(model, reader.extract(part, solved=False), proba, top)
     columns = {"prediction": [record["prediction"] for record in records]}
-    for rank in range(max(1, min(top, len(model.classes)))):
+    if any("unseen" in record for record in records):
+        columns["unseen"] = [record["unseen"] for record in records]
+    for rank in range(max(1, min(top, len(model.classes)), *(len(record["top"]) for record in records))):
         best = [record["top"][rank] if rank < len(record["top"]) else "" for record in records]
         columns[f"top{rank + 1}"] = best
         if proba:
@@ -98,7 +100,7 @@ def _answer(answers: Answers, case: int, proba: bool, top: int | None) -> dict[s
         if top:
             raise InputError("a number has no best few answers", "Leave out --top.")
         verdict["prediction"] = float(prediction) if prediction else None
-    if answers.unseen is not None and answers.unseen[case]:
+    if answers.unseen is not None:
         verdict["unseen"] = answers.unseen[case]
     return verdict | {"by_default": True} if answers.by_default[case] else verdict
 

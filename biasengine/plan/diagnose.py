@@ -41,7 +41,7 @@ def _diagnose(plan: Plan, training: TrainingSet, fitted_before: bool) -> None:
     if plan.tree:
         notice(f"on these cases, `{plan}` is: {training.settled(plan)}")
         return
-    cases = training.cases
+    plan, cases = training.settled(plan), training.cases
     is_table = NOTES in cases.provenance.options and not (cases.batch.refers or cases.batch.of_words)
     refusing = is_table and not fitted_before
     misspelt: set[Stage] = set()

@@ -12,6 +12,7 @@ _REMEDIES = {
     "positions": "Give each column its distance from the focus, as in --positions 2,1,1,2.",
     "words": "Words come from lemmas and their forms, with --task inflect.",
     "letters": "Letters come from words and their symbols, with --task transcribe.",
+    "words or letters": "They come with --task word, --task inflect or --task transcribe.",
     "candidates": "Put `candidates` before it.",
 }
 
@@ -22,6 +23,7 @@ class UnmetNeedError(ExpressionError):
 
 def unmet(offer: Offer, rows: Batch) -> str | None:
     """The first need of `offer` that `rows` do not meet."""
+    are_letters = rows.source is not None and {"letter", "left1"} <= {*rows.names}
     for need in offer.needs:
         if need == "constituents":
             met = rows.kind is RowKind.REFERRING or bool(rows.slots.any())
@@ -30,7 +32,9 @@ def unmet(offer: Offer, rows: Batch) -> str | None:
         elif need == "words":
             met = rows.of_words
         elif need == "letters":
-            met = rows.source is not None and {"letter", "left1"} <= {*rows.names}
+            met = are_letters
+        elif need == "words or letters":
+            met = rows.of_words or are_letters
         elif need == "candidates":
             met = rows.kind is RowKind.CANDIDATES
         else:

@@ -73,8 +73,9 @@ _Bias = TypeVar("_Bias")
 def needs(*what: str) -> Callable[[_Bias], _Bias]:
     """Declare what a bias, metric or learner needs of the cases, so that a misuse is a plain error.
 
-    The needs are `constituents`, `positions` and `candidates`; any other word is taken for an attribute
-    of the constituents, such as `lemma`. A bias on stored cases declares `order` to read their ages.
+    The needs are `constituents`, `positions`, `candidates`, `words`, `letters` and `words or letters`; any
+    other word is taken for an attribute of the constituents, such as `lemma`. A bias on stored cases
+    declares `order` to read their ages.
     """
 
     def declare(bias: _Bias) -> _Bias:

@@ -61,8 +61,10 @@ def explanation_view(explanation: Explanation, *, brief: bool = False) -> Iterat
     summary.append(("votes", "none, so the default rule answered" if explanation.by_default else votes))
     yield Table(("", ""), summary)
     for place, row in enumerate(explanation.rows):
-        in_full = place < _CANDIDATES_IN_FULL
+        in_full = place < _CANDIDATES_IN_FULL or row.part is not None
         yield ""
+        if row.part is not None:
+            yield Heading(f"{row.part} → {row.part_answer}")
         if row.candidate:
             share = f"{explanation.votes.get(row.candidate, 0):.0%}"
             share += " of its neighbours' vote is yes" * in_full

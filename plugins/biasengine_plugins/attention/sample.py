@@ -37,8 +37,9 @@ class Sample:
         keys, rows = case_keys(rows, classes), rows.replace(source=None, answers=None)
         places = np.unique(keys, return_inverse=True)[1]
         units = places if groups is None else groups
-        identities = np.stack([places, classes.tidied().codes, units], axis=1)
-        _, firsts, places = np.unique(identities, axis=0, return_index=True, return_inverse=True)
+        for further in classes.tidied().codes, units:
+            identities = places * (int(further.max(initial=0)) + 1) + further
+            _, firsts, places = np.unique(identities, return_index=True, return_inverse=True)
         kept = firsts[:_MOST_CASES]
         weights = np.bincount(places.ravel(), weights)[:_MOST_CASES].astype(float)
         rows, classes = rows.take(kept), replace(classes.take(kept), weights=weights).tidied()

@@ -32,8 +32,8 @@ class Attention:
     `-> knn(k=50, vote=exponential)`. They are fitted on up to 4,000 stored cases, each left out in turn with
     its group, and on at most 1,000 features. If the learner has a `metric`, give the same one here.
 
-    With `by`, the cases that share a value of that feature, such as a `letter`, get weights of their own, and
-    are each other's nearest. That holds for its 100 values with the most cases outside their commonest class.
+    With `by`, the cases that share a value of that feature, such as a `letter`, are each other's nearest. Its
+    100 values with the most cases outside their commonest class get weights of their own.
 
     Under `inflect`, with no `metric`, up to 600 words predict each other's endings, and tags are weighed
     too. Segments that always lie more than `reach` from the word's end get 0.
@@ -48,15 +48,19 @@ class Attention:
 
     def fit(self, cases: Batch, classes: Classes) -> State:
         weights = self._learn(cases, classes)
-        if self.by is None:
+        if (by := self.by) is None:
             return weights
-        column, others = cases.column(self.by), [name for name in cases.names if name != self.by]
+        column, others = cases.column(by), [name for name in cases.names if name != by]
+
+        def apart(own: dict[str, float]) -> dict[str, float]:
+            return own | {by: round(weights.get(by, 0) + sum(own.get(name, 0) for name in others), 3)}
+
         own_weights = {}
         for value in _doubtful_values(column, classes):
             within = np.asarray(column == value)
             own = self._learn(cases.take(within).with_columns(others), classes.take(within).tidied(), weights)
-            own_weights[value] = own | {self.by: round(weights.get(self.by, 0) + sum(own.values()), 3)}
-        return {"all": weights, "by": own_weights}
+            own_weights[value] = apart(own)
+        return {"all": apart(weights), "by": own_weights}
 
     def _learn(
         self, cases: Batch, classes: Classes, start: Mapping[str, float] | None = None

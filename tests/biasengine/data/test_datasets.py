@@ -161,3 +161,12 @@ def test_the_start_of_a_name_stands_for_several_parts(shared, serve, cli):
     assert names == ["dutch-train-high", "dutch-train-low", "dutch-train-medium"]
     with pytest.raises(InputError, match="has no part"):
         datasets.resolve("inflection:dut")
+
+
+def test_upstream_has_the_pronunciations_in_folders_and_a_mirror_in_one(shared, serve, monkeypatch):
+    corpus, dataset = shared / "corpora/pronunciation", datasets.DATASETS["pronunciation"]
+    Path("low").symlink_to(corpus)
+    monkeypatch.setitem(datasets.DATASETS, dataset.name, dataclasses.replace(dataset, address=serve(".")))
+    assert len(datasets.fetch("pronunciation:greek")) == 3
+    paths = datasets.fetch("pronunciation", serve(corpus))
+    assert {Path(path).name for path in paths} == {path.name for path in corpus.iterdir()}

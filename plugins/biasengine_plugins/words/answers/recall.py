@@ -22,7 +22,10 @@ def recall(poll: Poll) -> list[dict[str, float]]:
         words = lemmas_of(cases.batch)
         text = "".join(texts := list(map(str, words)))
         spelt = str.lower if (text.isupper() or text.islower()) and not words[0].spaced else str
-        return spelt, {spelt(word): cases.classes[case] or () for case, word in enumerate(texts)}
+        stored: dict[str, Label] = {}
+        for case, word in enumerate(map(spelt, texts)):
+            stored[word] = tuple(dict.fromkeys((*stored.get(word, ()), *(cases.classes[case] or ()))))
+        return spelt, stored
 
     (spelt, stored), answers = poll.memory.shared("recall", lexicon), []
     for word, votes in zip(lemmas_of(poll.cases), poll.votes, strict=True):

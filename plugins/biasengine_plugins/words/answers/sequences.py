@@ -1,5 +1,7 @@
 """Judging a whole transcription by how its parts follow each other in the stored ones."""
 
+import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import Annotated, TypeAlias
@@ -7,19 +9,20 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from biasengine.plugin import Between, Floats, Hashes, Ints, Poll, Symbols, hookimpl, needs
-from biasengine_plugins.words.sounds.aligner import Aligner
+from biasengine_plugins.words.sounds.aligner import Aligner, in_a_row
 from biasengine_plugins.words.sounds.ngrams import Ngrams
-from biasengine_plugins.words.sounds.spelt import StoredLetters, by_word, sound_of
+from biasengine_plugins.words.sounds.spelt import Sounded, StoredLetters, by_word, sound_of
 from biasengine_plugins.words.vowels import Vowels, find_vowels
 
 _Strength: TypeAlias = Annotated[float, Between(0, 10)]
 _Order: TypeAlias = Annotated[int, Between(1, 12)]
 _Sequences: TypeAlias = Sequence[Sequence[str]]
+_MIXER = np.uint64(0xD6E8FEB86659FD93)
 
 
 @needs("letters")
 def best_sequence(
-    poll: Poll, forward: _Strength = 0.4, backward: _Strength = 0.6, n: _Order = 6
+    poll: Poll, forward: _Strength = 0.3, backward: _Strength = 0.7, n: _Order = 6
 ) -> list[dict[str, float]]:
     """Favour the answer whose pairs of letter and sound follow each other as the stored ones do.
 
@@ -27,24 +30,23 @@ def best_sequence(
     from the left to the power `forward`, and from the right to the power `backward`.
     """
     stored, words = StoredLetters.of(poll.memory), by_word(poll.rows, poll.rows.column("letter").tolist())
-    pairs = [
-        (tuple(word), tuple(answer.split()))
-        for word, own in zip(words, poll.votes, strict=True)
-        for answer in own
-    ]
-    aligner = poll.memory.shared(Aligner, lambda: Aligner.fit(pairs))
-    answers = _hashed(
-        [
-            [
-                f"{letter}\t{sound_of(run)}"
-                for letter, run in zip(letters, runs or [symbols] * len(letters), strict=True)
-            ]
-            for (letters, symbols), runs in zip(pairs, aligner.align(pairs), strict=True)
-        ]
-    )
+    pairs = [(word, answer) for word, own in zip(words, poll.votes, strict=True) for answer in own]
+    others = [(tuple(word), tuple(answer.split())) for word, answer in pairs if type(answer) is not Sounded]
+    aligned = iter(poll.memory.shared(Aligner, lambda: Aligner.fit(others)).align(others))
+
+    def sounds_of(word: Sequence[str], answer: str) -> Sequence[str]:
+        if isinstance(answer, Sounded):
+            return answer.sounds
+        return list(map(sound_of, next(aligned) or ())) or [answer] * len(word)
+
+    def hashed(letters: _Sequences, sounds: _Sequences) -> tuple[Hashes, Ints]:
+        (left, sequence), (right, _) = _hashed(letters), _hashed(sounds)
+        return left * _MIXER + right, sequence
+
+    answers = hashed([word for word, _ in pairs], list(itertools.starmap(sounds_of, pairs)))
 
     def stored_pairs() -> tuple[Hashes, Ints]:
-        return _hashed(by_word(stored.rows, list(map("{}\t{}".format, stored.letters, stored.sounds))))
+        return hashed(by_word(stored.rows, stored.letters), by_word(stored.rows, stored.sounds))
 
     def log_chances(read: Callable[[Hashes, Ints], tuple[Hashes, Ints]]) -> Floats:
         key = "best_sequence", read, n
@@ -63,7 +65,7 @@ def best_sequence(
 
 @needs("letters")
 def sound_pattern(
-    poll: Poll, skeleton: _Strength = 0.5, vowels: _Strength = 0.3, symbols: _Strength = 0.0
+    poll: Poll, skeleton: _Strength = 0.5, vowels: _Strength = 0.45, symbols: _Strength = 0.0
 ) -> list[dict[str, float]]:
     """Favour the answer that sounds like the stored ones, whatever its letters.
 
@@ -77,8 +79,8 @@ def sound_pattern(
 
     def log_chances(name: str, show: Callable[[str], str], n: int) -> Floats:
         def tier(words: _Sequences) -> tuple[Hashes, Ints]:
-            shown = {symbol: show(symbol) for symbol in {symbol for word in words for symbol in word}}
-            return _hashed([[shown[symbol] for symbol in word if shown[symbol]] or [" "] for word in words])
+            shown = functools.cache(show)
+            return _hashed([[*filter(None, map(shown, word))] or [" "] for word in words])
 
         def fitted() -> tuple[Ngrams, float]:
             model = Ngrams.fit(*(own := tier(stored)), n)
@@ -102,8 +104,8 @@ def sound_pattern(
 
 def _hashed(sequences: _Sequences) -> tuple[Hashes, Ints]:
     """The items of all `sequences` in a row, and the number of each one's sequence."""
-    items = Symbols.of([item for own in sequences for item in own])
-    return items.hashes(), np.repeat(np.arange(len(sequences)), [len(own) for own in sequences])
+    texts, codes, starts = in_a_row(sequences)
+    return Symbols.of(texts).hashes()[codes], np.arange(len(sequences)).repeat(np.diff(starts))
 
 
 def _from_the_left(items: Hashes, sequence: Ints) -> tuple[Hashes, Ints]:

@@ -1,6 +1,5 @@
 """Answering a word letter by letter."""
 
-import heapq
 import math
 import re
 import unicodedata
@@ -23,6 +22,7 @@ from biasengine.plugin import (
 )
 from biasengine_plugins.words.sounds.aligner import Aligner, Pair
 from biasengine_plugins.words.sounds.spelt import (
+    Sounded,
     StoredLetters,
     by_word,
     letters_of,
@@ -155,18 +155,17 @@ def _places(cases: Batch, spaced: Sequence[bool]) -> list[str]:
 
 def _best_sequences(letters: Sequence[Mapping[str, float]], count: int) -> dict[str, float]:
     """The `count` best choices of a sound for each of the `letters`, by their symbols. The best has 1."""
-    paths = [(1.0, "")]
+    paths: list[tuple[float, Units]] = [(1.0, ())]
     for shares in letters:
-        most, longer = max(shares.values()) * paths[0][0], dict[str, float]()
-        for sound, share in sorted(item for item in shares.items() if item[1] >= most * _LEAST_SHARE):
-            ending = "" if sound == EMPTY else f" {sound}"
-            for vote, text in paths:
-                if (vote := vote * share / most) < _LEAST_SHARE:
-                    break
-                longer[text + ending] = longer.get(text + ending, 0) + vote
-        paths = heapq.nlargest(count, ((vote, text) for text, vote in longer.items()))
-        paths = [(vote / paths[0][0], text) for vote, text in paths]
-    return {text[1:]: vote for vote, text in paths if text}
+        most = max(shares.values())
+        likely = [(share / most, (sound,)) for sound, share in shares.items() if share >= most * _LEAST_SHARE]
+        longer = [(vote * share, path + sound) for share, sound in likely for vote, path in paths]
+        paths = sorted((found for found in longer if found[0] >= _LEAST_SHARE), reverse=True)[:count]
+    votes: dict[str, float] = {}
+    for vote, path in paths:
+        answer = Sounded(" ".join(filter(EMPTY.__ne__, path)))
+        answer.sounds, votes[answer] = path, votes.get(answer, 0) + vote
+    return {answer: vote for answer, vote in votes.items() if answer}
 
 
 @hookimpl

@@ -16,11 +16,13 @@ from biasengine.plugin import (
     Source,
     Symbols,
     hookimpl,
+    notice,
 )
 from biasengine_plugins.formats.delimited import Tsv
 from biasengine_plugins.formats.sheets.sheet import arrived, located, refuse_empty
 
 _LINES_IN_A_PART = 1 << 12
+_LISTED = 10
 _COMMENT = re.compile(r";;;|#(\s|$)")
 _VARIANT = re.compile(r"(?<=.)\([0-9]+\)$")
 _LAYOUT = "Give a word, a tab, and its symbols with spaces between them."
@@ -103,7 +105,12 @@ def _in_capitals(line: str) -> bool:
 
 
 def _as_lexicon(words: Sequence[str], columns: Mapping[str, Sequence[str]]) -> str:
-    """A line for each word's prediction, or for each of its best few."""
+    """A line for each word's prediction, or for each of its best few. Marks would spoil a lexicon."""
+    unseen = [(word, own) for word, own in zip(words, columns.get("unseen", ()), strict=False) if own]
+    if unseen:
+        listed = ", ".join(f"{word} ({own})" for word, own in unseen[:_LISTED])
+        more = f", and {len(unseen) - _LISTED:,} more words, which --json marks" * (len(unseen) > _LISTED)
+        notice(f"no stored word has these letters, so their sounds are guesses: {listed}{more}")
     ranks = [name for name in columns if name.startswith("top")] or ["prediction"]
     shown = [[columns[name] for name in (f"p({rank})", rank) if name in columns] for rank in ranks]
     return "".join(

@@ -21,7 +21,7 @@ Pair: TypeAlias = tuple[Units, Units]
 _ROUNDS = 10
 _USUAL_RUN, _LONGEST_RUN = 3, 12
 _SHARE_TO_ALIGN = 0.99
-_RUN_PRIOR = 0.1
+_RUN_PRIOR = 0.4
 """What a letter's chance is multiplied by for each symbol more or less than one."""
 _COST_UNIT = 1000
 """Costs are whole thousandths of a nat, so that equal alignments tie exactly."""
@@ -85,8 +85,8 @@ class _Lattices:
         for number, (letters, symbols) in enumerate(pairs):
             if len(symbols) <= longest * len(letters):
                 shapes[len(letters), len(symbols)].append(number)
-        self._letter_texts, letter_codes, first_letter = _in_a_row([pair[0] for pair in pairs])
-        symbol_texts, symbol_codes, first_symbol = _in_a_row([pair[1] for pair in pairs])
+        self._letter_texts, letter_codes, first_letter = in_a_row([pair[0] for pair in pairs])
+        symbol_texts, symbol_codes, first_symbol = in_a_row([pair[1] for pair in pairs])
         self._runs, run_codes = _runs_from(symbol_texts, symbol_codes, longest)
         no_link, found = len(self._letter_texts) * len(self._runs), []
         for (length, size), numbers in sorted(shapes.items()):
@@ -155,7 +155,7 @@ class _Lattices:
             yield from zip(numbers, np.array(bounds[::-1]).T.tolist(), strict=True)
 
 
-def _in_a_row(words: Sequence[Units]) -> tuple[list[str], Ints, Ints]:
+def in_a_row(words: Sequence[Sequence[str]]) -> tuple[list[str], Ints, Ints]:
     """The different units, sorted; the number of each unit of all `words` in turn; and where each starts."""
     units = list(itertools.chain.from_iterable(words))
     numbers = dict(zip(sorted(set(units)), itertools.count()))

@@ -44,13 +44,15 @@ class Ngrams(NamedTuple):
     def chances(self, items: Hashes, sequence: Ints) -> tuple[Floats, Ints]:
         """The chance of each item, and of the end after each sequence; and the sequence that each is in."""
         items, sequence = _ended(items, sequence)
-        chances = np.full(len(items), 1 / (len(self.levels[0][0]) + 1))
-        for (grams, contexts, _), level in zip(
-            _ngrams(items, sequence, len(self.levels)), self.levels, strict=True
+        asked = list(_ngrams(items, sequence, len(self.levels)))
+        _, first, which = np.unique(asked[-1][0], return_index=True, return_inverse=True)  # many recur
+        chances = np.full(len(first), 1 / (len(self.levels[0][0]) + 1))
+        for (grams, contexts, _), (known, own, known_contexts, passed) in zip(
+            asked, self.levels, strict=True
         ):
-            known, own, known_contexts, passed = level
-            chances = _look_up(known, own, grams, 0) + _look_up(known_contexts, passed, contexts, 1) * chances
-        return chances, sequence
+            chances *= _look_up(known_contexts, passed, contexts[first], 1)
+            chances += _look_up(known, own, grams[first], 0)
+        return chances[which], sequence
 
 
 def _ended(items: Hashes, sequence: Ints) -> tuple[Hashes, Ints]:

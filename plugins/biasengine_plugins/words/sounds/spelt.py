@@ -3,6 +3,7 @@
 import collections
 import functools
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
@@ -35,9 +36,26 @@ def symbols_of(sounds: Iterable[str]) -> Units:
     return tuple(symbol for sound in sounds if sound != EMPTY for symbol in sound.split(" "))
 
 
+class Sounded(str):
+    """An answer that still has the `sounds` of its letters, and so need not be aligned with them again."""
+
+    sounds: Sequence[str]
+
+
 def word_numbers(rows: Batch) -> Ints:
     """For each row of `letters`, a number that rises with each word, and with each of its pronunciations."""
     return np.cumsum(rows.column("left1") == EMPTY) - 1
+
+
+def places_in_word(rows: Batch) -> Ints:
+    """For each feature of each row of `letters`: which letter of the word it holds, from 0; or else -1."""
+    words = word_numbers(rows)
+    own, places = np.arange(len(rows)) - words.searchsorted(words), np.full(rows.shape, -1)
+    for column, name in enumerate(rows.names):
+        if found := re.fullmatch("letter|(left|right)([0-9]+)", name):
+            step = int(found[2] or 0) * (-1 if found[1] == "left" else 1)
+            places[:, column] = np.where(rows.values[:, column] == EMPTY, -1, own + step)
+    return places
 
 
 def by_word(rows: Batch, items: Sequence[_Item]) -> list[Sequence[_Item]]:

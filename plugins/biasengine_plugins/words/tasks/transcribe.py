@@ -1,7 +1,6 @@
 """Transcription: from a word's letters to its symbols."""
 
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -72,8 +71,8 @@ class Transcribe(Task):
 
         Examples
         --------
-        >>> Transcribe().case("read", "r iː d", "r ɛ d").text
-        'read → r iː d | r ɛ d'
+        >>> Transcribe().case("read", "r iː d", "r ɛ d").options
+        ('r iː d', 'r ɛ d')
         """
         spelt = Word.of(word, self.spaced)
         options = list(dict.fromkeys(str(Word.of(text, True, "pronunciation")) for text in pronunciations))
@@ -82,9 +81,7 @@ class Transcribe(Task):
                 f"`{EMPTY}` stands for no symbol, so it cannot be one", "Delete it, or replace it."
             )
         class_ = options[0] if len(options) == 1 else options or None
-        return Case(
-            constituents=spelt.constituents(), class_=class_, text=_text(str(spelt), options), weight=weight
-        )
+        return Case(constituents=spelt.constituents(), class_=class_, text=str(spelt), weight=weight)
 
     def extract(self, part: Rows, solved: bool) -> CaseBase:
         table = part.cases
@@ -99,8 +96,7 @@ class Transcribe(Task):
                 raise
         doubt_segments(texts, self.spaced, part.file, "word")
         words = CaseBase.of(cases)
-        spelt = Symbols.of([unicodedata.normalize("NFC", text.strip()) for text in texts])
-        carried = {**table.carried, "word": spelt, "text": words.carry("text")}
+        carried = {**table.carried, "word": words.carry("text"), "text": words.carry("text")}
         classes = replace(words.classes, weights=table.classes.weights)
         return replace(table, batch=words.batch, classes=classes, carried=carried)
 
@@ -117,8 +113,7 @@ class Transcribe(Task):
         classes = replace(
             Classes.of(labels), weights=None if weights is None else np.bincount(word, weights)[order]
         )
-        texts = Symbols.of(map(_text, (text.partition(" → ")[0] for text in kept.carry("text")), labels))
-        return replace(kept, classes=classes, carried={**kept.carried, "text": texts})
+        return replace(kept, classes=classes)
 
     def check(self, training: CaseBase) -> None:
         texts = [text for label in training.classes.labels for text in label]
@@ -149,25 +144,13 @@ class Transcribe(Task):
         self, training: CaseBase, cases: CaseBase, predictions: Symbols
     ) -> Mapping[str, tuple[Floats, Floats]]:
         """`symbol_error_rate`: the edits to the nearest right answer, per symbol of that answer."""
+        from rapidfuzz.distance.Levenshtein import distance
+
         marks = np.zeros((len(cases), 2))
         for case, prediction in enumerate(predictions):
             options = [text.split() for text in cases.classes[case] or ()]
-            marks[case] = min(((_edits(prediction.split(), own), len(own)) for own in options), default=0)
+            marks[case] = min(((distance(prediction.split(), own), len(own)) for own in options), default=0)
         return {"symbol_error_rate": (marks[:, 0], marks[:, 1])}
-
-
-def _text(word: str, pronunciations: Sequence[str]) -> str:
-    return f"{word} → {' | '.join(pronunciations)}" if pronunciations else word
-
-
-def _edits(given: Sequence[str], right: Sequence[str]) -> int:
-    """How many symbols must be inserted, deleted or replaced."""
-    costs = list(range(len(right) + 1))
-    for done, symbol in enumerate(given, 1):
-        earlier, costs = costs, [done]
-        for at, other in enumerate(right):
-            costs.append(min(earlier[at] + (symbol != other), earlier[at + 1] + 1, costs[at] + 1))
-    return costs[-1]
 
 
 @hookimpl
