@@ -203,6 +203,15 @@ STRANGERS = {
         ["eval", "t.csv", "--test", "t.csv", "-e", "base -> mine"],
         "50.0",
     ),
+    "answer_stages": (
+        """
+        def Mine(poll):
+            return [{"un" + answer: vote for answer, vote in votes.items()} for votes in poll.votes]
+        Mine.name = "mine"
+        """,
+        ["explain", "t.csv", "--case", "1", "-e", "base -> mine"],
+        "unp",
+    ),
     "formats": (
         """
         class Mine(Format):

@@ -34,7 +34,7 @@ def test_general_offers_come_first_and_a_plugin_says_its_own_area(cli, tmp_path)
     assert re.search(r"signs.py, for sign language\n  weight +handshape", listing)
     page = cli("plugins", "--markdown", "--plugin", file).out
     assert re.findall(r"^## (.*)", page, re.MULTILINE)[-5:] == [
-        "Learners",
+        "Stages on answers",
         "For sign language",
         "For text",
         "For TiMBL",
