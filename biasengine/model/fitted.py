@@ -32,7 +32,8 @@ from biasengine.plugin.tasks import Task
 from biasengine.store.cases import CaseStore, Part
 
 _CELLS_AT_ONCE = 1 << 21
-_VOTES_AT_ONCE = 1 << 18
+_VOTES_AT_ONCE = 1 << 16
+"""Or one for every sixteen stored cases, so that answering needs less memory than fitting did."""
 _KINDS = {
     (True, False): "constituents or context",
     (False, False): "only plain features",
@@ -264,14 +265,15 @@ class Fitted:
         small enough for that, and each later one has room for as many votes as the cases before it had.
         """
         most = _CELLS_AT_ONCE // max(1, len(cases.names), *map(len, self.relabeller.attributes))
-        step, done, cast, parts = 8 * _VOTES_AT_ONCE // len(self.learner.labels), 0, 1, list[Answers]()
+        room = max(_VOTES_AT_ONCE, len(self.store) // 16)
+        step, done, cast, parts = 32 * _VOTES_AT_ONCE // len(self.learner.labels), 0, 1, list[Answers]()
         while done < len(cases) or not parts:
             step = max(1, min(step, most))
             piece = cases if step >= len(cases) else cases.take(slice(done, done + step))
             answers = self.decide(piece, want_votes=votes).answers
             parts.append(answers if votes else with_leading_votes(answers))
             done, cast = done + step, cast + len(answers.amounts)
-            step = min(8 * step, _VOTES_AT_ONCE * done // cast)
+            step = min(8 * step, room * done // cast)
         return Answers.concatenate(parts)
 
     def decide(

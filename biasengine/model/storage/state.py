@@ -53,6 +53,11 @@ class Packer:
         if isinstance(value, list):
             return list(value) if _all_scalars(value) else [self.pack(item) for item in value]
         if isinstance(value, tuple):
+            # Such are a table's labels, and there may be a quarter of a million.
+            if value and all(
+                type(item) is tuple and len(item) == 1 and type(item[0]) is str for item in value
+            ):
+                return {"singles": [text for (text,) in value]}
             return {"tuple": [self.pack(item) for item in value]}
         if isinstance(value, Mapping):
             if not all(isinstance(key, str) for key in value):
@@ -111,6 +116,8 @@ class Unpacker:
                 return packed if _all_scalars(packed) else [self.unpack(item) for item in packed]
             case {"tuple": items}:
                 return tuple(self.unpack(item) for item in items)
+            case {"singles": list(texts)} if _all_scalars(texts):
+                return tuple(zip(texts))
             case {"map": items}:
                 return (
                     items if _all_scalars(items.values()) else {k: self.unpack(v) for k, v in items.items()}

@@ -231,14 +231,14 @@ def test_cases_with_many_votes_are_answered_a_few_at_a_time(monkeypatch):
     model = Model("base").fit(row(f"c{min(n, 50)}", f=f"v{n}") for n in range(52))
     problems = [row(f="v1" if n % 5 == 0 else "new") for n in range(300)]
     whole, sizes, decide = model.predict(problems), [], fitted.Fitted.decide
-    monkeypatch.setattr(fitted, "_VOTES_AT_ONCE", 200)
+    monkeypatch.setattr(fitted, "_VOTES_AT_ONCE", 50)
     monkeypatch.setattr(
         fitted.Fitted,
         "decide",
         lambda self, cases, **how: sizes.append(len(cases)) or decide(self, cases, **how),
     )
     pieces, brief = model.predict(problems), model.predict(problems, votes=False)
-    assert max(sizes) * 51 <= 8 * 200 and sum(sizes) == 2 * 300
+    assert max(sizes) * 51 <= 32 * 50 and sum(sizes) == 2 * 300
     assert [*map(pieces.votes, range(300))] == [*map(whole.votes, range(300))]
     assert brief.predictions.tolist() == whole.predictions.tolist()
     assert [brief.votes(0), brief.votes(299), len(whole.votes(299))] == [{"c1": 1}, {"c50": 2}, 51]
