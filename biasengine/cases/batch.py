@@ -189,7 +189,7 @@ class Batch:
         """Words that also know the tags of other words, given the `names` that those were read with."""
         if self.tags is None:
             return self
-        placed = set(itertools.compress(self.names, (self.distance >= 0).any(axis=0)))
+        placed = set(itertools.compress(self.names, np.asarray((self.distance >= 0).any(axis=0))))
         others = (name for name in names if name not in placed and not _SEGMENT_NAME.fullmatch(name))
         return self.replace(tags=tuple(sorted({*self.tags, *others})))
 

@@ -55,6 +55,6 @@ def score_view(exploration: Exploration, scored: Scored, before: Result | None) 
         "rows": rows,
         "plans": len(result.results),
         "changes": changes(before),
-        "by": blocks_json(summary.breakdown_tables[:1]),
+        "by": blocks_json(summary.further_tables[:1]),
         "details": blocks_json([*summary.ladder_tables[1:], *summary.notes, *summary.curve_tables]),
     }

@@ -341,8 +341,8 @@ class Model(Displayed):
 
         An empty model answers by the task's default rule. One of a table refuses a feature that it lacks.
         """
-        rows = None
-        if is_frame(case) and len(rows := self._like_stored(case)) == 1:
+        rows = self._like_stored(case) if is_frame(case) else None
+        if rows is not None and len(rows) == 1:
             case = rows[0]
         if not isinstance(case, Case):
             hint = 'Write Case(features={"name": "value", …}). `predict` takes many, or a file or a frame.'

@@ -167,12 +167,9 @@ def create_app(
             except asyncio.CancelledError:
                 raise HTTPException(503, "the server stopped before the whole request had come") from None
             alone = functools.partial(answer, request, *body)
-            if route == routes.predict and (keys := bodies.keys_of_single_row(*body)):
-                kind, together = (
-                    (request.scope["query_string"], keys),
-                    functools.partial(routes.predict_together, request),
-                )
-                return await gatherer.respond(kind, body[1], alone, together)
+            if body and route == routes.predict and (keys := bodies.keys_of_single_row(*body)):
+                together = functools.partial(routes.predict_together, request)
+                return await gatherer.respond((request.scope["query_string"], keys), body[1], alone, together)
             return await run_in_threadpool(alone)
 
         return respond

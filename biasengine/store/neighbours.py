@@ -40,8 +40,8 @@ class NeighbourSearch:
         order, groups = store.order, store.measuring.groups
         if groups:  # the values in a group are not compared as words, and may never have been written out
             order = order[~np.isin(order, store.measuring.grouped)]
-            codes, compared = np.full(values.shape, -1, np.int32), np.union1d(order, store.preferred)
-            codes[:, compared] = values[:, compared].codes_in(store.vocabulary)
+            codes, needed = np.full(values.shape, -1, np.int32), np.union1d(order, store.preferred)
+            codes[:, needed] = values[:, needed].codes_in(store.vocabulary)
         else:
             codes = values.codes_in(store.vocabulary)
         terms = [group.term(rows, weights, problems.leave_out is not None) for group in groups]

@@ -17,7 +17,7 @@ class _Summary:
 
     def fit(self, weights: Floats, x: Floats, group: Symbols | None = None) -> State:
         known = ~np.isnan(x)
-        groups, members = [], []
+        groups, members = list[str](), []
         if group is not None and len(rows := np.flatnonzero(known & group.present)):
             groups, places = group[rows].distinct()
             members = np.split(rows[places.argsort()], np.bincount(places).cumsum()[:-1])

@@ -167,7 +167,8 @@ class _Election:
         same = self._search.find(query.asking(k=1, by_row=True))
         same = same.take(same.preferred)
         labels = self._store.labels_of(same.key)
-        firsts, count = np.unique(same.row << 32 | labels, return_index=True)[1], np.zeros(len(labels))
+        firsts = np.unique(same.row << 32 | labels, return_index=True)[1]
+        count = cast(Ints, np.zeros(len(labels)))  # strengths stand in for the counts
         count[firsts] = np.round(strength[same.key[firsts]], 12)
         same = replace(same, count=count) if query.search.by_row else replace(same, key=labels, count=count)
         return Found.merge([found.take(~found.preferred), same if query.search.by_row else same.take(firsts)])

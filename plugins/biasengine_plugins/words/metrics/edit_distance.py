@@ -32,7 +32,7 @@ class EditDistance(Metric):
 
     def fit(self, rows: Batch, classes: Classes, features: Sequence[str]) -> State:
         words = rows.with_columns(features)
-        if (is_word := words.slots.any(axis=0)).any():
+        if (is_word := np.asarray(words.slots.any(axis=0))).any():
             words = words.with_columns(list(itertools.compress(features, is_word)))
             spaced = bool(words.attribute("parted").present.any())
         else:
