@@ -30,15 +30,20 @@ def figures(fit: Run, predict: Run, right: list[list[str]]) -> list[float]:
     return [errors, fit.cpu + predict.cpu, max(fit.megabytes, predict.megabytes)]
 
 
-def compared(training: Path, test: Path, folder: Path) -> list[float]:
-    right, model, lexicon = entries(test.read_text("utf-8")), folder / "model", folder / "lexicon"
+def ours(training: Path, test: Path, model: Path) -> list[float]:
     fit = run(*BIASENGINE, "fit", training, "--task", "transcribe", "-o", model, "--jobs", 1)
-    ours = figures(fit, run(*BIASENGINE, "predict", model, test, "--jobs", 1), right)
+    return figures(
+        fit, run(*BIASENGINE, "predict", model, test, "--jobs", 1), entries(test.read_text("utf-8"))
+    )
+
+
+def peers(training: Path, test: Path, model: Path) -> list[float]:
+    right, lexicon = entries(test.read_text("utf-8")), model.with_name("lexicon")
     pairs = (line.split("\t") for line in training.read_text("utf-8").splitlines())
     lexicon.write_text("".join(f"{unicodedata.normalize('NFD', w)} {said}\n" for w, said in pairs), "utf-8")
     fit = run(PEER, "train", "--model", model, lexicon)
     predict = run(PEER, "predict", "--model", model, "--word-separator", "\t", "--", *(w for w, _ in right))
-    return [*ours, *figures(fit, predict, right)]
+    return figures(fit, predict, right)
 
 
 def main() -> None:
@@ -54,13 +59,15 @@ def main() -> None:
     for language in arguments.languages or [file.name.removesuffix("_train.tsv") for file in files]:
         training, test = (arguments.folder / f"{language}_{part}.tsv" for part in ("train", arguments.part))
         with tempfile.TemporaryDirectory() as folder:
-            row = compared(training, test, Path(folder))
+            if not by_size:  # the first run after an install compiles the search
+                ours(training, test, Path(folder, "first"))
+            row = ours(training, test, Path(folder, "ours")) + peers(training, test, Path(folder, "peers"))
         by_size[len(entries(training.read_text("utf-8")))].append(row)
         print_row(language, *row)
     for size, rows in by_size.items():
         print_row(f"mean, {size:,} words", *map(statistics.mean, zip(*rows, strict=True)))
-    ours, theirs = (sum(row[column] for rows in by_size.values() for row in rows) for column in (1, 4))
-    print(f"\nIn all {ours:.0f} s against {theirs:.0f} s: {ours / theirs:.2f} of the peer's time.")
+    own, theirs = (sum(row[column] for rows in by_size.values() for row in rows) for column in (1, 4))
+    print(f"\nIn all {own:.0f} s against {theirs:.0f} s: {own / theirs:.2f} of the peer's time.")
 
 
 if __name__ == "__main__":

@@ -49,13 +49,14 @@ def gaps(sample: Sample, points: Floats, places: Ints, offset: float = 0.0) -> C
     fold. `places` has each case's value.
     """
     axes, unplaced = np.ascontiguousarray(points.transpose(2, 0, 1), np.float32), np.isnan(points).any()
+    places = places.astype(np.min_scalar_type(points.shape[1]))  # narrow numbers are compared sooner
 
     def costs(left_out: Ints, stored: Ints) -> NDArray[Any]:
         ours, theirs = places[left_out, None], places[stored]
         model = sample.fold[left_out] if len(points) > 1 else np.zeros(1, int)
         parts = [abs(axis[model[:, None], ours] - axis.take(theirs, 1).take(model, 0)) for axis in axes]
         if offset:
-            parts.append((ours != theirs) * np.float32(offset))
+            parts.append(ours != theirs if offset == 1 else (ours != theirs) * np.float32(offset))
         total: NDArray[Any] = functools.reduce(np.add, parts)
         return np.where(np.isnan(total), ours != theirs, total) if unplaced else total
 

@@ -18,7 +18,9 @@ from biasengine_plugins.words.word import Units
 Pair: TypeAlias = tuple[Units, Units]
 """A word's letters, and its symbols."""
 
-_ROUNDS = 10
+_ROUNDS_ON_A_SAMPLE, _ROUNDS_ON_ALL = 8, 2
+_USES_IN_A_SAMPLE = 300
+"""How often, on average, each letter is to occur in the sample."""
 _USUAL_RUN, _LONGEST_RUN = 3, 12
 _SHARE_TO_ALIGN = 0.99
 _RUN_PRIOR = 0.4
@@ -51,8 +53,10 @@ class Aligner(NamedTuple):
         lattices = _Lattices(sorted(set(pairs)), longest)
         prior = _RUN_PRIOR ** np.abs(lattices.run_length - 1.0)
         chances = np.ones(len(prior))
-        for _ in range(_ROUNDS):
-            counts = lattices.expected_counts(chances * prior)
+        step = 1 + int(lattices.uses_of_a_letter / _USES_IN_A_SAMPLE)
+        for every in [step] * _ROUNDS_ON_A_SAMPLE + [1] * _ROUNDS_ON_ALL:
+            counts = lattices.expected_counts(chances * prior, every)
+            counts += 1e-3 * (every > 1)  # a link that the sample lacks must stay possible
             totals = np.bincount(lattices.letter, counts)[lattices.letter]
             chances = counts / np.maximum(totals, 1e-300)
         costs: dict[str, dict[str, int]] = {}
@@ -86,6 +90,7 @@ class _Lattices:
             if len(symbols) <= longest * len(letters):
                 shapes[len(letters), len(symbols)].append(number)
         self._letter_texts, letter_codes, first_letter = in_a_row([pair[0] for pair in pairs])
+        self.uses_of_a_letter = len(letter_codes) / max(len(self._letter_texts), 1)
         symbol_texts, symbol_codes, first_symbol = in_a_row([pair[1] for pair in pairs])
         self._runs, run_codes = _runs_from(symbol_texts, symbol_codes, longest)
         no_link, found = len(self._letter_texts) * len(self._runs), []
@@ -116,16 +121,20 @@ class _Lattices:
                 if self._keys[link := int(self._keys.searchsorted(key))] == key:
                     yield link, letter, run
 
-    def expected_counts(self, chances: Floats) -> Floats:
-        """How often each link is used, if each pair's alignments are weighed by these `chances`."""
+    def expected_counts(self, chances: Floats, every: int) -> Floats:
+        """How often each link is used in one of `every` so many pairs, given the links' `chances`."""
         chances, counts = np.append(chances, 0), np.zeros(len(chances) + 1)
-        for _, links, places in self._blocks:
-            chance = chances[links][places]
+        for numbers, links, of_all in self._blocks:
+            places = of_all.compress(np.array(numbers) % every == 0, axis=-1)
+            if not places.size:
+                continue
+            chance = chances[links].take(places)
             letters, lengths, starts, pairs = chance.shape
             before, after = np.zeros((2, letters + 1, starts, pairs))
             before[0, 0] = after[-1, -1] = 1
-            for letter, length in np.ndindex(letters, lengths):
-                before[letter + 1, length:] += (before[letter] * chance[letter, length])[: starts - length]
+            for letter in range(letters):
+                for length, reached in enumerate(before[letter] * chance[letter]):
+                    before[letter + 1, length:] += reached[: starts - length]
             for letter in reversed(range(letters)):
                 for length in range(lengths):
                     chance[letter, length, : starts - length] *= after[letter + 1, length:]
