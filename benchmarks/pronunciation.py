@@ -53,14 +53,15 @@ def main() -> None:
     parser.add_argument("--languages", nargs="+", help="by default, all in the folder")
     arguments = parser.parse_args()
     files = sorted(arguments.folder.glob("*_train.tsv"), key=lambda file: file.stat().st_size)
+    with tempfile.TemporaryDirectory() as folder:  # the first large job after an install compiles the search
+        first = files[len(files) // 2]
+        ours(first, first.with_name(first.name.replace("_train", "_dev")), Path(folder, "first"))
     print_row("", "errors", "CPU seconds", "MB", "the peer's errors", "CPU seconds", "MB")
     print_row(*["---"] * 7)
     by_size = collections.defaultdict(list)
     for language in arguments.languages or [file.name.removesuffix("_train.tsv") for file in files]:
         training, test = (arguments.folder / f"{language}_{part}.tsv" for part in ("train", arguments.part))
         with tempfile.TemporaryDirectory() as folder:
-            if not by_size:  # the first run after an install compiles the search
-                ours(training, test, Path(folder, "first"))
             row = ours(training, test, Path(folder, "ours")) + peers(training, test, Path(folder, "peers"))
         by_size[len(entries(training.read_text("utf-8")))].append(row)
         print_row(language, *row)
