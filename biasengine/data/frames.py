@@ -66,7 +66,7 @@ def column_name(label: object, known: Collection[str] = ()) -> str:
 
 
 def columns_of(frame: Any, known: Collection[str] = ()) -> dict[str, Any]:
-    """Each column's values, by its name as text. A column of floats is an array, and any other a list."""
+    """Each column's values, by its name as text. Floats are an array, and others a list or `Symbols`."""
     import narwhals
 
     try:
@@ -82,10 +82,19 @@ def columns_of(frame: Any, known: Collection[str] = ()) -> dict[str, Any]:
 
 
 def _values(column: Any) -> Any:
+    native = column.to_native()
+    if (
+        getattr(getattr(native, "dtype", None), "storage", None) == "pyarrow"
+        and str(column.dtype) == "String"
+    ):
+        places, texts = native.factorize()  # far quicker than making a Python text of each cell
+        return Symbols.of([*texts.tolist(), None])[places]
     return widened(column.to_numpy()) if column.dtype.is_float() else column.to_list()
 
 
 def _words(values: Any, vocabulary: Vocabulary) -> Symbols:
+    if isinstance(values, Symbols):
+        return Symbols(values.codes_in(vocabulary, add=True), vocabulary)
     if isinstance(values, np.ndarray):
         distinct, places = np.unique(values, return_inverse=True)
         return _words(distinct.tolist(), vocabulary)[places]

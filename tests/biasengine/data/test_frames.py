@@ -119,3 +119,10 @@ def test_a_frame_without_rows_or_with_a_name_twice_is_refused():
     for frame in pd.DataFrame(), pd.DataFrame({"x": [], "y": []}), pd.DataFrame([[1, 2]], columns=["x", "x"]):
         with pytest.raises(InputError, match="the data frame"):
             read_cases(frame)
+
+
+def test_texts_read_alike_however_pandas_holds_them():
+    columns = {"x": ["é", None, "e\u0301", "a\0b", "a\0c", ""], "y": list("ABCABC")}
+    plain, arrow = (read_cases(pd.DataFrame(columns, dtype=kind)) for kind in (object, "string[pyarrow]"))
+    assert list(plain) == list(arrow)
+    assert arrow.batch.column("x").tolist() == ["é", "", "é", "a\0b", "a\0c", ""]
