@@ -43,7 +43,7 @@ SECTIONS = {
 ENGINE_MEMBERS = """
     Answer.of CaseBase.trimmed
     Answers.averaged Batch.with_tags_among Vocabulary.of_numbers Vocabulary.holds_only_numbers
-    Vocabulary.translate Vocabulary.hashes Vocabulary.numbers RowStore.main RowStore.segment
+    Vocabulary.translate Vocabulary.hashes Vocabulary.hashes_of Vocabulary.numbers RowStore.main RowStore.segment
     RowStore.preferred RowStore.measuring
     Registry.short_name Registry.lookup Registry.find Registry.offers Metric.defines Index.suits
     Evaluation.records Evaluation.ladders SearchResult.records SearchResult.ladders

@@ -281,13 +281,13 @@ class Batch:
     @functools.cached_property
     def fingerprint(self) -> Hashes:
         """For each row, a stable hash of its non-nil features, whatever their order."""
-        names, values = hash_names(self.names, "feature"), self.vocabulary.hashes()
+        names = hash_names(self.names, "feature")
         total = np.empty(len(self.codes), np.uint64)
         step = _CELLS_AT_ONCE // (len(self.names) + 1) + 1
         for start in range(0, len(total), step):
             codes = self.codes[start : start + step]
             total[start : start + step] = np.add.reduce(
-                mix(values[codes] ^ names) * codes.astype(bool), axis=1
+                mix(self.vocabulary.hashes_of(codes) ^ names) * codes.astype(bool), axis=1
             )
         return read_only(total)
 

@@ -148,4 +148,4 @@ class Symbols:
 
     def hashes(self) -> Hashes:
         """A hash of each value, which is the same in every vocabulary and on every machine."""
-        return self.vocabulary.hashes()[self.codes]
+        return self.vocabulary.hashes_of(self.codes)

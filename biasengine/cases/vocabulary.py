@@ -18,6 +18,7 @@ from biasengine.cases.hashing import hash_texts, mix
 _FEW_CODES = 24
 _NOT_ASKED = -2
 _CODES_AT_ONCE = 1 << 14
+_MANY_NUMBERS = 1 << 18
 
 
 class _Codes(dict[str, int]):
@@ -130,21 +131,16 @@ class Vocabulary:
     def hashes(self) -> Hashes:
         """A stable hash for each code."""
         if self._hashes is None:
-            self._hashes = self._hashes_of_numbers()
+            self._hashes = _hashes_of_numbers(self._numbers[: self._given_numbers])
         if len(self._hashes) < len(self):
             self._hashes = np.concatenate([self._hashes, hash_texts(self.texts[len(self._hashes) :])])
         return self._hashes
 
-    def _hashes_of_numbers(self) -> Hashes:
-        """A fraction of six or more digits is hashed as a float32: quickly, and alike for both widths."""
-        numbers = self._numbers[: self._given_numbers]
-        with np.errstate(over="ignore"):
-            narrow = numbers.astype(np.float32)
-            short, fraction = rounded(narrow, 5), np.floor(numbers) < numbers
-            written = ~fraction | (short.astype(np.float32) == narrow)
-        hashes = mix(narrow.view(np.uint32).astype(np.uint64))
-        hashes[written] = hash_texts(map(cell_text, np.where(fraction, short, numbers)[written].tolist()))
-        return hashes
+    def hashes_of(self, codes: Ints) -> Hashes:
+        """The hashes of `codes`. Of very many numbers, only those that are asked for are hashed."""
+        if self._only_numbers and self._hashes is None and len(self) > _MANY_NUMBERS:
+            return _hashes_of_numbers(self._numbers[codes.ravel()]).reshape(codes.shape)
+        return self.hashes()[codes]
 
     def translate(self, other: "Vocabulary", codes: Ints, *, add: bool = False) -> Ints:
         """This vocabulary's codes for `codes` of `other`. A text that it lacks is -1, unless `add`."""
@@ -177,6 +173,18 @@ class Vocabulary:
         if add:
             return self.encode(texts)
         return np.fromiter(map(self._codes.get, texts, itertools.repeat(-1)), np.int32, len(texts))
+
+
+def _hashes_of_numbers(numbers: Floats) -> Hashes:
+    """A fraction of six or more digits is hashed as a float32: quickly, and alike for both widths."""
+    with np.errstate(over="ignore"):
+        narrow = numbers.astype(np.float32)
+        short, fraction = rounded(narrow, 5), np.floor(numbers) < numbers
+        written = ~fraction | (short.astype(np.float32) == narrow)
+    hashes = mix(narrow.view(np.uint32).astype(np.uint64))
+    different, places = np.unique(np.where(fraction, short, numbers)[written], return_inverse=True)
+    hashes[written] = hash_texts(map(cell_text, different.tolist()))[places]
+    return hashes
 
 
 def _taken(table: NDArray[Any], codes: Ints) -> NDArray[Any]:

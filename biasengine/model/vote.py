@@ -12,8 +12,8 @@ from biasengine.cases.hashing import hash_names, mix
 from biasengine.cases.symbols import Symbols
 
 _TIE = 1e-9
-_MANY = 2000
-"""From so many cases on, it is quicker to hash just those that tie."""
+_MANY = 20_000
+"""From so many cells on, it is quicker to hash just the cases that tie."""
 
 
 def tally(
@@ -54,6 +54,10 @@ def with_leading_votes(answers: Answers) -> Answers:
 def _draw(cases: Batch, case: Ints, voted: Symbols, tied: Ints) -> Ints:
     """Of the `tied` votes, the one for each case that has the lowest hash."""
     names, which = voted[tied].distinct()
-    prints = cases.fingerprint[case[tied]] if len(cases) < _MANY else cases.take(case[tied]).fingerprint
+    if cases.codes.size < _MANY:
+        prints = cases.fingerprint[case[tied]]
+    else:
+        rows, row = distinct(case[tied], len(cases))
+        prints = cases.take(rows).fingerprint[row]
     tied = tied[np.lexsort((mix(prints ^ hash_names(tuple(names), cases.seed)[which]), case[tied]))]
     return tied[np.diff(case[tied], prepend=-1) > 0]

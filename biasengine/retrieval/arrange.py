@@ -3,11 +3,12 @@
 import numpy as np
 
 from biasengine.retrieval.compiler import compiled, inner
+from biasengine.retrieval.lanes import prefetch
 from biasengine.retrieval.layout import BUCKETS, LANES, Array
 
 SAMPLE = 32
-PILES = 256
 _LEAF = 24
+_AHEAD = 32
 
 
 @compiled
@@ -161,53 +162,35 @@ def find_floors(halves: Array, held: Array, held_start: Array, groups: int, floo
 
 
 @inner
-def _hash(number: float) -> int:
-    bits = np.float64(number + 0.0).view(np.int64)  # adding 0 makes -0 into 0
-    return ((bits ^ bits >> 32) * 0x2545F4914F6CDD1D >> 24) & 0xFFFFFFFFFF  # type: ignore[return-value]
+def _hash(number: float) -> np.uint64:
+    bits = np.float64(number + 0.0).view(np.uint64)  # adding 0 makes -0 into 0
+    return (bits ^ bits >> np.uint64(32)) * np.uint64(0x2545F4914F6CDD1D)
+
+
+@inner
+def _place(mixed: np.uint64, table: Array) -> np.uint64:
+    return (mixed >> np.uint64(32)) * np.uint64(len(table)) >> np.uint64(32)
 
 
 @compiled
-def number_in_turn(cells: Array, ends: Array, table: Array, first: Array, found: Array, codes: Array) -> int:
+def number_in_turn(cells: Array, code_mask: int, table: Array, found: Array, codes: Array) -> int:
     """Write a code for each of `cells`, 0 for NaN, and each code's number into `found`. Gives the next code.
 
-    One hash table for them all would not fit in the processor's cache, so they are dealt into piles by their
-    hash, and each pile is searched for repeats by itself. The rest is scratch: `ends` has `PILES` + 1 zeros,
-    `table` a power of two that is more than `cells`, and `first` as many places as `cells`.
+    `table` has more zeros than there are `cells`. An entry holds a code under `code_mask`, and part of the
+    number's hash in its other bits, so that most unequal numbers are told apart without reading `found`.
     """
-    for number in cells:
-        ends[np.uint32(_hash(number) % PILES + 1)] += number == number
-    for pile in range(PILES):
-        ends[pile + 1] += ends[pile]
-    for number in cells:
-        if number == number:
-            own = np.uint32(_hash(number) % PILES)
-            found[np.uint32(ends[own])] = number
-            ends[own] += 1
-    start = 0
-    for pile in range(PILES):
-        size = 1
-        while size < min(8 * (ends[pile] - start), len(table)):
-            size *= 2
-        for free in range(size):
-            table[free] = -1
-        for place in range(start, ends[pile]):
-            number = found[np.uint32(place)]
-            at = np.uint32(_hash(number) >> 8 & (size - 1))
-            while table[at] >= 0 and found[np.uint32(table[at])] != number:
-                at = np.uint32((at + 1) & (size - 1))
-            table[at] = first[np.uint32(place)] = place if table[at] < 0 else table[at]
-        start, ends[pile] = ends[pile], start
-    # Dealing them again finds each number's place. A first one's code is noted there, as a negative number.
-    count = 1
+    count, mask = 1, np.uint32(code_mask)
     for cell in range(len(cells)):
+        if cell + _AHEAD < len(cells):
+            prefetch(table, _place(_hash(cells[cell + _AHEAD]), table))
         number, codes[cell] = cells[cell], 0
-        if number == number:
-            own = np.uint32(_hash(number) % PILES)
-            at = np.uint32(ends[own])
-            ends[own] += 1
-            if first[at] == at:
-                first[at], found[np.uint32(count)], codes[cell] = -count, number + 0.0, count
-                count += 1
-            else:
-                codes[cell] = -first[np.uint32(first[at])]
+        if number != number:
+            continue
+        at, tag = _place(_hash(number), table), np.uint32(_hash(number)) & ~mask
+        while table[at] and (table[at] & ~mask != tag or found[table[at] & mask] != number):
+            at = at + np.uint64(1) if at + np.uint64(1) < np.uint64(len(table)) else np.uint64(0)
+        if not table[at]:
+            table[at], found[np.uint32(count)] = tag | np.uint32(count), number + 0.0
+            count += 1
+        codes[cell] = table[at] & mask
     return count

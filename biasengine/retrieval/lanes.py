@@ -190,3 +190,12 @@ def first_bit(b: Any, bits: Any) -> Any:
 def count_bits(b: Any, bits: Any) -> Any:
     """How many bits are set."""
     return b.ctpop(bits)
+
+
+@_operation(types.void, _array, _at)
+def prefetch(b: Any, array: Any, at: Any) -> None:
+    """Have the processor fetch an element that will soon be read, without waiting for it."""
+    address = b.bitcast(b.gep(array, [at]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+    function = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
+    b.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, into every cache, as data

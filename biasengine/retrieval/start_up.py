@@ -50,12 +50,12 @@ def distinct_numbers(cells: NDArray[Any]) -> tuple[Floats, Ints]:
         different, places = np.unique(widened(cells[known]), return_inverse=True)
         codes[known] = places + 1
         return np.append(np.nan, different), codes
-    from biasengine.retrieval.arrange import PILES, number_in_turn
+    from biasengine.retrieval.arrange import number_in_turn
 
     narrow, found = cells.dtype == np.float32, np.empty(len(cells) + 1)
     cells = read_only(np.ascontiguousarray(cells, np.float32 if narrow else np.float64))
-    ends, table = np.zeros(PILES + 1, np.int64), np.empty(2 << len(cells).bit_length(), np.int32)
-    count = number_in_turn(cells, ends, table, np.empty_like(codes), found, codes)
+    table = np.zeros(2 * len(cells), np.uint32)
+    count = number_in_turn(cells, (1 << len(cells).bit_length()) - 1, table, found, codes)
     found = found[:count] if 2 * count > len(found) else found[:count].copy()
     found[0] = np.nan
     return restore_decimals(found) if narrow else found, codes

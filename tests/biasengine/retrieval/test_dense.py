@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import biasengine.retrieval.manhattan  # noqa: F401 (once Numba is loaded, compiled code is used)
+from biasengine.cases.vocabulary import Vocabulary
 from biasengine.retrieval import dense, scan, start_up
 from biasengine.retrieval.dense import DenseIndex
 from biasengine.retrieval.search import TIE, Search
@@ -76,3 +77,11 @@ def test_equal_numbers_and_no_others_get_one_code(kind, compiled, monkeypatch):
     assert len(found) == len(np.unique(numbers))
     assert codes[-3] == 0
     assert not np.signbit(found[codes[-2]])
+
+
+def test_a_few_of_many_numbers_hash_as_they_do_among_all():
+    numbers = np.append([np.nan, 3, 0.25], np.random.default_rng(0).random(300_000))
+    codes = np.array([[0, 1, 2], [2, 7, 299_999]])
+    few, every = Vocabulary.of_numbers(numbers).hashes_of(codes), Vocabulary.of_numbers(numbers).hashes()
+    assert few.tolist() == every[codes].tolist()
+    assert few[0].tolist() == Vocabulary(["3", "0.25"]).hashes().tolist()
