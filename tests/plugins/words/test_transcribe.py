@@ -101,6 +101,19 @@ def test_a_bad_pair_is_an_error_with_its_line(cli, line):
     assert "bad.tsv, line 3" in cli("fit", bad, *TASK, "-o", "model", code=2).err
 
 
+def test_quotes_around_both_cells_are_no_symbols(cli):
+    cases = read_cases(write("quoted.tsv", ['"cat"\t"k a t"', 'tat\t"t a t']), task="transcribe")
+    assert [(case.text, case.options) for case in cases] == [("cat", ("k a t",)), ("tat", ('"t a t',))]
+
+
+@pytest.mark.parametrize(
+    ("layout", "cause"), [("{},{}", "comma"), ('"{}";"{}"', "semicolon"), ("{1}\t{0}", "the word first")]
+)
+def test_another_layout_is_refused(cli, layout, cause):
+    other = write("other.txt", (layout.format(word, said(word)) for word in words(20)))
+    assert cause in cli("fit", other, *TASK, "-o", "model", code=2).err
+
+
 def test_a_pair_that_cannot_be_aligned_is_counted_and_still_recalled(cli, lexicon):
     more = write("more.tsv", ["x\te k s t a m"])
     assert "1 of 151 pronunciations cannot be aligned" in cli("fit", lexicon, more, *TASK, "-o", "model").err
@@ -154,6 +167,12 @@ def test_an_answer_does_not_depend_on_the_other_words_asked(lexicon):
     together = model.predict(cases)
     for place, case in enumerate(cases):
         assert model.predict([case]).votes(0) == together.votes(place)
+
+
+def test_alignments_learned_on_a_sample_hold_for_a_rare_letter():
+    pairs = [(tuple(word), tuple(said(word).split())) for word in words(1500)]
+    rare = (tuple("xaqi"), ("k", "s", "a", "k", "w", "i"))
+    assert Aligner.fit([*pairs, rare]).align([rare]) == [(("k", "s"), ("a",), ("k", "w"), ("i",))]
 
 
 def test_the_prompt_answers_a_typed_word(cli, lexicon):

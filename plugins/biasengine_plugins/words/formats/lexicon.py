@@ -85,6 +85,11 @@ def _entries(lines: Iterable[str], solved: bool) -> Iterator[tuple[int, str, str
             continue
         if tabbed is None:
             tabbed = "\t" in line or not (solved or _in_capitals(line))
+            if not tabbed and re.match(r"\S*[^\W\d]\"?[,;]", line):
+                hint = f"{_LAYOUT}\nOr add a first line that names the columns: word, pronunciation"
+                raise InputError("a comma or semicolon seems to part the columns", hint, line=number)
+        if re.fullmatch(r'"[^"\t]+"(\t"[^"\t]*")?\s*', line):  # as R and spreadsheets may write it
+            line = line.replace('"', "")
         if tabbed or "\t" in line.strip():
             word, pronunciation, *others = *map(str.strip, line.rstrip().split("\t")), ""
         else:

@@ -123,7 +123,7 @@ class Transcribe(Task):
             and not any(" " in text for text in texts)
             and training.batch.present.sum() > 2 * len(training)
         ):
-            hint = "Put spaces between the symbols, as in `k æ t`. For one class to a word, give --task word."
+            hint = "Give the word first, then symbols as in `k æ t`. For one class, give --task word."
             raise InputError("no pronunciation has a space, so each would be a single symbol", hint)
 
     def write(self, part: Rows, model: Predictor, proba: bool) -> str:
