@@ -52,6 +52,7 @@ def main(text: str, folder: Path) -> None:
         print("|", " | ".join(cells), "|", flush=True)
     for name, small, large in zip(("fitting", "answering"), *costs, strict=True):
         print(f"{name}, ten times the cases: {large.cpu / small.cpu:.1f}× the time")
+    print(f"answering needs {answering.megabytes / fitting.megabytes:.2f} of the memory that fitting does")
 
 
 if __name__ == "__main__":

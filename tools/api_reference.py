@@ -43,8 +43,8 @@ SECTIONS = {
 ENGINE_MEMBERS = """
     Answer.of CaseBase.trimmed
     Answers.averaged Batch.with_tags_among Vocabulary.of_numbers Vocabulary.holds_only_numbers
-    Vocabulary.translate Vocabulary.hashes Vocabulary.hashes_of Vocabulary.numbers RowStore.main RowStore.segment
-    RowStore.preferred RowStore.measuring
+    Vocabulary.translate Vocabulary.hashes Vocabulary.hashes_of Vocabulary.numbers
+    RowStore.main RowStore.segment RowStore.preferred RowStore.measuring
     Registry.short_name Registry.lookup Registry.find Registry.offers Metric.defines Index.suits
     Evaluation.records Evaluation.ladders SearchResult.records SearchResult.ladders
     SearchResult.experiment Result.estimates Result.closeness Result.is_plan Score.offer Ratings.measures

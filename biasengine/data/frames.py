@@ -83,10 +83,7 @@ def columns_of(frame: Any, known: Collection[str] = ()) -> dict[str, Any]:
 
 def _values(column: Any) -> Any:
     native = column.to_native()
-    if (
-        getattr(getattr(native, "dtype", None), "storage", None) == "pyarrow"
-        and str(column.dtype) == "String"
-    ):
+    if str(column.dtype) == "String" and getattr(getattr(native, "dtype", None), "storage", "") == "pyarrow":
         places, texts = native.factorize()  # far quicker than making a Python text of each cell
         return Symbols.of([*texts.tolist(), None])[places]
     return widened(column.to_numpy()) if column.dtype.is_float() else column.to_list()
