@@ -35,6 +35,8 @@ class Repeats:
         self._rows = rows if len(names) == len(rows.names) else rows.with_columns(names)
         self._classes = hash_texts("\0".join(label) for label in classes.labels)[classes.codes]
         self._sentences, self._open_classes = sentences, open_classes
+        self.has_variants = open_classes and any(len(label) > 1 for label in classes.labels)
+        """Whether some words have several right answers, so that one row may give away another's."""
         self.features = self._with_sentences(mix(self._rows.fingerprint))
         """A hash of each case's features. A fold that parted their different classes would score too low."""
         self.contents = self._with_sentences(mix(self._rows.fingerprint ^ self._classes))

@@ -91,7 +91,7 @@ def with_repeats_together(groups: Ints, repeats: Repeats) -> Ints:
 
     Where that would chain most cases into one group, only groups that are wholly equal are joined.
     """
-    if not repeats.beyond_chance(groups):
+    if not (repeats.has_variants or repeats.beyond_chance(groups)):
         return groups
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components

@@ -36,6 +36,10 @@ class TableColumns:
         `frequency`, `freq` or `count`, or under `--class none`, there is no class.
     suffixes
         The endings that `format` takes over from other formats.
+    synonyms
+        For some of the `names`, others that a header may have instead, the preferred first.
+    missing
+        Cells that mean a missing value.
     """
 
     names: tuple[str, ...]
@@ -45,6 +49,8 @@ class TableColumns:
     find_names: "Callable[[Sequence[Sequence[str]], Expected], Sequence[str]] | None" = None
     takes_others: bool = False
     suffixes: tuple[str, ...] = (".txt",)
+    synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    missing: tuple[str, ...] = ()
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -38,8 +38,10 @@ class Example:
 def first_guess(stored: StoredWords, part: PartName) -> Floats:
     """Where learning starts and is drawn back to: most weight for the tags and the part's own side."""
 
+    tags = set(stored.tags)
+
     def guess(name: str) -> float:
-        if name in stored.tags or name == "tags":
+        if name in tags or name == "tags":
             return 3.5 if name == "tags" and part == "end" else 1.5
         if name.startswith("start"):
             return 0.7 if part == "start" else 0.1
@@ -54,8 +56,8 @@ def left_out(stored: StoredWords, weights: Floats) -> Iterator[tuple[int, Mismat
         mismatches = stored.compare(stored.codes[word])
         distances = mismatches.distances(weights)
         distances[:, word] = np.inf
-        if word % _WITHOUT_ITS_TAGS == _WITHOUT_ITS_TAGS - 1 and len(mismatches.tags) > 1:
-            distances[:, (mismatches.tags.sum(axis=1) == 0)[mismatches.tag_set]] = np.inf
+        if word % _WITHOUT_ITS_TAGS == _WITHOUT_ITS_TAGS - 1 and mismatches.tag_set.any():
+            distances[:, mismatches.tag_set == mismatches.tag_set[word]] = np.inf
         yield word, mismatches, distances
 
 

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from biasengine_plugins.words.vowels import is_ipa_vowel
+
 TIE_BARS = "\u0361\u035c"
 TONE_LETTERS = "˩˨˧˦˥"
 _AFTER_ITS_SOUND = re.compile("[ʰ-ʸʼˀˁːˑ˔-˗˞ˠ-ˤⁿᴬ-ᵡᶛ-ᶿ\u200c\u200d\u1160-\u11ff]")
@@ -30,6 +32,8 @@ def _goes_on(text: str, place: int) -> bool:
     before, own = text[place - 1], text[place]
     if " " in (before, own) or _PRENASALISED.match(text, place):
         return False
+    if own == "ʼ":  # only a consonant can be ejective; after a vowel this is the glottal stop
+        return not is_ipa_vowel(next((sign for sign in text[place - 1 :: -1] if sign.isalpha()), ""))
     return bool(
         unicodedata.category(own).startswith("M")
         or _AFTER_ITS_SOUND.match(own)
@@ -47,14 +51,17 @@ def graphemes(text: str) -> tuple[str, ...]:
 
 
 def single_tags(bundle: str) -> list[str]:
-    """The tags that `;`, `,` or `|` part. One within brackets keeps what they belong to.
+    """The tags that `;`, `,` or `|` part, or dots as in Paralex's `nom.sg`.
+
+    One within brackets keeps what they belong to.
 
     Examples
     --------
     >>> single_tags("V;NOM(1;SG);ACC(PSS(2,PL))")
     ['V', 'NOM(1)', 'NOM(SG)', 'ACC(PSS(2))', 'ACC(PSS(PL))']
     """
-    pieces = _TAG_SIGNS.split(bundle)
+    is_dotted = bundle.islower() and not _TAG_SIGNS.search(bundle)
+    pieces = _TAG_SIGNS.split(bundle.replace(".", ";") if is_dotted else bundle)
     tags, owners = [], list[str]()
     for name, sign in zip(map(str.strip, pieces[::2]), [*pieces[1::2], ""], strict=True):
         if sign == "(":

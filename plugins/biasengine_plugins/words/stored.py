@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -46,25 +46,32 @@ class Pieces:
 
 @dataclass(frozen=True, eq=False)
 class Mismatches:
-    """Where one word differs from each stored word. Many stored words share one set of tags."""
+    """Where one word differs from each stored word. Tags are held sparse, since a word has few of them."""
 
     features: Bools
     """The features that are no tags × stored words."""
-    tags: Bools
-    """Sets of tags × tags."""
+    own_tags: Ints
+    """The word's code for each tag; 0 for those that it lacks."""
+    tag_sets: Any
+    """The stored sets of tags × tags, as a sparse array of such codes."""
     tag_set: Ints
     """Each stored word's set of tags."""
 
     def distances(self, weights: Floats) -> Floats:
         """Rows of `weights` × stored words: the sum of the weights of the features that differ."""
-        weights, width = (np.round(weights * _EXACT) / _EXACT).astype(np.float32), len(self.features)
-        by_tags = weights[:, width:] @ self.tags.T.astype(np.float32)
-        by_features = weights[:, :width] @ self.features.astype(np.float32)
-        return (by_features + by_tags.take(self.tag_set, axis=1)).astype(float)
+        weights, width = np.round(weights * _EXACT) / _EXACT, len(self.features)
+        sets, of_tags = self.tag_sets, weights[:, width:]
+        # Each of the word's own tags costs its weight, unless a set shares it. A set's other tags add theirs.
+        own = self.own_tags[sets.indices]
+        signs = type(sets)(((own == 0) * 1.0 - (own == sets.data), sets.indices, sets.indptr), sets.shape)
+        by_tags = (signs @ of_tags.T + of_tags @ (self.own_tags != 0)).T
+        by_features = weights[:, :width].astype(np.float32) @ self.features.astype(np.float32)
+        return np.asarray(by_features + by_tags.take(self.tag_set, axis=1))
 
     def of(self, stored: Ints) -> Bools:
         """Some `stored` words × features, the tags last."""
-        return np.hstack([self.features[:, stored].T, self.tags[self.tag_set[stored]]])
+        tags = self.tag_sets[self.tag_set[stored]].toarray() != self.own_tags
+        return np.hstack([self.features[:, stored].T, tags])
 
 
 def usual_weights(training: Training) -> dict[str, float]:
@@ -86,6 +93,8 @@ class StoredWords:
     """
 
     def __init__(self, rows: Batch, classes: Classes, features: Collection[str]) -> None:
+        import scipy.sparse
+
         if not are_edits(classes):
             hint = "Use it with --task inflect. For a word's class, try -> knn(k=50, vote=exponential)."
             raise InputError("this plan makes forms from lemmas, but these words have plain classes", hint)
@@ -103,8 +112,9 @@ class StoredWords:
         self._vocabulary, self._width = rows.vocabulary, len(self.names) - len(self.tags)
         self.codes = self.encode(rows)
         self._features = np.ascontiguousarray(self.codes[:, : self._width].T)
-        self._tag_sets, places = np.unique(self.codes[:, self._width :], axis=0, return_inverse=True)
-        self._tag_set = places.ravel()
+        tags = rows.with_columns(self.tags).fingerprint
+        _, firsts, self._tag_set = np.unique(tags, return_index=True, return_inverse=True)
+        self._tag_sets = scipy.sparse.csr_array(self.codes[firsts, self._width :])
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -125,7 +135,7 @@ class StoredWords:
     def compare(self, codes: Ints) -> Mismatches:
         """Where the word with these `codes` differs from each stored word."""
         features, tags = codes[: self._width, None], codes[self._width :]
-        return Mismatches(self._features != features, self._tag_sets != tags, self._tag_set)
+        return Mismatches(self._features != features, tags, self._tag_sets, self._tag_set)
 
     def pieces(self, parts: Sequence[PartName]) -> Pieces:
         """The stored edits with only these `parts`."""

@@ -16,7 +16,8 @@ _SHOWN = 5
 def tally(vote: Vote, problems: Problems, k: int | None) -> Votes:
     """Each problem word's forms with their shares, as the `k` nearest words vote, or all if it is None."""
     rows, stored = problems.rows, vote.stored
-    weights = problems.weights[:, [rows.names.index(name) for name in stored.names]]
+    columns = {name: column for column, name in enumerate(rows.names)}
+    weights = problems.weights[:, [columns[name] for name in stored.names]]
     words, codes = lemmas_of(rows), stored.encode(rows)
     entries: list[tuple[int, str, str, float]] = []
     outcomes, pieces, nearest = [], list[dict[str, Any]](), np.full(len(rows), np.inf)

@@ -5,8 +5,6 @@ import itertools
 import unicodedata
 from collections.abc import Container, Sequence
 
-from biasengine_plugins.words.word import Units
-
 _IPA_VOWELS = frozenset("aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏıᵻ")
 _NOT_SYLLABIC, _SYLLABIC = "\u032f", "\u0329"
 
@@ -20,7 +18,7 @@ def is_ipa_vowel(segment: str) -> bool:
     return _SYLLABIC in marked or (marked[:1] in _IPA_VOWELS and marked[1:2] != _NOT_SYLLABIC)
 
 
-def find_vowels(words: Sequence[Units]) -> list[str] | None:
+def find_vowels(words: Sequence[Sequence[str]]) -> list[str] | None:
     """The vowels of some `words`, sorted; or None if most words have one of the phonetic alphabet's.
 
     In other scripts they are found by Sukhotin's algorithm, from the way that vowels and consonants

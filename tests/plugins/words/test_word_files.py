@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from biasengine import Model, read_cases
+from biasengine import Model, evaluate, read_cases
 
 LEMMAS = ["jump", "kick", "lift", "call", "pull", "look"]
 OLD_MODELS = Path(__file__).parents[2] / "fixtures" / "models-2"
@@ -90,7 +90,7 @@ def test_tags_in_brackets_belong_to_their_owner(cli, bundle):
     assert [line.split("\t")[-1] for line in answers.splitlines()] == [row[1] for row in rows], result.err
 
 
-@pytest.mark.parametrize("word", ["k æ t͡ʃ", "d͜ʒ aː", "tʰ a kʷʼ", "a ⁿd a ˥˩", "k͡p ã"])
+@pytest.mark.parametrize("word", ["k æ t͡ʃ", "d͜ʒ aː", "tʰ a kʷʼ", "a ⁿd a ˥˩", "k͡p ã", "tʼ ą́ ʼ"])
 def test_marks_stay_with_their_sound(cli, word):
     lemma = word.replace(" ", "")
     [case] = read_cases(write("words", [(lemma, lemma + "z", "N;PL")]), task="inflect")
@@ -105,3 +105,28 @@ def test_an_earlier_model_reads_new_words_as_it_read_its_own(cli):
     assert "SG)" in json.dumps(case.features)
     cases = read_cases(write("more", [("jump", "PST", "jumped"), ("kick", "PST", "kicked")]), like=sample)
     assert columns(cases, "form") == [("PST",), ("PST",)]
+
+
+@pytest.mark.parametrize(
+    ("forms", "said"), [(["phon_form", "orth_form"], "wugs"), (["phon_form"], "w u g s")]
+)
+def test_paralex_s_columns_cells_and_defective_forms_are_read(cli, forms, said):
+    rows = [
+        [f"f{n}", w, cell, " ".join(form), form]
+        for n, (w, form, cell) in enumerate(paradigms("pst", "prs.sg"))
+    ]
+    rows = [["form_id", "lexeme", "cell", *forms], *rows, ["last", "must", "pst", "#DEF#", "#DEF#"]]
+    Path("forms.csv").write_text("".join(",".join(row[: len(rows[0])]) + "\n" for row in rows), "utf-8")
+    fit = cli("fit", "forms.csv", "--task", "inflect", "--group", "lexeme", "-e", "r2l", "-o", "model")
+    assert "left out 1 row" in fit.err
+    Path("new.csv").write_text("lexeme,cell\nwug,sg.prs\n", "utf-8")
+    assert cli("predict", "model", "new.csv").out.splitlines()[1] == f"wug,sg.prs,{said}"
+
+
+def test_any_form_of_a_cell_counts_and_all_are_stored_in_one_fold(cli):
+    rows = [(w, w + end, "PST") for w in LEMMAS for end in ("t", "ed")]
+    cases = read_cases(write("verbs", rows), task="inflect")
+    assert Model("r2l").fit(cases).predict(cases).votes(0).keys() == {row[1] for row in rows[:2]}
+    result = evaluate(cases, "r2l", folds=2, jobs=1)
+    assert result.results[0].right.all()
+    assert (result.experiment.fold_of[::2] == result.experiment.fold_of[1::2]).all()

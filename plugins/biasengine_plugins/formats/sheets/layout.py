@@ -66,7 +66,12 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
     wanted_features = expected.columns.features if expected.columns else expected.features
     exact, columns = set(wanted_features or ()), dict(free)
 
+    def as_headed(wanted: str) -> str:
+        synonyms = expected.columns.synonyms.get(wanted, ()) if expected.columns else ()
+        return next((name for name in (wanted, *synonyms) if folded[name.casefold()]), wanted)
+
     def claim(wanted: str, needed_as: str | None) -> int | None:
+        wanted = as_headed(wanted)
         alike = [name for name in folded[tidy(wanted).casefold()] if name in free and name not in exact]
         if tidy(wanted) in free or len(alike) == 1:
             return free.pop(tidy(wanted) if tidy(wanted) in free else alike[0])
@@ -93,7 +98,7 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
     for flag, name in _named_columns(columns, expected, class_name).items():
         # One column may have several roles, and may be one that the task reads.
         carried[flag] = columns[name]
-        if not _holds(wanted_features or (), name):
+        if not _holds([as_headed(own) for own in wanted_features or ()], name):
             free.pop(name, None)
     class_column = None
     if class_name:

@@ -164,6 +164,8 @@ def _lacks_task_header(sample: list[Record], columns: TableColumns, *, usual: bo
         return False
     names = [name.casefold() for name in columns.names]
     rows = [[cell.strip(PADDING).casefold() for cell in cells] for _, cells in sample[:3]]
+    meant = {other: name for name, others in columns.synonyms.items() for other in others}
+    rows = [[meant.get(cell, cell) for cell in cells] for cells in rows]
     in_place = (cell == name and rows[0].count(name) == 1 for cell, name in zip(rows[0], names, strict=False))
     if not usual and any(in_place):
         return False

@@ -117,6 +117,7 @@ class _Reading:
         self.classless: list[int] = []
         """The lines of the rows that were left out, since they have no class."""
         self.takes_others = bool(expected.columns and expected.columns.takes_others)
+        self.missing = (*form.missing, *(expected.columns.missing if expected.columns else ()))
 
     @functools.cached_property
     def length(self) -> int:
@@ -129,7 +130,7 @@ class _Reading:
 
     def value(self, cell: str) -> str:
         value = self.meaning(cell)
-        return "" if value in self.form.missing else value
+        return "" if value in self.missing else value
 
     def parts(self, sheet: Sheet) -> Iterator[Rows]:
         self.meaning = sheet.value or self.form.value

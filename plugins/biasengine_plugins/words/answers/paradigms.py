@@ -8,6 +8,7 @@ from typing import NamedTuple
 from biasengine.plugin import Poll, Weight, hookimpl, needs
 from biasengine_plugins.words.alignment import find_edit
 from biasengine_plugins.words.answers._forms import problems, stored_words
+from biasengine_plugins.words.answers._lexicon import shared_start
 from biasengine_plugins.words.stored import StoredWords
 from biasengine_plugins.words.word import Units
 
@@ -89,14 +90,9 @@ class Paradigms:
     def _most_like(self, form: Units, models: list[tuple[int, int]]) -> list[tuple[int, int]]:
         def unlikeness(model: tuple[int, int]) -> tuple[int, tuple[int, int]]:
             other = self._forms[model[0]]
-            return -_shared_start(form, other) - _shared_start(form[::-1], other[::-1]), model
+            return -shared_start(form, other) - shared_start(form[::-1], other[::-1]), model
 
         return heapq.nsmallest(_MODELS, models, unlikeness)
-
-
-def _shared_start(one: Units, other: Units) -> int:
-    differences = (at for at, (left, right) in enumerate(zip(one, other, strict=False)) if left != right)
-    return next(differences, min(len(one), len(other)))
 
 
 @hookimpl

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from biasengine.plugin import Between, Hashes, Ints, Memory, Poll, Symbols, hookimpl, needs, notice
+from biasengine.plugin import Between, Memory, Poll, hookimpl, needs, notice
 from biasengine_plugins.words.cutting import sounds
-from biasengine_plugins.words.sounds.ngrams import Ngrams
+from biasengine_plugins.words.sounds.ngrams import Ngrams, hashed
 from biasengine_plugins.words.word import Units, Word, lemmas_of, spaces_part_segments
 
 _EDGE = "#"
@@ -28,7 +28,7 @@ def phonotactics(
     pronunciations, it is they that are judged, beside the stored ones.
     """
     stored, spaced = poll.memory.shared("different words", lambda: _different_words(poll.memory))
-    model = poll.memory.shared(("phonotactics", context), lambda: Ngrams.fit(*_hashed(stored), context + 1))
+    model = poll.memory.shared(("phonotactics", context), lambda: Ngrams.fit(*hashed(stored), context + 1))
     if poll.memory.task.open_classes:
         judged = [{answer: _cut(answer, spaced) for answer in votes} for votes in poll.votes]
     else:
@@ -38,12 +38,12 @@ def phonotactics(
         if unknown := sorted({segment for word in words for segment in word.segments} - known):
             notice(f"no stored word has the segments `{'`, `'.join(unknown[:_NAMED])}`, so they are unlikely")
         for case, word in enumerate(words) if poll.explaining else ():
-            chances, _ = model.chances(*_hashed([word.segments]))
+            chances, _ = model.chances(*hashed([word.segments]))
             for record in _in_context(word, chances.tolist(), stored, context):
                 poll.note(case, "segments in context", **record)
     if not (different := sorted({word for own in judged for word in own.values() if word})):
         return poll.votes
-    exponents = np.maximum(strength * model.log_chances(*_hashed(different)), _LEAST_EXPONENT)
+    exponents = np.maximum(strength * model.log_chances(*hashed(different)), _LEAST_EXPONENT)
     factors = dict(zip(different, np.exp(exponents).tolist(), strict=True))
     return [
         {answer: vote * factors.get(own[answer], 0) for answer, vote in votes.items()}
@@ -63,12 +63,6 @@ def _different_words(memory: Memory) -> tuple[list[Units], bool]:
 
 def _cut(text: str, spaced: bool) -> Units:
     return tuple(text.split()) if spaced else sounds(text)
-
-
-def _hashed(words: Sequence[Units]) -> tuple[Hashes, Ints]:
-    """All segments of some `words` in a row, and the word that each is in."""
-    segments = Symbols.of([segment for word in words for segment in word])
-    return segments.hashes(), np.repeat(np.arange(len(words)), [len(word) for word in words])
 
 
 def _in_context(

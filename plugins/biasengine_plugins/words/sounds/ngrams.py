@@ -1,11 +1,11 @@
 """How likely each item of a sequence is after those before it, for many sequences at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from biasengine.plugin import Floats, Hashes, Ints
+from biasengine.plugin import Floats, Hashes, Ints, Symbols
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _START, _END = np.uint64(1), np.uint64(2)
@@ -53,6 +53,12 @@ class Ngrams(NamedTuple):
             chances *= _look_up(known_contexts, passed, contexts[first], 1)
             chances += _look_up(known, own, grams[first], 0)
         return chances[which], sequence
+
+
+def hashed(sequences: Sequence[Sequence[str]]) -> tuple[Hashes, Ints]:
+    """The items of all `sequences` in a row, and the number of each one's sequence."""
+    items = Symbols.of([item for own in sequences for item in own])
+    return items.hashes(), np.repeat(np.arange(len(sequences)), [len(own) for own in sequences])
 
 
 def _ended(items: Hashes, sequence: Ints) -> tuple[Hashes, Ints]:

@@ -27,7 +27,7 @@ from biasengine.plugin import (
 )
 from biasengine_plugins.words.alignment import find_edit
 from biasengine_plugins.words.columns import name_columns
-from biasengine_plugins.words.cutting import graphemes, single_tags
+from biasengine_plugins.words.cutting import graphemes, single_tags, sounds
 from biasengine_plugins.words.edits import Edit, parse_edit
 from biasengine_plugins.words.word import (
     Segments,
@@ -35,20 +35,22 @@ from biasengine_plugins.words.word import (
     doubt_segments,
     lemmas_of,
     segments_option,
+    spaces_part_segments,
     tag_sets_of,
     word_case,
 )
 
 _LISTED = 5
 """How many words a notice names, and how many other forms `--proba` lists."""
+_MOST_FORMS = 500
 
 
 class Inflect(Task):
     """Give the form of a lemma that its tags ask for: `sing` and `V;PST` give `sang`.
 
-    It reads UniMorph's files, and tables with the columns `lemma`, `form` and perhaps `tags`. A case has the
-    lemma's segments `c1`, `c2`, … and each tag as its features. It is stored with the edit that gives its
-    form, and votes for what that edit makes of the problem word, if it applies.
+    It reads UniMorph's and Paralex's files, and tables with the columns `lemma`, `form` and perhaps `tags`.
+    A case has the lemma's segments `c1`, `c2`, … and each tag as its features. It is stored with the edit
+    that gives its form, and votes for what that edit makes of the problem word, if it applies.
 
     The input comes back with a column `prediction`. `--proba` adds that form's share of the vote, the next
     best forms, and whether the default rule answered: the commonest edit that applies, or else the lemma.
@@ -56,7 +58,13 @@ class Inflect(Task):
 
     name = "inflect"
     table_columns = TableColumns(
-        ("lemma", "form", "tags"), "form", optional=("tags",), format="unimorph", find_names=name_columns
+        ("lemma", "form", "tags"),
+        "form",
+        optional=("tags",),
+        format="unimorph",
+        find_names=name_columns,
+        synonyms={"lemma": ("lexeme",), "form": ("orth_form", "phon_form"), "tags": ("cell",)},
+        missing=("#DEF#", "#MISSING#"),
     )
     open_classes = True
     unit = "lemma"
@@ -67,15 +75,24 @@ class Inflect(Task):
         cutting: Annotated[
             Literal["full", "plain"], "With `plain`, tie bars, length marks and tags' brackets join nothing."
         ] = "full",
+        lemmas: Annotated[
+            Literal["like_forms", "spelt"], "With `spelt`, only the forms have spaces between their segments."
+        ] = "like_forms",
     ) -> None:
         self.spaced, self.plain = segments == "spaces", cutting == "plain"
+        self.spelt_lemmas = self.spaced and lemmas == "spelt"
 
     def options_for(self, part: Rows) -> Mapping[str, str]:
-        return segments_option(part.cases.batch, "lemma")
+        table = part.cases
+        if table.batch.of_words or any(" " in lemma for lemma in table.batch.column("lemma")):
+            return segments_option(table.batch, "lemma")
+        forms = [label[0] for label in table.classes.labels]
+        return {"segments": "spaces", "lemmas": "spelt"} if spaces_part_segments(forms) else {}
 
     @property
     def recommended(self) -> str:
-        return "r2l | biasengine.word_shape | biasengine.attention -> biasengine.piecewise"
+        stages = "piecewise", "analogy", "alternation", "contrast", "comprehension", "vowel_sequence"
+        return " -> biasengine.".join(["r2l | biasengine.word_shape | biasengine.attention", *stages])
 
     def case(self, lemma: str, tags: str = "", form: str | None = None, weight: float = 1.0) -> Case:
         """Make the case of one word.
@@ -94,7 +111,7 @@ class Inflect(Task):
         >>> Inflect().case("sing", "V;PST", "sang").text
         'sing → sang (V;PST)'
         """
-        word = Word.of(lemma, self.spaced, "lemma")
+        word = Word.of(" ".join(sounds(lemma)) if self.spelt_lemmas else lemma, self.spaced, "lemma")
         return word_case(
             word._replace(cut=graphemes(str(word))) if self.plain and not self.spaced else word,
             dict.fromkeys(filter(None, map(str.strip, tags.split(";"))) if self.plain else single_tags(tags)),
@@ -116,7 +133,7 @@ class Inflect(Task):
             except InputError as error:
                 error.file, error.line = part.file, part.lines[row] if part.lines else None
                 raise
-        doubt_segments(lemmas.tolist(), self.spaced, part.file, "lemma")
+        doubt_segments(lemmas.tolist(), self.spaced and not self.spelt_lemmas, part.file, "lemma")
         words = CaseBase.of(cases)
         forms = Symbols.of([case.class_ for case in cases])
         texts = [
@@ -126,6 +143,23 @@ class Inflect(Task):
         carried = {**table.carried, "lemma": lemmas, "form": forms, "tags": tags, "text": Symbols.of(texts)}
         classes = replace(words.classes, weights=table.classes.weights)
         return replace(table, batch=words.batch, classes=classes, carried=carried)
+
+    def gather(self, cases: CaseBase) -> CaseBase:
+        """Rows with one lemma and the same tags are each stored, and any of their forms is right for all."""
+        cells, forms = cases.batch.fingerprint.tolist(), collections.defaultdict[int, set[str]](set)
+        for row, cell in enumerate(cells):
+            forms[cell].update(cases.classes[row] or ())
+            if len(forms[cell]) > _MOST_FORMS:
+                message = (
+                    f"`{cases.carry('text')[row]}` is one of over {_MOST_FORMS} forms with the same tags"
+                )
+                raise InputError(message, "Give each form its tags.")
+        own = (cases.classes[row] for row in range(len(cases)))
+        labels = Classes.of(
+            label and (*label, *sorted(forms[cell].difference(label)))
+            for label, cell in zip(own, cells, strict=True)
+        )
+        return replace(cases, classes=replace(cases.classes, codes=labels.codes, labels=labels.labels))
 
     def write(self, part: Rows, model: Predictor, proba: bool) -> str:
         if part.render is None:

@@ -1,0 +1,90 @@
+"""Judging a form by what tells the stored forms from the mistakes that could be made for them."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import numpy as np
+
+from biasengine.plugin import Between, Floats, Hashes, Ints, Memory, Poll, State, hookimpl, needs
+from biasengine_plugins.words.answers._cues import cues
+from biasengine_plugins.words.answers._lexicon import Entry, Lexicon, reweighed
+from biasengine_plugins.words.answers.alternation import Rules
+from biasengine_plugins.words.word import Units
+
+_SAMPLE = 2000
+_WITH_ITS_TAGS, _WITH_OTHER_TAGS = 6, 4
+"""By how many words of each kind a stored word is inflected wrongly."""
+_STEPS = 20
+_UNIT = 1 / 256
+"""Weights are multiples of this, so that rounding on another machine does not show."""
+
+
+@needs("words")
+class Contrast:
+    """Favour the form whose changes are those of right forms, and not of likely mistakes.
+
+    Up to 2,000 stored words are inflected as their neighbours are, and respelt as by `alternation`. Each cue,
+    such as a change with the letters around it, or an affix with a tag, gets the weight that best tells the
+    stored forms from those rivals, as a constraint does in a maximum entropy grammar (Goldwater and Johnson
+    2003). A form's vote is multiplied by exp(`strength` × the weights of its cues). It adds no form.
+    """
+
+    def __init__(self, strength: Annotated[float, Between(0, 10)] = 0.6) -> None:
+        self.strength = strength
+
+    def fit(self, memory: Memory) -> State:
+        lexicon, rules = Lexicon.of(memory), Rules.learn(memory)
+        contests = [
+            [word._replace(form=form) for form in dict.fromkeys([word.form, *_rivals(word, lexicon, rules)])]
+            for word in lexicon.entries[:_SAMPLE]
+        ]
+        found = cues(list(itertools.chain(*contests)), lexicon)
+        return _best_weights(*found, np.array([len(contest) for contest in contests]))
+
+    def apply(self, state: State, poll: Poll) -> list[dict[str, float]]:
+        def score(entries: Sequence[Entry]) -> Floats:
+            rows, found = cues(entries, Lexicon.of(poll.memory))
+            places = np.minimum(state["cues"].searchsorted(found), len(state["cues"]) - 1)
+            weights = state["weights"][places] * (state["cues"][places] == found)
+            return self.strength * np.bincount(rows, weights, len(entries))
+
+        return reweighed(poll, score) if len(state["cues"]) else poll.votes
+
+
+def _rivals(word: Entry, lexicon: Lexicon, rules: Rules) -> Iterator[Units]:
+    """Forms that could be mistaken for that of a stored `word`."""
+    others = (form for form, model in lexicon.guesses(word.lemma, word.tags) if model.lemma != word.lemma)
+    yield from itertools.islice(others, _WITH_ITS_TAGS)
+    for tags in lexicon.nearest_tags(word.tags, _WITH_OTHER_TAGS):
+        yield from (form for form, _ in itertools.islice(lexicon.guesses(word.lemma, tags), 1))
+    yield from rules.respell(word.lemma, word.form)
+
+
+def _best_weights(rows: Ints, found: Hashes, sizes: Ints) -> State:
+    """The weights of the cues `found` in `rows`, under which the first of each so many rows is likeliest."""
+    import scipy.optimize
+    import scipy.sparse
+
+    known, columns, counts = np.unique(found, return_inverse=True, return_counts=True)
+    matrix = scipy.sparse.csr_array((np.ones(len(rows)), (rows, columns)))[:, counts > 1]
+    known, firsts = known[counts > 1], sizes.cumsum() - sizes
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores = matrix @ weights
+        scores -= np.maximum.reduceat(scores, firsts).repeat(sizes)
+        totals = np.add.reduceat(np.exp(scores), firsts)
+        errors = np.exp(scores) / totals.repeat(sizes)
+        errors[firsts] -= 1
+        return (np.log(totals) - scores[firsts]).sum() + (weights**2).sum() / 2, errors @ matrix + weights
+
+    weights, options = np.zeros(len(known)), {"maxiter": _STEPS, "maxcor": 4}
+    if len(known):
+        weights = scipy.optimize.minimize(loss, weights, jac=True, method="L-BFGS-B", options=options).x
+    weights = np.round(weights / _UNIT) * _UNIT
+    return {"cues": known[weights != 0], "weights": weights[weights != 0]}
+
+
+@hookimpl
+def biasengine_answer_stages() -> list[object]:
+    return [Contrast]
