@@ -38,12 +38,15 @@ EXPRESSIONS = [
     "(base(missing=1e-3) + biasengine.uniform)*2 | keep('left word', größe, do-pp1)",
     'derive(gap = log(a) - `b c`**-2, size = bin(pp1@length / 2, [2, 5])) | stored(not(@age in [1, "x"]))',
     'when(x >= 1 and y != "p" or nil, recency*weigh(if(missing(@value), {1, 2}, -@rank)), drop("*"))',
+    'derive(v = extract(w, "(a)"), n = occurrences(w, "a+")) -> choice(gcm, bias=if(@upos == "X", 2, 1))',
     'recode(matches(@value, "^a+"), w) -> knn(metric=cost(@value == @stored, w), vote=similarity(@relative))',
 ]
 STATEMENTS = [
     'load "a.csv" "ewt:train" task=relpron words="who" names=[a, b]\nlet near = r2l |\n  recency',
     'compare base, (near\n| memory(5))\nerrors near\nexplain 12 near\ndiff base, near\nsave near "m"',
     'set seed=1\nshow\nplan r2l\napply 3 r2l\nbiases\nsearch {r2l, base}\npredict "a.csv"\nask "who"',
+    "let f(n = 5) = memory(n + 1)\nfor k in a, {1..3} {\n assert auc(f(k)) > 0.5\n}\nask 3 with s=human",
+    'load "{k}.csv" where=a > 1\ncompare base by=a\nreport "a.csv" all=true',
     'plugin "p.py"\nreload\ninclude "s"\nhistory\nhelp r2l\nquit # done',
 ]
 PARSED = [
@@ -73,7 +76,7 @@ def expression(data):
 def script(data):
     for span in logical_lines(Source("script", text=data.decode("utf-8", "replace")).lines(), "script"):
         with clean_errors():
-            parse_statement(span, {"near": parse("r2l")})
+            parse_statement(span)
 
 
 def model(data):

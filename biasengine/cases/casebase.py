@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -96,7 +96,13 @@ class CaseBase:
     def __repr__(self) -> str:
         return f"<CaseBase of {len(self)} cases × {len(self.batch.names)} features>"
 
-    def __getitem__(self, row: int) -> Case:
+    @overload
+    def __getitem__(self, row: int) -> Case: ...
+    @overload
+    def __getitem__(self, row: slice) -> "CaseBase": ...
+    def __getitem__(self, row: int | slice) -> "Case | CaseBase":
+        if isinstance(row, slice):
+            return self.take(row)
         options = self.classes[row]
         carried = {key: self.carried[key][row] for key in _CARRIED_BY_A_CASE if key in self.carried}
         if self.carried.keys() >= {"text", "sentence", "position"}:

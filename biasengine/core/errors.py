@@ -147,6 +147,8 @@ def choices(wrong: str, valid: Iterable[str], what: str = "choices") -> str:
         return f"{guess}The {what} are: {', '.join(names)}."
     if not (nearest := difflib.get_close_matches(wrong[:100], names, _NEAREST_SHOWN, cutoff=0.3)):
         return f"The {what} are: {', '.join(names[:_MOST_CHOICES_SHOWN])}, …."
+    if len(nearest) == 1:
+        return guess.strip() or f"The nearest of the {len(names):,} {what} is {nearest[0]}."
     return f"{guess}The nearest of the {len(names):,} {what} are: {', '.join(nearest)}."
 
 

@@ -1,6 +1,7 @@
 """The type of a parameter that computes from the values of a case."""
 
 import itertools
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -123,9 +124,8 @@ class Formula:
 
     def _doubt_names(self, scope: Scope, cases: Batch) -> None:
         """Give a notice of each name that is nil in all the training `cases`, and so is probably misspelt."""
-        doubted = [
-            (f"@{name}", "constituent", scope.at_names(), "supplied names") for name in sorted(self.supplied)
-        ]
+        lenient = sorted(self.supplied) if cases.refers or cases.of_words else []  # elsewhere it is an error
+        doubted = [(f"@{name}", "constituent", scope.at_names(), "supplied names") for name in lenient]
         for node in self._computed_parts(self.tree):
             if isinstance(node, nodes.Attribute):
                 known = [f"@{name}" for name in {"type", *cases.attribute_names}]
@@ -180,8 +180,8 @@ class Formula:
         )
 
     def _tell(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
+        if (fact := re.split(r"\. |; ", message)[0]) not in self._told:  # the advice may differ among folds
+            self._told.add(fact)
             notice(message)
 
 

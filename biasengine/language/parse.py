@@ -151,6 +151,8 @@ def _advice(before: str, rest: str) -> str:
         return " A condition is denied with brackets: not(x in [1, 2])."
     if re.match(r"[=!]=|[<>]|in\b", rest) and re.search(r"[=!]=|[<>]|\bin\b", before):
         return " Comparisons do not chain: write 1 < x and x < 5."
+    if rest.startswith("..") and before.rfind("{") <= before.rfind("}"):
+        return " A range stands in braces: {1..3}."
     if operator := {"&": "and", "^": "**", "=": "=="}.get(rest[:1]):
         return f" In a formula, write `{operator}`."
     if before[-1:].strip() and before[-1] not in "(," and before.count("(") > before.count(")"):

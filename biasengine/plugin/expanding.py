@@ -211,7 +211,7 @@ class _Expander:
     def _call(self, definition: Definition, call: Call, scope: _Scope, expected: str) -> Node:
         """A definition's body. Choices among its arguments are settled first, so that each is one choice."""
         if any(definition is other for other in scope.inside):
-            hint = f"A built-in of that name is `biasengine.{definition.name}`."
+            hint = f"Give it another name; or, if you mean a built-in, write `biasengine.{definition.name}`."
             raise ExpressionError(f"`{definition.name}` cannot call itself", hint, span=call.span)
         grid = spaces.Grid(call, keep_intervals=True)
         self._count(grid.size)

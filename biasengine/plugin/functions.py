@@ -28,6 +28,8 @@ from biasengine.plugin.registry import Registry
 
 _CONDITIONS = {"if": "if(condition, value, otherwise)", "not": "not(condition)", "missing": "missing(value)"}
 """The functions that belong to the language, since they take any kind of value or compute only some."""
+_OTHER_NAMES = {"if": "if", "ifelse": "if", "if_else": "if", "when": "if", "not": "not", "isna": "missing"}
+"""What spreadsheets, R and pandas call those."""
 _ARRAYS: dict[Any, Callable[[Computed], Array]] = {
     Floats: Computed.numbers,
     Bools: Computed.truths,
@@ -90,6 +92,9 @@ class _Binder:
         )
 
     def _call(self, call: nodes.Call) -> tuple[Node, Node]:
+        if call.name.lower() in _OTHER_NAMES and not self.registry.lookup(call.name, "function"):
+            hint = f"Write it as: {_CONDITIONS[_OTHER_NAMES[call.name.lower()]]}"
+            raise ExpressionError(f"there is no function called `{call.name}`", hint, span=call.span)
         offer = self.registry.find(call.name, "function", span=call.span)
         parameters = [p for p in offer.parameters if not p.keyword_only]
         required = sum(p.default is REQUIRED and not p.variadic for p in parameters)

@@ -79,7 +79,8 @@ def score_plans(experiment: Experiment, job: ScoringJob) -> list[list[Outcome] |
             if not isinstance(error, UnmetNeedError):
                 if not job.lenient:
                     raise
-                notice(f"some plans are passed over: {error.message}")
+                if not all(stage.offer.is_built_in for stage in plan.stages()):  # a plugin may be at fault
+                    notice(f"some plans are passed over: {error.message}")
             scores.append(error.with_traceback(None))
         else:
             marks = (

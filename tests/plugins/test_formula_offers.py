@@ -51,6 +51,7 @@ def test_a_condition_keeps_cases():
         ("base | stored(n - 5)", "weight cannot be negative"),
         ("base | stored(a)", "neither true nor false"),
         ("base -> knn(metric=cost(@value - @stored, n))", "cost cannot be negative"),
+        ("base -> knn(metric=cost(abs(@value - @stored)))", "That is in `a`"),
         ("base -> knn(metric=cost(count(@stored)))", "cannot learn"),
         ("base -> similarity(1 - @distance)", "vote cannot be negative"),
     ],

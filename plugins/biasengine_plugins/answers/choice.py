@@ -17,8 +17,9 @@ class Choice:
 
     Write it around a learner, as `-> choice(gcm(3), gamma=2)`, or after any plan, as `wug -> choice(2)`. Here
     n is the number of classes; for forms, of those that the model or anyone gave for the case. `bias` is a
-    formula of `@answer` and the problem case. In `search --responses` it may be `fit`, which is a free
-    parameter for each answer, or each pool, but one.
+    formula of `@answer` and the problem case; and of the attributes, such as `@upos`, of the first
+    constituent that the answer names. In `search --responses` it may be `fit`, which is a free parameter for
+    each answer, or each pool, but one.
 
     With a `pool`, which is such a formula too, people choose between groups of answers: `gamma` acts on a
     group's votes together. Under `--pool`, `bias=fit` brings that formula as the `pool`.
@@ -41,7 +42,8 @@ class Choice:
             return {}
         cases, classes = memory.cases.batch, memory.cases.classes
         answers = Symbols.of([label[0] for label in classes.labels])[classes.codes]
-        return self.bias.fit(cases, {"answer": answers}, classes.weights_or_ones())
+        supplied = _supplied(self.bias, cases, np.arange(len(cases)), answers)
+        return self.bias.fit(cases, supplied, classes.weights_or_ones())
 
     def apply(self, state: State, poll: Poll) -> list[dict[str, float]]:
         counts = [len(votes) for votes in poll.votes]
@@ -89,7 +91,19 @@ class Choice:
 def _inputs(formula: Formula, poll: Poll, case: Ints) -> tuple[Batch | None, dict[str, Symbols]]:
     """What a formula reads for each answer that has a vote."""
     answers = Symbols.of([answer for votes in poll.votes for answer in votes])
-    return poll.cases.take(case) if formula.names else None, {"answer": answers}
+    return poll.cases.take(case) if formula.names else None, _supplied(formula, poll.cases, case, answers)
+
+
+def _supplied(formula: Formula, cases: Batch, case: Ints, answers: Symbols) -> dict[str, Symbols]:
+    """Each answer, and the attributes of the first constituent that it names in its `case`."""
+    if not cases.refers or formula.supplied <= {"answer"}:
+        return {"answer": answers}
+    column = answers.map(lambda answer: answer.partition("+")[0]).places_in(Symbols.of(cases.names))
+    described = {name: cases.attribute(name) for name in cases.attribute_names}
+    described |= {"value": cases.values, "type": cases.type}
+    return {name: own[case, column].where(column >= 0) for name, own in described.items()} | {
+        "answer": answers
+    }
 
 
 @hookimpl

@@ -2,10 +2,11 @@
 
 import math
 import time
+from typing import Any
 
 import numpy as np
 
-from biasengine.plugin import Bools, Count, Floats, InputError, Symbols, hookimpl
+from biasengine.plugin import Bools, Count, Floats, InputError, Ints, Symbols, hookimpl
 
 _SECONDS, _SECONDS_FOR_EACH_VALUE = 1.0, 1e-4
 _MOST_REPEATS = 100_000
@@ -47,6 +48,27 @@ def matches(x: Symbols, pattern: str) -> Bools:
 
     A pattern that takes more than a second, and 0.1 ms for each different value, is an error.
     """
+    found, places = _searched(x, pattern, "search")
+    return np.array([match is not None for match in found], bool)[places]
+
+
+def extract(x: Symbols, pattern: str) -> Symbols:
+    """What a regular expression first matches, or its first group; nil if it does not match.
+
+    `extract(word, ".*([aeiou])")` is the last vowel. The time is limited as under `matches`.
+    """
+    found, places = _searched(x, pattern, "search")
+    return Symbols.of([(match and match[min(1, match.re.groups)]) or "" for match in found])[places]
+
+
+def occurrences(x: Symbols, pattern: str) -> Floats:
+    """How often a regular expression matches: `occurrences(word, "[aeiou]+")` counts runs of vowels."""
+    found, places = _searched(x, pattern, "findall")
+    return np.array([math.nan if own is None else len(own) for own in found], float)[places]
+
+
+def _searched(x: Symbols, pattern: str, method: str) -> tuple[list[Any], Ints]:
+    """What the pattern's `method` gives for each different text, or None for nil; and each value's place."""
     import regex
 
     counts = [
@@ -57,23 +79,23 @@ def matches(x: Symbols, pattern: str) -> Bools:
             f"the pattern's counts multiply to more than the limit of {_MOST_REPEATS:,}", "Use + or *."
         )
     try:
-        search = regex.compile(pattern).search
+        search = getattr(regex.compile(pattern), method)
     except (regex.error, RecursionError) as error:
         raise InputError(
             f"this is no regular expression: {error}", "Put \\ before a sign meant as it is."
         ) from None
     texts, places = x.distinct()
     end = time.process_time() + _SECONDS + _SECONDS_FOR_EACH_VALUE * len(texts)
-    found = np.zeros(len(texts), bool)
-    for place, text in enumerate(texts):
+    found = []
+    for text in texts:
         try:
-            found[place] = bool(text and search(text, timeout=max(end - time.process_time(), 1e-6)))
+            found.append(search(text, timeout=max(end - time.process_time(), 1e-6)) if text else None)
         except TimeoutError:
             hint = "Leave out a repetition inside a repetition, as in (a+)+."
             raise InputError(f"the pattern takes too long on `{text[:40]}`", hint) from None
-    return found[places]
+    return found, places
 
 
 @hookimpl
 def biasengine_functions() -> list[object]:
-    return [length, lower, first, last, join, matches]
+    return [length, lower, first, last, join, matches, extract, occurrences]

@@ -25,7 +25,11 @@ class Cost(Metric):
 
     def costs(self, state: State, feature: str, problem: Sequence[str], stored: Sequence[str]) -> Floats:
         supplied = {"value": Symbols.of(problem)[:, None], "stored": Symbols.of(stored)[None]}
-        return np.nan_to_num(self.formula.evaluate(None, supplied).amounts("cost"), nan=1)
+        try:
+            return np.nan_to_num(self.formula.evaluate(None, supplied).amounts("cost"), nan=1)
+        except ExpressionError as error:
+            error.hint = f"That is in `{feature}`; cost(formula, features…) prices only some.\n{error.hint}"
+            raise
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""What a hypothesis can be about: the columns of some cases, their differences, ratios and agreements."""
+"""What a hypothesis can be about: the columns of some cases, their arithmetic and their agreements."""
 
 import functools
 import itertools
@@ -78,13 +78,14 @@ def _of_numbers(text: str, columns: tuple[str, ...], numbers: Floats, bits: floa
     return Variable(text, columns, levels, bits, found, kind=kind)
 
 
-def differences_and_ratios(variables: Sequence[Variable]) -> Iterator[Variable]:
-    """The difference of each two variables of numbers, and their ratio where one is always positive."""
+def arithmetic(variables: Sequence[Variable]) -> Iterator[Variable]:
+    """The difference and sum of each two variables of numbers, and their ratio if one is always positive."""
     numbers = {v: v.numbers[v.levels] for v in variables if v.numbers is not None}
     numbers = {variable: np.where(own > -math.inf, own, np.nan) for variable, own in numbers.items()}
     for a, b in itertools.combinations(numbers, 2):
         columns, bits = a.columns + b.columns, a.bits + b.bits
         yield _of_numbers(f"{a.text} - {b.text}", columns, numbers[a] - numbers[b], bits, "difference")
+        yield _of_numbers(f"{a.text} + {b.text}", columns, numbers[a] + numbers[b], bits, "sum")
         for above, below in (a, b), (b, a):
             if not (numbers[below] <= 1e-100).any():
                 text, ratio = f"{above.text} / {below.text}", numbers[above] / numbers[below]

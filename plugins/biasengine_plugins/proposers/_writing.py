@@ -8,6 +8,7 @@ from biasengine_plugins.proposers._interactions import Finding
 
 _NAMES = {
     "difference": "gap",
+    "sum": "total",
     "ratio": "ratio",
     "agreement": "same",
     "bins": "band",
@@ -33,10 +34,8 @@ class Writer:
             formula = f"join({', '.join(p.variable.text if p.is_column else p.text for p in finding.parts)})"
         elif finding.kind == "exclusive or":
             formula = " != ".join(f"({part.text})" for part in finding.parts)
-        elif self._regress and finding.kind in (
-            "difference",
-            "ratio",
-        ):  # bins would lose what a number can tell
+        elif self._regress and finding.kind in ("difference", "sum", "ratio"):
+            # Bins would lose what a number can tell.
             formula, learner = first.variable.text, " -> knn(k=7)"
         stage = f"derive({(name := self._name(_NAMES[finding.kind]))} = {formula})"
         return Hypothesis(about, stage, f"{stage} | keep({name}){learner}")

@@ -12,9 +12,9 @@ from biasengine_plugins.proposers._interactions import Finding, conjunctions, un
 from biasengine_plugins.proposers._variables import (
     Variable,
     agreements,
+    arithmetic,
     column_variables,
     commonest,
-    differences_and_ratios,
     quantile_bins,
 )
 from biasengine_plugins.proposers._writing import Writer
@@ -27,7 +27,7 @@ _LEAST_SAVING = 5
 
 
 class Formulas(Proposer):
-    """Propose differences, ratios, agreement, bins, merged values, conjunctions and conditions.
+    """Propose differences, sums, ratios, agreement, bins, merged values, conjunctions and conditions.
 
     Each is judged by its description length (Rissanen 1978): the bits that state it, and those that the
     classes then still take. The best of each kind is proposed, if it saves more than any of its columns does
@@ -63,7 +63,7 @@ def _single(variable: Variable, target: Target) -> Finding:
 
 def _plainest(finding: Finding, numeric: Sequence[Variable], target: Target) -> Finding:
     """A difference or a ratio, turned round if that is shorter: `b - a > 2` for `a - b > -3`."""
-    turned = differences_and_ratios([each for each in numeric[::-1] if each.columns[0] in finding.columns])
+    turned = arithmetic([each for each in numeric[::-1] if each.columns[0] in finding.columns])
     others = (_single(each, target) for each in turned if each.kind == finding.kind)
     as_good = (other for other in others if other.bits <= finding.bits + 1)
     return min([finding, *as_good], key=lambda each: len(each.parts[0].text))
@@ -75,7 +75,7 @@ def _findings(variables: Sequence[Variable], values: Mapping[str, Symbols], targ
     singles = sorted((_single(variable, target) for variable in variables), key=_bits)[:_MOST_COLUMNS]
     columns = [finding.parts[0].variable for finding in singles]
     numeric = sorted([each for each in columns if not each.words][:_MOST_NUMERIC], key=variables.index)
-    pairs = *differences_and_ratios(numeric), *agreements(sorted(columns, key=variables.index), values)
+    pairs = *arithmetic(numeric), *agreements(sorted(columns, key=variables.index), values)
     computed = sorted((_single(each, target) for each in pairs), key=_bits)
     computed[:_MOST_COMPUTED] = (_plainest(finding, numeric, target) for finding in computed[:_MOST_COMPUTED])
     saved = {name: max(0, plain - finding.bits) for finding in singles[::-1] for name in finding.columns}

@@ -69,6 +69,7 @@ RULES = {
         ("min({}, {})", "nn", strict(min)),
         ("max({}, {})", "nn", strict(max)),
         ("length({})", "w", lambda x: x and len(x)),
+        ('occurrences({}, "[oe2]|0$")', "w", lambda x: x and len(re.findall("[oe2]|0$", x))),
         ("if({}, {}, {})", "tnn", lambda c, x, y: x if c else y),
         ("if({}, {}, nil)", "tn", lambda c, x: x if c else None),
         ("({} + {})", "tn", strict(lambda x, y: x + y)),
@@ -90,6 +91,8 @@ RULES = {
     "word": [
         ("lower({})", "w", lambda x: x and x.lower()),
         ("first({}, 3)", "w", lambda x: x and x[:3]),
+        ('extract({}, "(.)x")', "w", lambda x: x and next(iter(re.findall("(.)x", x)), None)),
+        ('extract({}, "[a-z]+")', "w", lambda x: x and next(iter(re.findall("[a-z]+", x)), None)),
         ("last({}, 1)", "w", lambda x: x and x[-1:]),
         (
             "bin({}, [0, 2])",
@@ -283,6 +286,8 @@ def test_damaged_formulas_give_a_result_or_a_plain_error(rng):
         ("@value-1", "@value-1", "value - 1"),
         ('matches(in, "(")', 'matches(in, "(")', "no regular expression"),
         ('matches(in, "(a{999}){999}")', 'matches(in, "(a{999}){999}")', "limit of 100,000"),
+        ('occurrences(long, "(a|aa)+$")', 'occurrences(long, "(a|aa)+$")', "takes too long"),
+        ("ifelse(a, 1, 2)", "ifelse(a, 1, 2)", "Write it as: if(condition"),
         ('matches(long, "^(a|aa)+$")', 'matches(long, "^(a|aa)+$")', "takes too long"),
     ],
 )

@@ -141,6 +141,7 @@ def test_an_assertion_takes_any_score_and_whole_plans(run):
         ("for k in 1, x {\n plan base -> knn(k=k)\n}", "line 4"),
         ("for k in 1, 2 {\n base", "never closed"),
         ("for k in 1, 2\n base", "in braces"),
+        ("for k in 1..3 { base }", "{1..3}"),
         ("for k in 1 { base } base", "must end"),
         ("for k in 1 { for k in 2 { base } }", "already"),
         ("for k in {0.5..1.0} { base }", "every number"),

@@ -24,6 +24,7 @@ COLUMNS = {
 PLANTED = {
     "`the theme` - goal > 2": lambda row: row["the theme"] - row["goal"] > 2,
     "`the theme` / goal > 2": lambda row: row["the theme"] / row["goal"] > 2,
+    "goal + `the theme` > 11": lambda row: row["the theme"] + row["goal"] > 11,
     "bin(goal, [3, 8])": lambda row: (row["goal"] > 3) + (row["goal"] > 8),
     "left == right": lambda row: row["left"] == row["right"],
     'verb == "know"': lambda row: row["verb"] == "know",

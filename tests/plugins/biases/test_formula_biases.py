@@ -202,6 +202,7 @@ def test_doubtful_formulas_get_notices(cli, datives, examples):
     assert "never" not in told("eval", datives, 'recode(@value == "give", "*")')
     assert "Did you mean `@distance`" in told("eval", "who.yaml", "weigh(@distanec)")
     assert "Did you mean `@type`" in told("eval", "who.yaml", "derive(x = s@tpye)")
+    assert told("eval", "who.yaml", "r2l | derive(x = do)").count("no training case has `do`") == 1
     assert "Did you mean `prev1`" in told("eval", "who.yaml", "derive(x = prev)")
     assert "Did you mean `verb`" in told("search", datives, "derive(x = length({verbb, verb}))")
 
