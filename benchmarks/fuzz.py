@@ -20,10 +20,13 @@ with atheris.instrument_imports(include=["biasengine", "biasengine_plugins"], en
     from biasengine import BiasEngineError, Case, CaseBase, Model, Registry
     from biasengine.core.model_files import MAGIC
     from biasengine.language import spaces
+    from biasengine.language.lines import logical_lines
     from biasengine.language.parse import parse
+    from biasengine.operations.session import Session
     from biasengine.plan.compile import compile_plan
     from biasengine.plugin import Expected, Source
-    from biasengine.script.syntax import logical_lines, parse_statement
+    from biasengine.script.checking import check_script
+    from biasengine.script.syntax import parse_statement
     from biasengine_plugins.formats import _yaml  # noqa: F401 (or it would not be instrumented)
 
     REGISTRY = Registry.installed()
@@ -74,9 +77,12 @@ def expression(data):
 
 
 def script(data):
-    for span in logical_lines(Source("script", text=data.decode("utf-8", "replace")).lines(), "script"):
+    lines = [*Source("script", text=data.decode("utf-8", "replace")).lines()]
+    for span in logical_lines(lines, "script"):
         with clean_errors():
             parse_statement(span)
+    if not re.search("plugin|include", "".join(lines)):  # a check would open their files
+        check_script(Session(REGISTRY, {}), lines, "script", {})
 
 
 def model(data):

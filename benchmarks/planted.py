@@ -66,6 +66,7 @@ def main() -> None:
     parser.add_argument("tables", nargs="*", default=list(TABLES))
     parser.add_argument("--rows", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--noise", choices=["numbers", "words", "mixed"], default="mixed")
     parser.add_argument(
         "--errors", type=float, default=0, help="the share of classes that are drawn at random"
@@ -75,7 +76,10 @@ def main() -> None:
     for name in arguments.tables:
         cases = cases_of(TABLES[name], arguments.rows, arguments.seed, arguments.noise, arguments.errors)
         for formulas in [True] if arguments.quick else [True, False]:
-            began, result = time.process_time(), search(cases, formulas=formulas, jobs=1)
+            began, result = (
+                time.process_time(),
+                search(cases, formulas=formulas, folds=arguments.folds, jobs=1),
+            )
             figures = f"{100 * result.nested_accuracy:5.1f} in {time.process_time() - began:3.0f} s of CPU"
             print(f"{name:12} {'with' if formulas else 'without':7} {figures}: {result.best}", flush=True)
 
