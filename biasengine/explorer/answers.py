@@ -8,14 +8,21 @@ from typing import Any
 import numpy as np
 
 from biasengine.cases.arrays import Bools, Ints
+from biasengine.cases.case import Case
 from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.evaluation.results import Evaluation, Result
 from biasengine.explorer.exploration import Scored
+from biasengine.report.blocks import number
 from biasengine.report.classes import Confusion
 from biasengine.report.explanation import answer_text, class_text, text_of
 
 PAGE = 10
+
+
+def shown_answer(case: Case, answer: str, numeric: bool) -> str:
+    """An answer for the page, where a `numeric` one is rounded."""
+    return number(float(answer)) if numeric else answer_text(case, answer)
 
 
 class AnswerTable:
@@ -36,7 +43,10 @@ class AnswerTable:
 
     @functools.cached_property
     def _confusion(self) -> Confusion | None:
-        """Where each form is a class of its own, the changes that make the forms are confused instead."""
+        """Where each form is a class of its own, the changes that make the forms are confused instead.
+
+        There is no matrix for numbers, nor for classes that hardly ever recur, such as pronunciations.
+        """
         cases, answers = self.cases, self.answers
         if cases.classes.numeric:
             return None
@@ -46,6 +56,8 @@ class AnswerTable:
                 label[0] if label else "" for label in map(made.__getitem__, range(len(made)))
             )
             cases = replace(cases, classes=self.task.stored_classes(cases))
+        if len(np.unique(cases.classes.codes)) > max(PAGE, 0.9 * len(cases)):
+            return None
         return Confusion(cases.classes, answers, self.result.right)
 
     def page(self, asked: Mapping[str, Any]) -> dict[str, Any]:
@@ -57,7 +69,8 @@ class AnswerTable:
         rows = []
         for place in places[start : start + PAGE].tolist():
             case, is_right = self.cases[place], bool(self.result.right[place])
-            texts = {"class": class_text(case), "answer": answer_text(case, self.answers[place])}
+            answer = shown_answer(case, self.answers[place], self.cases.classes.numeric)
+            texts = {"class": class_text(case), "answer": answer}
             rows.append({"case": int(self.numbers[place]), "text": text_of(case), **texts, "right": is_right})
         matrix = self._confusion and self._confusion.matrix()
         return {"count": len(places), "start": start, "size": PAGE, "rows": rows, "matrix": matrix}
@@ -71,7 +84,8 @@ class AnswerTable:
         if show["kind"] in ("fixed", "broke"):
             other = self.others.get(show["from"], self.result).right
             return right & ~other if show["kind"] == "fixed" else other & ~right
-        return ~right if show["kind"] == "wrong" and self._confusion else np.ones(len(right), bool)
+        only_wrong = show["kind"] == "wrong" and not self.cases.classes.numeric
+        return ~right if only_wrong else np.ones(len(right), bool)
 
     @functools.cached_property
     def _described_by(self) -> list[Symbols]:

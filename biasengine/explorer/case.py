@@ -5,6 +5,7 @@ from typing import Any
 
 from biasengine.cases.case import Case
 from biasengine.core.errors import Span
+from biasengine.explorer.answers import shown_answer
 from biasengine.explorer.exploration import Exploration
 from biasengine.explorer.scores import blocks_json
 from biasengine.model.explaining.explanation import ExplainedRow, Explanation
@@ -47,10 +48,10 @@ def case_views(exploration: Exploration, plan: str, asked: Mapping[str, Any]) ->
             {name: [Word(value, True, nowhere)] for name, value in values.items()},
         )
         explained = explanations_asked_for(exploration.state, statement, _NEIGHBOURS)
-    return [*map(_view, explained)]
+    return [_view(each, exploration.loaded.cases.classes.numeric) for each in explained]
 
 
-def _view(explanation: Explanation) -> dict[str, Any]:
+def _view(explanation: Explanation, numeric: bool) -> dict[str, Any]:
     case, votes = explanation.case, explanation.votes
     by_candidates = explanation.rows[0].candidate is not None
     total = 1 if by_candidates else sum(votes.values()) or 1
@@ -62,14 +63,18 @@ def _view(explanation: Explanation) -> dict[str, Any]:
     return {
         "text": text_of(case),
         "values": values_of(case),
-        "answer": answer_text(case, explanation.prediction),
+        "answer": shown_answer(case, explanation.prediction, numeric),
+        "numeric": numeric,
+        "by_candidates": by_candidates,
         "class": None if case.options is None else class_text(case),
         "right": explanation.prediction in (case.options or ()),
         "by_default": explanation.by_default,
         "votes": [[answer_text(case, answer), vote / total] for answer, vote in votes.items()][
             :_MOST_ANSWERS
         ],
-        "rows": [_row_view(case, row) for row in explanation.rows[:_MOST_ANSWERS]],
+        "rows": [
+            _row_view(case, row) for row in explanation.rows[: _MOST_ANSWERS if by_candidates else None]
+        ],
         "details": blocks_json([*reasons_view(explanation), *(block for table in tables for block in table)]),
     }
 
@@ -79,8 +84,9 @@ def _row_view(case: Case, row: ExplainedRow) -> dict[str, Any]:
     shown = [
         f for f in row.features if f.value or (f.weight and any(f.name in n.features for n in row.neighbours))
     ]
+    title = row.candidate and f"Candidate {answer_text(case, row.candidate)}"
     return {
-        "candidate": row.candidate and answer_text(case, row.candidate),
+        "title": title if row.part is None else f"{row.part} → {row.part_answer}",
         "features": [
             vars(feature)
             | {"words": not case.is_word and feature.origin and answer_text(case, feature.origin)}

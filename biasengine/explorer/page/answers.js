@@ -20,7 +20,7 @@ function listing({ rows, count, start, size }) {
     element("td", {}, button(`case${row.case}`, open(row.case), row.case)),
     [row.text, row.class, `${row.answer}${row.right ? " ✓" : ""}`].map((text) => element("td", {}, text)));
   const turn = (name, page) => page >= 0 && page * size < count && button(name, () => change({ page }), name);
-  return count === 0 ? element("p", {}, "There is no such case.") : [
+  return count === 0 ? element("p", {}, "There are none.") : [
     table("Cases", element("tr", {}, Object.entries(HEADINGS).map(sorter)), rows.map(line), "listing"),
     element("p", { id: "count" }, `${start + 1} to ${start + rows.length} of ${count.toLocaleString("en")} `, turn("Previous", start / size - 1), turn("Next", start / size + 1),
       element("span", { class: "hint" }, " A case's number shows its neighbours.")),

@@ -2,7 +2,9 @@
 
 import { $, bar, blocks, change, element, fill, follower, option, short, state, table, watch } from "./shared.js";
 
-const heading = (...children) => element("th", { scope: "row" }, children);
+// A neighbour's vote stands before its features, so that it stays in view however many they are.
+const VOTE_TITLES = ["votes for", "distance", "vote"];
+const heading = (...children) => element("th", { scope: "row", colspan: 1 + VOTE_TITLES.length }, children);
 
 function weights(features) {
   const most = Math.max(...features.flatMap((feature) => [feature.weight, ...Object.values(feature.shares)])) || 1;
@@ -29,12 +31,13 @@ function aligned({ features, neighbours, more }) {
     const { weight, value: own } = features[n], matches = value === own;
     return element("td", { class: !weight ? "unused" : matches ? "match" : "differs" }, value ?? "–", weight > 0 && matches && " ✓");
   };
-  const titles = ["votes for", "distance", "vote"].map((text) => element("th", {}, text));
   const rows = neighbours.map((found) => element("tr", { class: "neighbour" },
-    heading(element("span", { title: found.text }, found.text)), found.values.map(compared),
+    element("th", { scope: "row" }, element("span", { title: found.text }, found.text)),
     element("td", { class: "for" }, found.for ?? "nothing"),
-    [found.distance, found.vote].map((figure) => element("td", { class: "number" }, short(figure)))));
-  const title = element("tr", { class: "title" }, element("th", { colspan: features.length + 1 }, "nearest stored cases (✓ marks a match that counts)"), titles);
+    [found.distance, found.vote].map((figure) => element("td", { class: "number" }, short(figure))),
+    found.values.map(compared)));
+  const title = element("tr", { class: "title" }, ["nearest cases", ...VOTE_TITLES].map((text) => element("th", {}, text)),
+    element("th", { colspan: features.length }, "✓ marks a match that counts"));
   return [
     table("Weights and neighbours", head, [weights(features), rows.length > 0 && title, rows], "aligned"),
     more > 0 && element("p", { class: "hint" }, `and ${more.toLocaleString("en")} more neighbours`),
@@ -43,15 +46,14 @@ function aligned({ features, neighbours, more }) {
 }
 
 function explained(view) {
-  const verdict = view.class && (view.right ? " ✓ right" : ` ✗ wrong; it should be ${view.class}`);
+  const verdict = view.class && (view.right ? " ✓ right" : `${view.numeric ? "" : " ✗ wrong"}; it should be ${view.class}`);
   const vote = ([answer, share]) => element("li", {}, element("span", {}, answer), element("span", {}, bar(share), `${Math.round(100 * share)}%`));
-  const byCandidates = view.rows[0].candidate;
   return element("article", {},
     element("p", { class: "text" }, view.text),
     element("p", { class: "answer" }, "Answer: ", element("strong", {}, view.answer), verdict, view.by_default && " (nothing voted, so the default rule answered)"),
-    view.votes.length > 0 && element("p", { class: "hint" }, byCandidates ? "How many of each candidate's neighbours say yes:" : "Shares of the vote:"),
+    view.votes.length > 0 && element("p", { class: "hint" }, view.by_candidates ? "How many of each candidate's neighbours say yes:" : "Shares of the vote:"),
     element("ul", { class: "votes" }, view.votes.map(vote)),
-    view.rows.map((row, n) => (byCandidates ? element("details", { open: !n }, element("summary", {}, `Candidate ${row.candidate}`), aligned(row)) : aligned(row))),
+    view.rows.map((row, n) => (row.title ? element("details", { open: !n }, element("summary", {}, row.title), aligned(row)) : aligned(row))),
     view.details.length > 0 && element("details", { class: "why" }, element("summary", {}, "What decided"), blocks(view.details)));
 }
 

@@ -25,7 +25,7 @@ function ladder(view, pinned) {
       element("td", {}, changes(row.changes, n)),
       element("td", {}, n < view.plans - 1 && [button(`edit${n}`, edit, "Edit"), button(`unpin${n}`, unpin, "Unpin")]));
   });
-  const headings = ["plan", view.headings[0], view.headings[1], "vs first row", "against it, the plan now…", ""];
+  const headings = ["plan", view.headings[0], view.headings[1], "vs first row", view.rows.some((row) => row.changes) && "against it, the plan now…", ""];
   return table("Scores", element("tr", {}, headings.map((text) => element("th", {}, text))), rows, "ladder");
 }
 

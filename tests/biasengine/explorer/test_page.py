@@ -128,7 +128,7 @@ def test_a_whole_exploration(explore, cli, tmp_path, kind):
     page.locator("[name=sort-answer]").click()
     assert texts(page, ".listing td:last-child")[0].startswith(min(case["prediction"] for case in errors))
     page.get_by_label("Containing").fill("no such text")
-    assert texts(page, "#errors .view") == ["There is no such case."]
+    assert texts(page, "#errors .view") == ["There are none."]
     page.get_by_label("Containing").fill("")
     assert sum(int(text.split()[0]) for text in texts(page, ".matrix button")) == expected["cases"]
     cell = page.locator(".matrix td:not(.match) button").first

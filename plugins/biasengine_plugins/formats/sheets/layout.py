@@ -78,7 +78,7 @@ def lay_out(header: Sequence[str], options: TableOptions, expected: Expected) ->
         if needed_as:
             hint = choices(wanted, free or header, "columns left")
             hint += "\nThe whole header is one cell, so check --delimiter and --format." * (len(header) == 1)
-            if training and expected.columns and expected.columns.takes_others:
+            if training and wanted == "word":
                 hint += "\nName it with --word-column, or add a header, or --no-header --names word,…"
             raise InputError(f"there is no column `{wanted}` {needed_as}", hint)
         return None
