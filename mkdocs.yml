@@ -10,6 +10,7 @@ validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
 nav:
   - Home: index.md
   - Tutorial: tutorial.md
+  - Lesson: lesson.md
   - Guides: [recipes.md, guide-paper.md, guide-people.md, guide-table.md, guide-text.md, timbl.md, guide-plugin.md]
   - Reference:
       - language.md
