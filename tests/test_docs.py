@@ -78,6 +78,11 @@ def test_the_examples_run(page, tmp_path):
             assert done.returncode == 0, f"{body}\n{done.stdout}"
 
 
+def test_the_parser_loop_learns_from_its_first_case(tmp_path):
+    shown = squeezed(run([sys.executable, ROOT / "examples" / "parser_loop.py"], tmp_path).stdout)
+    assert "hardliners do-pp1 wrong the default rule sponsor do right like hardliners" in shown
+
+
 def test_the_reference_is_what_the_registry_says(cli):
     assert (ROOT / "docs" / "biases.md").read_text("utf-8") == cli("plugins", "--markdown").out, (
         "run `make docs`"
