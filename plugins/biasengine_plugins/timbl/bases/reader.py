@@ -216,12 +216,14 @@ def _sibling_pairs(depth: Ints, value: Ints) -> Ints:
 def _by_level(depth: Ints, value: Ints) -> tuple[Ints, Ints]:
     """Nodes that were written depth first, in a trie's order: each one's place as written, and its edge."""
     written = depth.argsort(kind="stable")
-    edges, number = np.full(len(depth), -1), np.zeros(len(depth), np.int64)
-    above = written[:1].copy()
+    # A first child is written straight after its parent.
+    is_parent = np.append(depth[1:] > depth[:-1], False)
+    edges, parents = np.full(len(depth), -1), np.zeros(1, np.int64)
     for start, end in itertools.pairwise(np.bincount(depth).cumsum().tolist()):
         level = written[start:end].copy()
-        keys = edge(number[above[above.searchsorted(level) - 1]], value[level])
-        rising = keys.argsort(kind="stable")
+        keys = edge(parents[is_parent[level - 1].cumsum() - 1], value[level])
+        rising, numbers = keys.argsort(kind="stable"), np.empty_like(keys)
         written[start:end], edges[start:end] = level[rising], keys[rising]
-        number[level[rising]], above = np.arange(start, end), level
+        numbers[rising] = np.arange(start, end)
+        parents = numbers[is_parent[level]]
     return written, edges
