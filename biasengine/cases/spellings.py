@@ -5,7 +5,7 @@ import datetime
 import decimal
 import functools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,7 @@ from biasengine.cases.symbols import Symbols
 _TRUTHS = {"false": "0", "true": "1"}
 _BINARY = _TRUTHS | {number: word for word, number in _TRUTHS.items()}
 _MAY_VARY = re.compile(r"[-+.0-9]|(true|false)$", re.IGNORECASE)
+_FIRST_CHARACTERS = frozenset("-+.0123456789tfTF")
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?"
 _PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]*+)\.[0-9]*[1-9]|0|-?[1-9][0-9]*"
 _DATE = r"\d{4}-\d\d-\d\d.*|\d{4}/\d\d?/\d\d?|\d\d?[./ -](?:\d\d?|[a-z]{3})[./ -]\d{4}"
@@ -56,20 +57,26 @@ def _plain_time(text: str) -> str:
     return days.pop() if len(days) == 1 else text  # 01/02/2024 may be either of two days
 
 
+def _that_may_vary(texts: list[str]) -> list[str]:
+    """The first character rules out most words, far more quickly than the pattern does."""
+    return [text for text in texts if text and text[0] in _FIRST_CHARACTERS and _MAY_VARY.match(text)]
+
+
 class _Column:
     """The values that one feature, or the class, has among the stored cases."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: list[str]) -> None:
         self.texts: set[str] = set()
+        """Those that may have another spelling."""
         self.others: dict[str, list[str]] = {}
         """The values that are not spelt in the plain way, by their plain spelling."""
         self.is_binary = True
         self.add(texts)
 
-    def add(self, texts: Iterable[str]) -> None:
-        new = set(texts) - self.texts - {""}
+    def add(self, texts: list[str]) -> None:
+        new = set(_that_may_vary(texts)) - self.texts
         self.texts |= new
-        self.is_binary = self.is_binary and all(plain_spelling(text) in _BINARY for text in new)
+        self.is_binary = self.is_binary and all(plain_spelling(text) in _BINARY for text in texts if text)
         for text in filter(_NOT_PLAIN.fullmatch, new):
             if (plain := plain_spelling(text)) != text:
                 self.others.setdefault(plain, []).append(text)
@@ -138,7 +145,7 @@ class Spellings:
         return cases if same else replace(cases, batch=batch, classes=classes)
 
     def _changes(self, name: str | None, texts: list[str]) -> dict[str, str]:
-        if not (texts := list(filter(_MAY_VARY.match, texts))):
+        if not (texts := _that_may_vary(texts)):
             return {}
         if name not in self._columns or (
             name in self._outdated and any(map(self._columns[name].has_other_spelling, texts))
