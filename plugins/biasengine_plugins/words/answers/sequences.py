@@ -37,7 +37,8 @@ def best_sequence(
     def sounds_of(word: Sequence[str], answer: str) -> Sequence[str]:
         if isinstance(answer, Sounded):
             return answer.sounds
-        return list(map(sound_of, next(aligned) or ())) or [answer] * len(word)
+        runs = next(aligned)
+        return list(map(sound_of, runs)) if runs else [answer] * len(word)
 
     def hashed(letters: _Sequences, sounds: _Sequences) -> tuple[Hashes, Ints]:
         (left, sequence), (right, _) = _hashed(letters), _hashed(sounds)

@@ -75,7 +75,7 @@ class StoredLetters:
     @classmethod
     def of(cls, memory: Memory) -> "StoredLetters":
         """Those that are stored now."""
-        return memory.shared(cls, lambda: cls(memory.training.rows, memory.training.classes))
+        return memory.shared("stored letters", lambda: cls(memory.training.rows, memory.training.classes))
 
     @functools.cached_property
     def shares(self) -> dict[str, dict[str, float]]:
