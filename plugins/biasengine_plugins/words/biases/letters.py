@@ -159,8 +159,13 @@ def _best_sequences(letters: Sequence[Mapping[str, float]], count: int) -> dict[
     for shares in letters:
         most = max(shares.values())
         likely = [(share / most, (sound,)) for sound, share in shares.items() if share >= most * _LEAST_SHARE]
-        longer = [(vote * share, path + sound) for share, sound in likely for vote, path in paths]
-        paths = sorted((found for found in longer if found[0] >= _LEAST_SHARE), reverse=True)[:count]
+        longer = []
+        for share, sound in likely:
+            for vote, path in paths:  # the best come first
+                if vote * share < _LEAST_SHARE:
+                    break
+                longer.append((vote * share, path + sound))
+        paths = sorted(longer, reverse=True)[:count]
     votes: dict[str, float] = {}
     for vote, path in paths:
         answer = Sounded(" ".join(filter(EMPTY.__ne__, path)))
