@@ -41,10 +41,11 @@ def _add_scores(
             places[count] = place
             count += int(keys[place] == wanted[term])
         for label in range(scores.shape[1]):
-            total = 0
-            for found in range(count):
-                total += coefficients[np.uint32(places[found]), label]
-            scores[case, label] = total
+            scores[case, label] = 0
+        for found in range(count):
+            place = np.uint32(places[found])
+            for label in range(scores.shape[1]):
+                scores[case, label] += coefficients[place, label]
 
 
 add_scores = compiled(_add_scores, allocates=False)
