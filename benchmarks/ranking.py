@@ -5,7 +5,7 @@
 SHARED holds corpora/, with ewt/ and gum/, and the scorer score.py. `scores` fits a model, predicts the
 blinded test files and has them scored; with --tagger, from their words alone. `folds` cross-validates on
 the training files. `ablation` removes each bias from the plan, or adds it where the plan lacks it.
-`hypotheses` lets `search` propose formulas for the plan, on the first 1,500 training cases.
+`hypotheses` lets `search` propose formulas for the plan, on the first `--cases` training cases.
 """
 
 import argparse
@@ -95,6 +95,7 @@ def main() -> None:
     parser.add_argument("--task", choices=FILES)
     parser.add_argument("--tagger", type=Path)
     parser.add_argument("--lexicon", type=Path)
+    parser.add_argument("--cases", type=int, default=1500)
     arguments = parser.parse_args()
     for task in [arguments.task] if arguments.task else FILES:
         train, test = ([arguments.shared / "corpora" / name for name in names] for names in FILES[task])
@@ -103,7 +104,7 @@ def main() -> None:
             continue
         cases = read_cases(*train, task=task, lexicon=arguments.lexicon)
         if arguments.what == "hypotheses":
-            found = search(cases.take(slice(1500)), folds=FOLDS, nested=False, budget=14, jobs=1)
+            found = search(cases[: arguments.cases], folds=FOLDS, nested=False, budget=14, jobs=1)
             print(
                 task,
                 found.values[found.start],
