@@ -24,7 +24,7 @@ def cues(entries: Sequence[Entry], lexicon: Lexicon) -> tuple[Ints, Hashes]:
 
     They are runs of steps with a change in them, also with letters reduced to vowel and consonant; runs of
     vowels that end in a new one; each tag with each short run of changes, and with each piece of the edit;
-    and the lemma's end with what happens to it.
+    the form's runs of letters; and the lemma's end with what happens to it.
     """
     steps = [_steps(entry.lemma, entry.form) for entry in entries]
     row = np.repeat(np.arange(len(steps)), [len(own) for own in steps])
@@ -46,6 +46,8 @@ def cues(entries: Sequence[Entry], lexicon: Lexicon) -> tuple[Ints, Hashes]:
             for_tags.append(_runs(exact, row, size, _count(changed | (signs == _EDGE), size) == size))
     vowel = np.array([kind not in ("C", " ", "") for kind in kinds])[which] & (signs != "-")
     found += [_runs(~exact[vowel], row[vowel], size, changed[vowel]) for size in (2, 3)]
+    letters, form = hashed([(_EDGE, *entry.form, _EDGE) for entry in entries])
+    found += [_runs(letters, form, size, form >= 0) for size in (2, 3, 4)]
     pieces, with_lemma = zip(*map(_pieces, entries), strict=True)
     found.append(hashed(with_lemma)[::-1])
     for_tags.append(hashed(pieces)[::-1])

@@ -23,8 +23,8 @@ Tags: TypeAlias = frozenset[str]
 
 _RHYMES = 8
 """How many lemmas on each side of a word, in the order of their endings, may be its model."""
-_JUDGED = 15
-_CASES_AT_ONCE = 500
+_JUDGED, _HOPELESS = 15, 1e-4
+_CASES_AT_ONCE = 200
 
 
 class Entry(NamedTuple):
@@ -52,8 +52,9 @@ class Lexicon:
         self.entries = list(dict.fromkeys(map(self.entry, stored.lemmas, stored.tag_sets, stored.forms)))
         self._cells = {entry[:2] for entry in self.entries}
         self.vowels = Vowels(find_vowels([entry.lemma for entry in self.entries]))
+        self.by_ending = sorted(self.entries, key=_backwards)
         self.by_tags: dict[Tags, list[Entry]] = {}
-        for entry in sorted(self.entries, key=_backwards):
+        for entry in self.by_ending:
             self.by_tags.setdefault(entry.tags, []).append(entry)
         self.tag_sets, places = list(self.by_tags), collections.defaultdict(list)
         for place, tags in enumerate(self.tag_sets):
@@ -63,6 +64,7 @@ class Lexicon:
         """The places, among `tag_sets`, of those that have each tag."""
         self._sizes = np.array([len(tags) for tags in self.tag_sets])
         self.kind = functools.cache(self._kind)
+        self._last_vowel = functools.lru_cache(1 << 16)(self._find_last_vowel)
         self.nearest_tags = functools.lru_cache(1 << 12)(self._nearest_tags)
 
     @classmethod
@@ -80,9 +82,9 @@ class Lexicon:
         """Whether a form is stored for this lemma and these tags. It stands, however irregular it is."""
         return self.entry(word.lemma.units, word.tags)[:2] in self._cells
 
-    def doubtful_forms(self, word: Problem, count: int) -> list[Units]:
-        """So many of the forms that have the most votes; none for a word that is stored."""
-        forms = {} if self.is_stored(word) else word.shares
+    def doubtful_forms(self, word: Problem, count: int, least: float) -> list[Units]:
+        """So many of the strongest forms, of those with the `least` share; none for a word that is stored."""
+        forms = {} if self.is_stored(word) else {f: own for f, own in word.shares.items() if own >= least}
         return heapq.nsmallest(count, forms, key=lambda form: (-round(forms[form], 9), form))
 
     def _kind(self, unit: str) -> str:
@@ -99,20 +101,25 @@ class Lexicon:
 
     def guesses(self, lemma: Units, tags: Tags) -> Iterator[tuple[Units, Entry]]:
         """What the edits of stored words with just these `tags` make of `lemma`, the most alike first."""
-        entries, backwards = self.by_tags.get(tags, []), lemma[::-1]
-        place = bisect.bisect(entries, backwards, key=_backwards)
+        backwards, vowel = lemma[::-1], self._last_vowel(lemma)
 
         def unlikeness(model: Entry) -> float:
             shared = shared_start(backwards, _backwards(model)) + 0.3 * shared_start(lemma, model.lemma)
-            same_vowel = self._last_vowel(lemma) == self._last_vowel(model.lemma)
+            same_vowel = vowel == self._last_vowel(model.lemma)
             return 0.4 * len(find_edit(model.lemma, model.form).inside.changes) - shared - 0.5 * same_vowel
 
-        for model in sorted(entries[max(place - _RHYMES, 0) : place + _RHYMES], key=unlikeness):
+        for model in sorted(rhymes(lemma, self.by_tags.get(tags, []), _RHYMES), key=unlikeness):
             if form := find_edit(model.lemma, model.form).apply(lemma):
                 yield form, model
 
-    def _last_vowel(self, word: Units) -> str:
+    def _find_last_vowel(self, word: Units) -> str:
         return next((unit for unit in reversed(word) if self.kind(unit) == "V"), "")
+
+
+def rhymes(lemma: Units, entries: list[Entry], count: int) -> list[Entry]:
+    """So many on each side of `lemma`, among `entries` that are in the order of their lemmas' endings."""
+    place = bisect.bisect(entries, lemma[::-1], key=_backwards)
+    return entries[max(place - count, 0) : place + count]
 
 
 def _backwards(entry: Entry) -> Units:
@@ -143,7 +150,10 @@ def reweighed(poll: Poll, score: Callable[[Sequence[Entry]], Floats]) -> list[di
     """Multiply the votes of each word's strongest forms by exp(`score`), and the rest as the worst one."""
     lexicon, words, answers = Lexicon.of(poll.memory), list(problems(poll)), []
     for first in range(0, len(words), _CASES_AT_ONCE):
-        judged = [(word, lexicon.doubtful_forms(word, _JUDGED)) for word in words[first:][:_CASES_AT_ONCE]]
+        judged = [
+            (word, lexicon.doubtful_forms(word, _JUDGED, _HOPELESS))
+            for word in words[first:][:_CASES_AT_ONCE]
+        ]
         entries = [lexicon.entry(word.lemma.units, word.tags, form) for word, own in judged for form in own]
         scores = iter(score(entries).round(6).tolist() if entries else ())
         for word, forms in judged:

@@ -17,6 +17,7 @@ _GUESSES = 4
 _LONGEST = 2
 """The most units that a rule takes or gives, and how far from a change of the lemma it may act."""
 _RESPELT, _RESPELLINGS = 3, 4
+_WEAK = 0.02
 _EDGE = ("",) * 3
 
 
@@ -40,7 +41,7 @@ class Alternation:
         rules, answers = Rules(lexicon := Lexicon.of(poll.memory), state), []
         for problem in problems(poll):
             votes = collections.defaultdict(float, problem.shares)
-            for form in lexicon.doubtful_forms(problem, _RESPELT):
+            for form in lexicon.doubtful_forms(problem, _RESPELT, _WEAK):
                 word = lexicon.entry(problem.lemma.units, problem.tags, form)
                 respelt = rules.respell(word.lemma, word.form)
                 odds = {new: self.weight * chance / (1 - chance) for new, chance in respelt.items()}

@@ -17,6 +17,7 @@ _STARTS = 40
 _DOUBT = 0.3
 """Added to the weight of all the proportions, so that a few weak ones get little of the vote."""
 _NEVER_STORED = 3.0
+_ENOUGH = 4
 _SHOWN = 5
 
 
@@ -30,14 +31,16 @@ def analogy(poll: Poll, weight: Weight = 1.0, n: Count = 30) -> list[dict[str, f
 
     The `n` proportions with the nearest tags vote. Beside 1 for all votes so far, they get up to `weight`
     over the number of words stored with the wanted tags, or three times `weight` if there is none.
+    From four such words up, no analogy is sought.
     """
     lexicon, answers = Lexicon.of(poll.memory), []
     known = poll.memory.shared(Analogies, lambda: Analogies(lexicon))
     for problem in problems(poll):
         lemma, tags, _ = lexicon.entry(problem.lemma.units, problem.tags)
-        found = [] if lexicon.is_stored(problem) else list(known.solve(lemma, tags, n))
+        stored = len(lexicon.by_tags.get(tags, ()))
+        found = [] if stored >= _ENOUGH or lexicon.is_stored(problem) else list(known.solve(lemma, tags, n))
         votes = collections.defaultdict(float, problem.shares)
-        worth = 1 / len(lexicon.by_tags[tags]) if tags in lexicon.by_tags else _NEVER_STORED
+        worth = 1 / stored if stored else _NEVER_STORED
         worth *= weight / (sum(own.vote for own in found) + _DOUBT)
         for own in found:
             votes[own.forms[3]] += worth * own.vote

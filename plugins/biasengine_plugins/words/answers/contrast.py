@@ -7,13 +7,14 @@ from typing import Annotated
 import numpy as np
 
 from biasengine.plugin import Between, Floats, Hashes, Ints, Memory, Poll, State, hookimpl, needs
+from biasengine_plugins.words.alignment import find_edit
 from biasengine_plugins.words.answers._cues import cues
-from biasengine_plugins.words.answers._lexicon import Entry, Lexicon, reweighed
+from biasengine_plugins.words.answers._lexicon import Entry, Lexicon, reweighed, rhymes
 from biasengine_plugins.words.answers.alternation import Rules
 from biasengine_plugins.words.word import Units
 
 _SAMPLE = 2000
-_WITH_ITS_TAGS, _WITH_OTHER_TAGS = 6, 4
+_WITH_ITS_TAGS, _WITH_OTHER_TAGS, _WITH_ANY_TAGS = 6, 4, 5
 """By how many words of each kind a stored word is inflected wrongly."""
 _STEPS = 20
 _UNIT = 1 / 256
@@ -53,9 +54,20 @@ class Contrast:
 
 
 def _rivals(word: Entry, lexicon: Lexicon, rules: Rules) -> Iterator[Units]:
-    """Forms that could be mistaken for that of a stored `word`."""
-    others = (form for form, model in lexicon.guesses(word.lemma, word.tags) if model.lemma != word.lemma)
-    yield from itertools.islice(others, _WITH_ITS_TAGS)
+    """Forms that could be mistaken for that of a stored `word`: by another's edit, or by one piece of it."""
+    own = find_edit(word.lemma, word.form)
+
+    def with_pieces_of(model: Entry, parts: Sequence[str]) -> Iterator[Units]:
+        other = find_edit(model.lemma, model.form)
+        return filter(
+            None, (own._replace(**{part: getattr(other, part)}).apply(word.lemma) for part in parts)
+        )
+
+    others = (guess for guess in lexicon.guesses(word.lemma, word.tags) if guess[1].lemma != word.lemma)
+    for form, model in itertools.islice(others, _WITH_ITS_TAGS):
+        yield from (form, *with_pieces_of(model, own._fields))
+    for model in rhymes(word.lemma, lexicon.by_ending, _WITH_ANY_TAGS):
+        yield from with_pieces_of(model, ("start", "inside"))
     for tags in lexicon.nearest_tags(word.tags, _WITH_OTHER_TAGS):
         yield from (form for form, _ in itertools.islice(lexicon.guesses(word.lemma, tags), 1))
     yield from rules.respell(word.lemma, word.form)
