@@ -269,7 +269,7 @@ class Fitted:
         step, done, cast, parts = 32 * _VOTES_AT_ONCE // len(self.learner.labels), 0, 1, list[Answers]()
         while done < len(cases) or not parts:
             step = max(1, min(step, most))
-            piece = cases if step >= len(cases) else cases.take(slice(done, done + step))
+            piece = cases if step >= len(cases) and not done else cases.take(slice(done, done + step))
             answers = self.decide(piece, want_votes=votes).answers
             parts.append(answers if votes else with_leading_votes(answers))
             done, cast = done + step, cast + len(answers.amounts)

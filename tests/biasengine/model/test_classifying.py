@@ -242,3 +242,10 @@ def test_cases_with_many_votes_are_answered_a_few_at_a_time(monkeypatch):
     assert [*map(pieces.votes, range(300))] == [*map(whole.votes, range(300))]
     assert brief.predictions.tolist() == whole.predictions.tolist()
     assert [brief.votes(0), brief.votes(299), len(whole.votes(299))] == [{"c1": 1}, {"c50": 2}, 51]
+
+
+def test_a_later_piece_with_room_for_all_cases_takes_only_the_rest(monkeypatch):
+    model = Model("base").fit(row(f"c{n}", f=f"v{n}") for n in range(50))
+    monkeypatch.setattr(fitted, "_VOTES_AT_ONCE", 64)
+    answers = model.predict([row(f=f"v{n}") for n in range(50)])
+    assert answers.predictions.tolist() == [f"c{n}" for n in range(50)]
