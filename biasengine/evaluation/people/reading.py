@@ -73,9 +73,8 @@ def gather(
         raise InputError(
             f"{kind} need a model that gives each answer to a case its share", hint, file=items.file
         )
-    if kind != "ratings" and closed and (row := _first(~answers.isin(classes))) is not None:
-        hint = choices(answers[row], classes, "answers of the stored cases")
-        raise _error(items, row, f"there is no answer `{answers[row][:40]}`", hint)
+    if kind != "ratings":
+        values = _answered(items, values, answers, classes if closed else None)
     people, person = cases.carry(PARTICIPANT).distinct()
     if len(people) > 1 and not people[0]:
         raise _error(items, int(person.argmin()), "the participant is missing", "Name one in every row.")
@@ -187,7 +186,24 @@ def _values(items: Items, rated: bool) -> tuple[Kind, Floats]:
         raise InputError(
             "no response has a count above 0", "Give how often each was chosen.", file=items.file
         )
+    if counts and len(items) > 1 and len(named := first_options(items.cases.classes).distinct()[0]) == 1:
+        hint = f"Add rows that count the other answers, or give each case's `{PROPORTION}`."
+        raise InputError(f"only the answer `{named[0][:40]}` is counted", hint, file=items.file)
     return "choices" if counts else "proportions", values
+
+
+def _answered(items: Items, values: Floats, answers: Symbols, classes: list[str] | None) -> Floats:
+    """The `values`, with NaN where the answer is R's `NA`. Others must be among any `classes`."""
+    unknown = ~answers.isin(classes or [])
+    missing = unknown & answers.isin(["NA"])
+    if classes and (row := _first(unknown & ~missing)) is not None:
+        hint = choices(answers[row], classes, "answers of the stored cases")
+        raise _error(items, row, f"there is no answer `{answers[row][:40]}`", hint)
+    if missing.all():
+        raise InputError("every answer is `NA`", "Give the answers that people chose.", file=items.file)
+    if missing.any():
+        notice(f"{missing.sum():,} of {len(items):,} responses have the answer `NA`, and are left out")
+    return np.where(missing, np.nan, values)
 
 
 def _check_conditions(items: Items, stored: CaseBase, name: str) -> None:

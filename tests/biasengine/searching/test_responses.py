@@ -183,6 +183,8 @@ def test_shares_under_the_name_rating_get_a_notice_and_proportions_are_fitted_as
     [
         ("x,y,category\n0,0,A\n0,0,C", [], "line 3: there is no answer `C`"),
         ("x,y,category,count\n0,0,A,1\n0,0,B,-1", [], "line 3: the count cannot be `-1`"),
+        ("x,y,category,count\n0,0,A,3\n0,1,A,5", [], "only the answer `A` is counted"),
+        ("x,y,category\n0,0,NA", [], "every answer is `NA`"),
         ("x,y,category,count\n0,0,A,0.5", [], "line 2: the count cannot be `0.5`"),
         ("x,y,category,proportion\n0,0,A,0.1\n0,1,A,25", [], "line 3: the proportion cannot be `25`"),
         ("x,y,category,proportion\n0,0,A,0.7\n0,0,B,0.6", [], "line 2: the proportions of this case add"),
@@ -197,6 +199,15 @@ def test_shares_under_the_name_rating_get_a_notice_and_proportions_are_fitted_as
 def test_a_faulty_response_is_refused_with_its_line(cli, stored, text, flags, said):
     Path("said.csv").write_text(text)
     assert said in cli("eval", "stored.csv", "--responses", "said.csv", *flags, code=2).err
+
+
+def test_a_trial_without_an_answer_is_left_out(cli, stored):
+    def run(more):
+        Path("said.csv").write_text("x,y,category\n0,1,A\n0,1,B\n1,0,A\n" + more)
+        return cli("eval", "stored.csv", "--responses", "said.csv", "-e", f"base -> {GCM}")
+
+    assert (done := run("0,1,NA\n1,1,NA\n")).out == run("").out
+    assert "2 of 5 responses have the answer `NA`" in done.err
 
 
 def test_nosofskys_chips(cli, shared):
