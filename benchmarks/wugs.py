@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from biasengine import Model, rate, read_cases
+from biasengine import Model, evaluate, rate, read_cases
 
 LANGUAGES = ("english", "german", "dutch")
 VOTE = " -> gcm(sensitivity=8)"
@@ -29,15 +29,14 @@ LADDER = [
 BY_TOKENS = "syllables | decay(1)"
 PUBLISHED = {"analogical_model": "published analogical model", "rule_model": "published rule learner"}
 VARIANTS = [
-    "known_segments | r2l | word_shape"
-    f' | base(missing=100)*0.01 + decay(1)*{decay} + focus("end?")*{ends}{syllables} | frequency(0)'
-    f" -> piecewise(k=all, apart=start, spelling=0, paradigms=0, scaling={power}){familiarity}"
-    for decay, ends, syllables, power, familiarity in itertools.product(
-        (3, 7),
-        (0.5, 1),
-        ("", " + focus(vowel_count)*3"),
-        (0.55, 0.85),
-        ("", " -> spelling(0.2)", " -> phonotactics(0.15, context=1)"),
+    f"known_segments | {parts} | word_shape | base(missing={longer})*0.01 + {weights} | frequency(0)"
+    f" -> piecewise(k=all, apart=start, spelling=0, paradigms=0){familiarity} -> scaling({power})"
+    for parts, longer, weights, familiarity, power in itertools.product(
+        ("r2l", "syllables"),
+        (100, 200),
+        ('decay(1)*7 + focus("end?")*0.7', 'decay(1)*3 + focus("end?")'),
+        ("", " -> spelling(0.1)", " -> phonotactics(0.1, context=1)", " -> phonotactics(0.25, context=1)"),
+        (0.55, 0.7),
     )
 ]
 
@@ -85,7 +84,11 @@ def main() -> None:
     print_row(f"`{BY_TOKENS}`, by tokens", rated(BY_TOKENS + VOTE, tokens))
     print_row("`wug`", rated("wug", verbs))
     if arguments.choose:
-        tried = {plan: rated(plan, verbs) for plan in VARIANTS}
+        tried: dict[str, Scores] = {plan: {} for plan in VARIANTS}
+        for language, cases in verbs.items():
+            results = evaluate(cases, *VARIANTS, responses=files[language], jobs=1).results
+            for plan, result in zip(VARIANTS, results, strict=True):
+                tried[plan][language] = result.scores
 
         def best_without(left_out: str | None) -> str:
             others = [own for own in LANGUAGES if own != left_out]

@@ -86,7 +86,7 @@ def test_recommended_on_real_words(shared, language, least):
     assert evaluate(cases, test=test, jobs=1).results[0].right.mean() > least
 
 
-@pytest.mark.parametrize(("language", "least"), [("english", 0.80), ("german", 0.76)])
+@pytest.mark.parametrize(("language", "least"), [("english", 0.83), ("german", 0.76), ("dutch", 0.57)])
 def test_wug_agrees_with_people(shared, language, least):
     folder = shared / "corpora" / "wugs"
     verbs = read_cases(folder / f"{language}-verbs.tsv", task="inflect", segments="spaces")
