@@ -98,12 +98,13 @@ def parameters_table(parameters: Sequence[FittedParameter]) -> Table:
 
 
 def participants_table(result: RatingSearch) -> Table:
-    """Each person's parameters and figures. A `?` marks a value that is in doubt."""
+    """Each person's parameters and figures. Doubts have a column, so that the values stay numbers."""
     people = result.participants
     names = list(dict.fromkeys(p.name for person in people.values() for p in person.parameters))
     rows = []
     for name, person in people.items():
-        values = {p.name: show_value(p.value) + "?" * bool(p.remark) for p in person.parameters}
+        values = {p.name: show_value(p.value) for p in person.parameters}
+        doubted = ", ".join(p.name for p in person.parameters if p.remark)
         plan = person.best if len(result.ranking) > 1 else ""
-        rows.append([name, plan, *(values.get(own, "") for own in names), *_cells(person.fit)])
-    return _table("participant", rows, ["expression", *names])
+        rows.append([name, plan, doubted, *(values.get(own, "") for own in names), *_cells(person.fit)])
+    return _table("participant", rows, ["expression", "in doubt", *names])

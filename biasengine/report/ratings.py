@@ -118,7 +118,7 @@ def _search_view(result: RatingSearch, top: int) -> list[Block]:
     people: list[Block] = [
         "",
         participants_table(result),
-        "? marks a value whose interval reaches an end of its range.",
+        "A value is in doubt if its interval reaches an end of its range.",
     ]
     return [
         f"{counted(result.evaluated, 'plan')} fitted on {counted(result.training_cases, 'case')};"

@@ -112,6 +112,13 @@ def test_people_who_differ_widen_the_interval_and_can_be_fitted_apart(stored):
     assert np.log(own) == pytest.approx(np.log(biases), abs=0.7)
 
 
+def test_each_persons_values_are_written_as_numbers(cli, stored):
+    trials(chance_of_a(), chance_of_a()).to_csv("said.csv", index=False)
+    flags = "--responses", "said.csv", "--each", "participant", "--report", "each.csv", "--jobs", "1"
+    cli("search", "stored.csv", *flags, "-e", "base -> gcm({0.1..0.2}, metric=euclidean)")
+    assert pd.read_csv("each.csv")[["gcm", "in doubt"]].values.tolist() == [[0.2, "gcm"]] * 2
+
+
 def test_doubtful_parameters_are_marked(stored):
     space = "base*{0.5..2.0} -> gcm({0.1..1.0}, metric=euclidean)"
     found = search(stored, space, responses=trials(*[chance_of_a()] * 5), nested=False, jobs=1)

@@ -111,7 +111,8 @@ class Transcribe(Task):
         order, weights = first.argsort(), cases.classes.weights
         kept, labels = cases.take(first[order]), [tuple(options[own]) for own in order.tolist()]
         classes = replace(
-            Classes.of(labels), weights=None if weights is None else np.bincount(word, weights)[order].astype(float)
+            Classes.of(labels),
+            weights=None if weights is None else np.bincount(word, weights)[order].astype(float),
         )
         return replace(kept, classes=classes)
 
