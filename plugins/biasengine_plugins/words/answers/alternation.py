@@ -11,7 +11,7 @@ from biasengine_plugins.words.answers._forms import problems
 from biasengine_plugins.words.answers._lexicon import Lexicon, differences, shared_start
 from biasengine_plugins.words.word import Units
 
-_SAMPLE = 3000
+_SAMPLE = 2000
 _GUESSES = 4
 """By how many other words each stored word is inflected, to see what they get wrong."""
 _LONGEST = 2

@@ -1,6 +1,7 @@
 """Judging a form by what tells the stored forms from the mistakes that could be made for them."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from biasengine_plugins.words.answers._lexicon import Entry, Lexicon, reweighed,
 from biasengine_plugins.words.answers.alternation import Rules
 from biasengine_plugins.words.word import Units
 
-_SAMPLE = 2000
+_SAMPLE = 1000
 _WITH_ITS_TAGS, _WITH_OTHER_TAGS, _WITH_ANY_TAGS = 6, 4, 5
 """By how many words of each kind a stored word is inflected wrongly."""
 _STEPS = 20
@@ -25,10 +26,11 @@ _UNIT = 1 / 256
 class Contrast:
     """Favour the form whose changes are those of right forms, and not of likely mistakes.
 
-    Up to 2,000 stored words are inflected as their neighbours are, and respelt as by `alternation`. Each cue,
+    Up to 1,000 stored words are inflected as their neighbours are, and respelt as by `alternation`. Each cue,
     such as a change with the letters around it, or an affix with a tag, gets the weight that best tells the
     stored forms from those rivals, as a constraint does in a maximum entropy grammar (Goldwater and Johnson
     2003). A form's vote is multiplied by exp(`strength` × the weights of its cues). It adds no form.
+    Where more words are stored, the weights shrink by the root of the share that they were learned from.
     """
 
     def __init__(self, strength: Annotated[float, Between(0, 10)] = 0.6) -> None:
@@ -41,7 +43,8 @@ class Contrast:
             for word in lexicon.entries[:_SAMPLE]
         ]
         found = cues(list(itertools.chain(*contests)), lexicon)
-        return _best_weights(*found, np.array([len(contest) for contest in contests]))
+        state = _best_weights(*found, np.array([len(contest) for contest in contests]))
+        return state | {"weights": state["weights"] * math.sqrt(len(contests) / len(lexicon.entries))}
 
     def apply(self, state: State, poll: Poll) -> list[dict[str, float]]:
         def score(entries: Sequence[Entry]) -> Floats:

@@ -1,14 +1,16 @@
 """Analogy from other stored forms of the same lemma: as `drank` is to `drunk`, so is `sank` to `sunk`."""
 
 import collections
+import functools
 import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from biasengine.plugin import Poll, Weight, hookimpl, needs
+import numpy as np
+
+from biasengine.plugin import Ints, Poll, Weight, hookimpl, needs
 from biasengine_plugins.words.alignment import find_edit
 from biasengine_plugins.words.answers._forms import problems, stored_words
-from biasengine_plugins.words.answers._lexicon import shared_start
 from biasengine_plugins.words.stored import StoredWords
 from biasengine_plugins.words.word import Units
 
@@ -63,6 +65,13 @@ class Paradigms:
         for word, (lemma, tags) in enumerate(zip(stored.lemmas, stored.tag_sets, strict=True)):
             self._by_lemma[lemma][tags] = self._by_tags[tags][lemma] = word
             self._same[lemma, tags].append(word)
+        self._models = functools.lru_cache(1 << 14)(self._find_models)
+        codes: dict[str, int] = {}
+        self._units = np.full((2, len(stored), max(map(len, self._forms))), -1, np.int32)
+        """Each form's units as numbers, forwards and backwards."""
+        for word, form in enumerate(self._forms):
+            numbers = [codes.setdefault(unit, len(codes)) for unit in form]
+            self._units[:, word, : len(form)] = numbers, numbers[::-1]
 
     def proportions(self, lemma: Units, tags: frozenset[str]) -> Iterator[Proportion]:
         """The votes from the stored forms of `lemma` whose tags are the most like `tags`.
@@ -75,24 +84,29 @@ class Paradigms:
             for own, share in zip(same, self._weights[same] / self._weights[same].sum(), strict=True):
                 yield Proportion(own, (own, own), self._forms[own], _RECALLED * float(share))
             return
-        paradigm, wanted = self._by_lemma.get(lemma, {}), self._by_tags.get(tags, {})
+        paradigm = self._by_lemma.get(lemma, {}) if tags in self._by_tags else {}
         for own_tags in heapq.nsmallest(_OWN_FORMS, paradigm, lambda t: (len(t ^ tags), paradigm[t])):
-            own, given = paradigm[own_tags], self._by_tags[own_tags]
-            models = [(given[other], wanted[other]) for other in given.keys() & wanted.keys()]
-            results = collections.defaultdict(list)
-            for model in self._most_like(self._forms[own], models):
+            own, results = paradigm[own_tags], collections.defaultdict(list)
+            for model in self._most_like(own, self._models(own_tags, tags)):
                 if form := find_edit(*(self._forms[word] for word in model)).apply(self._forms[own]):
                     results[form].append(model)
             voters = sum(map(len, results.values())) + 1
             for form, agreeing in results.items():
                 yield Proportion(own, agreeing[0], form, (len(agreeing) / voters) ** 2)
 
-    def _most_like(self, form: Units, models: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        def unlikeness(model: tuple[int, int]) -> tuple[int, tuple[int, int]]:
-            other = self._forms[model[0]]
-            return -shared_start(form, other) - shared_start(form[::-1], other[::-1]), model
+    def _find_models(self, *tag_sets: frozenset[str]) -> Ints:
+        """A row for each lemma that is stored with both sets of tags: those two words."""
+        given, wanted = (self._by_tags[tags] for tags in tag_sets)
+        pairs = sorted((given[lemma], wanted[lemma]) for lemma in given.keys() & wanted.keys())
+        return np.array(pairs, np.intp).reshape(-1, 2)
 
-        return heapq.nsmallest(_MODELS, models, unlikeness)
+    def _most_like(self, word: int, models: Ints) -> list[tuple[int, int]]:
+        """The `models` whose first form shares the most of its start and its end with that of `word`."""
+        units = self._units[:, :, : len(self._forms[word])]
+        shared = np.logical_and.accumulate(units[:, models[:, 0]] == units[:, [word]], axis=2).sum(
+            axis=(0, 2)
+        )
+        return list(map(tuple, models[np.argsort(-shared, kind="stable")[:_MODELS]].tolist()))
 
 
 @hookimpl

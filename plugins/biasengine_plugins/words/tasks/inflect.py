@@ -91,8 +91,12 @@ class Inflect(Task):
 
     @property
     def recommended(self) -> str:
-        stages = "piecewise", "analogy", "alternation", "contrast", "comprehension", "vowel_sequence"
-        return " -> biasengine.".join(["r2l | biasengine.word_shape | biasengine.attention", *stages])
+        # A lemma's own forms come last, so that no general tendency overrules them.
+        return (
+            "r2l | biasengine.word_shape | biasengine.attention -> biasengine.piecewise -> biasengine.analogy"
+            " -> biasengine.alternation -> biasengine.contrast -> biasengine.comprehension"
+            " -> biasengine.vowel_sequence -> biasengine.paradigms"
+        )
 
     def case(self, lemma: str, tags: str = "", form: str | None = None, weight: float = 1.0) -> Case:
         """Make the case of one word.
