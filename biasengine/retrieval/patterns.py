@@ -33,7 +33,7 @@ class Patterns:
         fits = 0 < len(search) * len(self._codes) <= _PAIRS_AT_ONCE and len(search) * kinds << width < 2**63
         if not (plain and fits and search.radius == np.inf):
             return scan(self._codes, self._labels, search)
-        asked = [search.codes.copy(), weighed, columns, search.prefer]
+        asked: list[np.ndarray] = [search.codes.copy(), weighed, columns, search.prefer]
         if not self._asked or not all(map(np.array_equal, asked, self._asked)):
             self._asked, self._counted = asked, self._count(*asked)
         patterns, pattern, label, count = self._counted

@@ -102,7 +102,8 @@ class Responses(Items):
         if self.kind == "ratings":
             return np.full(len(self), observed.mean())
         if not self.shares_answers:
-            return 1 / self._over_problem(np.ones(len(self))).clip(min=1 + (self.kind == "proportions"))
+            answers = self._over_problem(np.ones(len(self)))
+            return np.asarray(1 / answers.clip(min=1 + (self.kind == "proportions")))
         names, pool = self.pools.distinct()
         weights = self.sizes[known] if self.kind == "choices" else np.ones(len(observed))
         parts, wholes = (np.bincount(pool[known], each, len(names)) for each in (observed * weights, weights))
