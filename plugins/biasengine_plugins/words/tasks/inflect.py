@@ -91,11 +91,11 @@ class Inflect(Task):
 
     @property
     def recommended(self) -> str:
-        # A lemma's own forms come last, so that no general tendency overrules them.
+        # A lemma's own forms come last, and one on which all models agree outweighs the rest.
         return (
             "r2l | biasengine.word_shape | biasengine.attention -> biasengine.piecewise -> biasengine.analogy"
             " -> biasengine.alternation -> biasengine.contrast -> biasengine.comprehension"
-            " -> biasengine.vowel_sequence -> biasengine.paradigms"
+            " -> biasengine.vowel_sequence -> biasengine.paradigms(1.3)"
         )
 
     def case(self, lemma: str, tags: str = "", form: str | None = None, weight: float = 1.0) -> Case:
