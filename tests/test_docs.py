@@ -116,6 +116,7 @@ def test_the_site_builds_and_its_search_knows_every_page(tmp_path):
     index = json.loads((tmp_path / "search" / "search_index.json").read_text("utf-8"))
     found = {entry["location"].partition(".")[0] for entry in index["docs"]}
     assert found == {"index", *(page.stem for page in PAGES[1:])}
+    assert not [page.name for page in tmp_path.glob("*.html") if "```" in page.read_text("utf-8")]
 
 
 def test_the_manual_is_short():

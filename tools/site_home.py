@@ -1,5 +1,6 @@
-"""A hook for MkDocs, which makes the README the site's first page."""
+"""A hook for MkDocs, which makes the README the site's first page, and quotes the titles of fences."""
 
+import re
 from pathlib import Path
 
 from mkdocs.structure.files import File
@@ -15,4 +16,5 @@ def on_files(files, config):
 
 
 def on_page_markdown(markdown, **_):
+    markdown = re.sub(r"^(```\w+ title=)(\S+)$", r'\1"\2"', markdown, flags=re.MULTILINE)
     return markdown.replace("](../README.md", "](index.md")

@@ -12,8 +12,7 @@ import numpy as np
 
 from biasengine.cases.arrays import Ints, read_only, unbroadcast
 from biasengine.cases.hashing import mix
-from biasengine.retrieval.checks import check, damaged
-from biasengine.retrieval.layout import LANES, LINE, Array, Blocks, ProblemRows, Scratch
+from biasengine.retrieval.layout import LANES, LINE, Array, Blocks, ProblemRows, Scratch, check, damaged
 from biasengine.retrieval.reference import scan
 from biasengine.retrieval.search import Found, Line, Search
 from biasengine.retrieval.tables import Mapper, Tables

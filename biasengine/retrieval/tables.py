@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from biasengine.cases.arrays import Ints
-from biasengine.retrieval.checks import damaged
-from biasengine.retrieval.layout import LANES, TABLE, Array, Blocks
+from biasengine.retrieval.layout import LANES, TABLE, Array, Blocks, damaged
 from biasengine.retrieval.search import Search, Table
 
 BUDGET = 160 << 20
