@@ -92,7 +92,7 @@ def _pieces(entry: Entry) -> tuple[list[str], list[str]]:
 def _count(marked: Bools, size: int) -> Ints:
     """How many are `marked` among the `size` steps up to each."""
     totals = marked.cumsum()
-    return totals - np.append(np.zeros(size, int), totals)[: len(totals)]
+    return np.asarray(totals - np.append(np.zeros(size, int), totals)[: len(totals)])
 
 
 def _runs(steps: Hashes, row: Ints, size: int, wanted: Bools) -> tuple[Ints, Hashes]:

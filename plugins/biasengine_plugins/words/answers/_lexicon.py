@@ -70,7 +70,7 @@ class Lexicon:
     @classmethod
     def of(cls, memory: Memory) -> "Lexicon":
         """The lexicon of the cases that are stored now."""
-        return memory.shared(cls, lambda: cls(memory))
+        return memory.shared("lexicon of forms", lambda: cls(memory))
 
     def entry(self, lemma: Units, tags: Tags, form: Units = ()) -> Entry:
         """A word with its letters and syllable blocks decomposed, and with tags such as `IN+ESS` parted."""

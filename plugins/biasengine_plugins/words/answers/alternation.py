@@ -65,7 +65,7 @@ class Rules:
     @classmethod
     def learn(cls, memory: Memory) -> "Rules":
         """The rules of the words that are stored now."""
-        return memory.shared(cls, cls(Lexicon.of(memory), {})._learn)
+        return memory.shared("alternations", cls(Lexicon.of(memory), {})._learn)
 
     def _learn(self) -> "Rules":
         sample, corrections = self._lexicon.entries[:_SAMPLE], []

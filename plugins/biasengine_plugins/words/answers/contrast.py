@@ -51,7 +51,7 @@ class Contrast:
             rows, found = cues(entries, Lexicon.of(poll.memory))
             places = np.minimum(state["cues"].searchsorted(found), len(state["cues"]) - 1)
             weights = state["weights"][places] * (state["cues"][places] == found)
-            return self.strength * np.bincount(rows, weights, len(entries))
+            return np.asarray(self.strength * np.bincount(rows, weights, len(entries)), np.float64)
 
         return reweighed(poll, score) if len(state["cues"]) else poll.votes
 
