@@ -14,7 +14,7 @@ from biasengine.core.errors import BiasEngineError, PluginError
 from biasengine.data.reading import Reader
 from biasengine.model.case_biases import case_weights
 from biasengine.plan.compile import compile_plan
-from biasengine.plan.needs import UnmetNeedError
+from biasengine.plan.needs import UnmetNeedError, unmet
 from biasengine.plan.plan import Plan
 from biasengine.plan.training import TrainingSet
 from biasengine.plugin.hooks import BIAS_KINDS, HOOK_OF, hookimpl, name_of
@@ -86,7 +86,7 @@ def check_bias(
         raise BiasCheckError(offer.name, SPELT, hint)
     every = cases if isinstance(cases, CaseBase) else list(cases or ())
     given = [every[place] for place in rng.sample(range(len(every)), min(len(every), _MOST_CASES))]
-    unmet: list[UnmetNeedError] = []
+    unsuited: list[UnmetNeedError] = []
     samples = [given] if given else _samples(offer, rng)
     for sample in samples:
         features = sorted({name for case in sample for name in (*(case.constituents or ()), *case.features)})
@@ -96,9 +96,9 @@ def check_bias(
         try:
             _check(offer, _plan_for(call, offer, sample, registry), sample, rng)
         except UnmetNeedError as error:
-            unmet.append(error)
-    if len(unmet) == len(samples):
-        raise unmet[0]
+            unsuited.append(error)
+    if len(unsuited) == len(samples):
+        raise unsuited[0]
     if offer.kind == "case":
         return [RUNS, DETERMINISTIC, UNTOUCHED, FINITE, ORDERLESS]
     own_rules = {"weight": [FINITE], "discard": [LOWERS], "relabel": []}[offer.kind]
@@ -131,8 +131,11 @@ def _phase_by_signature(bias: Any) -> str:
 
 def _samples(offer: Offer, rng: random.Random) -> list[list[Case]]:
     count = range(_TRAINING_CASES + 20)
-    if "words" in offer.needs:
-        return [[sample_word(rng) for _ in count] for _ in range(_ROUNDS)]
+    if {"words", "letters", "words or letters"} & {*offer.needs}:
+        words = [[sample_word(rng) for _ in count] for _ in range(_ROUNDS)]
+        if "letters" in offer.needs:
+            return [[replace(word, class_=" ".join(str(word.class_))) for word in own] for own in words]
+        return words
     needed = [need for need in offer.needs if need not in ("constituents", "positions", "candidates")]
     clauses = [[sample_clause(rng, [*_ATTRIBUTES, *needed]) for _ in count] for _ in range(_ROUNDS)]
     rows = [sample_row(rng) for _ in count]
@@ -142,10 +145,10 @@ def _samples(offer: Offer, rng: random.Random) -> list[list[Case]]:
 
 
 def _plan_for(call: str, offer: Offer, cases: Sequence[Case], registry: Registry) -> Plan:
-    """The bias alone; or, if it needs candidates, after whichever bias makes them."""
-    for maker in registry.offers("relabel") if "candidates" in offer.needs else ():
+    """The bias alone; or, if it needs candidates or letters, after whichever bias makes them."""
+    for maker in registry.offers("relabel") if {"candidates", "letters"} & {*offer.needs} else ():
         try:
-            if Trial(compile_plan(maker.qualified, registry), cases, 0).stored.rows.answers is not None:
+            if not unmet(offer, Trial(compile_plan(maker.qualified, registry), cases, 0).stored.rows):
                 return compile_plan(f"{maker.qualified} | {call}", registry)
         except BiasEngineError:
             continue

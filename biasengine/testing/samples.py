@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from biasengine.cases.case import NONE, SEGMENT, Case, Constituent, type_of
+from biasengine.formula.formula import Formula
 from biasengine.language.print import show_value
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.parameters import REQUIRED, Parameter
+from biasengine.plugin.subplans import SubPlan
 
 COLUMNS = {"s": 2, "v": 1, "prev1": 0, "next1": 1}
 """A sample table's columns and their positions. Sample clauses have the first three too."""
@@ -79,14 +81,23 @@ def sample_call(offer: Offer, rng: random.Random, features: Sequence[str] = tupl
     """A call of `offer`, with a value for each parameter that has no default."""
     arguments: list[str] = []
     for parameter in offer.parameters:
-        if parameter.variadic:
+        if parameter.any_keyword:
+            arguments.append(f"sample={_sample_text(parameter, rng, features)}")
+        elif parameter.variadic:
             arguments += map(
                 show_value, rng.sample(features, min(2, len(features))) * parameter.names_features
             )
         elif parameter.default is REQUIRED:
             prefix = f"{parameter.written}=" * parameter.keyword_only
-            arguments.append(prefix + show_value(_sample_value(parameter, rng, features)))
+            arguments.append(prefix + _sample_text(parameter, rng, features))
     return offer.qualified + (f"({', '.join(arguments)})" if arguments else "")
+
+
+def _sample_text(parameter: Parameter, rng: random.Random, features: Sequence[str]) -> str:
+    if Formula in parameter.types:
+        condition = f"missing(`{rng.choice(features)}`)"
+        return condition if parameter.name == "condition" else f"if({condition}, 1, 2)"
+    return "base" if SubPlan in parameter.types else show_value(_sample_value(parameter, rng, features))
 
 
 def _sample_value(parameter: Parameter, rng: random.Random, features: Sequence[str]) -> object:
