@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biasengine.plugin import Floats, Hashes, Ints, Symbols
+from biasengine.plugin import Bools, Floats, Hashes, Ints, Symbols
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _START, _END = np.uint64(1), np.uint64(2)
@@ -66,7 +66,7 @@ def _ended(items: Hashes, sequence: Ints) -> tuple[Hashes, Ints]:
     return np.insert(items, ends, _END), np.insert(sequence, ends, sequence[ends - 1])
 
 
-def _ngrams(items: Hashes, sequence: Ints, order: int) -> Iterator[tuple[Hashes, Hashes, Ints]]:
+def _ngrams(items: Hashes, sequence: Ints, order: int) -> Iterator[tuple[Hashes, Hashes, Bools]]:
     """For each length: the n-gram that ends in each item, its context, and whether it passes the start."""
     place = np.arange(len(items)) - sequence.searchsorted(sequence)
     contexts = np.zeros(len(items), np.uint64)
