@@ -34,7 +34,7 @@ def read(source: Source, wanted: str | None, *, insist: bool) -> Iterator[Record
         ]
         if wanted and insist and wanted not in names:
             raise InputError(f"has no sheet `{wanted}`", choices(wanted, names, "sheets"))
-        sheet = book.get_sheet_by_name(wanted) if wanted in names else _only_table(book, names, source)
+        sheet = _only_table(book, [wanted] if wanted in names else names, source)
     except (*_DAMAGE, calamine.CalamineError) as error:
         raise InputError(
             "is no xlsx workbook, or is damaged or has a password",
@@ -46,7 +46,7 @@ def read(source: Source, wanted: str | None, *, insist: bool) -> Iterator[Record
 def _only_table(book: Any, names: list[str], source: Source) -> Any:
     tables, chosen = list[str](), None
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         is_table = min(sheet.height, sheet.width) > 1
         if is_table or (not tables and sheet.height > (chosen.height if chosen else 0)):
             chosen = sheet
