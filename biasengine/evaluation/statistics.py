@@ -143,7 +143,7 @@ def _loss_interval(estimate: Estimate, groups: Ints) -> Interval | None:
 
 
 def _correlation_interval(estimate: Estimate, groups: Ints) -> Interval | None:
-    """Student's 95% interval on Fisher's z scale. A perfect correlation has none."""
+    """Student's 95% interval on Fisher's z scale. A perfect or unvarying correlation has none."""
     if not abs(r := estimate.value) < _NEARLY_ONE:
         return None
     centre = math.atanh(r)
@@ -151,7 +151,8 @@ def _correlation_interval(estimate: Estimate, groups: Ints) -> Interval | None:
     curved = np.arctanh((r + estimate.influence).clip(-_NEARLY_ONE, _NEARLY_ONE)) - centre
     straight = estimate.influence / (1 - r**2)
     shifts = np.where(abs(curved) <= abs(straight), curved, straight)
-    if not (spread := _spread(estimate._replace(influence=shifts), groups)).freedom:
+    spread = _spread(estimate._replace(influence=shifts), groups)
+    if not spread.freedom or math.isclose(spread.variance, 0, abs_tol=1e-24):
         return None
     half = spread.t * math.sqrt(spread.variance)
     return min(r, math.tanh(centre - half)), max(r, math.tanh(centre + half))

@@ -63,7 +63,8 @@ def doubt_features(cases: Batch, stored: Batch, known: tuple[str, ...], provenan
     if cases.of_words:
         tags = cases.tags or ()
         if new := sorted(set(tags).difference(known)):
-            notice(f"no stored word has the tag `{new[0]}`. {choices(new[0], stored.tags or (), 'tags')}")
+            named = " or ".join(f"`{tag}`" for tag in new[:5]) + " or some others" * (len(new) > 5)
+            notice(f"no stored word has the tag {named}. {choices(new[0], stored.tags or (), 'tags')}")
         elif stored.tags and not tags:
             notice("the stored words have tags, and these have none; they go in a column `tags`")
     elif columns := provenance.options.get("notes", {}).get("columns"):

@@ -16,9 +16,10 @@ from biasengine.evaluation.options import EvalOptions, JudgingOptions, SearchOpt
 from biasengine.evaluation.protocol import run_evaluation
 from biasengine.language.nodes import Choice
 from biasengine.language.parse import parse
+from biasengine.language.print import show
 from biasengine.operations.declaring import Output, Outputs, operation
 from biasengine.operations.workspace import Request, Workspace, WrittenPlan
-from biasengine.plan.compile import recommendation
+from biasengine.plan.compile import recommendation, resolved
 from biasengine.plugin.biases import Between
 from biasengine.report.blocks import Block, Heading
 from biasengine.report.files import export
@@ -95,14 +96,16 @@ def compare(
             f"{flag} does not go with --ratings or --responses",
             "Leave it out; `rate` gives each item's score.",
         )
+    if predictions and predictions.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise InputError("--predictions writes no workbook", "Name a .csv file, which spreadsheets open.")
     if histogram_image:
         image_format(histogram_image)
     _check_outputs(work, options, report, [predictions, histogram_image])
     written = work.each_choice(request.plans)
     if not written and not work.is_script:  # so that the row shows what `recommended` stands for
         cases = work.require_loaded().cases
-        task = work.task_of(cases)
-        written = [WrittenPlan(task.recommended_for(cases), recommendation(task, work.registry, cases))]
+        tree = recommendation(work.task_of(cases), work.registry, cases)
+        written = [WrittenPlan(show(resolved(tree, work.registry)), tree)]
     counting = replace(options, count_features=True) if histogram_image else options
     result = evaluated(work, written, counting)
     work.result, work.compared = result, written

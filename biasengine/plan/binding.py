@@ -141,6 +141,8 @@ def _assign(call: nodes.Call, offer: Offer, parameters: Sequence[Parameter]) -> 
         if isinstance(argument, nodes.Keyword):
             if argument.name not in by_name:
                 hint = f"{choices(argument.name, by_name, 'parameters')}\n{usage}"
+                if any(Formula in parameter.types for parameter in in_order[:1]):
+                    hint = f"To compare, write: {argument.name} == {show(argument.parts[0])}\n{hint}"
                 raise ExpressionError(
                     f"`{offer.name}` has no parameter `{argument.name}`", hint, span=argument.span
                 )

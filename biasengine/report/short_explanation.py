@@ -1,6 +1,7 @@
 """An explanation that fits a screen: the answer and its rival, what decided, and three stored cases."""
 
 import math
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 
@@ -72,6 +73,7 @@ def reasons_view(explanation: Explanation) -> Iterator[Block]:
         biases = [feature.added_by, *biases] if feature and feature.added_by else biases
         favoured = explanation.prediction if lead > 0 else explanation.rival
         value = reason.value or ("(nil)" if feature else "")
+        value = number(float(value)) if re.fullmatch(r"-?\d+\.\d{9,}", value) else value
         return reason.feature, value, str(favoured), amount, ", ".join(b.partition("(")[0] for b in biases)
 
     weighed = [

@@ -116,6 +116,7 @@ def test_a_long_expression_is_given_in_full_below_the_table(cli, tmp_path):
         (["--repeats", "99999999"], "cannot have 99,999,999 runs"),
         (["--loo", "--test", "t.csv"], "two ways to evaluate"),
         (["--report", "out.doc"], "The endings are"),
+        (["--predictions", "p.xlsx"], "writes no workbook"),
         (["--report", "t.csv"], "would be overwritten"),
         (["--report", "nowhere/r.html"], "folder does not exist"),
         (["--report", "r.csv", "--predictions", "r.csv"], "two outputs"),

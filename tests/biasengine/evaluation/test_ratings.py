@@ -112,6 +112,11 @@ def test_a_nearly_perfect_rank_correlation_has_a_narrow_interval(count):
     assert 0.7 < found.interval[0] < found.value < found.interval[1] <= 1
 
 
+def test_a_correlation_that_no_left_out_lemma_changes_has_no_interval():
+    found = rated(np.array([1.0, 2, 3, 4]), np.array([2.0, 1, 4, 3]), range(4)).overall.spearman
+    assert found.value == pytest.approx(0.6) and found.interval is None
+
+
 def test_intervals_and_tests_allow_for_the_items_of_a_lemma_being_alike():
     generator, lemmas, held, alarms = np.random.default_rng(0), np.arange(120) // 6, 0, 0
     for _ in range(100):

@@ -37,7 +37,11 @@ def test_words_in_other_segments_are_refused(words):
 
 @pytest.mark.parametrize(
     ("line", "said"),
-    [("t ɔ k\tV;PAST", "no stored word has the tag `PAST`"), ("t ɔ k", "these have none")],
+    [
+        ("t ɔ k\tV;PAST", "no stored word has the tag `PAST`"),
+        ("t ɔ k\tV;PAST;FUT", "the tag `FUT` or `PAST`"),
+        ("t ɔ k", "these have none"),
+    ],
 )
 def test_tags_that_are_new_or_absent_get_a_notice(words, caplog, line, said):
     Path("new").write_text(line + "\n", "utf-8")

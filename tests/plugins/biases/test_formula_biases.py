@@ -317,3 +317,15 @@ def test_the_example_file_treats_words_and_tags_as_the_built_in_biases_do(cli, b
         return found["votes"], [(own["name"], own["weight"]) for own in found["rows"][0]["features"]]
 
     assert explained("classics") == explained("biasengine")
+
+
+@pytest.mark.parametrize("plan", ['when(verb = "give", drop(animate))', 'stored(verb = "give")'])
+def test_one_equals_sign_in_a_condition_is_pointed_out(cli, plan):
+    assert 'To compare, write: verb == "give"' in cli("plan", plan, code=2).err
+    assert "To compare" not in cli("plan", "memory(m = 3)", code=2).err
+
+
+def test_an_explanation_rounds_a_computed_value(cli):
+    Path("t.csv").write_text("n,class\n2,a\n9,b\n")
+    cli("fit", "t.csv", "-e", "derive(x = log(n)) | keep(x)", "-o", "m")
+    assert "0.6931 " in cli("explain", "m", "t.csv", "--case", 1).out

@@ -189,3 +189,16 @@ def test_an_alignment_gives_every_symbol_to_one_letter_in_order(pairs):
     for (letters, symbols), runs in zip(pairs, aligner.align(pairs), strict=True):
         assert (runs is None) == (len(symbols) > aligner.longest * len(letters))
         assert runs is None or (len(runs), sum(runs, ())) == (len(letters), symbols)
+
+
+def test_short_pronunciations_without_spaces_are_refused(cli, tmp_path):
+    (tmp_path / "l.tsv").write_text("cat\tkæt\nknot\tnɒt\nnab\tnæb\nship\tʃɪp\ntip\ttɪp\n", "utf-8")
+    assert "has a space" in cli("fit", "l.tsv", "--task", "transcribe", "-o", "m", code=2).err
+
+
+def test_eval_names_the_default_plan_as_fit_does(cli, tmp_path):
+    (tmp_path / "l.tsv").write_text("cat\tk æ t\nnot\tn ɒ t\nnab\tn æ b\ntip\tt ɪ p\n", "utf-8")
+    data = "l.tsv", "--task", "transcribe", "--json"
+    fitted = json.loads(cli("fit", *data, "-o", "m").out)["expression"]
+    assert json.loads(cli("eval", *data, "--folds", 2).out)["results"][0]["expression"] == fitted
+    assert fitted.startswith("letters |")

@@ -118,7 +118,7 @@ class Transcribe(Task):
 
     def check(self, training: CaseBase) -> None:
         texts = [text for label in training.classes.labels for text in label]
-        is_long = 2 * sum(len(text) > 3 for text in texts) > len(texts) >= _FEWEST_DOUBTED
+        is_long = 2 * sum(len(text) > 2 for text in texts) > len(texts) >= _FEWEST_DOUBTED
         if (
             is_long
             and not any(" " in text for text in texts)
