@@ -34,7 +34,7 @@ def read(source: Source, wanted: str | None, *, insist: bool) -> Iterator[Record
         ]
         if wanted and insist and wanted not in names:
             raise InputError(f"has no sheet `{wanted}`", choices(wanted, names, "sheets"))
-        sheet = _only_table(book, [wanted] if wanted in names else names, source)
+        sheet = _only_table(book, [name for name in names if name == wanted] or names, source)
     except (*_DAMAGE, calamine.CalamineError) as error:
         raise InputError(
             "is no xlsx workbook, or is damaged or has a password",
