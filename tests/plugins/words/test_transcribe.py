@@ -101,6 +101,14 @@ def test_a_bad_pair_is_an_error_with_its_line(cli, line):
     assert "bad.tsv, line 3" in cli("fit", bad, *TASK, "-o", "model", code=2).err
 
 
+def test_a_header_is_never_stored_as_a_word(cli):
+    assert len(read_cases(write("ipa.tsv", ["Word\tIPA", "ta\tt a"]), task="transcribe")) == 1
+    other = write("other.tsv", ["word\tsaid", "ta\tt a"])
+    assert "no column `pronunciation`" in cli("fit", other, *TASK, "-o", "model", code=2).err
+    assert len(read_cases(other, task="transcribe", class_="said")) == 1
+    assert len(read_cases(write("plain.tsv", ["word\tw o r d", "ta\tt a"]), task="transcribe")) == 2
+
+
 def test_quotes_around_both_cells_are_no_symbols(cli):
     cases = read_cases(write("quoted.tsv", ['"cat"\t"k a t"', 'tat\t"t a t']), task="transcribe")
     assert [(case.text, case.options) for case in cases] == [("cat", ("k a t",)), ("tat", ('"t a t',))]

@@ -53,8 +53,9 @@ class Lexicon(Tsv):
                 if _is_entry(line):
                     break
             lines = itertools.chain(head, lines)
-            if self.names or self.delimiter or (head and _is_header(head[-1])):
-                yield from self.parts(self.sheets_in(lines, source, expected), source, expected)
+            if (headed := head and _is_header(head[-1])) or self.names or self.delimiter:
+                table = Tsv(**vars(self)) if headed else self  # a task's own format would doubt the header
+                yield from table.parts(table.sheets_in(lines, source, expected), source, expected)
                 return
             if not any(map(_is_entry, head)):
                 refuse_empty(source, _LAYOUT)

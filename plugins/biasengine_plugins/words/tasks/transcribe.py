@@ -39,7 +39,11 @@ class Transcribe(Task):
 
     name = "transcribe"
     table_columns = TableColumns(
-        ("word", "pronunciation"), "pronunciation", format="lexicon", suffixes=(".txt", ".tsv")
+        ("word", "pronunciation"),
+        "pronunciation",
+        format="lexicon",
+        suffixes=(".txt", ".tsv"),
+        synonyms={"pronunciation": ("ipa", "transcription", "phonemes")},
     )
     open_classes = shows_error_rates = True
 
