@@ -147,12 +147,11 @@ class CaseBase:
         A frame with the features, the carried columns, any `weight`, and last the class: of several right
         answers, the first. Nil is missing. A column is of numbers if that loses nothing, so `007` stays text.
         """
-        firsts = Symbols.of([*(label[0] if label else "" for label in self.classes.labels), ""])
         columns = {name: frame_values(self.batch.column(name)) for name in self.batch.names}
         others = {self.batch.group_name if key == "group" else key: own for key, own in self.carried.items()}
         if self.classes.weights is not None:
             others["weight"] = Symbols.of(map(cell_text, self.classes.weights))
-        for name, column in *others.items(), (self.class_name, firsts[self.classes.codes]):
+        for name, column in *others.items(), (self.class_name, self.classes.first_options()):
             values = frame_values(column)
             while columns.get(name, values) != values:
                 name += "_"

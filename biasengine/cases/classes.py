@@ -81,6 +81,18 @@ class Classes:
         """Each label as text."""
         return [" or ".join(label) for label in self.labels]
 
+    def texts(self) -> Symbols:
+        """Each case's class as text; nil where it has none."""
+        return Symbols.of([*self.names, ""])[self.codes]
+
+    def first_options(self) -> Symbols:
+        """Each case's class, or the first of its right answers; nil where it has none."""
+        return Symbols.of([*(label[0] if label else "" for label in self.labels), ""])[self.codes]
+
+    def all_options(self) -> list[str]:
+        """Every answer that is right for some case, sorted."""
+        return sorted({option for label in self.tidied().labels for option in label})
+
     @property
     def answerable(self) -> Bools:
         """True for the cases that have a right answer."""

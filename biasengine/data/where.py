@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from biasengine.cases.casebase import CaseBase
-from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, notice
 from biasengine.plugin.functions import read_formula
 from biasengine.plugin.registry import Registry
@@ -12,7 +11,7 @@ from biasengine.plugin.registry import Registry
 def cases_where(cases: CaseBase, condition: str, registry: Registry, files: str | None = None) -> CaseBase:
     """The `cases` for which a `condition` holds. It may read their class, by its name or as `@class`."""
     formula, batch = read_formula(condition, registry), cases.batch.replace(class_columns=())
-    classes = Symbols.of([*cases.classes.names, ""])[cases.classes.codes]
+    classes = cases.classes.texts()
     formula.check_names([*batch.names, *batch.carried_names, cases.class_name])
     kept = formula.evaluate(batch, {"class": classes}, columns={cases.class_name: classes}).truths()
     if not kept.any():

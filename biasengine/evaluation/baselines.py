@@ -11,7 +11,7 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
 from biasengine.model.default import default_answers
 from biasengine.plan.training import TrainingSet
-from biasengine.plugin.scores import first_options, judge
+from biasengine.plugin.scores import judge
 from biasengine.plugin.tasks import Task
 
 
@@ -45,7 +45,7 @@ def default_left_out(task: Task, training: TrainingSet, cases: CaseBase) -> Symb
     """The default rule's answers to the cases that `training` was made of, each without its own class."""
     classes, weights = training.stored_classes, cases.classes.weights_or_ones()
     if classes.numeric:
-        weighted = first_options(cases.classes).numbers() * weights
+        weighted = cases.classes.first_options().numbers() * weights
         others = math.fsum(weights) - weights
         return Symbols.of((math.fsum(weighted) - weighted) / np.where(others > 0, others, 1))
     answers = default_answers(task, cases.batch, classes, totals := classes.totals(), training.seed)

@@ -11,7 +11,6 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.hashing import hash_names, hash_texts, mix
 from biasengine.cases.repeats import Repeats
 from biasengine.core.errors import InputError
-from biasengine.plugin.scores import first_options
 
 Parts: TypeAlias = tuple[int, ...]
 
@@ -140,7 +139,7 @@ def deal(cases: CaseBase, groups: Ints, folds: int, seed: int, *, stratify: bool
 
 def _strata(cases: CaseBase) -> Ints:
     """Each case's class as a number; where the classes are numbers, the tenth of them that it lies in."""
-    classes = first_options(cases.classes)
+    classes = cases.classes.first_options()
     if not cases.classes.numeric:
         return classes.distinct()[1]
     numbers = classes.numbers()

@@ -11,7 +11,6 @@ from biasengine.cases.casebase import CaseBase
 from biasengine.cases.symbols import Symbols
 from biasengine.evaluation.design import Design, repeats_of
 from biasengine.evaluation.groups import from_a_table, group_name, lies_within
-from biasengine.plugin.scores import first_options
 from biasengine.plugin.tasks import Task
 
 _LIKE_A_GROUP = re.compile(
@@ -91,7 +90,7 @@ def _named_like_groups(cases: CaseBase, parts: Ints) -> Iterator[str]:
 
 
 def _telling_columns(cases: CaseBase) -> Iterator[str]:
-    classes = first_options(cases.classes)
+    classes = cases.classes.first_options()
     sizes = np.bincount(classes.codes)
     if len(cases) < _FEWEST_CASES or len(cases) - sizes.max() < _FEWEST_CASES / 2:
         return

@@ -12,7 +12,7 @@ from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, choices
 from biasengine.data.reading import Reader
 from biasengine.plugin.registry import Registry
-from biasengine.plugin.scores import Estimate, Judged, Judges, Score, first_options
+from biasengine.plugin.scores import Estimate, Judged, Judges, Score
 from biasengine.plugin.tasks import Task
 
 MOST_LEFT_OUT = 200
@@ -108,7 +108,7 @@ class AvailableScores:
         self._of_task: list[Score] = [
             _TaskScore(key, method, training, lower_is_better)
             for method, lower_is_better in methods
-            for key in method(training, first, first_options(first.classes))
+            for key in method(training, first, first.classes.first_options())
         ]
         for score in self._of_task:
             score.offer = Reader(registry, {}, training.provenance.options).task_offer

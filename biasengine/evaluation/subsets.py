@@ -22,7 +22,7 @@ def columns_of(cases: CaseBase) -> dict[str, Symbols]:
     """The values of every column, whether it is carried along, a feature or the class."""
     return {
         **{feature: cases.batch.column(feature) for feature in cases.batch.names},
-        cases.class_name: Symbols.of([*cases.classes.names, ""])[cases.classes.codes],
+        cases.class_name: cases.classes.texts(),
         **cases.carried,
         **({cases.batch.group_name: cases.carried["group"]} if "group" in cases.carried else {}),
     }

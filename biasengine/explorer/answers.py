@@ -38,8 +38,7 @@ class AnswerTable:
         self.others = {each.expression: each for each in filter(None, [before, *evaluation.results])}
         self.numbers = 1 + (np.arange(len(self.cases)) if scored.sample is None else scored.sample)
         self.answers = self.result.answers.predictions
-        firsts = [label[0] if label else "" for label in self.cases.classes.labels]
-        self.classes = Symbols.of(firsts)[self.cases.classes.codes]
+        self.classes = self.cases.classes.first_options()
 
     @functools.cached_property
     def _confusion(self) -> Confusion | None:
@@ -51,10 +50,7 @@ class AnswerTable:
         if cases.classes.numeric:
             return None
         if self.task.open_classes:
-            made = self.task.stored_classes(replace(cases, classes=Classes.plain(answers)))
-            answers = Symbols.of(
-                label[0] if label else "" for label in map(made.__getitem__, range(len(made)))
-            )
+            answers = self.task.stored_classes(replace(cases, classes=Classes.plain(answers))).first_options()
             cases = replace(cases, classes=self.task.stored_classes(cases))
         if len(np.unique(cases.classes.codes)) > max(PAGE, 0.9 * len(cases)):
             return None

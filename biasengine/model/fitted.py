@@ -27,7 +27,6 @@ from biasengine.plan.weigh import Weigher
 from biasengine.plugin.answer_stages import Memory, Poll
 from biasengine.plugin.biases import State
 from biasengine.plugin.learners import Problems, Training, Votes
-from biasengine.plugin.scores import first_options
 from biasengine.plugin.tasks import Task
 from biasengine.store.cases import CaseStore, Part
 
@@ -219,7 +218,7 @@ class Fitted:
 
     def _stored(self) -> Stored:
         whole = self.store.whole()
-        parts = None if self.relabeller.splitter is None else first_options(whole.classes)
+        parts = None if self.relabeller.splitter is None else whole.classes.first_options()
         return Stored(self.relabeller, whole.rows, classes_to_store(whole.cases, self.task), parts=parts)
 
     def _final_weights(self) -> Floats:

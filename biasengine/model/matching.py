@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from biasengine.cases.batch import Batch
 from biasengine.cases.casebase import CaseBase, Provenance
-from biasengine.cases.symbols import Symbols
 from biasengine.core.errors import InputError, choices, notice, without_notices
 from biasengine.data.reading import Reader
 from biasengine.model.fitted import Fitted
@@ -49,7 +48,7 @@ def with_last_feature(cases: CaseBase, known: tuple[str, ...]) -> CaseBase:
     name = cases.class_name
     if name not in known or name in cases.batch.names or not cases.provenance.options:
         return cases
-    values = Symbols.of([*cases.classes.names, ""])[cases.classes.codes]
+    values = cases.classes.texts()
     return replace(cases.unsolved(), batch=cases.batch.with_features({name: values}))
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from biasengine.cases.answers import Answers
 from biasengine.cases.arrays import Bools, Floats, Ints, distinct
 from biasengine.cases.casebase import CaseBase
-from biasengine.cases.classes import Classes
 from biasengine.cases.symbols import Symbols
 from biasengine.plugin.offers import Offer
 from biasengine.plugin.tasks import Task
@@ -82,11 +81,6 @@ def judge(task: Task, cases: CaseBase, predictions: Symbols, case: Ints | None =
     return np.array([task.correct(labels[label], texts[said], refers) for label, said in pairs], bool)[which]
 
 
-def first_options(classes: Classes) -> Symbols:
-    """Each case's class, or the first of its right answers; nil where it has none."""
-    return Symbols.of([label[0] if label else "" for label in classes.labels])[classes.codes]
-
-
 def vote_shares(answers: Answers) -> tuple[Ints, Symbols, Floats]:
     """For each answer that has a vote: its case, the answer, and its share of that case's vote.
 
@@ -113,7 +107,7 @@ class Judged:
     @property
     def classes(self) -> Symbols:
         """Each case's class, or the first of its right answers."""
-        return first_options(self.cases.classes)
+        return self.cases.classes.first_options()
 
     @functools.cached_property
     def right(self) -> Bools:

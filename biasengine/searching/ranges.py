@@ -46,7 +46,7 @@ def _free_biases(node: Node, responses: Responses, stored: CaseBase) -> Node:
     names, pool = responses.pools.distinct()
     observed = dict(zip(names, np.bincount(pool, np.nan_to_num(np.asarray(responses.ratings))), strict=True))
     if responses.shares_answers and responses.pool is None:
-        names = sorted({option for label in stored.classes.tidied().labels for option in label})
+        names = stored.classes.all_options()
     if not responses.shares_answers or not 2 <= len(names) <= _MOST_BIASES:
         message = f"`bias=fit` needs from 2 to {_MOST_BIASES} answers that all the cases share"
         raise ExpressionError(message, "Group the answers, as in: --pool 'last(@answer, 1)'", span=node.span)

@@ -15,7 +15,6 @@ from biasengine.evaluation.people.responses import ResponseRows, Responses
 from biasengine.evaluation.people.scoring import pools_of
 from biasengine.plugin.formats import Rows
 from biasengine.plugin.registry import Registry
-from biasengine.plugin.scores import first_options
 from biasengine.plugin.tasks import Task
 
 _VALUES = RATING, PROPORTION, COUNT
@@ -63,9 +62,9 @@ def gather(
     kind, values = _values(items, rated)
     if condition is not None:
         _check_conditions(items, without_features(stored, condition), condition)
-    cases, answers = items.cases, first_options(items.cases.classes)
+    cases, answers = items.cases, items.cases.classes.first_options()
     closed = not (task.open_classes or cases.batch.refers or stored.classes.numeric)
-    classes = sorted({option for label in stored.classes.tidied().labels for option in label})
+    classes = stored.classes.all_options()
     if kind != "ratings" and (stored.classes.numeric or items.measure.name != "share" or in_sequence):
         hint = (
             "Without a column `rating`, --regress, --measure and tagging tasks have nothing to be fitted to."
@@ -186,7 +185,7 @@ def _values(items: Items, rated: bool) -> tuple[Kind, Floats]:
         raise InputError(
             "no response has a count above 0", "Give how often each was chosen.", file=items.file
         )
-    if counts and len(items) > 1 and len(named := first_options(items.cases.classes).distinct()[0]) == 1:
+    if counts and len(items) > 1 and len(named := items.cases.classes.first_options().distinct()[0]) == 1:
         hint = f"Add rows that count the other answers, or give each case's `{PROPORTION}`."
         raise InputError(f"only the answer `{named[0][:40]}` is counted", hint, file=items.file)
     return "choices" if counts else "proportions", values
@@ -222,7 +221,7 @@ def _problems(items: Items, stored: CaseBase, by: str | None, condition: str | N
 
     A column `by` parts them further, unless it describes the answers.
     """
-    cases, answers = items.cases, first_options(items.cases.classes)
+    cases, answers = items.cases, items.cases.classes.first_options()
     read = {*stored.carried, LEMMA, "group", condition} - {
         "id",
         "text",

@@ -20,7 +20,6 @@ from biasengine.model.explaining.weights import weighted_features
 from biasengine.model.fitted import Decision, Fitted
 from biasengine.plan.naming import layouts_of
 from biasengine.plugin.biases import Contributions
-from biasengine.plugin.scores import first_options
 
 __all__ = ["Answer", "Explanation", "explain", "find_case"]
 _MOST_NEIGHBOURS_SEEN = 2000
@@ -105,7 +104,7 @@ def _part_by_part(
     name, rows, records = str(fitted.part_name), list[ExplainedRow](), []
     symbols = "" if explanation.by_default else explanation.prediction
     with without_notices():
-        answers = first_options(fitted.relabeller.extend(problem, Classes.of([(symbols,)])).classes).tolist()
+        answers = fitted.relabeller.extend(problem, Classes.of([(symbols,)])).classes.first_options().tolist()
     votes = votes_by_row(decision.votes, fitted.learner.first_options, len(answers))
     for number, (row, part) in enumerate(
         zip(explanation.rows, decision.problems.rows.column(name), strict=True)

@@ -41,7 +41,7 @@ class Choice:
         if not self.bias.learns:
             return {}
         cases, classes = memory.cases.batch, memory.cases.classes
-        answers = Symbols.of([label[0] for label in classes.labels])[classes.codes]
+        answers = classes.first_options()
         supplied = _supplied(self.bias, cases, np.arange(len(cases)), answers)
         return self.bias.fit(cases, supplied, classes.weights_or_ones())
 

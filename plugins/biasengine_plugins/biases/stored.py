@@ -15,7 +15,7 @@ def stored(cases: StoredCases, formula: Formula) -> Floats:
     `@age`: how many of these cases were stored after it. Nil leaves a weight as it is.
     """
     case = np.arange(len(cases)) if cases.rows.source is None else cases.rows.source
-    classes = Symbols.of(cases.classes.names)[cases.classes.codes]
+    classes = cases.classes.texts()
     supplied: dict[str, Floats | Ints | Symbols] = {
         "weight": cases.weights[case],
         "age": cases.age[case],

@@ -39,7 +39,7 @@ class Formulas(Proposer):
         if not names or len(rows) < 2:
             return []
         # The cases go by their content, so that their order changes nothing.
-        labels, weights = Symbols.of(classes.names)[classes.codes], classes.weights_or_ones()
+        labels, weights = classes.texts(), classes.weights_or_ones()
         sample = np.lexsort((weights, labels.hashes(), rows.tiebreak(["formulas"])[:, 0]))[:_MOST_CASES]
         if classes.numeric:
             codes = quantile_bins(class_numbers(classes)[sample], _BINS_OF_A_NUMBER)

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from biasengine.plugin import Batch, Bools, Classes, Floats, InputError, Ints, Symbols, Training
+from biasengine.plugin import Batch, Bools, Classes, Floats, InputError, Ints, Training
 from biasengine_plugins.words.edits import Edit, are_edits, parse_edit
 from biasengine_plugins.words.harmony import Harmony
 from biasengine_plugins.words.word import Units, lemmas_of, tag_sets_of
@@ -98,7 +98,7 @@ class StoredWords:
         if not are_edits(classes):
             hint = "Use it with --task inflect. For a word's class, try -> knn(k=50, vote=exponential)."
             raise InputError("this plan makes forms from lemmas, but these words have plain classes", hint)
-        edit_texts = Symbols.of([label[0] for label in classes.labels])[classes.codes]
+        edit_texts = classes.first_options()
         self.rows = np.lexsort((classes.weights_or_ones(), edit_texts.hashes(), rows.fingerprint))
         """Each word's row among those that were given."""
         rows, edits = rows.take(self.rows), [parse_edit(label[0]) for label in classes.labels]

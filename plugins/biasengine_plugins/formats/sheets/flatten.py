@@ -26,8 +26,7 @@ class Flat:
         self.columns: dict[str, Symbols] = {}
         flags = self._add_carried(cases, weight_column) if headed else []
         self.columns.update({name: batch.values[:, column] for column, name in enumerate(batch.names)})
-        firsts = Symbols.of([*(label[0] if label else "" for label in cases.classes.labels), ""])
-        self.columns[fresh(cases.class_name, self.columns)] = firsts[cases.classes.codes]
+        self.columns[fresh(cases.class_name, self.columns)] = cases.classes.first_options()
 
         lost = (
             [] if headed else ["the names of the columns", *(f"the `{key}` column" for key in cases.carried)]

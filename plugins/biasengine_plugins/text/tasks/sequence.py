@@ -112,7 +112,7 @@ class Sequence(Task):
         if not spans.are_spans(training.classes.names):
             return {}
         order, first = reading_order(cases)
-        truth, back = Symbols.of(cases.classes.names)[cases.classes.codes], order.argsort()
+        truth, back = cases.classes.texts(), order.argsort()
         right, true, found = (each[back] for each in spans.counts(truth[order], predictions[order], first))
         return {
             "span_f1": (2 * right, true + found),

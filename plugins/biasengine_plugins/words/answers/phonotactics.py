@@ -56,7 +56,7 @@ def _different_words(memory: Memory) -> tuple[list[Units], bool]:
     if not memory.task.open_classes:
         words = lemmas_of(memory.training.rows)
         return sorted({word.segments for word in words}), words[0].spaced
-    answers = sorted({answer for label in memory.cases.classes.tidied().labels for answer in label})
+    answers = memory.cases.classes.all_options()
     spaced = spaces_part_segments(answers)
     return [_cut(answer, spaced) for answer in answers], spaced
 

@@ -178,7 +178,7 @@ class Inflect(Task):
         return part.render(columns | _shares(answers) if proba else columns)
 
     def stored_classes(self, cases: CaseBase) -> Classes:
-        firsts = Symbols.of([label[0] for label in cases.classes.labels])[cases.classes.codes]
+        firsts = cases.classes.first_options()
         edits = map(_edit_of, lemmas_of(cases.batch), firsts)
         return Classes.plain(Symbols.of([str(edit) for edit in edits]))
 
