@@ -10,37 +10,19 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from biasengine import Case, CaseBase, Registry
-from biasengine.data.reading import Reader
-from biasengine.model.fitted import Fitted
 from biasengine.plan.compile import compile_plan
 from biasengine.plan.naming import layouts_of
 from biasengine.plan.training import TrainingSet
-from biasengine.plan.weigh import Weigher
 from biasengine.plugin import Proposal, hookimpl
 from biasengine.store import segment
 from biasengine.testing import case_bases, plans, table_cases
+from fitting import fit, outcome, weights
 
-TASK = Reader(Registry.installed(), {}).task
 ON_TABLES = ("base", "uniform", "recency", "focus", "memory", "keep", "drop", "gain_ratio")
 bases = case_bases(min_size=3)
 terms = plans(("base", "uniform", "recency", "subject", "focus"), max_stages=1)
 discards = plans(("memory", "keep", "drop"), max_stages=2)
 generators = st.integers(0, 2**32).map(random.Random)
-
-
-def fit(plan, cases, registry=None):
-    return Fitted.on(TrainingSet(CaseBase.of(cases), 0), compile_plan(plan, registry, quiet=True), TASK)
-
-
-def outcome(fitted, cases):
-    answers = fitted.predict(CaseBase.of(cases))
-    return [(answers.predictions[i], answers.votes(i)) for i in range(len(cases))]
-
-
-def weights(plan, cases):
-    compiled = compile_plan(plan, quiet=True)
-    stored = TrainingSet(CaseBase.of(cases), 0).stored(compiled)
-    return Weigher.fit(compiled, stored)(stored.rows)
 
 
 @given(plans(), bases, bases, generators)

@@ -12,17 +12,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from biasengine import Case, CaseBase, ExpressionError, Model, Registry, read_cases
+from biasengine import Case, ExpressionError, Model, Registry, read_cases
 from biasengine.core.errors import without_notices
-from biasengine.data.reading import Reader
-from biasengine.model.fitted import Fitted
 from biasengine.plan.compile import compile_plan
-from biasengine.plan.training import TrainingSet
-from biasengine.plan.weigh import Weigher
 from biasengine.testing import case_bases, clause_cases, plans, table_cases
+from fitting import fit, outcome, weights
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
-TASK = Reader(Registry.installed(), {}).task
 CONDITIONS = ['s == "human"', "missing(v)", '@type == "pp"', "@distance > 1", "count(@value) > 2", "false"]
 RELABEL = [
     "derive(x = join(s, prev1), n = length(x) + count(s))",
@@ -46,21 +42,6 @@ inner = plans(("base", "uniform", "recency", "focus", "gain_ratio", "memory", "d
 bases = case_bases(clause_cases(["word"]), min_size=3, max_size=15)
 tables = case_bases(table_cases(), min_size=3, max_size=15)
 generators = st.integers(0, 2**32).map(random.Random)
-
-
-def fit(plan, cases, registry=None):
-    return Fitted.on(TrainingSet(CaseBase.of(cases), 0), compile_plan(plan, registry, quiet=True), TASK)
-
-
-def outcome(fitted, cases):
-    answers = fitted.predict(CaseBase.of(cases))
-    return [(answers.predictions[i], answers.votes(i)) for i in range(len(cases))]
-
-
-def weights(plan, cases):
-    compiled = compile_plan(plan, quiet=True)
-    stored = TrainingSet(CaseBase.of(cases), 0).stored(compiled)
-    return Weigher.fit(compiled, stored)(stored.rows)
 
 
 @given(inner, st.sampled_from(CONDITIONS), bases)
