@@ -25,6 +25,9 @@ def _listed(file: str) -> list[list[str]]:
     return [line.split() for line in lines if not line.startswith("#")]
 
 
+_PRONUNCIATIONS = _listed("pronunciation.txt")
+
+
 @dataclass(frozen=True)
 class Dataset:
     """A data set at one commit. `parts` gives each part's SHA-256; its name fills the braces in `file`."""
@@ -101,8 +104,8 @@ DATASETS = {
             "CC BY-SA 3.0",
             f"{_GITHUB}/sigmorphon/2021-task1/821bcdece5a47820872215969f275004b0abe80c/data",
             "{}",
-            {part: digest for part, _, digest in _listed("pronunciation.txt")},
-            places={part: place for part, place, _ in _listed("pronunciation.txt")},
+            {part: digest for part, _, digest in _PRONUNCIATIONS},
+            places={part: place for part, place, _ in _PRONUNCIATIONS},
         ),
     )
 }

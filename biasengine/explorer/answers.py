@@ -1,7 +1,7 @@
 """The current plan's answers: a table to sort and filter, and the confusion matrix."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -56,6 +56,10 @@ class AnswerTable:
             return None
         return Confusion(cases.classes, answers, self.result.right)
 
+    @functools.cached_property
+    def _matrix(self) -> tuple[Sequence[str], list[list[int]]] | None:
+        return self._confusion.matrix() if self._confusion else None
+
     def page(self, asked: Mapping[str, Any]) -> dict[str, Any]:
         """A page of the cases that are `asked` for, and the matrix."""
         places = np.flatnonzero(self._chosen(asked["show"]) & self._holding(asked["filter"].casefold()))
@@ -68,13 +72,12 @@ class AnswerTable:
             answer = shown_answer(case, self.answers[place], self.cases.classes.numeric)
             texts = {"class": class_text(case), "answer": answer}
             rows.append({"case": int(self.numbers[place]), "text": text_of(case), **texts, "right": is_right})
-        matrix = self._confusion and self._confusion.matrix()
-        return {"count": len(places), "start": start, "size": PAGE, "rows": rows, "matrix": matrix}
+        return {"count": len(places), "start": start, "size": PAGE, "rows": rows, "matrix": self._matrix}
 
     def _chosen(self, show: Mapping[str, Any]) -> Bools:
         right = self.result.right
-        if show["kind"] == "cell" and self._confusion:
-            names = np.array(self._confusion.matrix()[0], object)
+        if show["kind"] == "cell" and self._confusion and self._matrix:
+            names = np.array(self._matrix[0], object)
             rows, columns = self._confusion.places()
             return np.asarray((names[rows] == show["class"]) & (names[columns] == show["answer"]))
         if show["kind"] in ("fixed", "broke"):

@@ -18,7 +18,7 @@ from starlette.routing import Route
 from biasengine.evaluation.results import Evaluation, Result
 from biasengine.explorer import case, editing
 from biasengine.explorer.answers import AnswerTable
-from biasengine.explorer.exploration import Exploration, Scored
+from biasengine.explorer.exploration import Exploration
 from biasengine.explorer.scores import score_view
 from biasengine.explorer.worker import Job, Worker
 from biasengine.language.lexer import GRAMMAR
@@ -44,9 +44,8 @@ Asked = Mapping[str, Any]
 
 @dataclass
 class _Shown:
-    """What a tab was given last: the scores, their answers, and the result of the plan before."""
+    """What a tab was given last: the answers, their result, and that of the plan before."""
 
-    scored: Scored | None = None
     answers: AnswerTable | None = None
     last_of_all: Result | None = None
     before: Result | None = None
@@ -92,7 +91,7 @@ class _Routes:
                     if shown.last_of_all and shown.last_of_all.plan != scored.result.results[-1].plan:
                         shown.before = shown.last_of_all
                     before, shown.last_of_all = shown.before, scored.result.results[-1]
-                shown.scored, shown.answers = scored, AnswerTable(scored, before) if is_evaluation else None
+                shown.answers = AnswerTable(scored, before) if is_evaluation else None
                 yield score_view(exploration, scored, before)
 
         return self._progress("score", asked, steps())

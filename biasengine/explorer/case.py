@@ -10,6 +10,7 @@ from biasengine.explorer.exploration import Exploration
 from biasengine.explorer.scores import blocks_json
 from biasengine.model.explaining.explanation import ExplainedRow, Explanation
 from biasengine.operations.workspace import WrittenPlan
+from biasengine.plugin.tasks import Task
 from biasengine.report.blocks import Heading
 from biasengine.report.explanation import answer_text, class_text, records_table, text_of, values_of
 from biasengine.report.short_explanation import reasons_view
@@ -22,13 +23,15 @@ SENTENCE = "sentence"
 
 def fields(exploration: Exploration) -> dict[str, Any]:
     """What a user may type: the fields of a new case, and the values that each feature has."""
-    task, batch = exploration.task, exploration.loaded.cases.batch
-    if columns := task.table_columns:
-        return {"typed": [*columns.features], "values": {}}
-    values = {
-        name: [*filter(None, batch.column(name).distinct()[0])][:_MOST_SUGGESTED] for name in batch.names
-    }
-    return {"typed": [SENTENCE] * (task.reads != "cases"), "values": values}
+    batch = exploration.loaded.cases.batch
+    names = () if exploration.task.table_columns else batch.names
+    values = {name: [*filter(None, batch.column(name).distinct()[0])][:_MOST_SUGGESTED] for name in names}
+    return {"typed": _typed(exploration.task), "values": values}
+
+
+def _typed(task: Task) -> list[str]:
+    """The fields of a new case."""
+    return [*task.table_columns.features] if task.table_columns else [SENTENCE] * (task.reads != "cases")
 
 
 def case_views(exploration: Exploration, plan: str, asked: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -37,7 +40,7 @@ def case_views(exploration: Exploration, plan: str, asked: Mapping[str, Any]) ->
     if number and not values:
         explained = [exploration.experiment.explain(exploration.compile(plan), number - 1, _NEIGHBOURS)]
     else:
-        is_sentence = not number and fields(exploration)["typed"] == [SENTENCE]
+        is_sentence = not number and _typed(exploration.task) == [SENTENCE]
         words = [str(number), "with"] if number else [values.pop(SENTENCE)] if is_sentence else []
         statement = Statement(
             "ask",

@@ -1,14 +1,14 @@
 """Where each feature's weight comes from."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from biasengine.cases.arrays import Floats
+from biasengine.cases.arrays import Bools, Floats
 from biasengine.cases.batch import Batch
 from biasengine.model.explaining.explanation import WeightedFeature
-from biasengine.plan.plan import PRODUCT
+from biasengine.plan.plan import PRODUCT, Stage
 from biasengine.plan.relabel import Relabeller
 from biasengine.plan.weigh import Weigher
 
@@ -28,19 +28,19 @@ def display_order(rows: Batch, row: int) -> list[int]:
 def weighted_features(rows: Batch, weigher: Weigher, relabeller: Relabeller) -> list[list[WeightedFeature]]:
     """For each of the relabelled `rows`: its features, with their weights and who gave them."""
     proposals = [
-        (term.stage.text, np.broadcast_to(part, rows.shape), np.broadcast_to(where, rows.shape))
+        (term.stage, np.broadcast_to(part, rows.shape), np.broadcast_to(where, rows.shape))
         for term, part, where in weigher.proposals(rows)
     ]
-    steps, factors, origins = list(weigher.steps(rows)), dict(_factors(rows, weigher)), rows.origin
+    steps, factors, origins = list(weigher.steps(rows)), dict(_factors(rows, weigher, proposals)), rows.origin
 
     brought = zip(relabeller.stages, itertools.pairwise(relabeller.attributes), strict=True)
     added_by = {name: stage.text for stage, (before, after) in brought for name in {*after} - {*before}}
 
     def feature(row: int, column: int) -> WeightedFeature:
         shares: dict[str, float] = {}
-        for name, part, where in proposals:
+        for stage, part, where in proposals:
             if where[row, column]:
-                shares[name] = shares.get(name, 0) + float(part[row, column])
+                shares[stage.text] = shares.get(stage.text, 0) + float(part[row, column])
         added = float(steps[0][1][row, column])
         discards = (stage.text for stage, weights in steps if stage and weights[row, column] < added)
         weight = float(steps[-1][1][row, column])
@@ -53,10 +53,12 @@ def weighted_features(rows: Batch, weigher: Weigher, relabeller: Relabeller) -> 
     return [[feature(row, column) for column in display_order(rows, row)] for row in range(len(rows))]
 
 
-def _factors(rows: Batch, weigher: Weigher) -> Iterator[tuple[str, Floats]]:
+def _factors(
+    rows: Batch, weigher: Weigher, proposals: Iterable[tuple[Stage, Floats, Bools]]
+) -> Iterator[tuple[str, Floats]]:
     """What each factor of the plan's products proposes; NaN where its product proposes nothing."""
-    for term, _, where in weigher.proposals(rows):
-        if term.stage.offer.qualified == PRODUCT:
-            for factor, state in zip(term.stage.arguments, weigher.states[term.stage.key], strict=True):
+    for stage, _, where in proposals:
+        if stage.offer.qualified == PRODUCT:
+            for factor, state in zip(stage.arguments, weigher.states[stage.key], strict=True):
                 weights = np.where(where, factor.propose(state, rows).weights, np.nan)
                 yield factor.text, np.broadcast_to(weights, rows.shape)
