@@ -79,6 +79,11 @@ class JudgingOptions(FoldOptions, MeasureOptions, ClusterOptions):
         Option("Also score for each value of this column, and test if the gains differ.", "COLUMN"),
     ] = None
 
+    @property
+    def people_file(self) -> object:
+        """What was given as the responses or the ratings, if anything."""
+        return self.ratings if self.responses is None else self.responses
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class EvalOptions(JudgingOptions, DivisionOptions):

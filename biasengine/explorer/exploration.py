@@ -53,7 +53,7 @@ class Exploration:
             if self.task.steps:
                 raise InputError("a pipeline has no cases of its own", "Explore each task on its treebank.")
             self.options = replace(options, **state.defaults_for({}))
-            self.judged_by_people = options.ratings is not None or options.responses is not None
+            self.judged_by_people = options.people_file is not None
             if not self.judged_by_people:
                 self.experiment.diagnose([])
         own = state.last.text if state.last else str(self.compile(RECOMMENDED))

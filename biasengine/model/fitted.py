@@ -54,7 +54,8 @@ class Decision:
     case_weights: Sequence[Floats]
 
 
-def _votes_by_case(answers: Answers) -> list[dict[str, float]]:
+def votes_by_case(answers: Answers) -> list[dict[str, float]]:
+    """Each case's votes, as stages on answers take them."""
     return [answers.votes(case) for case in range(len(answers))]
 
 
@@ -316,7 +317,7 @@ class Fitted:
         if following or splitter is not None:
             details = {title: list(records) for title, records in votes.details.items()}
             row_votes = functools.partial(votes_by_row, counted, learner.first_options, len(rows))
-            given, explaining = _votes_by_case(answers), problems.want_neighbours
+            given, explaining = votes_by_case(answers), problems.want_neighbours
             poll = Poll(cases, given, rows, self.memory, self._ask, explaining, row_votes, details)
             if splitter is not None:
                 stage, state = self.relabeller.stages[splitter], self.relabeller.states[splitter]
@@ -345,7 +346,7 @@ class Fitted:
         return Symbols.of(map(" ".join, unseen))
 
     def _ask(self, cases: Batch, stages: int = 0) -> list[dict[str, float]]:
-        return _votes_by_case(self.decide(cases, stages=stages).answers)
+        return votes_by_case(self.decide(cases, stages=stages).answers)
 
     def _adapter(self, cases: Batch, rows: Batch, classes: Symbols) -> Adapter:
         def adapt(row: Ints, label: Ints) -> Symbols:

@@ -6,7 +6,7 @@ from typing import Any
 
 from biasengine.cases.batch import Batch
 from biasengine.model.answer_stages import as_columns, run_stages, votes_by_row
-from biasengine.model.fitted import Decision, Fitted
+from biasengine.model.fitted import Decision, Fitted, votes_by_case
 from biasengine.model.vote import tally
 from biasengine.plan.needs import require
 from biasengine.plan.plan import Plan
@@ -24,7 +24,7 @@ class Remembered:
         """The decision on `cases`, and each one's votes."""
         if self._last is None or self._last[0] is not cases:
             decision = self.fitted.decide(cases)
-            self._last = cases, decision, [decision.answers.votes(case) for case in range(len(cases))]
+            self._last = cases, decision, votes_by_case(decision.answers)
         return self._last[1:]
 
 

@@ -41,20 +41,15 @@ def evaluated(work: Workspace, written: Sequence[WrittenPlan], options: EvalOpti
     """Score plans on the loaded cases. A script keeps its folds, and what is fitted on them."""
     plans, loaded = work.plans(written), work.require_loaded()
     options = _with_items_read(work, work.with_test_read(options))
-    experiment = loaded.experiment(options) if work.is_script and _people_file(options) is None else None
+    experiment = loaded.experiment(options) if work.is_script and options.people_file is None else None
     result = run_evaluation(loaded.cases, plans, options, work.registry, experiment)
     for _, plan in plans if experiment else ():
         loaded.features |= dict.fromkeys(loaded.experiment(options).whole.stored(plan).rows.names)
     return result
 
 
-def _people_file(options: JudgingOptions) -> object:
-    """What was given as the responses or the ratings, if anything."""
-    return options.ratings if options.responses is None else options.responses
-
-
 def _with_items_read(work: Workspace, options: _Judging) -> _Judging:
-    if not isinstance(path := _people_file(options), str):
+    if not isinstance(path := options.people_file, str):
         return options
     cases = work.require_loaded().cases
     reader, measure = work.reader_like(cases, {}), Measure.of(options, cases)
@@ -66,11 +61,11 @@ def _check_outputs(
     work: Workspace, options: JudgingOptions, reports: Sequence[str], others: Sequence[str | None]
 ) -> None:
     named = (
-        _people_file(options),
+        options.people_file,
         *(test if isinstance(test := getattr(options, "test", None), tuple) else ()),
     )
     read = Reader(work.registry, {}).inputs(name for name in named if isinstance(name, str))
-    export.check_outputs(reports, others, [*work.inputs(), *read], ratings=_people_file(options) is not None)
+    export.check_outputs(reports, others, [*work.inputs(), *read], ratings=options.people_file is not None)
 
 
 @operation("eval DATA... [-e EXPR]...", "compare [LABEL=]PLAN, …")
@@ -90,7 +85,7 @@ def compare(
     A plan may have a label, as in: near=r2l | recency
     One with choices, such as memory({3..5}), stands for each of its plans.
     """
-    if _people_file(options) is not None and (predictions or histogram_image):
+    if options.people_file is not None and (predictions or histogram_image):
         flag = "--predictions" if predictions else "--histogram-image"
         raise InputError(
             f"{flag} does not go with --ratings or --responses",

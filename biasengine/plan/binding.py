@@ -65,10 +65,8 @@ def _with_more(call: str, arguments: list[str]) -> str:
 def bind(call: nodes.Call, offer: Offer, registry: Registry, subplan: _SubPlanReader) -> Stage:
     """The stage that `call` asks for. A metric's bare arguments are the features that it measures."""
     parameters = list(offer.parameters)
-    if offer.kind == "metric":  # the features follow a formula that the metric needs
-        parameters.insert(
-            sum(Formula in p.types and p.default is REQUIRED for p in parameters[:1]), _MEASURED
-        )
+    if offer.kind == "metric":
+        parameters.insert(offer.features_place, _MEASURED)
     given = _assign(call, offer, parameters)
     reader = _ArgumentReader(offer, registry, subplan)
     arguments: list[Any] = []

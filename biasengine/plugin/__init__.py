@@ -80,6 +80,7 @@ if TYPE_CHECKING:
     from biasengine.plugin.pipelines import AnnotatedWord as AnnotatedWord
     from biasengine.plugin.pipelines import Link as Link
     from biasengine.plugin.pipelines import Target as Target
+    from biasengine.plugin.scores import LEAST_PROBABILITY as LEAST_PROBABILITY
     from biasengine.plugin.scores import Estimate as Estimate
     from biasengine.plugin.scores import Judged as Judged
     from biasengine.plugin.scores import Score as Score

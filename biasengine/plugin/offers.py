@@ -162,9 +162,16 @@ class Offer:
         )
 
     @property
+    def features_place(self) -> int:
+        """Where a metric's features stand among its arguments: after a formula that it needs, else first."""
+        from biasengine.formula.formula import Formula
+        from biasengine.plugin.parameters import REQUIRED
+
+        return sum(Formula in p.types and p.default is REQUIRED for p in self.parameters[:1])
+
+    @property
     def signature(self) -> str:
         """How to call it in an expression, with the defaults."""
-        from biasengine.formula.formula import Formula
         from biasengine.plugin.parameters import REQUIRED
 
         if self.is_definition:
@@ -174,9 +181,8 @@ class Offer:
             default = "" if parameter.default is REQUIRED else f"={show_value(parameter.default)}"
             written = parameter.written + ("…" if parameter.variadic else default)
             shown.append("name = formula, …" if parameter.any_keyword else written)
-        if self.kind == "metric":  # the features follow a formula that the metric needs
-            leading = [p for p in self.parameters[:1] if Formula in p.types and p.default is REQUIRED]
-            shown.insert(len(leading), "features…")
+        if self.kind == "metric":
+            shown.insert(self.features_place, "features…")
         return f"{self.name}({', '.join(shown)})" if shown else self.name
 
     def fault(self, what: str, span: Span | None = None, hint: str = "") -> PluginError:

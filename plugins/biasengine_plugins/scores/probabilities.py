@@ -4,10 +4,19 @@ import math
 
 import numpy as np
 
-from biasengine.plugin import CaseBase, Estimate, Floats, InputError, Judged, Score, Symbols, hookimpl
+from biasengine.plugin import (
+    LEAST_PROBABILITY,
+    CaseBase,
+    Estimate,
+    Floats,
+    InputError,
+    Judged,
+    Score,
+    Symbols,
+    hookimpl,
+)
 
 _MOST_CLASSES_FOR_AUC = 200
-_LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 
 
 class Auc(Score):
@@ -49,11 +58,11 @@ class LogLoss(Score):
     """The mean of −ln p, where p is the right class's probability. A p of 0 costs 36."""
 
     name = "log-loss"
-    scale, span = "from zero up", -math.log(_LEAST_PROBABILITY)
+    scale, span = "from zero up", -math.log(LEAST_PROBABILITY)
     lower_is_better = uses_probabilities = True
 
     def marks(self, judged: Judged) -> list[Floats]:
-        return [-np.log(judged.probability.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))]
+        return [-np.log(judged.probability.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))]
 
 
 class Brier(Score):

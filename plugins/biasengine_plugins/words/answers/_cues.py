@@ -11,12 +11,11 @@ import numpy as np
 from biasengine.plugin import Bools, Hashes, Ints, Symbols
 from biasengine_plugins.words.alignment import find_edit
 from biasengine_plugins.words.answers._lexicon import Entry, Lexicon, differences
-from biasengine_plugins.words.sounds.ngrams import hashed
+from biasengine_plugins.words.sounds.ngrams import hashed, joined
 from biasengine_plugins.words.word import Units
 
 _EDGE = "#"
 _LONGEST, _LONGEST_WITH_TAG = 5, 3
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def cues(entries: Sequence[Entry], lexicon: Lexicon) -> tuple[Ints, Hashes]:
@@ -55,7 +54,7 @@ def cues(entries: Sequence[Entry], lexicon: Lexicon) -> tuple[Ints, Hashes]:
         tags = Symbols.of(["".join(sorted(entry.tags)[place : place + 1]) for entry in entries])
         for rows, own in for_tags:
             has = tags.present[rows]
-            found.append((rows[has], _joined(own[has], tags.hashes()[rows[has]])))
+            found.append((rows[has], joined(own[has], tags.hashes()[rows[has]])))
     rows, hashes = map(np.concatenate, zip(*found, strict=True))
     return rows, hashes
 
@@ -101,9 +100,5 @@ def _runs(steps: Hashes, row: Ints, size: int, wanted: Bools) -> tuple[Ints, Has
     ends = ends[ends - row.searchsorted(row[ends]) >= size - 1]
     hashes = steps[ends]
     for back in range(1, size):
-        hashes = _joined(hashes, steps[ends - back])
+        hashes = joined(hashes, steps[ends - back])
     return row[ends], hashes
-
-
-def _joined(one: Hashes, other: Hashes) -> Hashes:
-    return (one ^ one >> np.uint64(29)) * _MULTIPLIER + other

@@ -8,9 +8,9 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from biasengine.plugin import Between, Floats, Hashes, Ints, Poll, Symbols, hookimpl, needs
-from biasengine_plugins.words.sounds.aligner import Aligner, in_a_row
-from biasengine_plugins.words.sounds.ngrams import Ngrams
+from biasengine.plugin import Between, Floats, Hashes, Ints, Poll, hookimpl, needs
+from biasengine_plugins.words.sounds.aligner import Aligner
+from biasengine_plugins.words.sounds.ngrams import Ngrams, hashed
 from biasengine_plugins.words.sounds.spelt import Sounded, StoredLetters, by_word, sound_of
 from biasengine_plugins.words.vowels import Vowels, find_vowels
 
@@ -40,14 +40,14 @@ def best_sequence(
         runs = next(aligned)
         return list(map(sound_of, runs)) if runs else [answer] * len(word)
 
-    def hashed(letters: _Sequences, sounds: _Sequences) -> tuple[Hashes, Ints]:
-        (left, sequence), (right, _) = _hashed(letters), _hashed(sounds)
+    def hashed_pairs(letters: _Sequences, sounds: _Sequences) -> tuple[Hashes, Ints]:
+        (left, sequence), (right, _) = hashed(letters), hashed(sounds)
         return left * _MIXER + right, sequence
 
-    answers = hashed([word for word, _ in pairs], list(itertools.starmap(sounds_of, pairs)))
+    answers = hashed_pairs([word for word, _ in pairs], list(itertools.starmap(sounds_of, pairs)))
 
     def stored_pairs() -> tuple[Hashes, Ints]:
-        return hashed(by_word(stored.rows, stored.letters), by_word(stored.rows, stored.sounds))
+        return hashed_pairs(by_word(stored.rows, stored.letters), by_word(stored.rows, stored.sounds))
 
     def log_chances(read: Callable[[Hashes, Ints], tuple[Hashes, Ints]]) -> Floats:
         key = "best_sequence", read, n
@@ -81,7 +81,7 @@ def sound_pattern(
     def log_chances(name: str, show: Callable[[str], str], n: int) -> Floats:
         def tier(words: _Sequences) -> tuple[Hashes, Ints]:
             shown = functools.cache(show)
-            return _hashed([[*filter(None, map(shown, word))] or [" "] for word in words])
+            return hashed([[*filter(None, map(shown, word))] or [" "] for word in words])
 
         def fitted() -> tuple[Ngrams, float]:
             model = Ngrams.fit(*(own := tier(stored)), n)
@@ -101,12 +101,6 @@ def sound_pattern(
     if symbols and answers:
         scores += symbols * log_chances("symbols", str, 4)
     return _reweighed(poll, scores)
-
-
-def _hashed(sequences: _Sequences) -> tuple[Hashes, Ints]:
-    """The items of all `sequences` in a row, and the number of each one's sequence."""
-    texts, codes, starts = in_a_row(sequences)
-    return Symbols.of(texts).hashes()[codes], np.arange(len(sequences)).repeat(np.diff(starts))
 
 
 def _from_the_left(items: Hashes, sequence: Ints) -> tuple[Hashes, Ints]:

@@ -89,9 +89,9 @@ class _Lattices:
         for number, (letters, symbols) in enumerate(pairs):
             if len(symbols) <= longest * len(letters):
                 shapes[len(letters), len(symbols)].append(number)
-        self._letter_texts, letter_codes, first_letter = in_a_row([pair[0] for pair in pairs])
+        self._letter_texts, letter_codes, first_letter = _in_a_row([pair[0] for pair in pairs])
         self.uses_of_a_letter = len(letter_codes) / max(len(self._letter_texts), 1)
-        symbol_texts, symbol_codes, first_symbol = in_a_row([pair[1] for pair in pairs])
+        symbol_texts, symbol_codes, first_symbol = _in_a_row([pair[1] for pair in pairs])
         self._runs, run_codes = _runs_from(symbol_texts, symbol_codes, longest)
         no_link, found = len(self._letter_texts) * len(self._runs), []
         for (length, size), numbers in sorted(shapes.items()):
@@ -164,7 +164,7 @@ class _Lattices:
             yield from zip(numbers, np.array(bounds[::-1]).T.tolist(), strict=True)
 
 
-def in_a_row(words: Sequence[Sequence[str]]) -> tuple[list[str], Ints, Ints]:
+def _in_a_row(words: Sequence[Sequence[str]]) -> tuple[list[str], Ints, Ints]:
     """The different units, sorted; the number of each unit of all `words` in turn; and where each starts."""
     units = list(itertools.chain.from_iterable(words))
     numbers = dict(zip(sorted(set(units)), itertools.count()))

@@ -61,6 +61,11 @@ def hashed(sequences: Sequence[Sequence[str]]) -> tuple[Hashes, Ints]:
     return items.hashes(), np.repeat(np.arange(len(sequences)), [len(own) for own in sequences])
 
 
+def joined(one: Hashes, other: Hashes) -> Hashes:
+    """The hash of each of `one` followed by the `other`."""
+    return (one ^ one >> np.uint64(29)) * _MULTIPLIER + other
+
+
 def _ended(items: Hashes, sequence: Ints) -> tuple[Hashes, Ints]:
     ends = np.flatnonzero(np.diff(sequence, append=-1)) + 1
     return np.insert(items, ends, _END), np.insert(sequence, ends, sequence[ends - 1])
@@ -72,9 +77,7 @@ def _ngrams(items: Hashes, sequence: Ints, order: int) -> Iterator[tuple[Hashes,
     contexts = np.zeros(len(items), np.uint64)
     for back in range(1, order + 1):
         yield contexts * _MULTIPLIER + items, contexts, place < back - 1
-        contexts = (contexts ^ contexts >> np.uint64(29)) * _MULTIPLIER + np.where(
-            place < back, _START, np.roll(items, back)
-        )
+        contexts = joined(contexts, np.where(place < back, _START, np.roll(items, back)))
 
 
 def _discounts(counts: Ints) -> Floats:
